@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO ?= demo
+
+.PHONY: setup system-packages demo test lint test-install
+
+setup: system-packages .venv/installed
+
+system-packages:
+	@PYTHON="$(PYTHON)" sh scripts/system_packages.sh
+
+# Bytecode is compiled now, because PsychoPy takes up to half a minute to import without it.
+.venv/installed: pyproject.toml constraints.txt | system-packages
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info[:2] <= (3, 12) else \
+	  "facerecall needs Python 3.11 or 3.12. Install one, then run: make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
+	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode \
+	  --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+demo: setup
+	$(BIN)/facerecall demo "$(DEMO)"
+
+test: setup
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-install: setup
+	sh scripts/test_install.sh

@@ -1,0 +1,113 @@
+"""The report's figures."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from PIL import ImageOps
+
+from facerecall.analysis.results import Faces
+from facerecall.analysis.tables import CHANCE, Table
+from facerecall.faces.sheets import Tile, sheet
+
+_COMPOSITES_IN_A_ROW, _PICKS_IN_A_ROW = 8, 16
+
+
+def identification(constructions: pd.DataFrame, summary: Table) -> Figure:
+    """Each composite's rate, with the intervals of `tables.against_chance`."""
+    figure, axes = _axes("Identified (%)")
+    by = str(summary.frame.index.name)
+    frame = summary.frame.drop(index="(all)")
+    judged = constructions["judges_correct"] + constructions["judges_incorrect"]
+    percent = (100 * constructions["judges_correct"] / judged)[judged > 0]
+    for place, (name, line) in enumerate(frame.iterrows()):
+        dots = percent[constructions[by] == name]
+        spread = place - 0.2 + np.linspace(-0.1, 0.1, len(dots))
+        axes.plot(spread, dots, "o", color="C0", alpha=0.45, label=None if place else "a composite")
+        axes.plot([place + 0.05] * 2, [line["low_95"], line["high_95"]], color="black")
+        label = None if place else "overall, with 95% interval"
+        axes.plot(place + 0.05, line["percent"], "D", color="black", label=label)
+    axes.axhline(100 * CHANCE, color="grey", linestyle="--", label="chance")
+    axes.set_xticks(range(len(frame)), [_plain(name) for name in frame.index])
+    axes.set(xlim=(-0.6, len(frame) - 0.5), ylim=(-3, 103), xlabel=by)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    return figure
+
+
+def progress(choices: pd.DataFrame) -> Figure:
+    """The distance from each pick to the target, with a line for each construction."""
+    figure, axes = _axes("DIFS from pick to target")
+    for colour, (name, rows) in enumerate(choices.groupby("condition")):
+        for index, (_, path) in enumerate(rows.groupby(["participant", "trial"])):
+            style = {"color": f"C{colour % 10}", "alpha": 0.5, "linewidth": 1}
+            label = None if index else _plain(name)
+            axes.plot(
+                path["choice"], path["difs_of_choice"], marker=".", ms=2, label=label, **style
+            )
+    axes.set(xlabel="Pick", ylim=(0, None))
+    axes.xaxis.get_major_locator().set_params(integer=True)
+    figure.legend(loc="outside lower center", ncols=6, frameon=False)
+    return figure
+
+
+def gallery(faces: Sequence[Faces], constructions: pd.DataFrame) -> list[Figure]:
+    """For each target, a figure with the target at the head of each row of its composites."""
+    tiles: dict[str, list[Tile]] = {}
+    for each, row in zip(faces, constructions.to_dict("records"), strict=True):
+        judged = row["judges_correct"] + row["judges_incorrect"]
+        score = f"{row['judges_correct']} of {judged} judges" if judged else "not judged"
+        caption = f"{each.participant}\n{row['familiarity']}\n{score}"
+        own = tiles.setdefault(each.target, [(_framed(each.target_crop, "#2f62a8"), "target")])
+        own.append((each.picks[each.best_choice - 1], caption))
+    figures = []
+    for target, (head, *composites) in sorted(tiles.items()):
+        rows = [
+            (f"Target {target}" * (at == 0), [head, *composites[at : at + _COMPOSITES_IN_A_ROW]])
+            for at in range(0, len(composites), _COMPOSITES_IN_A_ROW)
+        ]
+        figures.append(_picture(sheet(rows, 152)))
+    return figures
+
+
+def paths(faces: Sequence[Faces]) -> list[Figure]:
+    """For each participant, a figure with their picks in order and the best choice framed."""
+    rows: dict[str, list[tuple[str, list[Tile]]]] = {}
+    for each in faces:
+        tiles = [(_framed(each.target_crop, "#2f62a8"), "target")] + [
+            (_framed(pick, "#ffb000"), f"{number} best")
+            if number == each.best_choice
+            else (pick, str(number))
+            for number, pick in enumerate(each.picks, 1)
+        ]
+        heading = f"Participant {each.participant}, target {each.target}"
+        rows.setdefault(each.participant, []).extend(
+            (heading * (at == 0), tiles[at : at + _PICKS_IN_A_ROW])
+            for at in range(0, len(tiles), _PICKS_IN_A_ROW)
+        )
+    return [_picture(sheet(own, 76)) for own in rows.values()]
+
+
+def _framed(image: Any, colour: str) -> Any:
+    border = max(2, image.height // 30)
+    return ImageOps.expand(ImageOps.crop(image.convert("RGB"), border), border, colour)
+
+
+def _picture(image: Any) -> Figure:
+    figure = Figure(figsize=(image.width / 100, image.height / 100), dpi=100)
+    figure.figimage(np.asarray(image))
+    return figure
+
+
+def _axes(ylabel: str) -> tuple[Figure, Any]:
+    figure = Figure(figsize=(7, 4.2), dpi=110, layout="constrained")
+    axes = figure.subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_ylabel(ylabel)
+    return figure, axes
+
+
+def _plain(name: object) -> str:
+    """Matplotlib takes text between dollar signs for mathematics."""
+    return str(name).replace("$", r"\$")

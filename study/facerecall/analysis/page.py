@@ -1,0 +1,81 @@
+"""Self-contained HTML. Everything that a user typed is escaped here."""
+
+import base64
+import io
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+from jinja2 import Template
+from matplotlib.figure import Figure
+from PIL import Image, ImageDraw, ImageOps
+
+from facerecall.analysis.tables import Table
+from facerecall.faces.photographs import png_bytes
+from facerecall.faces.sheets import font
+
+
+def page_html(title: str, banners: Sequence[str], sections: Sequence[str]) -> bytes:
+    source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
+    template = Template(source, autoescape=True)
+    return str(template.render(title=title, banners=banners, sections=sections)).encode()
+
+
+def note_html(text: str, tag: str = "p") -> str:
+    return f"<{tag}>{escape(text)}</{tag}>"
+
+
+def table_html(table: Table, *, simulated: bool = False) -> str:
+    caption = (
+        f"Table {table.number}. " * bool(table.number) + table.title + " (simulated)" * simulated
+    )
+    cells = table.frame.astype(object)
+    for place, name in enumerate(table.frame.columns):
+        cells.iloc[:, place] = [_cell(str(name), value) for value in cells.iloc[:, place]]
+    cells = cells.reset_index() if cells.index.name else cells
+    cells = cells.rename(columns=lambda name: _HEADINGS.get(name, str(name)))
+    body = cells.to_html(index=False, border=0)
+    return f'<figure class="table">{note_html(caption, "figcaption")}{body}</figure>'
+
+
+def figure_html(figure: Figure, *, simulated: bool = False) -> str:
+    content = io.BytesIO()
+    figure.savefig(content, format="png")
+    image = Image.open(content).convert("RGB")
+    if simulated:  # in the pixels, so that the label goes wherever the figure is pasted
+        image = ImageOps.expand(image, (0, 20, 0, 0), "white")
+        ImageDraw.Draw(image).text((10, 3), "SIMULATED", "#b3261e", font(13))
+    encoded = base64.b64encode(png_bytes(image)).decode()
+    return f'<img alt="Figure" src="data:image/png;base64,{encoded}">'
+
+
+_HEADINGS = {
+    "sd": "SD",
+    "min": "minimum",
+    "max": "maximum",
+    "best_choice": "best choice",
+    "difs_of_choice": "DIFS of pick",
+    "smallest_difs": "least DIFS on screen",
+    "faces_closer": "faces closer",
+    "low_95": "95% from",
+    "high_95": "to",
+    "p_above_chance": "p (above chance)",
+    "right_before": "right before",
+    "right_after": "right after",
+    "percent_before": "% before",
+    "percent_after": "% after",
+    "people_worse": "people worse",
+    "people_better": "people better",
+    "p_change": "p (change)",
+}
+
+
+def _cell(column: str, value: object) -> str:
+    if pd.isna([value])[0]:
+        return "\N{EN DASH}"
+    if not isinstance(value, float):
+        return str(value)
+    if column.startswith("p_"):
+        return "< 0.001" if value < 0.001 else f"{value:.3f}"
+    return f"{value:.1f}"

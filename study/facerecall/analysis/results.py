@@ -1,0 +1,104 @@
+"""What a notebook works with: a study's tidy tables and its faces."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from IPython.display import HTML, display
+from matplotlib.figure import Figure
+from PIL import Image
+
+from facerecall.analysis.page import figure_html, note_html, table_html
+from facerecall.analysis.tables import Table
+from facerecall.analysis.tidy import tidy_tables, valid_constructions, write_frame
+from facerecall.errors import UserError
+from facerecall.records.archive import Archive
+from facerecall.records.record import Record
+from facerecall.records.trials import Construction
+
+REPORT_VARIABLE = "FACERECALL_REPORT"
+
+
+@dataclass(frozen=True)
+class Faces:
+    """One construction's pictures."""
+
+    participant: str
+    target: str
+    target_crop: Image.Image
+    picks: list[Image.Image]
+    best_choice: int
+
+
+class Results:
+    def __init__(self, study: Path, *, pilot: bool) -> None:
+        self.archive = Archive(study, pilot=pilot)
+        self.simulated = pilot
+        self.records, problems = self.archive.read_all()
+        if problems:
+            raise UserError(*problems)
+        self.records.sort(key=lambda r: (r.manifest.person.role != "participant", _order(r)))
+        self.tables = tidy_tables(self.archive, self.records)
+        self.constructions = self.tables["constructions"]
+        self.choices = self.tables["choices"]
+        self.judgements = self.tables["judgements"]
+        self.lineups = self.tables["lineups"]
+        self.filler_task = self.tables["filler_task"]
+
+    def designs(self) -> list[tuple[bool, pd.DataFrame]]:
+        """(in view, its constructions) for each of the two designs that has any."""
+        return [(bool(key), rows) for key, rows in self.constructions.groupby("in_view")]
+
+    def faces(self) -> list[Faces]:
+        """In the order of the rows of `constructions`."""
+        return [self._faces(record, made) for record, made in valid_constructions(self.records)]
+
+    def show(self, *things: Table | Figure | str) -> None:
+        """Display tables, figures and sentences, labelled if they are simulated.
+
+        During `facerecall report`, each table is also saved as CSV.
+        """
+        for thing in things:
+            if isinstance(thing, Table):
+                html = table_html(thing, simulated=self.simulated)
+                if REPORT_VARIABLE in os.environ and (thing.number or thing.name):
+                    self._save(thing)
+            elif isinstance(thing, Figure):
+                html = figure_html(thing, simulated=self.simulated)
+            else:
+                html = note_html(thing)
+            display(HTML(html))
+
+    def _save(self, table: Table) -> None:
+        frame = table.frame.copy()
+        frame.columns = pd.Index(
+            [" ".join(map(str, c)) if isinstance(c, tuple) else str(c) for c in frame.columns]
+        )
+        name = f"table_{table.number.replace('.', '_')}" if table.number else table.name
+        path = self.archive.folder / "tables" / "summaries" / f"{name}.csv"
+        write_frame(path, frame.reset_index().assign(simulated=int(self.simulated)))
+
+    def _faces(self, record: Record, made: Construction) -> Faces:
+        materials = self.archive.materials
+        weights = np.array([pick.picked for pick in made.picks])
+        picks = materials.space(record.manifest.space_sha256).render(weights)
+        return Faces(
+            record.id,
+            made.target.person,
+            materials.pictures([made.target.exposure], "crop")[0].image,
+            [Image.fromarray(pixels) for pixels in picks],
+            made.best_choice,
+        )
+
+
+def open_results(study: str | Path = "..", *, pilot: bool = False) -> Results:
+    """Read a study's logs. During `facerecall report`, that command sets `pilot`."""
+    if REPORT_VARIABLE in os.environ:
+        pilot = os.environ[REPORT_VARIABLE] == "pilot"
+    return Results(Path(study).resolve(), pilot=pilot)
+
+
+def _order(record: Record) -> tuple[str, str]:
+    return (record.events[0].time if record.events else "", record.id)

@@ -1,0 +1,151 @@
+"""The thesis's tables, for any study. Their one input has a row per construction.
+
+That frame needs participant, condition, choices, best_choice, minutes, judges_correct and
+judges_incorrect. A study's logs and the thesis's raw rows both come through here.
+"""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from facerecall.analysis.statistics import clustered_rate, sign_test
+from facerecall.design.counterbalance import LINEUP_SIZE
+
+CHANCE = 1 / LINEUP_SIZE
+
+# The thesis's numbers for each table: with the target in view, and from memory.
+NUMBERS = {
+    "minutes": ("7.2", "7.7"),
+    "choices": ("7.3", "7.8"),
+    "choices_after_best": ("7.4", "7.9"),
+    "judges": ("7.5", "7.10"),
+    "lineups": ("7.6", "7.11"),
+    "raw_choices": ("B.1", "C.1"),
+    "raw_minutes": ("B.2", "C.2"),
+}
+MEASURES = {
+    "minutes": "Minutes from the first screen to Stop",
+    "choices": "Number of picks",
+    "choices_after_best": "Picks made after the best choice",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    title: str
+    frame: pd.DataFrame
+    number: str = ""
+    name: str = ""
+    """Of its CSV file, if it has no number."""
+
+
+def construction_tables(
+    rows: pd.DataFrame, *, in_view: bool, thesis_sd: bool = False
+) -> list[Table]:
+    """`thesis_sd` divides the SDs of counts by n, as the thesis did, and not by n - 1."""
+    rows = rows.assign(choices_after_best=rows["choices"] - rows["best_choice"])
+    tables = []
+    for measure, title in MEASURES.items():
+        values = rows.groupby("condition")[measure]
+        sd = values.std(ddof=0 if thesis_sd and measure != "minutes" else 1)
+        frame = values.agg(n="count", mean="mean", min="min", max="max").assign(sd=sd)
+        tables.append(Table(title, frame, _number(measure, in_view)))
+    return tables
+
+
+def raw_tables(rows: pd.DataFrame, *, in_view: bool) -> list[Table]:
+    return [
+        Table(
+            "Each participant's picks and best choice",
+            _wide(rows, ["choices", "best_choice"]).astype("Int64"),
+            _number("raw_choices", in_view),
+        ),
+        Table(
+            "Each participant's minutes", _wide(rows, ["minutes"]), _number("raw_minutes", in_view)
+        ),
+    ]
+
+
+def judging_tables(rows: pd.DataFrame, *, in_view: bool) -> list[Table]:
+    rows = rows.assign(correct=rows["judges_correct"], incorrect=rows["judges_incorrect"])
+    sums = rows.groupby("condition")[["correct", "incorrect"]].sum()
+    judged = sums["correct"] + sums["incorrect"]
+    lineups = pd.DataFrame(
+        {"judged": judged, "identified": sums["correct"], "percent": 100 * sums["correct"] / judged}
+    )
+    return [
+        Table(
+            "Correct and incorrect judges for each composite",
+            _wide(rows, ["correct", "incorrect"]).astype("Int64"),
+            _number("judges", in_view),
+        ),
+        Table("Lineups judged and targets identified", lineups, _number("lineups", in_view)),
+    ]
+
+
+def against_chance(rows: pd.DataFrame, by: str = "condition") -> Table:
+    """Identification for each value of `by` and overall, clustered by constructor."""
+    rows = rows.assign(judged=rows["judges_correct"] + rows["judges_incorrect"])
+    rows = rows[rows["judged"] > 0]
+    lines = []
+    for name, group in [*rows.groupby(by), ("(all)", rows)]:
+        clusters = group.groupby("participant")[["judges_correct", "judged"]].sum()
+        rate = clustered_rate(clusters["judges_correct"], clusters["judged"], CHANCE)
+        lines.append(
+            {
+                by: name,
+                "constructors": len(clusters),
+                "judged": clusters["judged"].sum(),
+                "identified": clusters["judges_correct"].sum(),
+                "percent": 100 * rate.rate,
+                "low_95": 100 * rate.low,
+                "high_95": 100 * rate.high,
+                "p_above_chance": rate.p_above_chance,
+            }
+        )
+    title = f"Identification against chance ({100 * CHANCE:.1f}%), by {by}"
+    return Table(title, pd.DataFrame(lines).set_index(by), name=f"identification_by_{by}")
+
+
+def memory(lineups: pd.DataFrame) -> Table:
+    """Memory before against after construction, from trials that had both lineups."""
+    pairs = lineups.pivot_table(
+        index=["condition", "participant", "target"], columns="lineup", values="correct"
+    )
+    pairs = pairs.reindex(columns=["before", "after"]).dropna()
+    lines = {}
+    for name, group in [*pairs.groupby("condition"), ("(all)", pairs)]:
+        change = (group["after"] - group["before"]).groupby("participant").sum()
+        worse, better = int((change < 0).sum()), int((change > 0).sum())
+        lines[name] = {
+            "trials": len(group),
+            "right_before": int(group["before"].sum()),
+            "right_after": int(group["after"].sum()),
+            "percent_before": 100 * group["before"].mean(),
+            "percent_after": 100 * group["after"].mean(),
+            "people_worse": worse,
+            "people_better": better,
+            "p_change": sign_test(worse, better),
+        }
+    frame = pd.DataFrame.from_dict(lines, orient="index").rename_axis("condition")
+    return Table("Memory lineups before and after construction", frame, name="memory")
+
+
+def one_construction(choices: pd.DataFrame, participant: str, target: str) -> Table:
+    """Table 7.1: how near each pick was to the target."""
+    mine = choices[(choices["participant"] == participant) & (choices["target"] == target)]
+    frame = mine.set_index("choice")[["difs_of_choice", "smallest_difs", "faces_closer"]]
+    return Table(f"Each pick of participant {participant}, for target {target}", frame, "7.1")
+
+
+def _number(table: str, in_view: bool) -> str:
+    return NUMBERS[table][0 if in_view else 1]
+
+
+def _wide(rows: pd.DataFrame, values: list[str]) -> pd.DataFrame:
+    """A row per participant, and for each condition a column per value."""
+    repeat = rows.groupby(["participant", "condition"]).cumcount()
+    wide = rows.assign(repeat=repeat).set_index(["participant", "repeat", "condition"])[values]
+    columns = pd.MultiIndex.from_product([sorted(set(rows["condition"])), values])
+    spread = pd.DataFrame(wide.unstack("condition")).swaplevel(axis=1).reindex(columns=columns)
+    return spread.droplevel("repeat").loc[list(dict.fromkeys(rows["participant"]))]

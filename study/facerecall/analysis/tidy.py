@@ -1,0 +1,217 @@
+"""From sessions to tidy tables: one row per thing."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from facerecall.design.people import Judge
+from facerecall.files import sha256
+from facerecall.records.archive import Archive
+from facerecall.records.record import Record, composite_name
+from facerecall.records.trials import Answered, Construction
+from facerecall.spreadsheets import write_table
+
+Row = dict[str, Any]
+
+_TRIAL = "participant target familiarity condition trial"
+_LINEUP = "target_position position picked correct seconds same_photograph"
+COLUMNS = {
+    name: [*columns.split(), "simulated"]
+    for name, columns in {
+        "constructions": f"{_TRIAL} in_view choices best_choice minutes minutes_away "
+        "exposure_seconds delay_minutes difs judges_correct judges_incorrect composite setup",
+        "choices": f"{_TRIAL} choice position seconds is_best difs_of_choice smallest_difs "
+        "faces_closer faces",
+        "judgements": f"judge {_TRIAL} order {_LINEUP}",
+        "lineups": f"{_TRIAL} lineup {_LINEUP}",
+        "filler_task": "participant target number sum answer correct seconds",
+        "sessions": "id role slot finished counted started minutes sittings setup",
+        "left_out": "id role target reason",
+    }.items()
+}
+
+
+def setup_id(record: Record) -> str:
+    """Equal for sessions with the same settings, protocol and face space."""
+    manifest = record.manifest
+    fixed = manifest.model_dump(mode="json", include={"settings", "protocol", "space_sha256"})
+    return f"setup-{sha256(json.dumps(fixed, sort_keys=True).encode())[:6]}"
+
+
+def valid_constructions(records: Sequence[Record]) -> list[tuple[Record, Construction]]:
+    return [
+        (record, made)
+        for record in records
+        if record.counts
+        for made in record.constructions
+        if not made.faults
+    ]
+
+
+def tidy_tables(archive: Archive, records: Sequence[Record]) -> dict[str, pd.DataFrame]:
+    rows: dict[str, list[Row]] = {name: [] for name in COLUMNS}
+    rows["sessions"] = [_session(record) for record in records]
+    rows["left_out"] = [row for record in records for row in left_out(record)]
+    valid = valid_constructions(records)
+    made_by = {(record.id, made.trial): (record, made) for record, made in valid}
+    for record in records:
+        judge = record.manifest.person
+        if not (isinstance(judge, Judge) and record.counts):
+            continue
+        weights = {composite.trial: composite.weights for composite in judge.composites}
+        for order, answer in enumerate(
+            (a for a in record.answers if a.shown.step == "judgement"), 1
+        ):
+            trial = answer.shown.trial or 0
+            source = made_by.get((judge.participant, trial))
+            if source and source[1].weights == weights[trial]:
+                row = {"judge": judge.id, **_trial(*source), "order": order}
+                rows["judgements"].append(row | _lineup(answer, source[1]))
+            else:
+                reason = (
+                    f"the composite by {judge.participant} that was judged is not in the tables"
+                )
+                rows["left_out"].append(_left(record, answer.shown.target, reason))
+    votes = Counter(
+        (row["participant"], row["trial"], row["correct"]) for row in rows["judgements"]
+    )
+    for record, made in valid:
+        space = archive.materials.space(record.manifest.space_sha256)
+        target = space.encode(archive.materials.pictures([made.target.exposure], "crop")[0].crop)
+        names = _trial(record, made)
+        rows["constructions"].append(
+            names
+            | _construction(archive, record, made)
+            | {
+                "difs": round(float(space.difs(made.weights, target)), 1),
+                "judges_correct": votes[record.id, made.trial, 1],
+                "judges_incorrect": votes[record.id, made.trial, 0],
+            }
+        )
+        for pick in made.picks:
+            rows["choices"].append(names | _choice(pick, made, space.difs(pick.faces, target)))
+        for answer in made.lineups:
+            rows["lineups"].append(names | {"lineup": answer.shown.label} | _lineup(answer, made))
+    rows["filler_task"] = [row for record in records if record.counts for row in _sums(record)]
+    return {
+        name: pd.DataFrame(rows[name], columns=columns).assign(simulated=int(archive.pilot))
+        for name, columns in COLUMNS.items()
+    }
+
+
+def write_frame(path: Path, frame: pd.DataFrame) -> None:
+    records = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    rows = [{str(column): cell for column, cell in record.items()} for record in records]
+    write_table(path, list(frame.columns), rows)
+
+
+def left_out(record: Record) -> Iterator[Row]:
+    """Whatever of one session is in no table, with the reason."""
+    if record.excluded:
+        yield _left(record, "", record.excluded)
+    elif not record.finished:
+        yield _left(record, "", f"has not finished ({len(record.answers)} responses so far)")
+    for made in record.constructions:
+        if made.faults:
+            yield _left(record, made.target.person, ", and ".join(made.faults))
+    if record.torn or any("torn_line" in event.details for event in record.events):
+        yield _left(record, "", "a half-written line of the log; no accepted response was in it")
+
+
+def _left(record: Record, target: str, reason: str) -> Row:
+    return {
+        "id": record.id,
+        "role": record.manifest.person.role,
+        "target": target,
+        "reason": reason,
+    }
+
+
+def _session(record: Record) -> Row:
+    person, events = record.manifest.person, record.events
+    return {
+        "id": person.id,
+        "role": person.role,
+        "slot": person.slot + 1,
+        "finished": int(record.finished),
+        "counted": int(record.counts),
+        "started": events[0].time if events else None,
+        "minutes": round(events[-1].elapsed / 60, 3) if events else None,
+        "sittings": sum(event.event in ("started", "resumed") for event in events),
+        "setup": setup_id(record),
+    }
+
+
+def _trial(record: Record, made: Construction) -> Row:
+    familiarity = "familiar" if made.familiar else "unfamiliar"
+    return {
+        "participant": record.id,
+        "target": made.target.person,
+        "familiarity": familiarity,
+        "condition": made.target.person if made.in_view else familiarity,
+        "trial": made.trial,
+    }
+
+
+def _construction(archive: Archive, record: Record, made: Construction) -> Row:
+    composite = record.folder / composite_name(made.trial)
+    return {
+        "in_view": int(made.in_view),
+        "choices": len(made.picks),
+        "best_choice": made.best_choice,
+        "minutes": round(made.minutes, 4),
+        "minutes_away": round(made.minutes_away, 4),
+        "exposure_seconds": made.exposure_seconds,
+        "delay_minutes": made.delay_minutes and round(made.delay_minutes, 4),
+        "composite": composite.relative_to(archive.study).as_posix(),
+        "setup": setup_id(record),
+    }
+
+
+def _choice(pick: Answered, made: Construction, distances: Any) -> Row:
+    picked = distances[(pick.response.position or 0) - 1]
+    return {
+        "choice": pick.shown.round,
+        "position": pick.response.position,
+        "seconds": pick.response.seconds,
+        "is_best": int(pick.shown.round == made.best_choice),
+        "difs_of_choice": round(float(picked), 1),
+        "smallest_difs": round(float(distances.min()), 1),
+        "faces_closer": int(np.count_nonzero(distances < picked)),
+        "faces": len(distances),
+    }
+
+
+def _lineup(answer: Answered, made: Construction) -> Row:
+    position = answer.shown.details["answer"]
+    return {
+        "target_position": position,
+        "position": answer.response.position,
+        "picked": answer.picked["person"],
+        "correct": answer.response.correct,
+        "seconds": answer.response.seconds,
+        "same_photograph": int(
+            answer.faces[position - 1]["photograph"] == made.target.exposure.path
+        ),
+    }
+
+
+def _sums(record: Record) -> Iterator[Row]:
+    target = ""
+    for answer in record.answers:
+        target = answer.shown.target or target
+        if answer.shown.step == "filler_task" and answer.response.correct is not None:
+            yield {
+                "participant": record.id,
+                "target": target,
+                "number": answer.shown.round,
+                "sum": answer.shown.details["text"],
+                "answer": int(answer.response.response),
+                "correct": answer.response.correct,
+                "seconds": answer.response.seconds,
+            }

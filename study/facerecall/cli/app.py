@@ -1,0 +1,50 @@
+"""The facerecall command."""
+
+import sys
+from collections.abc import Callable
+
+import typer
+
+from facerecall.cli import analysing, preparing, running
+from facerecall.errors import UserError
+
+app = typer.Typer(
+    help="Eyewitness face-composite studies. Start with: facerecall demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+space = typer.Typer(help="Fit a face space outside any study.", no_args_is_help=True)
+space.command("build")(preparing.space_build)
+app.add_typer(space, name="space", rich_help_panel="Faces")
+
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Set up a study": [
+        preparing.demo,
+        preparing.init,
+        preparing.check,
+        preparing.rebuild,
+        preparing.simulate,
+    ],
+    "Run people": [running.run, running.judge, running.status],
+    "Analyse": [analysing.report, analysing.verify, analysing.thesis],
+}
+for panel, commands in _COMMANDS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except UserError as error:
+        problems = error.problems
+    except OSError as error:
+        problems = (
+            f"{error.filename or 'A file'}: {error.strerror or error}. Check that it is there, "
+            "that you may write to it, that no other program has it open and that the disk has "
+            "room. Then run the command again.",
+        )
+    for problem in problems:
+        typer.secho(problem, err=True, fg="red")
+    sys.exit(1)

@@ -1,0 +1,10 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
+Pilot = Annotated[bool, typer.Option("--pilot", help="Use the simulated pilot, not real people.")]
+Windowed = Annotated[bool, typer.Option("--windowed", help="Use a window, for trying things out.")]

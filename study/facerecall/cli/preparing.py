@@ -1,0 +1,139 @@
+"""Commands for setting a study up."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from facerecall.cli.analysing import report
+from facerecall.cli.options import Folder
+from facerecall.cli.output import command, left_out, say, warn
+from facerecall.errors import UserError
+
+if TYPE_CHECKING:
+    from facerecall.design.study import Study
+
+
+class Model(StrEnum):
+    eigenfaces = "eigenfaces"
+
+
+def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")) -> None:
+    """Make, pilot and report both thesis experiments, offline."""
+    from facerecall.design.creation import create_study
+
+    studies = [folder / "experiment1", folder / "experiment2"]
+    for study in studies:
+        say(f"\n{study}")
+        if not (study / "study.toml").is_file():
+            create_study(study, study.name, "orl", left_out=left_out)
+        simulate(study)
+        report(study, pilot=True)
+    say("\nThose people were simulated. To take part yourself, then judge and report:")
+    say(f"  {command('run', studies[0], '--participant', 'me', '--windowed')}")
+    say(f"  {command('judge', studies[0], '--windowed')}")
+    say(f"  {command('report', studies[0])}")
+
+
+def init(
+    folder: Folder,
+    protocol: Annotated[str, typer.Option(metavar="NAME", help="experiment1 or experiment2.")],
+    faces: Annotated[str, typer.Option(metavar="SET", help="orl, london, or a folder.")],
+    target: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PERSON", help="Make this person a target. Repeatable."),
+    ] = None,
+    familiar: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Well-known people: a familiar target and its fillers."
+        ),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Another seed chooses other targets.")] = 1,
+) -> None:
+    """Make a study from photographs."""
+    from facerecall.design.creation import create_study
+
+    study = create_study(
+        folder,
+        protocol,
+        faces,
+        targets=target or (),
+        familiar=familiar,
+        seed=seed,
+        left_out=left_out,
+    )
+    _describe(study)
+    say(f"Then pilot it: {command('simulate', folder)}")
+
+
+def rebuild(folder: Folder) -> None:
+    """Refit the face space after changing faces.csv or photographs."""
+    from facerecall.design import building
+
+    _describe(building.rebuild(folder))
+
+
+def check(folder: Folder) -> None:
+    """List everything that would spoil a session."""
+    from facerecall.design.building import draw_lineups
+    from facerecall.design.study import load_study
+    from facerecall.frontends.psychopy.readiness import screen_notes, text_problems
+    from facerecall.records.archive import Archive
+
+    archive = Archive(folder, pilot=False)
+    problems = archive.read_all()[1] + archive.storage_problems()
+    try:
+        study = load_study(folder)
+    except UserError as error:
+        raise UserError(*error.problems, *problems) from None
+    if problems := problems + text_problems(study.settings):
+        raise UserError(*problems)
+    draw_lineups(study)
+    _describe(study)
+    for note in screen_notes(study.settings):
+        warn(f"Note: {note}")
+    say("The study is ready to run.")
+
+
+def simulate(
+    folder: Folder,
+    participants: Annotated[int | None, typer.Option(min=0, help="Default: as planned.")] = None,
+    judges: Annotated[int | None, typer.Option(min=0, help="Default: as planned.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="For the simulated people.")] = 1,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Delete the old pilot first.")] = False,
+) -> None:
+    """Pilot a study with simulated people."""
+    from facerecall.frontends.simulated.pilot import pilot
+
+    totals = pilot(folder, participants, judges, seed, fresh=fresh)
+    say(f"The pilot has {totals[0]} simulated participants and {totals[1]} simulated judges.")
+
+
+def space_build(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The photographs.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .npz file to write.")],
+    model: Annotated[Model, typer.Option(help="The kind of face space.")] = Model.eigenfaces,
+) -> None:
+    """Fit a face space outside any study."""
+    from facerecall.design.building import build_space
+
+    space, sheet = build_space(folder, out, left_out)
+    say(f"{out}: {space.dimensions} {model} from {len(space.trained_on)} photographs.")
+    say(f"Check the alignment in {sheet}.")
+
+
+def _describe(study: "Study") -> None:
+    from facerecall.design.building import CONTACT_SHEET, LINEUP_SHEET
+    from facerecall.design.roles import LEAST_TRAINING_PEOPLE
+
+    say(f"Targets: {', '.join(target.person for target in study.targets)}.")
+    say(
+        f"The face space has {study.space.dimensions} dimensions, from "
+        f"{len(study.space.trained_on)} photographs of {study.training_people} training people "
+        f"(the least is {LEAST_TRAINING_PEOPLE})."
+    )
+    for note in study.notes:
+        warn(f"Note: {note}")
+    say(f"Look at {study.folder / CONTACT_SHEET} and {study.folder / LINEUP_SHEET}.")

@@ -1,0 +1,73 @@
+"""Commands for running people."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from facerecall.cli.options import Folder, Pilot, Windowed
+from facerecall.cli.output import command, say, warn
+from facerecall.errors import UserError
+
+
+def run(
+    folder: Folder,
+    participant: Annotated[str, typer.Option(metavar="ID", help="The same ID resumes.")],
+    windowed: Windowed = False,
+) -> None:
+    """Run or resume a participant."""
+    _conduct(folder, "participant", participant, windowed)
+
+
+def judge(
+    folder: Folder,
+    judge: Annotated[str | None, typer.Option(metavar="ID", help="Default: a new ID.")] = None,
+    windowed: Windowed = False,
+) -> None:
+    """Run or resume a judge."""
+    _conduct(folder, "judge", judge, windowed)
+
+
+def status(folder: Folder, pilot: Pilot = False) -> None:
+    """Show who has finished, and what is still needed."""
+    from facerecall.analysis import status as analysis
+    from facerecall.design.settings_file import read_settings
+    from facerecall.records.archive import Archive
+
+    archive, settings = Archive(folder, pilot=pilot), read_settings(folder / "study.toml")
+    state = analysis.status(archive, settings)
+    say(settings.title + " (simulated pilot)" * pilot)
+    if state.participants:
+        width = max(len("participant"), *(len(each.id) for each in state.participants))
+        say(f"{'participant':<{width}}  composites  judges  state")
+        for each in state.participants:
+            say(f"{each.id:<{width}}  {each.composites:>10}  {each.judges:>6}  {each.state}")
+    for note in state.notes:
+        say(note)
+    finished = sum(each.state == "finished" for each in state.participants)
+    say(f"Participants: {finished} finished, {state.participants_needed} more needed.")
+    say(
+        f"Judges: {state.judges_finished} finished, {state.judges_needed} more needed for the "
+        "composites so far."
+    )
+    if state.problems:
+        raise UserError(*state.problems)
+
+
+def _conduct(folder: Path, role: str, id: str | None, windowed: bool) -> None:
+    from facerecall.enrolment import Desk
+    from facerecall.frontends.psychopy.conduct import conduct
+    from facerecall.frontends.psychopy.readiness import get_ready
+
+    with Desk(folder).open(role, id, get_ready=get_ready) as session:
+        id = session.manifest.person.id
+        resume = command("run" if role == "participant" else "judge", folder, f"--{role}", id)
+        say(f"{role.capitalize()} {id}. If this is interrupted, resume with: {resume}")
+        for notice in session.notices:
+            warn(notice)
+        conduct(session, windowed=windowed)
+        say(
+            f"{id} has finished."
+            if session.finished
+            else f"Everything so far is saved. Resume with: {resume}"
+        )

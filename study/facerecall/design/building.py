@@ -1,0 +1,115 @@
+"""Building what a study derives from its photographs: the face space and the sheets."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from facerecall.design.lineups import Lineups
+from facerecall.design.people import Photograph
+from facerecall.design.prepared import Measured, Prepared
+from facerecall.design.roles import role_conflicts, too_few_training
+from facerecall.design.settings_file import read_settings
+from facerecall.design.study import CATALOGUE, Study, load_study
+from facerecall.errors import UserError
+from facerecall.faces.catalogue import ROLES, by_person, person_key, read_catalogue
+from facerecall.faces.photographs import open_photograph, png_bytes
+from facerecall.faces.sets import read_folder
+from facerecall.faces.sheets import Tile, contact_sheet, sheet
+from facerecall.faces.space import FaceSpace
+from facerecall.faces.standardise import frame_alike
+from facerecall.faces.survey import Surveyed, find_copies, survey, without_copies
+from facerecall.files import sha256, write_whole
+
+CONTACT_SHEET, LINEUP_SHEET = "stimuli/contact_sheet.png", "stimuli/lineups.png"
+
+
+def rebuild(folder: Path) -> Study:
+    """Catch up with edits to faces.csv, the photographs or the targets."""
+    read_settings(folder / "study.toml")
+    entries = [e for e in read_catalogue(folder / CATALOGUE) if e.role not in ("", "unused")]
+    faces, problems = survey(folder / "stimuli", entries)
+    problems += [
+        f"{copy.path}: it is the same photograph as {first.path}. "
+        f'Set its role to "unused" in {CATALOGUE}.'
+        for first, copy in find_copies(faces)
+    ]
+    if problems:
+        raise UserError(*problems)
+    return build(folder, faces)
+
+
+def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
+    """Nothing is written unless the design is valid."""
+    stimuli, entries = folder / "stimuli", [face.entry for face in faces]
+    if problems := role_conflicts(entries, CATALOGUE) + too_few_training(entries, CATALOGUE):
+        raise UserError(*problems)
+    content = fit_space([face for face in faces if face.entry.role == "training"]).to_bytes()
+    prepared = Prepared(
+        space_sha256=sha256(content),
+        photographs={
+            face.entry.photograph: Measured(sha256=face.sha256, landmarks=face.landmarks)
+            for face in faces
+        },
+    )
+    settings = read_settings(folder / "study.toml")
+    if problems := Lineups(settings, read_catalogue(folder / CATALOGUE), prepared).problems:
+        raise UserError(*problems)
+    write_whole(stimuli / prepared.space_name, content)
+    write_whole(stimuli / "prepared.json", prepared.model_dump_json().encode())
+    used = [face for face in faces if face.entry.role != "unused"]
+    used.sort(key=lambda face: ROLES.index(face.entry.role))
+    write_whole(folder / CONTACT_SHEET, png_bytes(contact_sheet(used)))
+    study = load_study(folder)
+    draw_lineups(study)
+    return study
+
+
+def build_space(folder: Path, out: Path, left_out: Callable[[str], None]) -> tuple[FaceSpace, Path]:
+    """Fit a folder's photographs, but nobody whom its faces.csv holds out. Also gives the sheet."""
+    if out.exists():
+        raise UserError(f"{out}: it exists already, and is left as it is. Name a new file.")
+    face_set = read_folder(folder)
+    held_out = by_person(e for e in face_set.entries if e.role in ("target", "filler", "practice"))
+    entries = [
+        e for e in face_set.entries if e.role != "unused" and person_key(e.person) not in held_out
+    ]
+    faces, problems = survey(folder, entries)
+    for problem in (*face_set.left_out, *problems):
+        left_out(problem)
+    faces = without_copies(faces, left_out)
+    if len(faces) < 2:
+        raise UserError(f"{folder}: a face space needs two usable photographs or more. Add some.")
+    space, sheet_path = fit_space(faces), out.with_name(f"{out.stem}_contact_sheet.png")
+    space.save(out)
+    write_whole(sheet_path, png_bytes(contact_sheet(faces)))
+    return space, sheet_path
+
+
+def fit_space(faces: Sequence[Surveyed]) -> FaceSpace:
+    return FaceSpace.fit(np.array([face.crop for face in faces]), [face.sha256 for face in faces])
+
+
+def draw_lineups(study: Study) -> None:
+    """Each lineup as people will see it, after the photograph that the participant studies."""
+
+    def tiles(photographs: Sequence[Photograph], captions: Sequence[str]) -> list[Tile]:
+        faces = [
+            (open_photograph(study.folder / "stimuli" / p.path), p.points) for p in photographs
+        ]
+        pictures = frame_alike(faces, study.settings.display.photographs)
+        return [
+            (picture.image, f"{photograph.person}\n{caption}")
+            for picture, photograph, caption in zip(pictures, photographs, captions, strict=True)
+        ]
+
+    rows = [
+        (
+            f"Target {target.person}: {name}",
+            tiles([target.exposure], ["as studied"])
+            + tiles([target.lineup, *fillers], ["target", *["filler"] * len(fillers)]),
+        )
+        for target in study.targets
+        for name, fillers in zip(("fillers", "second_fillers"), target.fillers, strict=False)
+    ]
+    write_whole(study.folder / LINEUP_SHEET, png_bytes(sheet(rows, 200)))

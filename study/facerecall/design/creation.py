@@ -1,0 +1,145 @@
+"""Making a new study's folder from a protocol and a face set."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from facerecall.design.building import build
+from facerecall.design.casting import Needs, cast
+from facerecall.design.roles import role_conflicts
+from facerecall.design.settings import Display, Settings
+from facerecall.design.settings_file import write_settings
+from facerecall.design.study import CATALOGUE, Study, load_study
+from facerecall.errors import UserError, suggest
+from facerecall.faces.catalogue import by_person, person_key, write_catalogue
+from facerecall.faces.landmarks import tem_beside
+from facerecall.faces.sets import FaceSet, obtain, read_folder
+from facerecall.faces.standardise import Framing
+from facerecall.faces.survey import Surveyed, survey, without_copies
+from facerecall.files import BUNDLED
+from facerecall.spreadsheets import tidy
+
+
+@dataclass(frozen=True)
+class Template:
+    title: str
+    needs: Needs
+    photographs: Framing
+    unused_settings: tuple[str, ...]
+
+
+TEMPLATES = {
+    "experiment1": Template(
+        "Experiment 1: composites with the target in view",
+        Needs(targets=3, lineups=1, practice=True),
+        "crop",
+        (
+            *("learning_seconds", "learning_showings", "exposure_seconds", "filler_minutes"),
+            *("exposure_tolerance_seconds", "delay_tolerance_minutes", "second_fillers"),
+        ),
+    ),
+    "experiment2": Template(
+        "Experiment 2: composites from memory",
+        Needs(targets=2, lineups=2, practice=False),
+        "whole",
+        ("practice_minutes", "practice_person"),
+    ),
+}
+
+
+def create_study(
+    folder: Path,
+    protocol: str,
+    source: str,
+    *,
+    targets: Sequence[str] = (),
+    familiar: Path | None = None,
+    seed: int = 1,
+    left_out: Callable[[str], None],
+) -> Study:
+    """`left_out` hears of each photograph that cannot be used. A failure leaves no folder."""
+    if protocol not in TEMPLATES:
+        raise UserError(f'There is no protocol called "{protocol}". {suggest(protocol, TEMPLATES)}')
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise UserError(f"{folder}: it exists already, and is left as it is. Name a new folder.")
+    template = TEMPLATES[protocol]
+    with TemporaryDirectory() as scratch:
+        face_set = obtain(source, Path(scratch, "faces"))
+        faces = _gather(face_set, "photographs", left_out)
+        if familiar:
+            faces += _famous(_gather(read_folder(familiar), "familiar", left_out), faces)
+        casting = cast(
+            without_copies(faces, left_out),
+            template.needs,
+            targets,
+            share=face_set.demonstration,
+            seed=seed,
+            source=source,
+        )
+        settings = Settings(
+            format=1,
+            title=template.title,
+            protocol=f"protocols/{protocol}.py",
+            seed=seed,
+            credit=face_set.credit,
+            demonstration=casting.shares_fillers,
+            practice_person=casting.practice,
+            display=Display(photographs=template.photographs),
+            targets=casting.targets,
+        )
+        draft = Path(scratch, "study")
+        write_settings(
+            draft / "study.toml", settings, [protocol, "common"], template.unused_settings
+        )
+        write_catalogue(draft / CATALOGUE, [face.entry for face in casting.faces])
+        notebooks = [f"analysis/{path.name}" for path in (BUNDLED / "analysis").glob("*.ipynb")]
+        for name in (settings.protocol, settings.judging.protocol, *notebooks):
+            _copy(BUNDLED / name, draft / name)
+        for face in casting.faces:
+            copy = draft / "stimuli" / face.entry.photograph
+            _copy(face.path, copy)
+            if tem := tem_beside(face.path):
+                _copy(tem, copy.with_suffix(".tem"))
+        build(draft, casting.faces)
+        shutil.copytree(draft, folder, dirs_exist_ok=True)
+    return load_study(folder)
+
+
+def _gather(face_set: FaceSet, subfolder: str, left_out: Callable[[str], None]) -> list[Surveyed]:
+    """The usable faces, under the names that they will have in the study."""
+    if conflicts := role_conflicts(face_set.entries, str(face_set.folder / "faces.csv")):
+        raise UserError(*conflicts)
+    faces, problems = survey(face_set.folder, face_set.entries)
+    for problem in (*face_set.left_out, *problems):
+        left_out(problem)
+    found = by_person(face.entry for face in faces)
+    for entry in face_set.entries:
+        if entry.role == "target" and person_key(entry.person) not in found:
+            raise UserError(
+                f'{face_set.folder}: the target "{entry.person}" has no usable photograph. Add one.'
+            )
+    # The table reader tidies spaces and accents, so the study's copies get tidy names.
+    return [
+        replace(
+            face, entry=replace(face.entry, photograph=tidy(f"{subfolder}/{face.entry.photograph}"))
+        )
+        for face in faces
+    ]
+
+
+def _famous(faces: Sequence[Surveyed], others: Sequence[Surveyed]) -> list[Surveyed]:
+    taken = by_person(face.entry for face in others)
+    for face in faces:
+        if person_key(face.entry.person) in taken:
+            raise UserError(
+                f'{face.path}: the main face set also has a "{face.entry.person}". If they are one '
+                "person, remove them from the main set. If not, rename one."
+            )
+    return [replace(face, entry=replace(face.entry, famous=True)) for face in faces]
+
+
+def _copy(source: Path, destination: Path) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, destination)

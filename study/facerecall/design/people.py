@@ -1,0 +1,75 @@
+"""Who is shown and who takes part, as a protocol receives them."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from facerecall.faces.landmarks import Points
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Photograph(Frozen):
+    person: str
+    path: str
+    """From the study's stimuli folder."""
+    sha256: str
+    points: Points
+
+
+class Target(Frozen):
+    person: str
+    famous: bool
+    exposure: Photograph
+    lineup: Photograph
+    learning: tuple[Photograph, ...]
+    fillers: tuple[tuple[Photograph, ...], ...]
+    """The fillers of each lineup, in the order in which this session meets the lineups."""
+    positions: tuple[int, ...] = ()
+    """The target's position in each lineup, from 1. Counterbalancing sets them."""
+
+    @property
+    def photographs(self) -> list[Photograph]:
+        fillers = [filler for lineup in self.fillers for filler in lineup]
+        return [self.exposure, self.lineup, *self.learning, *fillers]
+
+
+class Participant(Frozen):
+    role: Literal["participant"] = "participant"
+    id: str
+    slot: int
+    targets: tuple[Target, ...]
+    """In this participant's order."""
+    familiar_index: int
+    practice: Photograph | None
+
+    @property
+    def familiar(self) -> Target:
+        """The famous target, or else the one whose turn it is to be learned."""
+        return self.targets[self.familiar_index]
+
+    @property
+    def photographs(self) -> list[Photograph]:
+        shown = [photograph for target in self.targets for photograph in target.photographs]
+        return shown + ([self.practice] if self.practice else [])
+
+
+class Composite(Frozen):
+    trial: int
+    target: Target
+    weights: tuple[float, ...]
+
+
+class Judge(Frozen):
+    role: Literal["judge"] = "judge"
+    id: str
+    slot: int
+    """Counts the judges of one participant."""
+    participant: str
+    composites: tuple[Composite, ...]
+
+    @property
+    def photographs(self) -> list[Photograph]:
+        return [photograph for each in self.composites for photograph in each.target.photographs]

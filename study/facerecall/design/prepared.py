@@ -1,0 +1,37 @@
+"""stimuli/prepared.json: the landmarks and the face space that init or rebuild made."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from facerecall.design.people import Frozen
+from facerecall.errors import UserError
+from facerecall.faces.landmarks import Landmarks
+from facerecall.files import refuse_newer_format
+
+REBUILD = "run facerecall rebuild on the study's folder"
+
+
+class Measured(Frozen):
+    sha256: str
+    landmarks: Landmarks
+
+
+class Prepared(Frozen):
+    format: Literal[1] = 1
+    space_sha256: str
+    photographs: dict[str, Measured]
+
+    @property
+    def space_name(self) -> str:
+        return f"space-{self.space_sha256[:12]}.npz"
+
+
+def read_prepared(stimuli: Path) -> Prepared:
+    path = stimuli / "prepared.json"
+    try:
+        content = json.loads(path.read_bytes())
+        refuse_newer_format(path, dict(content).get("format"), 1)
+        return Prepared.model_validate(content)
+    except (FileNotFoundError, ValueError, TypeError):
+        raise UserError(f"{path}: it is missing or damaged. To remake it, {REBUILD}.") from None

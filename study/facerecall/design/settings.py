@@ -1,0 +1,110 @@
+"""A study's settings. The descriptions become the comments in study.toml."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from facerecall.faces.standardise import Framing
+from facerecall.search.pbil import PBILSettings
+
+FORMAT = 1
+FILLERS = 6
+MOST_TEXT = 2000
+
+_LowerCase = BeforeValidator(lambda value: value.casefold() if isinstance(value, str) else value)
+_Script = Annotated[str, AfterValidator(lambda path: path.replace("\\", "/"))]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        str_strip_whitespace=True,
+    )
+
+
+class EngineSettings(PBILSettings):
+    name: Annotated[Literal["pbil"], _LowerCase] = Field(
+        default="pbil", description="The search that makes each screen from the picks so far."
+    )
+    faces_per_screen: int = Field(
+        default=30, ge=2, le=60, description="Faces to pick from on a screen."
+    )
+
+
+class Timing(Section):
+    practice_minutes: float = Field(
+        default=3, gt=0, description="Practice ends at Stop, or with the first pick after this."
+    )
+    learning_seconds: float = Field(
+        default=10, gt=0, description="How long each showing of the face to be learned lasts."
+    )
+    learning_showings: int = Field(
+        default=6, ge=1, le=100, description="How many showings make a face familiar."
+    )
+    exposure_seconds: float = Field(default=15, gt=0, description="How long the target is shown.")
+    filler_minutes: float = Field(
+        default=5, ge=0, le=240, description="Arithmetic between exposure and construction."
+    )
+    exposure_tolerance_seconds: float = Field(
+        default=0.5, gt=0, description="A trial is left out if its exposure is off by more."
+    )
+    delay_tolerance_minutes: float = Field(
+        default=5,
+        gt=0,
+        description="Likewise if the delay before construction exceeds the filler task by more.",
+    )
+
+
+class Judging(Section):
+    protocol: _Script = Field(default="protocols/judging.py", description="The judges' procedure.")
+    judges_per_participant: int = Field(
+        default=20, ge=1, description="How many judges each participant's composites need."
+    )
+
+
+class Display(Section):
+    photographs: Annotated[Framing, _LowerCase] = Field(
+        default="whole",
+        description='Targets and lineups as "whole" photographs, or the standardised grey "crop".',
+    )
+    monitor: int = Field(default=1, ge=1, description="Which monitor to use: 1 is the main one.")
+
+
+class Simulation(Section):
+    witness_noise: float = Field(
+        default=2, ge=0, description="Noise on a pick, in SDs of the screen's distances."
+    )
+    lineup_noise: float = Field(
+        default=0.5, ge=0, description="The same for a choice from a lineup."
+    )
+
+
+class TargetSettings(Section):
+    person: str = Field(description="As in stimuli/faces.csv.")
+    fillers: tuple[str, ...] = Field(description="Six, for the judges and for one memory lineup.")
+    second_fillers: tuple[str, ...] = Field(
+        default=(), description="Six others, for the other memory lineup."
+    )
+
+
+class Settings(Section):
+    format: Literal[1] = Field(description="The version of this file's format. Leave it as it is.")
+    title: str = Field(max_length=200, description="The report's heading.")
+    protocol: _Script = Field(description="The participants' procedure.")
+    participants: int = Field(default=15, ge=1, description="How many you plan to run.")
+    seed: int = Field(default=1, ge=0, description="Everything random derives from it.")
+    credit: str = Field(default="", description="Whose photographs these are, for the report.")
+    demonstration: bool = Field(
+        default=False, description="Too few faces for a real study: lineups may share fillers."
+    )
+    practice_person: str = Field(default="", description="The face to practise on.")
+    engine: EngineSettings = EngineSettings()
+    timing: Timing = Timing()
+    judging: Judging = Judging()
+    display: Display = Display()
+    simulation: Simulation = Simulation()
+    targets: tuple[TargetSettings, ...]
+    text: dict[str, Annotated[str, Field(max_length=MOST_TEXT)]] = {}

@@ -1,0 +1,96 @@
+"""Reading and writing study.toml."""
+
+import tomllib
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_args
+
+import tomlkit
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from tomlkit.items import Table
+
+from facerecall.design.settings import FORMAT, Settings
+from facerecall.errors import UserError, suggest
+from facerecall.files import BUNDLED, read_typed_text, refuse_newer_format, write_whole
+
+_WORDING = BUNDLED / "stimuli/text"
+
+
+def read_settings(path: Path) -> Settings:
+    """The settings, with the bundled wording for any text that the file does not give."""
+    if not path.is_file():
+        raise UserError(
+            f"{path}: there is no such file. Give a study's folder, "
+            "or make a study with facerecall init."
+        )
+    try:
+        typed = tomllib.loads(read_typed_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(
+            f'{path}: {error}. Settings look like name = 1.5 or name = "text", each given once.'
+        ) from None
+    refuse_newer_format(path, typed.get("format"), FORMAT)
+    try:
+        settings = Settings.model_validate(typed)
+    except ValidationError as error:
+        raise UserError(*(f"{path}: {_explain(each)}" for each in error.errors())) from None
+    bundled: dict[str, str] = {}
+    for file in sorted(_WORDING.glob("*.toml")):
+        bundled |= tomllib.loads(read_typed_text(file))
+    # A protocol may have texts of its own, but a near miss of an absent one is a misspelling.
+    absent = bundled.keys() - settings.text.keys()
+    if misspelt := [
+        f"{path}: text.{name}: there is no such text. {suggest(name, absent)}"
+        for name in settings.text
+        if name not in bundled and get_close_matches(name.casefold(), absent, cutoff=0.85)
+    ]:
+        raise UserError(*misspelt)
+    return settings.model_copy(update={"text": bundled | settings.text})
+
+
+def write_settings(
+    path: Path, settings: Settings, wording: Sequence[str], omit: Collection[str]
+) -> None:
+    """Write a commented file, with the named bundled texts and without the `omit` settings."""
+    document = tomlkit.document()
+    document.add(tomlkit.comment("After editing, run: facerecall check FOLDER"))
+    document.add(tomlkit.comment("A session that has begun keeps the settings it began with."))
+    document.add(tomlkit.nl())
+    _fill(document, settings, {*omit, "text"})
+    texts = "\n".join(read_typed_text(_WORDING / f"{name}.toml") for name in wording)
+    heading = "\n# All the wording. A \\ joins two lines, and words in {braces} are filled in.\n"
+    write_whole(path, f"{tomlkit.dumps(document)}{heading}[text]\n{texts}".encode())
+
+
+def _fill(table: tomlkit.TOMLDocument | Table, model: BaseModel, omit: Collection[str]) -> Any:
+    for name, field in type(model).model_fields.items():
+        value = getattr(model, name)
+        if name in omit:
+            continue
+        if isinstance(value, BaseModel):
+            table.add(name, _fill(tomlkit.table(), value, omit))
+        elif name == "targets":
+            tables = tomlkit.aot()
+            tables.extend(_fill(tomlkit.table(), target, omit) for target in value)
+            table.add(name, tables)
+        else:
+            table.add(tomlkit.comment(field.description or ""))
+            table.add(name, list(value) if isinstance(value, tuple) else value)
+    return table
+
+
+def _explain(error: ErrorDetails) -> str:
+    where = ".".join(str(part + 1 if isinstance(part, int) else part) for part in error["loc"])
+    if error["type"] == "missing":
+        return f"{where}: this setting is missing. Add it."
+    if error["type"] == "extra_forbidden":
+        model: Any = Settings
+        for part in error["loc"][:-1]:
+            is_index = isinstance(part, int)
+            model = get_args(model)[0] if is_index else model.model_fields[part].annotation
+        offer = suggest(str(error["loc"][-1]), model.model_fields)
+        return f"{where}: there is no such setting here. {offer}"
+    rule = error["msg"].replace("Input should", "It must").replace("valid tuple", "list in [ ]")
+    return f"{where}: {str(error['input'])[:60]!r} is not allowed. {rule}."

@@ -1,0 +1,64 @@
+"""Taking one person through a session in the window."""
+
+import math
+import time
+
+from facerecall.design.screens import FACE, TIMEOUT, Response
+from facerecall.frontends.psychopy.window import Window
+from facerecall.session import Session, View
+
+_HALF_A_FRAME = 1 / 120
+
+
+def conduct(session: Session, *, windowed: bool) -> None:
+    """Returns when the session has finished, or the person has chosen to leave."""
+    with Window(windowed=windowed, monitor=session.manifest.settings.display.monitor) as window:
+        while not session.finished:
+            view = session.view()
+            present = _expose if view.kind == "exposure" else _await_response
+            response = present(session, window, view)
+            if response is None:
+                return
+            session.respond(view.token, response)
+        window.prepare(session.view())
+        window.reveal()
+        window.wait(math.inf, stop_at_escape=True)
+
+
+def _expose(session: Session, window: Window, view: View) -> Response:
+    # Logged first, so that no crash lets the face be seen twice. Escape waits for its end.
+    session.shown(window.prepare(view))
+    onset = window.reveal()
+    window.wait(onset + (view.seconds or 0) - _HALF_A_FRAME, stop_at_escape=False)
+    return Response(TIMEOUT, window.blank() - onset)
+
+
+def _await_response(session: Session, window: Window, view: View) -> Response | None:
+    display = window.prepare(view)
+    onset = window.reveal()
+    session.shown(display)
+    limit = math.inf if view.seconds is None else view.seconds
+    while not (click := window.wait(onset + limit, stop_at_escape=True)):
+        spent = time.perf_counter() - onset
+        if spent >= limit:
+            return Response(TIMEOUT, spent)
+        session.pause()
+        if _wants_to_leave(session, window):
+            return None
+        window.prepare(view)
+        onset = window.reveal() - spent
+        session.carry_on()
+    if isinstance(click.on, int):
+        return Response(FACE, click.time - onset, click.on)
+    return Response(click.on, click.time - onset)
+
+
+def _wants_to_leave(session: Session, window: Window) -> bool:
+    text = session.manifest.settings.text
+    buttons = {"stay": text["button_stay"], "quit": text["button_quit"]}
+    window.prepare(View(0, "message", "quit", None, text["quit"], [], 0, None, buttons, None))
+    window.reveal()
+    window.escape_pressed = False
+    click = window.wait(math.inf, stop_at_escape=True)
+    window.escape_pressed = False
+    return click is not None and click.on == "quit"

@@ -1,0 +1,164 @@
+"""The PsychoPy window: draws views, and reports clicks and Escape."""
+
+import time
+from collections import deque
+from dataclasses import dataclass
+from typing import Any, Self
+
+from facerecall.frontends.psychopy.clicks import DoubleClickFilter
+from facerecall.frontends.psychopy.layout import Box, lay_out
+from facerecall.frontends.psychopy.paint import BACKGROUND, HIGHLIGHT, Patch, paint
+from facerecall.session import View
+
+_WINDOWED_SIZE = (1280, 720)
+_POLL_SECONDS = 0.002
+
+
+@dataclass(frozen=True)
+class Click:
+    on: int | str
+    """A face's position, or a button's name."""
+    time: float
+
+
+class Window:
+    def __init__(self, *, windowed: bool, monitor: int) -> None:
+        import pyglet
+        from psychopy import visual
+
+        screens = pyglet.canvas.get_display().get_screens()
+        screen = monitor - 1 if monitor <= len(screens) else 0
+        self._visual = visual
+        self._window = visual.Window(
+            size=_WINDOWED_SIZE if windowed else (screens[screen].width, screens[screen].height),
+            fullscr=not windowed,
+            screen=screen,
+            units="height",
+            color=BACKGROUND,
+            allowGUI=True,
+            checkTiming=False,
+            autoLog=False,
+        )
+        self._handle = self._window.winHandle
+        self._handle.set_caption("facerecall")
+        self.size = (int(self._window.size[0]), int(self._window.size[1]))
+        self.escape_pressed = False
+        self._highlight = visual.Rect(self._window, fillColor=HIGHLIGHT, lineColor=None)
+        self._stimuli: dict[str, Any] = {}
+        self._uploaded: dict[str, Patch] = {}
+        self._visible: list[str] = []
+        self._clickable: dict[int | str, Box] = {}
+        self._presses: deque[tuple[float, tuple[float, float]]] = deque()
+        self._pointer = (-1.0, -1.0)
+        self._lit: int | str | None = None
+        self._needs_drawing = False
+        self._double_clicks = DoubleClickFilter(reach=0.015 * self.size[1])
+        self._listen(pyglet.window.mouse.LEFT, pyglet.window.key.ESCAPE)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._window.close()
+
+    def prepare(self, view: View) -> dict[str, Any]:
+        """Get a view ready to be revealed. Returns its geometry, for the log."""
+        layout = lay_out(view, *self.size)
+        patches = paint(view, layout)
+        for name, (box, image) in patches.items():
+            if name not in self._stimuli:  # made once and reused: each one holds on to memory
+                self._stimuli[name] = self._visual.ImageStim(self._window, interpolate=True)
+            if name not in self._uploaded or self._uploaded[name][1] is not image:
+                self._stimuli[name].image = image
+            self._place(self._stimuli[name], box)
+        self._uploaded |= patches
+        self._visible = list(patches)
+        self._clickable = dict(enumerate(layout.faces, 1)) if view.kind != "exposure" else {}
+        self._clickable.update(layout.buttons.items())
+        self._handle.set_mouse_visible(view.kind != "exposure")
+        return {"window": self.size, "faces": layout.faces, "buttons": layout.buttons}
+
+    def reveal(self) -> float:
+        """Show what was prepared, and return the time of the flip."""
+        onset = self._draw()
+        self._presses.clear()  # these were aimed at the screen before
+        return onset
+
+    def blank(self) -> float:
+        self._visible, self._clickable = [], {}
+        return self._draw()
+
+    def wait(self, until: float, *, stop_at_escape: bool) -> Click | None:
+        """The next click on a face or button. None when the time is up, or at Escape."""
+        while True:
+            self._handle.dispatch_events()
+            while self._presses:
+                moment, place = self._presses.popleft()
+                on = self._under(place)
+                if on is not None and not self._double_clicks.is_echo(moment, place):
+                    self._double_clicks.answered(moment, place)
+                    return Click(on, moment)
+            if time.perf_counter() >= until or (stop_at_escape and self.escape_pressed):
+                return None
+            if self._needs_drawing or self._under(self._pointer) != self._lit:
+                self._draw()
+            else:
+                time.sleep(_POLL_SECONDS)
+
+    def _listen(self, left_button: int, escape_key: int) -> None:
+        # Polling the mouse misses quick clicks, so take the window's own events.
+        def moved(x: float, y: float, *_: object) -> bool:
+            # Events count points from the bottom left, and a Retina point is several pixels.
+            scale = self.size[1] / self._handle.height
+            self._pointer = (x * scale, self.size[1] - y * scale)
+            return True
+
+        def pressed(x: float, y: float, button: int, _: int) -> bool:
+            moved(x, y)
+            if button == left_button:
+                self._presses.append((time.perf_counter(), self._pointer))
+            return True
+
+        def key(symbol: int, _: int = 0) -> bool:
+            self.escape_pressed |= symbol == escape_key
+            return True
+
+        def uncovered() -> None:
+            self._needs_drawing = True
+
+        self._handle.push_handlers(
+            on_mouse_motion=moved,
+            on_mouse_drag=moved,
+            on_mouse_press=pressed,
+            on_key_press=key,
+            on_close=lambda: key(escape_key),
+            on_expose=uncovered,
+        )
+
+    def _under(self, place: tuple[float, float]) -> int | str | None:
+        return next((on for on, box in self._clickable.items() if box.holds(*place)), None)
+
+    def _place(self, stimulus: Any, box: Box) -> None:
+        width, height = self.size
+        stimulus.size = (box.width / height, box.height / height)
+        x, y = box.x + (box.width - width) / 2, (height - box.height) / 2 - box.y
+        stimulus.pos = (x / height, y / height)
+
+    def _draw(self) -> float:
+        self._lit, self._needs_drawing = self._under(self._pointer), False
+        for name in self._visible:
+            self._stimuli[name].draw()
+        if self._lit is not None:
+            # Four bars around the box, since wide outlines are not portable in OpenGL.
+            x, y, width, height = self._clickable[self._lit]
+            bar = max(3, round(0.006 * self.size[1]))
+            for side in (
+                Box(x - bar, y - bar, width + 2 * bar, bar),
+                Box(x - bar, y + height, width + 2 * bar, bar),
+                Box(x - bar, y, bar, height),
+                Box(x + width, y, bar, height),
+            ):
+                self._place(self._highlight, side)
+                self._highlight.draw()
+        self._window.flip()
+        return time.perf_counter()

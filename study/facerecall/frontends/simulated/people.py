@@ -1,0 +1,70 @@
+"""A simulated witness or judge. It has only the pictures on the screen, and the face it studied."""
+
+import math
+
+import numpy as np
+
+from facerecall.design.counterbalance import derive_seed
+from facerecall.design.screens import FACE, TIMEOUT, Response
+from facerecall.design.settings import Simulation
+from facerecall.faces.standardise import Picture
+from facerecall.session import View
+
+# Mean and SD of the number of picks, and seconds per pick, from the thesis's raw rows.
+_IN_VIEW, _FROM_MEMORY = (15.0, 6.4, 44.0), (20.6, 6.1, 35.0)
+_FEWEST_PICKS, _MOST_PICKS = 6, 30
+# The thesis has no times for these, so they are assumptions.
+_SECONDS = {"filler_task": 6.0, "lineup": 12.0, "judgement": 12.0}
+_OTHER_SECONDS, _SECONDS_PER_WORD = 3.0, 0.3
+_LOG_SD_SCREEN, _LOG_SD_PERSON = 0.4, 0.3
+
+MODEL = (
+    "A simulated person picks the picture with the least pixel distance to the target (for a "
+    "judge, to the composite), after Gaussian noise is added to the distances. Memory does not "
+    "fade, familiarity has no effect, and sums are guessed. The number of picks is normal, kept "
+    f"within {_FEWEST_PICKS} to {_MOST_PICKS}, with mean {_IN_VIEW[0]:g} (SD {_IN_VIEW[1]:g}) in "
+    f"view and {_FROM_MEMORY[0]:g} (SD {_FROM_MEMORY[1]:g}) from memory. Minutes are modelled, not "
+    f"measured: a screen takes a log-normal time with mean {_IN_VIEW[2]:g} s in view and "
+    f"{_FROM_MEMORY[2]:g} s from memory. Those figures are the thesis's. The log SD is assumed to "
+    f"be {_LOG_SD_SCREEN:g} between screens and {_LOG_SD_PERSON:g} between people."
+)
+
+
+class SimulatedPerson:
+    """Each response depends only on the seed, the ID and the screen, so a pilot can resume."""
+
+    def __init__(self, id: str, seed: int, settings: Simulation) -> None:
+        self._id, self._seed, self._settings = id, seed, settings
+        self._pace = _log_normal(self._random("pace"), _LOG_SD_PERSON)
+
+    def respond(self, view: View, remembered: Picture | None) -> Response:
+        random = self._random(view.token)
+        mean_picks, sd_picks, seconds_per_pick = _IN_VIEW if view.reference else _FROM_MEMORY
+        usual = _SECONDS.get(view.step, _OTHER_SECONDS + _SECONDS_PER_WORD * len(view.text.split()))
+        usual = seconds_per_pick if view.kind == "grid" else usual
+        seconds = usual * self._pace * _log_normal(random, _LOG_SD_SCREEN)
+        if view.seconds is not None and (not view.buttons or seconds >= view.seconds):
+            return Response(TIMEOUT, view.seconds)
+        if view.kind == "message":
+            choice = "no" if "no" in view.buttons else str(random.choice(list(view.buttons)))
+            return Response(choice, seconds)
+        if "stop" in view.buttons and view.round:
+            patience = self._random("picks", view.token - view.round).normal(mean_picks, sd_picks)
+            if view.round > np.clip(round(patience), _FEWEST_PICKS, _MOST_PICKS):
+                return Response("stop", _OTHER_SECONDS)
+        wanted = view.reference or remembered
+        noise = self._settings.witness_noise if view.kind == "grid" else self._settings.lineup_noise
+        if wanted is None:
+            return Response(FACE, seconds, int(random.integers(len(view.pictures))) + 1)
+        seen = np.array([picture.crop.ravel() for picture in view.pictures], dtype=float)
+        distances = np.linalg.norm(seen - wanted.crop.ravel(), axis=1)
+        distances += random.normal(0, noise * distances.std(), len(distances))
+        return Response(FACE, seconds, int(distances.argmin()) + 1)
+
+    def _random(self, *parts: str | int) -> np.random.Generator:
+        return np.random.default_rng(derive_seed("simulated", self._seed, self._id, *parts))
+
+
+def _log_normal(random: np.random.Generator, log_sd: float) -> float:
+    """With mean 1."""
+    return math.exp(random.normal(-(log_sd**2) / 2, log_sd))

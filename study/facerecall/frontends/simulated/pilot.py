@@ -1,0 +1,67 @@
+"""Running simulated people through a study's real protocols and logs."""
+
+import shutil
+from pathlib import Path
+
+from facerecall.enrolment import Desk
+from facerecall.errors import UserError
+from facerecall.frontends.simulated.people import SimulatedPerson
+from facerecall.progress import track
+from facerecall.session import Clock, Session
+
+
+class SimulatedClock(Clock):
+    """Moves only when told to, and knows no time away."""
+
+    def __init__(self) -> None:
+        self.now = 0.0
+
+    def seconds(self) -> float:
+        return self.now
+
+    def seconds_since(self, moment: str) -> float:
+        return 0.0
+
+
+def pilot(
+    folder: Path, participants: int | None, judges: int | None, seed: int, *, fresh: bool = False
+) -> tuple[int, int]:
+    """Bring the pilot up to these numbers, or to the study's plan. Returns how many it holds."""
+    desk = Desk(folder, simulation_seed=seed)
+    study = desk.study
+    if fresh and desk.archive.folder.is_dir():
+        shutil.rmtree(desk.archive.folder)
+    records, problems = desk.archive.read_all()
+    if problems:
+        raise UserError(*problems)
+    now = (seed, study.settings, study.space_sha256)
+    for manifest in (record.manifest for record in records):
+        then = (manifest.simulation_seed, manifest.settings, manifest.space_sha256)
+        if then != now or manifest.protocol not in (study.protocol, study.judging):
+            raise UserError(
+                f"{desk.archive.folder}: this pilot began with another seed, settings, protocol or "
+                "face space. Add --fresh to replace it with a new one."
+            )
+    if participants is None:
+        participants = study.settings.participants
+    if judges is None:
+        judges = participants * study.settings.judging.judges_per_participant
+    done = {record.id for record in records if record.finished}
+    totals = []
+    for role, wanted in (("participant", participants), ("judge", judges)):
+        ids = [f"simulated-{role[0]}{number:03}" for number in range(1, wanted + 1)]
+        for id in track([id for id in ids if id not in done], f"Simulating {role}s"):
+            clock = SimulatedClock()
+            with desk.open(role, id, clock=clock) as session:
+                take_part(session, SimulatedPerson(id, seed, study.settings.simulation), clock)
+        totals.append(len({*ids, *(r.id for r in records if r.manifest.person.role == role)}))
+    return totals[0], totals[1]
+
+
+def take_part(session: Session, person: SimulatedPerson, clock: SimulatedClock) -> None:
+    while not session.finished:
+        view = session.view()
+        response = person.respond(view, session.last_exposure())
+        session.shown({})
+        clock.now += round(response.seconds, 3)
+        session.respond(view.token, response)

@@ -1,0 +1,91 @@
+"""A study's results folder: real people's, or the pilot's. The two never mix."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from facerecall.errors import UserError
+from facerecall.records.materials import Materials
+from facerecall.records.record import LOG, MANIFEST, Record, read_record
+from facerecall.spreadsheets import tidy
+
+_LEAST_FREE_BYTES = 100_000_000
+
+
+class Archive:
+    def __init__(self, study: Path, *, pilot: bool) -> None:
+        if not (study / "study.toml").is_file():
+            raise UserError(
+                f"{study}: there is no study.toml here. Give a study's folder, "
+                "or make a study with facerecall init."
+            )
+        self.study, self.pilot = study, pilot
+        self.folder = study / "results" / "pilot" if pilot else study / "results"
+        self.sessions = self.folder / "sessions"
+        self.materials = Materials(self.folder / "materials")
+        self._finished: dict[Path, Record] = {}
+
+    def folders(self) -> list[Path]:
+        return sorted(self.sessions.iterdir()) if self.sessions.is_dir() else []
+
+    def read(self, folder: Path) -> Record | None:
+        """None if no session has begun in that folder."""
+        if folder in self._finished:
+            return self._finished[folder]
+        if not (folder / MANIFEST).is_file():
+            # The manifest is written after the empty log, and before its first event.
+            if (folder / LOG).is_file() and (folder / LOG).read_bytes().count(b"\n") > 1:
+                raise UserError(f"{folder / MANIFEST}: it is missing. Restore it from a backup.")
+            return None
+        record = read_record(folder)
+        if record.manifest.simulated != self.pilot:
+            kind = "simulated" if record.manifest.simulated else "real"
+            raise UserError(
+                f"{folder}: this session is {kind}, and the others here are not. Move it out."
+            )
+        if record.id != tidy(folder.name):
+            raise UserError(
+                f'{folder}: it holds the session of "{record.id}". '
+                "Give the folder that name again, or move it out of the study if it is a copy."
+            )
+        if record.finished:
+            self._finished[folder] = record
+        return record
+
+    def read_all(self) -> tuple[list[Record], list[str]]:
+        """The sessions that can be read, and what is wrong with the others."""
+        records: list[Record] = []
+        problems: list[str] = []
+        for folder in self.folders():
+            try:
+                if record := self.read(folder):
+                    records.append(record)
+            except UserError as error:
+                problems.extend(error.problems)
+        return records, problems
+
+    def storage_problems(self) -> list[str]:
+        place = next(each for each in (self.sessions, self.folder, self.study) if each.is_dir())
+        try:
+            TemporaryFile(dir=place).close()
+        except OSError as error:
+            return [
+                f"{place}: it cannot be written ({error.strerror}). Move the study to a folder "
+                "that can."
+            ]
+        if shutil.disk_usage(place).free < _LEAST_FREE_BYTES:
+            return [f"{place}: its disk has less than 100 MB free. Make room before a session."]
+        return []
+
+    def lock(self, folder: Path) -> BaseFileLock:
+        """The system releases it when its process dies, however that happens."""
+        return FileLock(folder / ".lock", thread_local=False)
+
+    def is_running(self, folder: Path) -> bool:
+        try:
+            with self.lock(folder).acquire(timeout=0):
+                return False
+        except Timeout:
+            return True

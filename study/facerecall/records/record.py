@@ -1,0 +1,81 @@
+"""One session's files, and what happened in it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from facerecall.design.people import Participant
+from facerecall.errors import UserError
+from facerecall.files import sha256
+from facerecall.records.log import Event, read_log
+from facerecall.records.manifest import Manifest, parse_manifest
+from facerecall.records.trials import Answered, Construction, answered, constructions
+
+MANIFEST, LOG = "session.json", "events.csv"
+
+_EXCLUDING_QUESTIONS = {
+    "took_part": "had taken part before",
+    "knows_anyone": "knew someone in the photographs",
+    "knows_anyone_not_famous": "knew someone in the photographs",
+}
+
+
+def composite_name(trial: int) -> str:
+    return f"composite-{trial}.png"
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    folder: Path
+    manifest: Manifest
+    manifest_sha256: str
+    events: list[Event]
+    torn: bytes
+
+    @property
+    def id(self) -> str:
+        return self.manifest.person.id
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.events) and self.events[-1].event == "finished"
+
+    @cached_property
+    def answers(self) -> list[Answered]:
+        return answered(self.events)
+
+    @cached_property
+    def constructions(self) -> list[Construction]:
+        """Those that reached a best choice, valid or not."""
+        if not isinstance(self.manifest.person, Participant):
+            return []
+        return constructions(self.events, self.manifest.person, self.manifest.settings.timing)
+
+    @cached_property
+    def excluded(self) -> str:
+        """Why a judge's answers exclude them, if they do."""
+        for event in self.events:
+            if event.response == "yes" and event.label in _EXCLUDING_QUESTIONS:
+                return _EXCLUDING_QUESTIONS[event.label]
+        return ""
+
+    @property
+    def counts(self) -> bool:
+        """Whether this session's data belongs in the tables."""
+        return self.finished and not self.excluded
+
+
+def read_record(folder: Path) -> Record:
+    content = (folder / MANIFEST).read_bytes()
+    # Git on Windows may convert the line ends of a shared study.
+    manifest, digest = (
+        parse_manifest(folder / MANIFEST, content),
+        sha256(content.replace(b"\r", b"")),
+    )
+    events, torn = read_log(folder / LOG)
+    if events and events[0].details.get("manifest_sha256") != digest:
+        raise UserError(
+            f"{folder / MANIFEST}: it is not the one that this session began with. "
+            "Restore it from a backup."
+        )
+    return Record(folder, manifest, digest, events, torn)

@@ -1,0 +1,257 @@
+"""A session: one person's protocol, run against its log.
+
+The log is the only state. A response is validated, appended and flushed before the protocol
+moves on, and resuming is replaying.
+"""
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Self
+
+import numpy as np
+from filelock import BaseFileLock
+from PIL import Image
+
+from facerecall.design.people import Photograph
+from facerecall.design.protocol import Run
+from facerecall.design.screens import FACE, INTERRUPTED, Face, Kind, Response, Screen
+from facerecall.errors import UserError
+from facerecall.faces.photographs import png_bytes
+from facerecall.faces.standardise import Picture
+from facerecall.files import write_whole
+from facerecall.records.log import Event, LogWriter, set_aside
+from facerecall.records.manifest import current_versions
+from facerecall.records.materials import Materials
+from facerecall.records.record import LOG, Record, composite_name
+
+
+@dataclass(frozen=True)
+class View:
+    """What a front end gets of a screen. Nothing in it tells which face is the target."""
+
+    token: int
+    kind: Kind
+    step: str
+    round: int | None
+    text: str
+    pictures: list[Picture]
+    cells: int
+    reference: Picture | None
+    buttons: Mapping[str, str]
+    seconds: float | None
+
+
+class Clock:
+    def seconds(self) -> float:
+        """Steady, whatever is done to the computer's clock."""
+        return time.perf_counter()
+
+    def seconds_since(self, moment: str) -> float:
+        return (datetime.now(UTC) - datetime.fromisoformat(moment)).total_seconds()
+
+
+class Session:
+    """A front end repeats: take `view()`, draw it, call `shown`, then call `respond`."""
+
+    def __init__(
+        self, record: Record, materials: Materials, lock: BaseFileLock, clock: Clock
+    ) -> None:
+        self.manifest = record.manifest
+        self.notices: list[str] = []
+        """What the experimenter should hear about the way this session resumed."""
+        self._folder, self._materials, self._lock, self._clock = (
+            record.folder,
+            materials,
+            lock,
+            clock,
+        )
+        self._space = materials.space(self.manifest.space_sha256)
+        self._run = Run(
+            self.manifest.protocol, self.manifest.settings, self._space, self.manifest.person
+        )
+        self._token = 1
+        self._is_shown = False
+        self._exposure: Screen | None = None
+        self._replay(record.events)
+        self._begin(record)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._log.close()
+        self._lock.release()
+
+    @property
+    def finished(self) -> bool:
+        return self._run.screen.kind == "end"
+
+    def view(self) -> View:
+        screen = self._run.screen
+        return View(
+            self._token,
+            screen.kind,
+            screen.step,
+            screen.round,
+            screen.text,
+            self._pictures(screen.faces),
+            max(screen.cells, len(screen.faces)),
+            self._pictures((screen.reference,))[0] if screen.reference else None,
+            screen.buttons,
+            screen.seconds,
+        )
+
+    def last_exposure(self) -> Picture | None:
+        """The face that this person last studied. It stands in for a simulated person's memory."""
+        return self._pictures(self._exposure.faces)[0] if self._exposure else None
+
+    def shown(self, display: Mapping[str, Any]) -> None:
+        """Log the current screen, with how it was laid out. For an exposure, call this first."""
+        screen = self._run.screen
+        details = {
+            "text": screen.text,
+            "buttons": dict(screen.buttons),
+            "seconds": screen.seconds,
+            "answer": screen.answer,
+            **screen.notes,
+            "display": dict(display),
+            "reference": screen.reference and _describe(screen.reference),
+            "faces": [_describe(face) for face in screen.faces],
+        }
+        self._write(
+            "shown", details={k: v for k, v in details.items() if v not in (None, "", {}, [])}
+        )
+        self._is_shown = True
+
+    def respond(self, token: int, response: Response) -> bool:
+        """Log a response and move on. One for an earlier screen is ignored, and gives False."""
+        screen = self._run.screen
+        if token != self._token or self.finished:
+            return False
+        if not (self._is_shown and screen.accepts(response) and 0 <= response.seconds < math.inf):
+            raise ValueError(f"screen {token} ({screen.step}) cannot take {response}")
+        response = Response(response.choice, round(response.seconds, 3), response.position)
+        if screen.step == "best_choice" and response.position:
+            self._save_composite(screen, screen.faces[response.position - 1])
+        given = response.position if response.choice == FACE else response.choice
+        was_answered = response.choice == FACE or response.choice in screen.buttons
+        self._write(
+            "response",
+            response=response.choice,
+            position=response.position,
+            correct=int(given == screen.answer) if screen.answer and was_answered else None,
+            seconds=None if response.choice == INTERRUPTED else response.seconds,
+        )
+        self._advance(response)
+        if self.finished:
+            self._write("finished")
+        return True
+
+    def pause(self) -> None:
+        self._write("paused")
+
+    def carry_on(self) -> None:
+        self._write("continued")
+
+    def _begin(self, record: Record) -> None:
+        details: dict[str, Any] = {}
+        if record.torn:
+            aside = set_aside(self._folder / LOG, record.torn)
+            details["torn_line"] = aside.name
+            self.notices.append(f"A half-written last line of the log was moved to {aside}.")
+        self._log = LogWriter(self._folder / LOG, len(record.events))
+        self._zero = self._clock.seconds()
+        if not record.events:
+            self._write("started", details=details | {"manifest_sha256": record.manifest_sha256})
+        else:
+            away = self._clock.seconds_since(record.events[-1].time)
+            self._zero -= record.events[-1].elapsed + max(away, 0)
+            details |= {"versions": current_versions()} | (
+                {"clock_set_back": True} if away < 0 else {}
+            )
+            self._write("resumed", details=details)
+            self.notices.append(f"Resuming at screen {self._token}.")
+        if self.finished:
+            self._write("finished")
+        elif self._is_shown and self._run.screen.once:
+            self.respond(self._token, Response(INTERRUPTED, 0))
+            self.notices.append(
+                "The exposure was interrupted. It is not shown again, and its trial will be left "
+                "out."
+            )
+        self._is_shown = False
+
+    def _replay(self, events: list[Event]) -> None:
+        for line, event in enumerate(events, 2):
+            if event.event == "shown":
+                if event.screen != self._token or not _reproduces(self._run.screen, event):
+                    then = self.manifest.versions
+                    raise UserError(
+                        f"{self._folder / LOG}, line {line}: this installation does not reproduce "
+                        "the screen that was logged, so the session was left as it is. To resume, "
+                        f"install facerecall {then['facerecall']} with numpy {then['numpy']} "
+                        f"and scipy {then['scipy']}."
+                    )
+                self._is_shown = True
+            elif event.event == "response":
+                self._advance(Response(event.response, event.seconds or 0, event.position))
+
+    def _advance(self, response: Response) -> None:
+        if self._run.screen.step == "exposure":
+            self._exposure = self._run.screen
+        self._run.advance(response)
+        self._token += 1
+        self._is_shown = False
+
+    def _write(self, event: str, **fields: Any) -> None:
+        screen = self._run.screen
+        self._log.append(
+            Event(
+                time=datetime.now(UTC).isoformat(timespec="milliseconds"),
+                elapsed=round(self._clock.seconds() - self._zero, 3),
+                event=event,
+                screen=self._token,
+                step=screen.step,
+                label=screen.label,
+                target=screen.target,
+                trial=screen.trial,
+                round=screen.round,
+                **fields,
+            )
+        )
+
+    def _pictures(self, faces: tuple[Face, ...]) -> list[Picture]:
+        photographs = [face for face in faces if isinstance(face, Photograph)]
+        if photographs:
+            return self._materials.pictures(photographs, self.manifest.settings.display.photographs)
+        if not faces:
+            return []
+        return [Picture(Image.fromarray(each)) for each in self._space.render(np.array(faces))]
+
+    def _save_composite(self, screen: Screen, face: Face) -> None:
+        # Before the response is logged, so that every logged best choice has its picture.
+        comment = "Simulated" if self.manifest.simulated else ""
+        content = png_bytes(self._pictures((face,))[0].image, comment)
+        write_whole(self._folder / composite_name(screen.trial or 0), content)
+
+
+def _describe(face: Face) -> Any:
+    if isinstance(face, Photograph):
+        return {"person": face.person, "photograph": face.path}
+    return list(face)
+
+
+def _reproduces(screen: Screen, shown: Event) -> bool:
+    logged, now = shown.details.get("faces", []), [_describe(face) for face in screen.faces]
+    if (screen.step, screen.target, screen.text) != (
+        shown.step,
+        shown.target,
+        shown.details.get("text", ""),
+    ):
+        return False
+    if logged and isinstance(logged[0], list):
+        return np.shape(logged) == np.shape(now) and np.allclose(logged, now, atol=2e-4)
+    return bool(logged == now)
