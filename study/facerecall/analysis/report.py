@@ -56,7 +56,9 @@ def execute(path: Path, data: str) -> NotebookNode:
         raise UserError(f"{path}: it is not a notebook. Repair it, or move it out.") from None
     # With no folders to search, the kernel is this Python and not one that the user installed.
     kernel = AsyncKernelManager(
-        kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
+        kernel_name="python3",
+        transport_encryption="auto",
+        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
     )
     client = NotebookClient(notebook, km=kernel, timeout=None, record_timing=False)
     try:

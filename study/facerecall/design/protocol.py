@@ -1,15 +1,20 @@
 """Running a protocol's script, with its faults reported by file and line."""
 
+import ast
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from inspect import isgeneratorfunction
+from pathlib import Path
 from typing import Any
 
+from facerecall.design import steps
 from facerecall.design.people import Frozen, Judge, Participant
 from facerecall.design.screens import FACE, TIMEOUT, Response, Screen
 from facerecall.design.settings import Settings
 from facerecall.design.steps import Context, goodbye
 from facerecall.errors import UserError
+from facerecall.files import read_typed_text
 from facerecall.search import Space
 
 _MOST_REHEARSED_SCREENS = 20_000
@@ -18,6 +23,23 @@ _MOST_REHEARSED_SCREENS = 20_000
 class Script(Frozen):
     path: str
     source: str
+
+
+def read_script(folder: Path, path: str) -> Script:
+    source = read_typed_text(folder / path)
+    try:
+        tree = ast.parse(source, path)
+    except SyntaxError as error:
+        raise UserError(f"{path}, line {error.lineno}: {error.msg}. Correct the script.") from None
+    # A step that is called without "yield from" does nothing, and Python does not complain.
+    for node in ast.walk(tree):
+        match node:
+            case ast.Expr(ast.Call(ast.Name(name))) if isgeneratorfunction(vars(steps).get(name)):
+                raise UserError(
+                    f'{path}, line {node.lineno}: {name} would be skipped. Write "yield from" '
+                    "before it."
+                )
+    return Script(path=path, source=source)
 
 
 class Run:

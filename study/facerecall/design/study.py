@@ -9,7 +9,7 @@ from facerecall.design.counterbalance import assign_judge, assign_participant
 from facerecall.design.lineups import Lineups
 from facerecall.design.people import Composite, Photograph, Target
 from facerecall.design.prepared import REBUILD, Prepared, read_prepared
-from facerecall.design.protocol import Run, Script
+from facerecall.design.protocol import Run, Script, read_script
 from facerecall.design.roles import role_conflicts, too_few_training
 from facerecall.design.settings import Settings
 from facerecall.design.settings_file import read_settings
@@ -17,7 +17,7 @@ from facerecall.errors import UserError
 from facerecall.faces.catalogue import Entry, by_person, read_catalogue
 from facerecall.faces.landmarks import read_tem, tem_beside
 from facerecall.faces.space import FaceSpace
-from facerecall.files import read_typed_text, sha256
+from facerecall.files import sha256
 
 CATALOGUE = "stimuli/faces.csv"
 DEMONSTRATION = (
@@ -60,7 +60,7 @@ def load_study(folder: Path) -> Study:
         space = _load_space(folder / "stimuli" / prepared.space_name, prepared)
     for path in (settings.protocol, settings.judging.protocol) if settings else ():
         with _collected(problems):
-            scripts.append(_read_script(folder, path))
+            scripts.append(read_script(folder, path))
     if entries and prepared:
         problems += _changes_since_building(folder / "stimuli", entries, prepared, space)
         if settings:
@@ -94,15 +94,6 @@ def _collected(problems: list[str]) -> Iterator[None]:
         problems.extend(error.problems)
     except FileNotFoundError as error:
         problems.append(f"{error.filename}: there is no such file. Put it back.")
-
-
-def _read_script(folder: Path, path: str) -> Script:
-    source = read_typed_text(folder / path)
-    try:
-        compile(source, path, "exec")
-    except SyntaxError as error:
-        raise UserError(f"{path}, line {error.lineno}: {error.msg}. Correct the script.") from None
-    return Script(path=path, source=source)
 
 
 def _load_space(path: Path, prepared: Prepared) -> FaceSpace:

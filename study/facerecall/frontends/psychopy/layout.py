@@ -25,6 +25,7 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
+    width: int
     text: Box
     text_size: int
     faces: list[Box]
@@ -48,7 +49,7 @@ def lay_out(view: View, width: int, height: int) -> Layout:
         }
         size = 0.1 if len(view.text) < 16 else 0.038
         text = box((wide - across) / 2, 0.08, across, 0.66)
-        return Layout(text, round(size * height), [], None, buttons)
+        return Layout(width, text, round(size * height), [], None, buttons)
 
     # Room for two buttons is always kept, so that the prompt stays put when one appears.
     room = 0.44 if view.kind == "grid" else 0
@@ -69,7 +70,9 @@ def lay_out(view: View, width: int, height: int) -> Layout:
     tallest = _EXPOSURE if view.kind == "exposure" else _TALLEST_FACE
     area = box(left, top, across, down)
     faces = _tile(area, view.cells, view.pictures[0], round(_GAP * height), tallest * height)
-    return Layout(text, round(0.032 * height), faces[: len(view.pictures)], reference, buttons)
+    return Layout(
+        width, text, round(0.032 * height), faces[: len(view.pictures)], reference, buttons
+    )
 
 
 def _tile(area: Box, count: int, picture: Picture, gap: int, tallest: float) -> list[Box]:

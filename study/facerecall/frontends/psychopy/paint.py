@@ -20,7 +20,7 @@ def paint(view: View, layout: Layout) -> dict[str, Patch]:
     patches = {}
     if view.text:
         image = _text(view.text, layout.text.width, layout.text.height, layout.text_size)
-        x = layout.text.x + (layout.text.width - image.width) // 2
+        x = min((layout.width - image.width) // 2, layout.text.x + layout.text.width - image.width)
         y = layout.text.y + (layout.text.height - image.height) // 2
         patches["text"] = (Box(x, y, *image.size), image)
     if view.pictures:

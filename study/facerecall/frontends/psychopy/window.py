@@ -12,6 +12,7 @@ from facerecall.session import View
 
 _WINDOWED_SIZE = (1280, 720)
 _POLL_SECONDS = 0.002
+_NOWHERE = (-1.0, -1.0)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Window:
         self._visible: list[str] = []
         self._clickable: dict[int | str, Box] = {}
         self._presses: deque[tuple[float, tuple[float, float]]] = deque()
-        self._pointer = (-1.0, -1.0)
+        self._pointer = _NOWHERE
         self._lit: int | str | None = None
         self._needs_drawing = False
         self._double_clicks = DoubleClickFilter(reach=0.015 * self.size[1])
@@ -75,6 +76,8 @@ class Window:
         self._visible = list(patches)
         self._clickable = dict(enumerate(layout.faces, 1)) if view.kind != "exposure" else {}
         self._clickable.update(layout.buttons.items())
+        if view.kind == "lineup":  # a face lit by a resting pointer would look like a hint
+            self._pointer = _NOWHERE
         self._handle.set_mouse_visible(view.kind != "exposure")
         return {"window": self.size, "faces": layout.faces, "buttons": layout.buttons}
 

@@ -1,0 +1,87 @@
+import os
+
+# Two test workers share the cores, and the matrices are small.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import shutil
+
+import pytest
+from filelock import FileLock
+from hypothesis import settings
+
+from facerecall.design.creation import create_study
+from facerecall.faces.sets import unpack_orl
+from facerecall.frontends.simulated.pilot import pilot
+from support import SHARED
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory, worker_id):
+    """Build a folder once for all workers. Tests must copy it before they change it."""
+    base = tmp_path_factory.getbasetemp()
+    root = base if worker_id == "master" else base.parent
+
+    def get(name, build):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / f"{name}.done").exists():
+                build(root / name)
+                (root / f"{name}.done").touch()
+        return root / name
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def orl(once):
+    return once("orl", unpack_orl)
+
+
+@pytest.fixture(scope="session")
+def pristine(once):
+    def get(protocol):
+        return once(
+            protocol, lambda path: create_study(path, protocol, "orl", left_out=pytest.fail)
+        )
+
+    return get
+
+
+@pytest.fixture
+def experiment1(pristine, tmp_path):
+    return shutil.copytree(pristine("experiment1"), tmp_path / "étude 1")
+
+
+@pytest.fixture
+def experiment2(pristine, tmp_path):
+    return shutil.copytree(pristine("experiment2"), tmp_path / "étude 2")
+
+
+@pytest.fixture
+def piloted(once, pristine, tmp_path):
+    """Experiment 2 with four simulated participants and 28 simulated judges."""
+
+    def build(path):
+        pilot(shutil.copytree(pristine("experiment2"), path), 4, 28, seed=1)
+
+    return shutil.copytree(once("piloted", build), tmp_path / "piloted")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "faces/london").is_dir():
+        pytest.skip("the London photographs are not beside this checkout")
+    return SHARED
+
+
+@pytest.fixture
+def own_folder(orl, tmp_path):
+    """An experimenter's folder: 36 people, with two photographs each, such as s1_2.png."""
+    folder = tmp_path / "my faces"
+    folder.mkdir()
+    for person in range(1, 37):
+        for number in (1, 2):
+            shutil.copy(orl / f"s{person}/{number}.png", folder / f"s{person}_{number}.png")
+    return folder

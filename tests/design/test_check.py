@@ -1,0 +1,82 @@
+import re
+import shutil
+
+import pytest
+
+from facerecall.design.study import load_study
+from support import configure, facerecall, replace_in, rows
+
+
+def first(study, role):
+    return next(row for row in rows(study / "stimuli/faces.csv") if row["role"] == role)
+
+
+def test_all_problems_are_listed_at_once(experiment2):
+    replace_in(experiment2 / "study.toml", "exposure_seconds =", "exposure_secs =")
+    configure(experiment2, learning_rate=7)
+    missing = first(experiment2, "filler")["photograph"]
+    (experiment2 / "stimuli" / missing).unlink()
+    next(experiment2.glob("stimuli/space-*.npz")).write_bytes(b"other")
+    printed = facerecall("check", experiment2, code=1)
+    assert (
+        'timing.exposure_secs: there is no such setting here. Did you mean "exposure_seconds"'
+        in printed
+    )
+    assert "engine.learning_rate: '7' is not allowed" in printed
+    assert f"{missing}: there is no such file" in printed
+    assert "the face space is missing, or is not the one" in printed
+
+
+def test_a_training_face_as_target_is_refused_until_the_space_is_rebuilt(experiment1):
+    person = first(experiment1, "training")["person"]
+    old = load_study(experiment1)
+    configure(experiment1, person=f'"{person}"')
+    for command in (["check"], ["rebuild"], ["simulate"], ["run", "--participant", "p1"]):
+        assert f'"{person}" is also a training face' in facerecall(*command, experiment1, code=1)
+
+    table = experiment1 / "stimuli/faces.csv"
+    table.write_text(
+        re.sub(rf",{person},(training|unused),", f",{person},target,", table.read_text())
+    )
+    assert "not those that the face space was fitted on" in facerecall("check", experiment1, code=1)
+    facerecall("rebuild", experiment1)
+    new = load_study(experiment1)
+    assert new.targets[0].person == person
+    assert new.training_people == old.training_people - 1
+
+
+def test_a_targets_photograph_cannot_train_under_another_name(experiment1):
+    stimuli = experiment1 / "stimuli"
+    shutil.copy(stimuli / first(experiment1, "target")["photograph"], stimuli / "new.png")
+    with (stimuli / "faces.csv").open("a") as table:
+        table.write("new.png,someone,training\n")
+    assert "it is the same photograph as" in facerecall("rebuild", experiment1, code=1)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("study.toml", "format = 1", "format = 2", "Upgrade facerecall"),
+        ("study.toml", "seed = 1", "seed = 1,5", "line"),
+        ("study.toml", "lineup_after =", "lineup_afterr =", 'Did you mean "lineup_after"'),
+        ("study.toml", "demonstration = true", "demonstration = false", "filler for two targets"),
+        ("study.toml", '\nfillers = ["', '\nfillers = ["s2", "', "must have six people"),
+        ("study.toml", '"Continue"', '"\u7d9a"', "cannot draw"),
+        ("stimuli/faces.csv", ",filler,", ",filer,", 'Did you mean "filler"'),
+        ("stimuli/faces.csv", ",target,,no", ",target,,yes", "only one is famous"),
+        ("stimuli/faces.csv", ",target,,", ",target,smiling,", "no kind of photograph in common"),
+        (
+            "protocols/experiment2.py",
+            "timing.filler_minutes)",
+            "timing.filler)",
+            r"experiment2\.py, line \d+: AttributeError",
+        ),
+        ("protocols/experiment2.py", "yield from expose", "yield expose", 'Write "yield from"'),
+        ("protocols/experiment2.py", "yield from expose", "expose", 'Write "yield from"'),
+        ("protocols/judging.py", '"judge_welcome"', '"hello"', 'has no "hello"'),
+        ("protocols/judging.py", "def procedure(", "def procedure((", r"judging\.py, line"),
+    ],
+)
+def test_a_bad_edit_is_named(experiment2, file, old, new, message):
+    replace_in(experiment2 / file, old, new)
+    assert re.search(message, facerecall("check", experiment2, code=1))

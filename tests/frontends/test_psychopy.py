@@ -1,0 +1,191 @@
+"""The real command in a real PsychoPy window, driven with xdotool."""
+
+import shutil
+import time
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from facerecall import FaceSpace
+from lab import Station, virtual_screen
+from support import configure, facerecall, rows, take_part
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
+)
+
+PICKS, BEST = [7, 30, 12], 2
+AMBER, BLUE = (255, 194, 51), (47, 98, 168)
+
+
+@pytest.fixture
+def display():
+    with virtual_screen(1366, 768) as name:
+        yield name
+
+
+def on_screen(image, box):
+    x, y, width, height = box
+    return np.asarray(image.crop((x, y, x + width, y + height)).convert("L").resize((51, 76)), int)
+
+
+def go_through(station, name, lineup=lambda screen: screen.details["answer"]):
+    """Returns, for each target, the pixels that were on the screen where BEST was clicked."""
+    best = {}
+    while (screen := station.next("shown", "finished")).event == "shown":
+        if screen.step == "exposure" or (screen.step == "learning" and not screen.label):
+            time.sleep(0.5)
+            station.screenshot(f"{name} {screen.step}")
+            continue
+        image = station.screenshot(f"{name} {screen.step} {screen.label}".strip())
+        if screen.step in ("construction", "practice"):
+            choice = [*PICKS, "stop"][screen.round - 1]
+            if screen.round == BEST:
+                best[screen.target] = on_screen(
+                    image, screen.details["display"]["faces"][choice - 1]
+                )
+        elif screen.step.endswith("best_choice"):
+            choice = BEST
+        elif screen.step in ("lineup", "judgement"):
+            choice = lineup(screen)
+        elif screen.step == "filler_task":
+            if screen.round > 1:
+                continue
+            choice = screen.details["answer"]
+        else:
+            choice = list(screen.details["buttons"])[-1]
+        station.click(screen, choice)
+    time.sleep(0.5)
+    station.screenshot(f"{name} end")
+    assert "has finished" in station.close()
+    return best
+
+
+def assert_report_shows_the_picks(study, seen, targets):
+    facerecall("report", study)
+    facerecall("verify", study)
+    made = rows(study / "results/tables/constructions.csv")
+    assert [(row["participant"], row["choices"], row["best_choice"]) for row in made] == [
+        ("007", "3", "2")
+    ] * targets
+    choices = rows(study / "results/tables/choices.csv")
+    assert [int(row["position"]) for row in choices] == PICKS * targets
+    for row in made:
+        composite = np.asarray(Image.open(study / row["composite"]), int)
+        assert np.abs(composite - seen[row["target"]]).mean() < 2
+    page = (study / "results/report.html").read_text(encoding="utf-8")
+    assert f"participant 007, for target {made[0]['target']}" in page
+    assert "imulated" not in page
+    return made
+
+
+def test_experiment_1_and_its_judging_reach_the_report(experiment1, display):
+    with Station(display, experiment1, "007") as station:
+        seen = go_through(station, "1")
+    verdicts = iter([0, 1, 0])  # right, one place off, right
+    with Station(display, experiment1, "NA", "judge") as station:
+        go_through(station, "1 judge", lambda s: (s.details["answer"] - 1 + next(verdicts)) % 7 + 1)
+        order = [event.target for event in station.events() if event.step == "judgement"][::2]
+
+    assert_report_shows_the_picks(experiment1, seen, targets=3)
+    judged = rows(experiment1 / "results/tables/judgements.csv")
+    assert [(row["judge"], row["target"], row["correct"]) for row in judged] == list(
+        zip(["NA"] * 3, order, "101", strict=True)
+    )
+    table = rows(experiment1 / "results/tables/summaries/table_7_6.csv")
+    assert {row["condition"]: row["identified"] for row in table} == dict(
+        zip(order, "101", strict=True)
+    )
+
+
+def test_experiment_2_and_its_judging_reach_the_report(experiment2, display):
+    configure(
+        experiment2,
+        learning_seconds=1,
+        learning_showings=2,
+        exposure_seconds=1.5,
+        filler_minutes=0.06,
+        exposure_tolerance_seconds=1,
+    )
+    with Station(display, experiment2, "007") as station:
+        seen = go_through(
+            station, "2", lambda s: (s.details["answer"] - (s.label == "before")) % 7 + 1
+        )
+    with Station(display, experiment2, "j1", "judge") as station:
+        go_through(station, "2 judge")
+
+    made = assert_report_shows_the_picks(experiment2, seen, targets=2)
+    assert [row["familiarity"] for row in made] == ["familiar", "unfamiliar"]
+    assert [row["judges_correct"] for row in made] == ["1", "1"]
+    assert all(float(row["exposure_seconds"]) >= 1.49 for row in made)
+    assert all(float(row["delay_minutes"]) > 0.06 for row in made)
+    lineups = rows(experiment2 / "results/tables/lineups.csv")
+    assert [(row["lineup"], row["correct"]) for row in lineups] == [
+        ("before", "1"),
+        ("after", "0"),
+    ] * 2
+    assert [row["correct"] for row in rows(experiment2 / "results/tables/filler_task.csv")] == [
+        "1"
+    ] * 2
+
+
+def test_clicks_hover_escape_and_resuming(experiment1, display):
+    take_part(experiment1, "p1", until=lambda view: view.step == "construction")
+    space = FaceSpace.load(next(experiment1.glob("stimuli/space-*.npz")))
+    with Station(display, experiment1, "p1") as station:
+        screen = station.next("shown")
+        assert screen.details["display"]["window"] == [1366, 768]
+
+        # Every face is the logged one, upright and in its logged place.
+        image = station.screenshot()
+        for box, weights in zip(
+            screen.details["display"]["faces"], screen.details["faces"], strict=True
+        ):
+            assert np.abs(on_screen(image, box) - space.render(weights)).mean() < 2
+
+        station.point(screen, 11)
+        x, y, *_ = screen.details["display"]["faces"][10]
+        assert image.getpixel((x + 9, y - 2)) != AMBER
+        station.until(lambda: station.screenshot("hover").getpixel((x + 9, y - 2)) == AMBER)
+
+        # A double click picks once, whether its second half comes before the next screen or after.
+        for position, gap in ((3, 20), (4, 300)):
+            station.point(screen, position)
+            station.xdotool("click", "--repeat", 2, "--delay", gap, 1)
+            screen = station.next("shown")
+            time.sleep(0.6)
+        # xdotool's clicks are instant, and polling the mouse would miss them all.
+        for position in range(5, 25):
+            station.click(screen, position)
+            screen = station.next("shown")
+        picks = [
+            e.position
+            for e in station.events()
+            if (e.event, e.step) == ("response", "construction")
+        ]
+        assert picks == list(range(3, 25))
+
+        for button, then in (((540, 635), "continued"), ((820, 635), None)):
+            station.xdotool("key", "Escape")
+            station.next("paused")
+            station.until(lambda: station.screenshot("quit").getpixel((470, 605)) == BLUE)
+            time.sleep(0.3)
+            station.xdotool("mousemove", *button, "click", 1)
+            if then:
+                station.next(then)
+        assert station.process.wait(60) == 0
+        assert "Resume with" in station.process.stdout.read()
+
+    with Station(display, experiment1, "p1") as station:
+        again = station.next("shown")
+        assert (again.screen, again.details["faces"]) == (screen.screen, screen.details["faces"])
+
+
+def test_without_a_display_nothing_is_begun(experiment1):
+    with Station("", experiment1, "p1") as station:
+        printed = station.process.stdout.read()
+        assert station.process.wait() == 1
+    assert "No window can be opened" in printed
+    assert "Traceback" not in printed
+    assert not (experiment1 / "results").exists()

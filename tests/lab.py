@@ -1,0 +1,115 @@
+"""A virtual screen, the real command running on it, and a hand on the mouse."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from PIL import ImageGrab
+
+from facerecall.records.log import read_log
+
+PATIENCE = 90
+
+
+@contextmanager
+def virtual_screen(width, height):
+    read, write = os.pipe()
+    command = ["Xvfb", "-displayfd", str(write), "-screen", "0", f"{width}x{height}x24"]
+    server = subprocess.Popen(
+        [*command, "-nolisten", "tcp", "-noreset"], pass_fds=[write], stderr=subprocess.DEVNULL
+    )
+    os.close(write)
+    try:
+        with os.fdopen(read) as pipe:
+            yield f":{pipe.readline().strip()}"
+    finally:
+        server.terminate()
+        server.wait()
+
+
+class Station:
+    """It knows what is on the screen from the session's log, as soon as that is written."""
+
+    def __init__(self, display, study, id, command="run"):
+        self.display, self.environment = display, os.environ | {"DISPLAY": display}
+        self.log = study / "results/sessions" / id / "events.csv"
+        self.seen = len(self.events())
+        self.last_click = (0, None)
+        option = "--participant" if command == "run" else "--judge"
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "facerecall", command, study, option, id],
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.communicate()
+
+    def events(self):
+        return read_log(self.log)[0] if self.log.exists() else []
+
+    def next(self, *kinds):
+        """Wait for the next event of one of these kinds."""
+        deadline = time.monotonic() + PATIENCE
+        while time.monotonic() < deadline:
+            running = self.process.poll() is None
+            for event in self.events()[self.seen :]:
+                self.seen += 1
+                if event.event in kinds:
+                    return event
+            assert running, self.process.stdout.read()
+            time.sleep(0.02)
+        raise AssertionError(f"no {kinds} event came")
+
+    def xdotool(self, *words):
+        subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True)
+
+    def point(self, screen, on):
+        display = screen.details["display"]
+        x, y, width, height = (
+            display["faces"][on - 1] if isinstance(on, int) else display["buttons"][on]
+        )
+        place = (x + width // 2, y + height // 2)
+        self.xdotool("mousemove", *place)
+        return place
+
+    def click(self, screen, on):
+        """Click a face's position or a button's name, not so soon that it is a double click."""
+        place = self.point(screen, on)
+        if place == self.last_click[1]:
+            time.sleep(max(0, self.last_click[0] + 0.7 - time.monotonic()))
+        self.xdotool("click", 1)
+        response = self.next("response")
+        self.last_click = (time.monotonic(), place)
+        return response
+
+    def screenshot(self, name=None):
+        """Set FACERECALL_SCREENSHOTS to a folder to keep the named ones."""
+        image = ImageGrab.grab(xdisplay=self.display)
+        if name and (folder := os.environ.get("FACERECALL_SCREENSHOTS")):
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            image.save(Path(folder, f"{name}.png"))
+        return image
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not (result := condition()):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        return result
+
+    def close(self):
+        """Dismiss the last screen, and return what the command printed."""
+        self.until(lambda: self.xdotool("key", "Escape") or self.process.poll() is not None)
+        printed = self.process.stdout.read()
+        assert self.process.returncode == 0, printed
+        return printed

@@ -1,0 +1,91 @@
+"""Ways for tests to act as users."""
+
+import csv
+import io
+import re
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
+
+from facerecall.cli.app import main
+from facerecall.design.screens import FACE, TIMEOUT, Response
+from facerecall.enrolment import Desk
+from facerecall.frontends.simulated.pilot import SimulatedClock
+
+REPOSITORY = Path(__file__).parents[1]
+SHARED = REPOSITORY.parent / "shared"
+
+csv.field_size_limit(2**30)
+
+
+def facerecall(*arguments, code=0):
+    """Run a command, require its exit code, and return what it printed."""
+    printed = io.StringIO()
+    with (
+        patch.object(sys, "argv", ["facerecall", *map(str, arguments)]),
+        redirect_stdout(printed),
+        redirect_stderr(printed),
+    ):
+        try:
+            main()
+        except SystemExit as end:
+            ended = end.code
+    assert ended == code, printed.getvalue()
+    return printed.getvalue()
+
+
+def rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def events(study, id, kind=None):
+    found = rows(study / "results/sessions" / id / "events.csv")
+    return [row for row in found if kind in (None, row["event"])]
+
+
+def replace_in(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def configure(study, **settings):
+    path = study / "study.toml"
+    text = path.read_text(encoding="utf-8")
+    for name, value in settings.items():
+        text, found = re.subn(rf"(?m)^{name} = .*$", f"{name} = {value}", text, count=1)
+        assert found, name
+    path.write_text(text, encoding="utf-8")
+
+
+def usual(view, picks=3):
+    """Pick the faces at positions 2, 3, 4..., stop, say no, and take ten seconds over each."""
+    if view.seconds is not None and (not view.buttons or view.seconds < 100):
+        return Response(TIMEOUT, view.seconds)
+    if view.step == "filler_task":
+        return Response(next(iter(view.buttons)), 100)
+    if view.kind == "message":
+        return Response(list(view.buttons)[-1], 10)
+    if "stop" in view.buttons and view.round > picks:
+        return Response("stop", 10)
+    return Response(FACE, 10, (view.round or 1) % len(view.pictures) + 1)
+
+
+def take_part(study, id, role="participant", *, answer=usual, until=lambda view: False, away=0):
+    """Go through a real session with no window. Stops, as if killed, once `until` is shown."""
+    clock = SimulatedClock()
+    clock.seconds_since = lambda _: away
+    views = []
+    with Desk(study).open(role, id, clock=clock) as session:
+        while not session.finished:
+            views.append(session.view())
+            session.shown({})
+            if until(views[-1]):
+                break
+            response = answer(views[-1])
+            clock.now += response.seconds
+            session.respond(views[-1].token, response)
+        return SimpleNamespace(views=views, person=session.manifest.person, notices=session.notices)

@@ -1,0 +1,50 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from facerecall.errors import UserError
+from facerecall.spreadsheets import read_table, tidy, write_table
+from support import rows
+
+CLEAN = [{"photograph": "a, b.jpg", "person": "007"}, {"photograph": "é.jpg", "person": "NA"}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'photograph,person\n"a, b.jpg",007\né.jpg,NA\n',
+        "\ufeffPhotograph;PERSON\r\na, b.jpg;007\r\né.jpg;NA",
+        "My faces\t\n\nperson\t photograph \n007\ta, b.jpg\n\t\nNA\te\u0301.jpg\n",
+        'sep=,\nphotograph, person,,\n"a, b.jpg", 007,,\n# later\nphotograph, person,,\né.jpg, '
+        "NA\n",
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(text, tmp_path):
+    (tmp_path / "t.csv").write_bytes(text.encode())
+    assert list(read_table(tmp_path / "t.csv", ["photograph", "person"]).values()) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"photograph,person\n\xe9.jpg,1", "not UTF-8"),
+        (b"file,who\na,b", "no row names the columns"),
+        (b"photograph,person\na, b.jpg,1", "line 2: it has more cells"),
+        (b'photograph,person\n"a,1\nb,2', "quotation marks"),
+        (b"photograph,person,Person\na,1,2", "two columns"),
+        (b"x" * 5_000_001, "limit of 5 MB"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_ambiguous_table_is_refused_with_its_cause(content, cause, tmp_path):
+    (tmp_path / "t.csv").write_bytes(content)
+    with pytest.raises(UserError, match=rf"t\.csv.*{cause}"):
+        read_table(tmp_path / "t.csv", ["photograph", "person"])
+
+
+@given(st.text('=+-@",;aé 1', min_size=1).map(tidy))
+def test_text_is_never_a_formula_and_reads_back_unchanged(tmp_path_factory, text):
+    path = tmp_path_factory.mktemp("table") / "t.csv"
+    write_table(path, ["n", "text"], [{"n": -1, "text": text}])
+    assert not rows(path)[0]["text"].startswith(tuple("=+-@"))
+    assert read_table(path, ["text"]) == {2: {"n": "-1", "text": text}}
