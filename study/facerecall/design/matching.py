@@ -14,7 +14,10 @@ MISMATCH = 10.0
 
 
 def numeric_columns(entries: Sequence[Entry]) -> set[str]:
-    """Attributes that are measures, such as age. A column of two numbers codes categories."""
+    """Attributes that are measures, such as age. A column of two numbers codes categories.
+
+    A stray word among the numbers is an unknown value.
+    """
     values: dict[str, set[str]] = {}
     for entry in entries:
         for name, value in entry.attributes.items():
@@ -22,7 +25,7 @@ def numeric_columns(entries: Sequence[Entry]) -> set[str]:
     return {
         name
         for name, seen in values.items()
-        if len(seen) > 2 and all(math.isfinite(_number(value)) for value in seen)
+        if sum(math.isfinite(_number(value)) for value in seen) > max(2, 0.7 * len(seen))
     }
 
 
