@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO ?= demo
 
-.PHONY: setup system-packages demo test lint test-install
+.PHONY: setup system-packages demo test lint test-install benchmarks
 
 setup: system-packages .venv/installed
 
@@ -30,6 +30,13 @@ lint: setup
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# FACES is london (a download) or that set's folder.
+FACES ?= london
+benchmarks: setup
+	$(BIN)/uv pip install --python $(BIN)/python --constraint constraints.txt --editable '.[dev,benchmarks]'
+	for name in identification rendering building screens; do \
+	  $(BIN)/python benchmarks/$$name.py "$(FACES)" || exit 1; done
 
 test-install: setup
 	sh scripts/test_install.sh

@@ -9,8 +9,10 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from facerecall import FaceSpace
 from facerecall.design.creation import create_study
-from facerecall.faces.sets import unpack_orl
+from facerecall.faces.sets import read_folder, unpack_orl
+from facerecall.faces.survey import survey
 from facerecall.frontends.simulated.pilot import pilot
 from support import SHARED
 
@@ -57,6 +59,31 @@ def experiment1(pristine, tmp_path):
 @pytest.fixture
 def experiment2(pristine, tmp_path):
     return shutil.copytree(pristine("experiment2"), tmp_path / "étude 2")
+
+
+@pytest.fixture
+def composite(pristine, tmp_path):
+    return shutil.copytree(pristine("composite"), tmp_path / "étude 3")
+
+
+@pytest.fixture(scope="session")
+def grey_space(pristine):
+    """The appearance model of the ORL composite study."""
+    return FaceSpace.load(next(pristine("composite").glob("stimuli/space-*.npz")))
+
+
+@pytest.fixture(scope="session")
+def london(shared):
+    """(training, held out): every second person's neutral photograph."""
+    face_set = read_folder(shared / "faces/london/neutral")
+    faces = survey(face_set.folder, face_set.entries)[0]
+    return faces[::2], faces[1::2]
+
+
+@pytest.fixture(scope="session")
+def colour_space(once, london):
+    fit = FaceSpace.of_model("appearance").fit
+    return FaceSpace.load(once("london.npz", lambda path: fit(london[0]).save(path)))
 
 
 @pytest.fixture

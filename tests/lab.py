@@ -1,5 +1,6 @@
 """A virtual screen, the real command running on it, and a hand on the mouse."""
 
+import math
 import os
 import subprocess
 import sys
@@ -34,11 +35,14 @@ class Station:
     """It knows what is on the screen from the session's log, as soon as that is written."""
 
     def __init__(self, display, study, id, command="run"):
+        """For construct, `study` is the face space and `id` the folder."""
         self.display, self.environment = display, os.environ | {"DISPLAY": display}
-        self.log = study / "results/sessions" / id / "events.csv"
+        self.log = (
+            id if command == "construct" else study / "results/sessions" / id
+        ) / "events.csv"
         self.seen = len(self.events())
-        self.last_click = (0, None)
-        option = "--participant" if command == "run" else "--judge"
+        self.last_click = (0, (0, 0))
+        option = {"run": "--participant", "judge": "--judge", "construct": "--out"}[command]
         self.process = subprocess.Popen(
             [sys.executable, "-m", "facerecall", command, study, option, id],
             env=self.environment,
@@ -75,9 +79,13 @@ class Station:
 
     def point(self, screen, on):
         display = screen.details["display"]
-        x, y, width, height = (
-            display["faces"][on - 1] if isinstance(on, int) else display["buttons"][on]
-        )
+        if isinstance(on, tuple):
+            x, y, width, height = display["sliders"][on[0]]
+            x, width = x + width * (on[1] - 1) // 11, width // 11
+        else:
+            x, y, width, height = (
+                display["faces"][on - 1] if isinstance(on, int) else display["buttons"][on]
+            )
         place = (x + width // 2, y + height // 2)
         self.xdotool("mousemove", *place)
         return place
@@ -85,7 +93,7 @@ class Station:
     def click(self, screen, on):
         """Click a face's position or a button's name, not so soon that it is a double click."""
         place = self.point(screen, on)
-        if place == self.last_click[1]:
+        if math.dist(place, self.last_click[1]) < 40:
             time.sleep(max(0, self.last_click[0] + 0.7 - time.monotonic()))
         self.xdotool("click", 1)
         response = self.next("response")

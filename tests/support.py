@@ -63,13 +63,13 @@ def configure(study, **settings):
 
 def usual(view, picks=3):
     """Pick the faces at positions 2, 3, 4..., stop, say no, and take ten seconds over each."""
-    if view.seconds is not None and (not view.buttons or view.seconds < 100):
+    if view.seconds is not None and (not view.widgets.enabled or view.seconds < 100):
         return Response(TIMEOUT, view.seconds)
     if view.step == "filler_task":
-        return Response(next(iter(view.buttons)), 100)
-    if view.kind == "message":
-        return Response(list(view.buttons)[-1], 10)
-    if "stop" in view.buttons and view.round > picks:
+        return Response(next(iter(view.widgets.enabled)), 100)
+    if not view.pictures:
+        return Response(list(view.widgets.enabled)[-1], 10)
+    if "stop" in view.widgets.enabled and view.round > picks:
         return Response("stop", 10)
     return Response(FACE, 10, (view.round or 1) % len(view.pictures) + 1)
 
@@ -89,3 +89,38 @@ def take_part(study, id, role="participant", *, answer=usual, until=lambda view:
             clock.now += response.seconds
             session.respond(views[-1].token, response)
         return SimpleNamespace(views=views, person=session.manifest.person, notices=session.notices)
+
+
+# Buttons by name, faces by position, and sliders as (name, position).
+EVERY_CONTROL = [
+    *("answer.male", "skip"),  # the description
+    *("next", "black", 2),  # hair
+    *(3, "none", "back", 4, "back", "fewer", 9, "more", "more"),
+    *("enlarge", "enlarge", "enlarge", 14, "next", "all_faces", "enlarge", 1, "previous", "pick"),
+    *("keep", "keep.eyes", "keep.mouth", "done", 2),
+    *("keep", "only.nose", "done", 5, "keep", "release", "done"),
+    *("adjust", ("scale.masculinity", 9), ("face.width", 4), ("face.caricature", 8)),
+    *("tab.eyes", ("eyes.apart", 10), ("eyes.type1", 2)),
+    *("tab.nose", ("nose.width", 1), "reset", "done"),
+    *("hair", "cancel", "hair", 3, "extras", 3, "glasses", 4, "hat", 2, "done", 6),
+    *("stop", "search", 7, "stop", 1, "another", 4),
+    *("extras", "hat", 1, "done", "adjust", "tab.mouth", ("mouth.up", 7), "done", "finish"),
+]
+
+
+def scripted(actions):
+    """Do these in a construction, and then go on as usual."""
+    actions = iter(actions)
+
+    def answer(view):
+        building = view.step in ("description", "control", "construction", "best_choice")
+        match next(actions, None) if building else None:
+            case int(position):
+                return Response(FACE, 10, position)
+            case str(button):
+                return Response(button, 10)
+            case (slider, position):
+                return Response(slider, 10, position)
+        return usual(view)
+
+    return answer

@@ -9,7 +9,7 @@ from PIL import Image
 from facerecall.design.screens import Response
 from facerecall.enrolment import Desk
 from facerecall.errors import UserError
-from support import events, facerecall, take_part, usual
+from support import configure, events, facerecall, replace_in, take_part, usual
 
 
 def saying_yes_to(words):
@@ -90,3 +90,40 @@ def test_a_judge_sees_each_of_one_participants_composites_once_above_alike_faces
         assert [(p.image.size, p.image.mode) for p in view.pictures] == [((51, 76), "L")] * 7
         made = Image.open(experiment1 / f"results/sessions/p1/composite-{row['trial']}.png")
         assert view.reference.image.tobytes() == made.tobytes()
+
+
+def test_a_dropouts_slot_is_refilled_once_the_planned_number_have_begun(experiment1):
+    configure(experiment1, participants=3)
+    stops = [False, True, False, False, False]
+    people = [
+        take_part(experiment1, f"p{n}", until=lambda _, s=stop: s) for n, stop in enumerate(stops)
+    ]
+    assert [each.person.slot for each in people] == [0, 1, 2, 1, 3]
+
+
+def test_composites_are_judged_in_the_lineups_that_their_participant_began_with(experiment1):
+    own = {target.person: target.fillers for target in take_part(experiment1, "p1").person.targets}
+    first, second, _ = Desk(experiment1).study.settings.targets
+    configure(experiment1, fillers=json.dumps(second.fillers))
+    assert Desk(experiment1).study.settings.targets[0].fillers != first.fillers
+    judged = take_part(experiment1, "j1", "judge").person.composites
+    assert {each.target.person: each.target.fillers for each in judged} == own
+
+
+def test_a_discarded_sessions_judges_do_not_count_for_its_namesake(experiment1, tmp_path):
+    take_part(experiment1, "001", answer=lambda view: usual(view, picks=1))
+    take_part(experiment1, "j1", "judge")
+    (experiment1 / "results/sessions/001").rename(tmp_path / "discarded")
+    take_part(experiment1, "001")
+    assert "Judges: 0 finished, 20 more" in facerecall("status", experiment1)
+    assert take_part(experiment1, "j2", "judge").person.slot == 0
+    facerecall("verify", experiment1)
+
+
+def test_a_judge_whom_the_protocol_sends_away_is_not_counted(experiment1):
+    take_part(experiment1, "p1")
+    replace_in(experiment1 / "protocols/judging.py", "if (yield from", "if not (yield from")
+    take_part(experiment1, "j1", "judge")
+    printed = facerecall("status", experiment1)
+    assert "sent away before judging" in printed
+    assert "Judges: 0 finished" in printed

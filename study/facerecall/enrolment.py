@@ -1,7 +1,6 @@
 """Admitting people to a study: their IDs, their slots, and what each judge is given."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import count
@@ -14,11 +13,10 @@ from facerecall.design.people import Composite, Judge, Participant
 from facerecall.design.settings import Settings
 from facerecall.design.study import Study, load_study
 from facerecall.errors import UserError
-from facerecall.files import write_whole
+from facerecall.faces.catalogue import person_key
 from facerecall.records.archive import Archive
-from facerecall.records.log import create_log
-from facerecall.records.manifest import Manifest, current_versions
-from facerecall.records.record import LOG, MANIFEST, Record, read_record
+from facerecall.records.manifest import Manifest
+from facerecall.records.record import Record, begin_record, read_record
 from facerecall.session import Clock, Session
 from facerecall.spreadsheets import tidy
 
@@ -114,27 +112,41 @@ class Desk:
         records, _ = self.archive.read_all()
         if role == "judge":
             return self._assign_judge(id, records)
-        people = [record.manifest.person for record in records]
-        slot = _first_free({each.slot for each in people if isinstance(each, Participant)})
+        slot = self._participant_slot([r for r in records if r.manifest.person.role == role])
         return assign_participant(id, slot, study.targets, study.practice), study.space_sha256
 
+    def _participant_slot(self, records: Sequence[Record]) -> int:
+        """A new slot until the planned number have begun. After that, a dropout's is refilled."""
+        new = _first_free({record.manifest.person.slot for record in records})
+        if new < self.study.settings.participants:
+            return new
+        return _first_free({r.manifest.person.slot for r in records if self._holds_its_slot(r)})
+
+    def _holds_its_slot(self, record: Record) -> bool:
+        if not record.finished:
+            return not record.excluded and self.archive.is_running(record.folder)
+        return record.counts and not (
+            record.constructions and all(c.faults for c in record.constructions)
+        )
+
     def _assign_judge(self, id: str, records: Sequence[Record]) -> tuple[Judge, str]:
-        slots: dict[str, list[int]] = defaultdict(list)
-        for record in records:
-            judge = record.manifest.person
-            if not isinstance(judge, Judge) or record.excluded:
-                continue
-            if record.finished or self.archive.is_running(record.folder):
-                slots[judge.participant].append(judge.slot)
+        """The lineups are the participant's own, which suit the face space that they used."""
+        slots = {
+            maker: [judge.manifest.person.slot for judge in judges if self._holds_its_slot(judge)]
+            for maker, judges in self.archive.judges_of(records).items()
+        }
         ready = [record for record in records if record.counts and record.constructions]
         ready.sort(key=lambda record: (len(slots[record.id]), record.manifest.person.slot))
         for record in ready:
             participant = record.manifest.person
-            valid = {each.target.person: each for each in record.constructions if not each.faults}
+            valid = {
+                person_key(made.target.person): made
+                for made in record.constructions
+                if not made.faults
+            }
             composites = [
-                Composite(trial=made.trial, target=target, weights=made.weights)
-                for target in self.study.targets
-                if (made := valid.get(target.person))
+                Composite(trial=made.trial, target=made.target, face=made.face)
+                for made in map(valid.__getitem__, sorted(valid))
             ]
             if composites and isinstance(participant, Participant):
                 slot = _first_free(set(slots[record.id]))
@@ -147,19 +159,17 @@ class Desk:
     def _create(self, folder: Path, person: Participant | Judge, space_sha256: str) -> None:
         study, materials = self.study, self.archive.materials
         if isinstance(person, Participant):
-            materials.keep(study.space_path, space_sha256)
-        for photograph in set(person.photographs):
-            materials.keep(study.folder / "stimuli" / photograph.path, photograph.sha256)
+            materials.keep(study.space_path, space_sha256, "space.npz")
+            for each in set(person.photographs):
+                materials.keep(study.folder / "stimuli" / each.path, each.sha256, each.path)
         manifest = Manifest(
             simulation_seed=self._simulation_seed,
             person=person,
             space_sha256=space_sha256,
             settings=study.settings,
             protocol=study.protocol if isinstance(person, Participant) else study.judging,
-            versions=current_versions(),
         )
-        create_log(folder / LOG)
-        write_whole(folder / MANIFEST, manifest.model_dump_json(indent=1).encode())
+        begin_record(folder, manifest)
 
 
 def _checked_id(typed: str) -> str:

@@ -11,21 +11,23 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Self
 
-import numpy as np
 from filelock import BaseFileLock
-from PIL import Image
 
 from facerecall.design.people import Photograph
 from facerecall.design.protocol import Run
-from facerecall.design.screens import FACE, INTERRUPTED, Face, Kind, Response, Screen
+from facerecall.design.screens import FACE, INTERRUPTED, Face, Kind, Response, Screen, Widgets
 from facerecall.errors import UserError
 from facerecall.faces.photographs import png_bytes
-from facerecall.faces.standardise import Picture
+from facerecall.faces.recipe import Recipe
+from facerecall.faces.space import Size
+from facerecall.faces.standardise import Picture, inner_face
 from facerecall.files import write_whole
 from facerecall.records.log import Event, LogWriter, set_aside
 from facerecall.records.manifest import current_versions
 from facerecall.records.materials import Materials
 from facerecall.records.record import LOG, Record, composite_name
+
+_MOST_SHARP_FACES = 15
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class View:
     pictures: list[Picture]
     cells: int
     reference: Picture | None
-    buttons: Mapping[str, str]
+    widgets: Widgets
     seconds: float | None
 
 
@@ -89,18 +91,26 @@ class Session:
     def finished(self) -> bool:
         return self._run.screen.kind == "end"
 
-    def view(self) -> View:
+    def warm_up(self) -> None:
+        self._space.warm_up()
+
+    def view(self, *, sharp: bool = False) -> View:
+        """`sharp` asks for more pixels in a grid of few faces, for a large display."""
         screen = self._run.screen
+        is_roomy = sharp and screen.size == "grid" and len(screen.faces) <= _MOST_SHARP_FACES
+        size = "large" if is_roomy else screen.size
         return View(
             self._token,
             screen.kind,
             screen.step,
             screen.round,
             screen.text,
-            self._pictures(screen.faces),
+            self._pictures(screen.faces, size, screen.inner),
             max(screen.cells, len(screen.faces)),
-            self._pictures((screen.reference,))[0] if screen.reference else None,
-            screen.buttons,
+            self._pictures((screen.reference,), size, screen.inner)[0]
+            if screen.reference
+            else None,
+            screen.widgets,
             screen.seconds,
         )
 
@@ -113,7 +123,7 @@ class Session:
         screen = self._run.screen
         details = {
             "text": screen.text,
-            "buttons": dict(screen.buttons),
+            "buttons": {name: screen.widgets.buttons[name] for name in screen.widgets.enabled},
             "seconds": screen.seconds,
             "answer": screen.answer,
             **screen.notes,
@@ -134,16 +144,17 @@ class Session:
         if not (self._is_shown and screen.accepts(response) and 0 <= response.seconds < math.inf):
             raise ValueError(f"screen {token} ({screen.step}) cannot take {response}")
         response = Response(response.choice, round(response.seconds, 3), response.position)
-        if screen.step == "best_choice" and response.position:
-            self._save_composite(screen, screen.faces[response.position - 1])
+        if composite := screen.composite(response):
+            self._save_composite(screen, composite)
         given = response.position if response.choice == FACE else response.choice
-        was_answered = response.choice == FACE or response.choice in screen.buttons
+        was_answered = response.choice == FACE or response.choice in screen.widgets.buttons
         self._write(
             "response",
             response=response.choice,
             position=response.position,
             correct=int(given == screen.answer) if screen.answer and was_answered else None,
             seconds=None if response.choice == INTERRUPTED else response.seconds,
+            details={"composite": composite.to_json()} if composite else {},
         )
         self._advance(response)
         if self.finished:
@@ -223,35 +234,54 @@ class Session:
             )
         )
 
-    def _pictures(self, faces: tuple[Face, ...]) -> list[Picture]:
+    def _pictures(
+        self, faces: tuple[Face, ...], size: Size = "grid", inner: bool = False
+    ) -> list[Picture]:
         photographs = [face for face in faces if isinstance(face, Photograph)]
-        if photographs:
-            return self._materials.pictures(photographs, self.manifest.settings.display.photographs)
-        if not faces:
+        recipes = [face for face in faces if isinstance(face, Recipe)]
+        if recipes:
+            pictures = self._space.draw(
+                [r.styled(outer="hidden") for r in recipes] if inner else recipes, size
+            )
+        elif photographs:
+            pictures = self._materials.pictures(
+                photographs, self.manifest.settings.display.photographs
+            )
+        else:
             return []
-        return [Picture(Image.fromarray(each)) for each in self._space.render(np.array(faces))]
+        return list(map(inner_face, pictures)) if inner else pictures
 
-    def _save_composite(self, screen: Screen, face: Face) -> None:
-        # Before the response is logged, so that every logged best choice has its picture.
+    def _save_composite(self, screen: Screen, face: Recipe) -> None:
+        # Before the response is logged, so that every logged composite has its picture.
         comment = "Simulated" if self.manifest.simulated else ""
-        content = png_bytes(self._pictures((face,))[0].image, comment)
+        content = png_bytes(self._space.draw([face], "full")[0].image, comment)
         write_whole(self._folder / composite_name(screen.trial or 0), content)
 
 
 def _describe(face: Face) -> Any:
     if isinstance(face, Photograph):
         return {"person": face.person, "photograph": face.path}
-    return list(face)
+    return face.to_json()
 
 
 def _reproduces(screen: Screen, shown: Event) -> bool:
-    logged, now = shown.details.get("faces", []), [_describe(face) for face in screen.faces]
-    if (screen.step, screen.target, screen.text) != (
+    logged = [
         shown.step,
         shown.target,
         shown.details.get("text", ""),
-    ):
-        return False
-    if logged and isinstance(logged[0], list):
-        return np.shape(logged) == np.shape(now) and np.allclose(logged, now, atol=2e-4)
+        shown.details.get("faces", []),
+    ]
+    return _alike(
+        logged, [screen.step, screen.target, screen.text, [*map(_describe, screen.faces)]]
+    )
+
+
+def _alike(logged: Any, now: Any) -> bool:
+    """Equal, but for a weight's last digit, which another processor may round differently."""
+    if isinstance(logged, dict) and isinstance(now, dict):
+        return logged.keys() == now.keys() and all(_alike(logged[key], now[key]) for key in now)
+    if isinstance(logged, list) and isinstance(now, list):
+        return logged == now or (len(logged) == len(now) and all(map(_alike, logged, now)))
+    if isinstance(logged, float) and isinstance(now, float):
+        return abs(logged - now) < 5e-4
     return bool(logged == now)

@@ -10,7 +10,7 @@ import pytest
 from facerecall import FaceSpace
 from facerecall.analysis.results import open_results
 from facerecall.design.screens import Response
-from support import configure, events, facerecall, rows, take_part, usual
+from support import configure, events, facerecall, replace_in, rows, take_part, usual
 
 
 def test_a_pilots_tables_agree_with_its_logs_and_say_that_they_are_simulated(piloted):
@@ -78,6 +78,10 @@ def test_a_half_finished_study_says_what_it_left_out(experiment2):
         "007",
         "NA",
     ]
+    sums = {(row["participant"], row["target"]) for row in rows(tables / "filler_task.csv")}
+    assert sums == {
+        (row["participant"], row["target"]) for row in rows(tables / "constructions.csv")
+    }
     assert {row["judge"] for row in rows(tables / "judgements.csv")} == {"j1"}
     assert [row["id"] for row in rows(tables / "left_out.csv")] == ["NA", "halfway", "j2"]
     page = (experiment2 / "results/report.html").read_text(encoding="utf-8")
@@ -102,7 +106,8 @@ def test_table_7_1_counts_the_faces_that_were_closer_in_pixels(experiment1):
     target = space.decode(space.project(experiment1 / "stimuli" / person.targets[0].exposure.path))
     grid = next(row for row in events(experiment1, "p1", "shown") if row["step"] == "construction")
     distances = np.linalg.norm(
-        space.decode(json.loads(grid["details"])["faces"]) - target, axis=(1, 2)
+        space.decode([face["weights"] for face in json.loads(grid["details"])["faces"]]) - target,
+        axis=(1, 2),
     )
     first = open_results(experiment1).choices.iloc[0]
     assert (first["position"], first["faces_closer"]) == (2, (distances < distances[1]).sum())
@@ -126,3 +131,22 @@ def test_a_simulated_session_among_real_ones_is_refused(piloted):
     name = "sessions/simulated-p001"
     shutil.copytree(piloted / "results/pilot" / name, piloted / "results" / name)
     assert "this session is simulated" in facerecall("report", piloted, code=1)
+
+
+def test_a_target_respelt_halfway_is_still_one_target(experiment1):
+    target = take_part(experiment1, "p1").person.targets[0].person
+    replace_in(experiment1 / "study.toml", f'person = "{target}"', f'person = "{target.upper()}"')
+    take_part(experiment1, "p2")
+    assert len(take_part(experiment1, "j1", "judge").person.composites) == 3
+    assert open_results(experiment1).constructions["condition"].value_counts().tolist() == [2, 2, 2]
+
+
+def test_a_lineup_is_tabulated_once_and_has_no_time_if_it_was_shown_twice(experiment2):
+    configure(experiment2, delay_tolerance_minutes=60)
+    step = "        yield from construct(study, target, in_view=False)"
+    replace_in(experiment2 / "protocols/experiment2.py", step, f"{step}\n{step}")
+    take_part(experiment2, "p1", until=lambda view: view.step == "lineup")
+    take_part(experiment2, "p1")
+    lineups = open_results(experiment2).lineups
+    assert lineups["trial"].tolist() == [1, 2, 3, 4]
+    assert lineups["seconds"].isna().tolist() == [True, False, False, False]

@@ -35,7 +35,7 @@ def another_face(event):
         (lambda f: shutil.copytree(f, f.with_name("copy")), "it holds the session of"),
         (lambda f: next(f.glob("../../materials/*.npz")).write_bytes(b""), "missing or changed"),
         (lambda f: forge(f, "construction", another_face), "Restore the session"),
-        (lambda f: forge(f, "best_choice", another_face), "does not show the composite"),
+        (lambda f: forge(f, "best_choice", another_face), "not the pick that was chosen"),
         (
             lambda f: forge(f, "lineup", lambda e: replace(e, correct=1 - e.correct)),
             "scored wrongly",

@@ -14,6 +14,7 @@ def first(study, role):
 def test_all_problems_are_listed_at_once(experiment2):
     replace_in(experiment2 / "study.toml", "exposure_seconds =", "exposure_secs =")
     configure(experiment2, learning_rate=7)
+    configure(experiment2, person='"nobody"')
     missing = first(experiment2, "filler")["photograph"]
     (experiment2 / "stimuli" / missing).unlink()
     next(experiment2.glob("stimuli/space-*.npz")).write_bytes(b"other")
@@ -22,6 +23,7 @@ def test_all_problems_are_listed_at_once(experiment2):
         'timing.exposure_secs: there is no such setting here. Did you mean "exposure_seconds"'
         in printed
     )
+    assert '"nobody" is not a person' in printed
     assert "engine.learning_rate: '7' is not allowed" in printed
     assert f"{missing}: there is no such file" in printed
     assert "the face space is missing, or is not the one" in printed
@@ -42,7 +44,7 @@ def test_a_training_face_as_target_is_refused_until_the_space_is_rebuilt(experim
     facerecall("rebuild", experiment1)
     new = load_study(experiment1)
     assert new.targets[0].person == person
-    assert new.training_people == old.training_people - 1
+    assert new.people("training") == old.people("training") - 1
 
 
 def test_a_targets_photograph_cannot_train_under_another_name(experiment1):
@@ -57,6 +59,30 @@ def test_a_targets_photograph_cannot_train_under_another_name(experiment1):
     ("file", "old", "new", "message"),
     [
         ("study.toml", "format = 1", "format = 2", "Upgrade facerecall"),
+        ("study.toml", "{seconds}", "{second}", 'Did you mean "seconds"'),
+        ("study.toml", '"Stop"', '""', "text.button_stop"),
+        ("study.toml", "hair = false", "hair = true", 'needs face_model = "appearance"'),
+        ("study.toml", 'model = "eigenfaces"', 'model = "Appearance"', "facerecall rebuild"),
+        ("study.toml", "describe = []", 'describe = ["sexx"]', "controls.describe"),
+        (
+            "stimuli/faces.csv",
+            ".png,s2,training",
+            ".jpg,s2,training",
+            r"s2/\d+\.jpg: there is no such file",
+        ),
+        ("stimuli/faces.csv", ",female,", ",male,", "attributes have changed"),
+        (
+            "protocols/experiment2.py",
+            "target, seconds=seconds",
+            'target, seconds="15"',
+            r"\.py, line",
+        ),
+        (
+            "protocols/experiment2.py",
+            "yield from expose(",
+            "print(end='') if 1 else expose(",
+            "before expose",
+        ),
         ("study.toml", "seed = 1", "seed = 1,5", "line"),
         ("study.toml", "lineup_after =", "lineup_afterr =", 'Did you mean "lineup_after"'),
         ("study.toml", "demonstration = true", "demonstration = false", "filler for two targets"),

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from facerecall.design.counterbalance import assign_judge, assign_participant, orders
 from facerecall.design.people import Composite
 from facerecall.design.study import load_study
+from facerecall.faces.recipe import Recipe
 
 
 @pytest.fixture(scope="module")
@@ -46,11 +47,7 @@ def test_any_number_of_participants_get_the_six_orders_evenly(three, people):
 def test_eight_participants_cross_order_familiar_target_and_fillers(two):
     people = [assign_participant("p", slot, two, None) for slot in range(8)]
     assert [person.familiar_index for person in people] == [0, 1] * 4
-    originals = {target.person: target.fillers for target in two}
-    cells = {
-        (p.familiar_index, p.familiar.person, p.familiar.fillers == originals[p.familiar.person])
-        for p in people
-    }
+    cells = {(p.familiar_index, p.familiar.person, p.familiar.swap_fillers) for p in people}
     assert len(cells) == 8
 
 
@@ -67,7 +64,9 @@ def test_memory_lineups_move_the_target_and_use_positions_evenly(two, people):
 @given(judges=st.integers(1, 60), slot=st.integers(0, 20))
 def test_one_participants_judges_get_orders_and_positions_evenly(three, judges, slot):
     participant = assign_participant("p", slot, three, None)
-    made = [Composite(trial=n, target=target, weights=()) for n, target in enumerate(three)]
+    made = [
+        Composite(trial=n, target=target, face=Recipe(weights=())) for n, target in enumerate(three)
+    ]
     given_to = [assign_judge("j", number, participant, made).composites for number in range(judges)]
     assert spread([tuple(each.trial for each in one) for one in given_to], 6) <= 1
     for trial in range(3):

@@ -23,7 +23,7 @@ def test_experiment_1_follows_the_thesis(experiment1):
     ]
     grids = [view for view in session.views if view.step == "construction"]
     assert all(view.reference and len(view.pictures) == 30 for view in grids)
-    assert ["stop" in view.buttons for view in grids] == [False, True, True, True] * 3
+    assert ["stop" in view.widgets.enabled for view in grids] == [False, True, True, True] * 3
     others = {p.person for target in session.person.targets for p in target.photographs}
     assert faces_of(experiment1, "p1", "practice")[0]["reference"]["person"] not in others
 
@@ -87,7 +87,7 @@ def test_best_choice_pages_through_all_picks(experiment2):
     ]
     made = read_record(experiment2 / "results/sessions/p1").constructions[0]
     assert (len(made.picks), made.best_choice) == (34, 33)
-    assert list(made.weights) == faces_of(experiment2, "p1", "construction")[32]["faces"][33 % 30]
+    assert made.face.to_json() == faces_of(experiment2, "p1", "construction")[32]["faces"][33 % 30]
 
 
 def test_wording_and_durations_are_settings(experiment2):

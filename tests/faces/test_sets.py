@@ -33,6 +33,7 @@ def test_orl_has_398_photographs_and_none_is_sheared(orl):
         ("{name}{label}.png", ["1", "2"], {"1", "2"}),
         ("{name} ({label}).png", ["1", "2"], {"1", "2"}),
         ("{label}/{name}.jpg", ["Neutral", "smiling"], {"neutral", "smiling"}),
+        ("{name}/{name}_{label}.jpg", ["neutral", "smiling"], {"neutral", "smiling"}),
         ("{name}.jpg", [""], {""}),
     ],
 )
@@ -54,6 +55,27 @@ def test_one_persons_photographs_are_grouped_by_their_names(pattern, labels, kin
 )
 def test_different_people_are_not_merged_by_their_names(files):
     assert len({entry.person for entry in infer_entries(Path(), files)}) == len(files)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "having_both"),
+    [
+        ("n{n}x_1.jpg", "n{n}x_smiling.jpg", 3),
+        ("n{n}x_1.jpg", "n{n}x_outdoors.jpg", 1),
+        ("n{n}x.jpg", "n{n}x_2.jpg", 2),
+        ("n{n}x_2019.jpg", "n{n}x_2021.jpg", 30),
+        ("{n:03}a.jpg", "{n:03}b.jpg", 30),
+        ("p{n:02}.jpg", "p{n:02}_smiling.jpg", 30),
+        ("p{n:02}.jpg", "p{n:02}_smiling.jpg", 2),
+    ],
+)
+def test_a_second_photograph_joins_its_person_however_few_have_one(first, second, having_both):
+    files = [first.format(n=n) for n in range(30)] + [
+        second.format(n=n) for n in range(having_both)
+    ]
+    people = [entry.person for entry in infer_entries(Path(), files)]
+    assert len(set(people)) == 30
+    assert people[30:] == people[:having_both]
 
 
 def test_ambiguous_subfolders_ask_for_a_table():

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +10,12 @@ from facerecall.errors import UserError
 from support import facerecall, rows
 
 FACES = np.random.default_rng(1).integers(0, 256, (46, 12, 9), dtype=np.uint8)
+
+
+def fitted():
+    entry = SimpleNamespace(attributes={})
+    faces = [SimpleNamespace(crop=crop, sha256="", entry=entry) for crop in FACES]
+    return FaceSpace.of_model("eigenfaces").fit(faces)
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +31,7 @@ def test_difs_equals_the_pixel_distance_between_unclipped_faces(orl_space, seed)
 
 
 def test_46_faces_give_45_components_with_the_covariances_eigenvalues():
-    space = FaceSpace.fit(FACES)
+    space = fitted()
     eigenvalues = np.linalg.eigvalsh(np.cov(FACES.reshape(46, -1).T))[::-1]
     assert space.sigma**2 == pytest.approx(eigenvalues[:45])
     assert space.encode(FACES).std(axis=0, ddof=1) == pytest.approx(np.ones(45))
@@ -31,7 +39,7 @@ def test_46_faces_give_45_components_with_the_covariances_eigenvalues():
 
 
 def test_rendering_clips_and_does_not_wrap():
-    space = FaceSpace.fit(FACES)
+    space = fitted()
     weights = np.full(45, 9.0)
     assert set(space.render(weights)[space.decode(weights) > 255]) == {255}
 
@@ -49,7 +57,7 @@ def test_a_training_photograph_projects_to_a_typical_point(orl_space, pristine):
 
 def test_damaged_and_newer_files_are_refused_by_name(tmp_path):
     path = tmp_path / "space.npz"
-    path.write_bytes(FaceSpace.fit(FACES).to_bytes()[:5000])
+    path.write_bytes(fitted().to_bytes()[:5000])
     with pytest.raises(UserError, match=r"space\.npz: it is damaged"):
         FaceSpace.load(path)
     np.savez(path, format=2)

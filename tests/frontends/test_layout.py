@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from facerecall.design.screens import Slider, Widgets
 from facerecall.faces.standardise import Picture
 from facerecall.frontends.psychopy.layout import lay_out
 from facerecall.frontends.psychopy.paint import paint
@@ -13,11 +14,21 @@ from facerecall.session import View
 SIZES = [(1366, 768), (1280, 1024), (1920, 1080), (2560, 1600), (3440, 1440), (3840, 2160)]
 
 
-def view_of(kind, faces, reference, buttons, text="Click a face.", shape=(51, 76)):
+def view_of(kind, faces, reference, buttons, text="Click a face.", shape=(51, 76), sliders=0):
+    sliders = {f"s{number}": Slider("Less", "More", 6) for number in range(sliders)}
     picture = Picture(Image.new("L", shape))
     names = {f"b{number}": "Later picks" for number in range(buttons)}
     return View(
-        1, kind, "", 1, text, [picture] * faces, faces, picture if reference else None, names, None
+        1,
+        kind,
+        "",
+        1,
+        text,
+        [picture] * faces,
+        faces,
+        picture if reference else None,
+        Widgets(names, sliders=sliders),
+        None,
     )
 
 
@@ -32,7 +43,15 @@ def overlap(a, b):
 
 @given(
     st.sampled_from(SIZES),
-    st.builds(view_of, st.just("grid"), st.integers(1, 60), st.booleans(), st.integers(0, 2))
+    st.builds(view_of, st.just("grid"), st.integers(1, 60), st.booleans(), st.integers(0, 10))
+    | st.builds(
+        view_of,
+        st.just("panel"),
+        st.just(0),
+        st.just(True),
+        st.integers(3, 12),
+        sliders=st.integers(0, 12),
+    )
     | st.builds(
         view_of, st.just("lineup"), st.just(7), st.booleans(), st.just(0), shape=st.just((92, 112))
     )
@@ -41,11 +60,16 @@ def overlap(a, b):
 def test_nothing_overlaps_leaves_the_window_or_is_stretched(size, view):
     layout = lay_out(view, *size)
     faces = [*layout.faces, *filter(None, [layout.reference])]
-    boxes = [layout.text, *faces, *layout.buttons.values()]
+    boxes = [
+        layout.text,
+        *faces,
+        *layout.buttons.values(),
+        *(s.row for s in layout.sliders.values()),
+    ]
     assert all(0 <= b.x <= size[0] - b.width and 0 <= b.y <= size[1] - b.height for b in boxes)
     assert not any(overlap(a, b) for a, b in combinations(boxes, 2))
     for box in faces:
-        image = view.pictures[0].image
+        image = (view.reference or view.pictures[0]).image
         assert box.width == pytest.approx(box.height * image.width / image.height, abs=0.5)
     assert len({box[2:] for box in layout.faces}) <= 1
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 from facerecall import FaceSpace
 from lab import Station, virtual_screen
-from support import configure, facerecall, rows, take_part
+from support import EVERY_CONTROL, configure, facerecall, rows, take_part
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
@@ -139,10 +139,10 @@ def test_clicks_hover_escape_and_resuming(experiment1, display):
 
         # Every face is the logged one, upright and in its logged place.
         image = station.screenshot()
-        for box, weights in zip(
+        for box, face in zip(
             screen.details["display"]["faces"], screen.details["faces"], strict=True
         ):
-            assert np.abs(on_screen(image, box) - space.render(weights)).mean() < 2
+            assert np.abs(on_screen(image, box) - space.render(face["weights"])).mean() < 2
 
         station.point(screen, 11)
         x, y, *_ = screen.details["display"]["faces"][10]
@@ -180,6 +180,33 @@ def test_clicks_hover_escape_and_resuming(experiment1, display):
     with Station(display, experiment1, "p1") as station:
         again = station.next("shown")
         assert (again.screen, again.details["faces"]) == (screen.screen, screen.details["faces"])
+
+
+def test_construct_reaches_every_control_with_the_mouse(pristine, display, tmp_path):
+    space, out = next(pristine("composite").glob("stimuli/space-*.npz")), tmp_path / "witness"
+    with Station(display, space, out, "construct") as station:
+        station.click(station.next("shown"), "continue")
+        screen = station.next("shown")
+        while screen.step == "description":
+            station.screenshot("3 description")
+            station.click(screen, "skip")
+            screen = station.next("shown")
+        for action in EVERY_CONTROL[2:]:
+            station.screenshot(f"3 {screen.step} {screen.label}".strip())
+            if action == ("face.width", 4):  # dragged there from the middle, not clicked
+                station.point(screen, ("face.width", 6))
+                station.xdotool("mousedown", 1)
+                station.next("shown")
+                station.point(screen, action)
+                response = station.next("response")
+                station.xdotool("mouseup", 1)
+            else:
+                response = station.click(screen, action)
+            expected = {int: ("face", action), str: (action, None), tuple: action}[type(action)]
+            assert (response.response, response.position) == expected
+            screen = station.next("shown", "finished")
+        assert "composite.pdf" in station.close()
+    assert Image.open(out / "composite.png").size == (96, 128)
 
 
 def test_without_a_display_nothing_is_begun(experiment1):

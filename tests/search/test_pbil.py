@@ -79,7 +79,7 @@ def test_seed_and_picks_fix_the_screens_however_often_one_asks(seed, picks):
     assert np.array_equal(quiet.ask(), curious.ask())
 
 
-@pytest.mark.parametrize("picks", [[], [30], [-1], [1, 2]])
+@pytest.mark.parametrize("picks", [[30], [-1], [1, 2]])
 def test_impossible_picks_are_refused(picks):
     with pytest.raises(ValueError, match="one index from 0 to 29"):
         create_engine("pbil", SPACE, seed=1).tell(picks)
@@ -88,3 +88,12 @@ def test_impossible_picks_are_refused(picks):
 def test_a_misspelt_engine_gets_the_right_name():
     with pytest.raises(UserError, match='Did you mean "pbil"'):
         create_engine("pbill", SPACE, seed=1)
+
+
+def test_none_of_these_widens_the_search_and_gives_new_faces():
+    engine = create_engine("pbil", SPACE, seed=2, mutation_probability=0)
+    engine.tell([0])
+    rejected = engine.ask()
+    engine.tell([])
+    assert np.abs(engine.probabilities - 0.5) == pytest.approx(0.7 * 0.15)
+    assert not np.isin(engine.ask(), rejected).any()

@@ -12,7 +12,7 @@ from facerecall.analysis.results import Faces
 from facerecall.analysis.tables import CHANCE, Table
 from facerecall.faces.sheets import Tile, sheet
 
-_COMPOSITES_IN_A_ROW, _PICKS_IN_A_ROW = 8, 16
+_COMPOSITES_IN_A_ROW, _PICKS_IN_A_ROW = 7, 14
 
 
 def identification(constructions: pd.DataFrame, summary: Table) -> Figure:
@@ -59,8 +59,8 @@ def gallery(faces: Sequence[Faces], constructions: pd.DataFrame) -> list[Figure]
         judged = row["judges_correct"] + row["judges_incorrect"]
         score = f"{row['judges_correct']} of {judged} judges" if judged else "not judged"
         caption = f"{each.participant}\n{row['familiarity']}\n{score}"
-        own = tiles.setdefault(each.target, [(_framed(each.target_crop, "#2f62a8"), "target")])
-        own.append((each.picks[each.best_choice - 1], caption))
+        own = tiles.setdefault(each.target, [(_framed(each.target_picture, "#2f62a8"), "target")])
+        own.append((each.composite, caption))
     figures = []
     for target, (head, *composites) in sorted(tiles.items()):
         rows = [
@@ -75,7 +75,7 @@ def paths(faces: Sequence[Faces]) -> list[Figure]:
     """For each participant, a figure with their picks in order and the best choice framed."""
     rows: dict[str, list[tuple[str, list[Tile]]]] = {}
     for each in faces:
-        tiles = [(_framed(each.target_crop, "#2f62a8"), "target")] + [
+        tiles = [(_framed(each.target_picture, "#2f62a8"), "target")] + [
             (_framed(pick, "#ffb000"), f"{number} best")
             if number == each.best_choice
             else (pick, str(number))

@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from IPython.display import HTML, display
 from matplotlib.figure import Figure
@@ -27,9 +26,10 @@ class Faces:
 
     participant: str
     target: str
-    target_crop: Image.Image
+    target_picture: Image.Image
     picks: list[Image.Image]
     best_choice: int
+    composite: Image.Image
 
 
 class Results:
@@ -46,6 +46,7 @@ class Results:
         self.judgements = self.tables["judgements"]
         self.lineups = self.tables["lineups"]
         self.filler_task = self.tables["filler_task"]
+        self.controls = self.tables["controls"]
 
     def designs(self) -> list[tuple[bool, pd.DataFrame]]:
         """(in view, its constructions) for each of the two designs that has any."""
@@ -53,7 +54,8 @@ class Results:
 
     def faces(self) -> list[Faces]:
         """In the order of the rows of `constructions`."""
-        return [self._faces(record, made) for record, made in valid_constructions(self.records)]
+        valid = zip(valid_constructions(self.records), self.constructions["target"], strict=True)
+        return [self._faces(record, made, target) for (record, made), target in valid]
 
     def show(self, *things: Table | Figure | str) -> None:
         """Display tables, figures and sentences, labelled if they are simulated.
@@ -80,17 +82,15 @@ class Results:
         path = self.archive.folder / "tables" / "summaries" / f"{name}.csv"
         write_frame(path, frame.reset_index().assign(simulated=int(self.simulated)))
 
-    def _faces(self, record: Record, made: Construction) -> Faces:
+    def _faces(self, record: Record, made: Construction, target: str) -> Faces:
         materials = self.archive.materials
-        weights = np.array([pick.picked for pick in made.picks])
-        picks = materials.space(record.manifest.space_sha256).render(weights)
-        return Faces(
-            record.id,
-            made.target.person,
-            materials.pictures([made.target.exposure], "crop")[0].image,
-            [Image.fromarray(pixels) for pixels in picks],
-            made.best_choice,
+        space = materials.space(record.manifest.space_sha256)
+        *picks, composite = space.draw([*(pick.picked for pick in made.picks), made.face])
+        studied = materials.pictures(
+            [made.target.exposure], "whole" if composite.points else "crop"
         )
+        images = [pick.image for pick in picks]
+        return Faces(record.id, target, studied[0].image, images, made.best_choice, composite.image)
 
 
 def open_results(study: str | Path = "..", *, pilot: bool = False) -> Results:

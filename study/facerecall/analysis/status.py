@@ -1,9 +1,7 @@
 """Who has finished, and what is still needed."""
 
-from collections import Counter
 from dataclasses import dataclass
 
-from facerecall.design.people import Judge
 from facerecall.design.settings import Settings
 from facerecall.records.archive import Archive
 from facerecall.records.record import Record
@@ -30,13 +28,13 @@ class Status:
 
 def status(archive: Archive, settings: Settings) -> Status:
     records, problems = archive.read_all()
-    judges: Counter[str] = Counter()
+    judges = {
+        id: sum(each.counts for each in own) for id, own in archive.judges_of(records).items()
+    }
     notes = []
     for record in records:
-        if isinstance(judge := record.manifest.person, Judge):
-            judges[judge.participant] += record.counts
-            if not record.counts:
-                notes.append(f"Judge {record.id}: {_state(archive, record)}.")
+        if record.manifest.person.role == "judge" and not record.counts:
+            notes.append(f"Judge {record.id}: {_state(archive, record)}.")
         for made in record.constructions:
             if made.faults:
                 faults = ", and ".join(made.faults)
@@ -52,7 +50,7 @@ def status(archive: Archive, settings: Settings) -> Status:
     quota = settings.judging.judges_per_participant
     return Status(
         participants,
-        judges.total(),
+        sum(judges.values()),
         max(0, settings.participants - len(usable)),
         sum(max(0, quota - each.judges) for each in usable),
         notes,

@@ -1,7 +1,6 @@
 """From sessions to tidy tables: one row per thing."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from facerecall.design.people import Judge
+from facerecall.design.screens import FACE
+from facerecall.faces.catalogue import person_key
 from facerecall.files import sha256
 from facerecall.records.archive import Archive
 from facerecall.records.record import Record, composite_name
-from facerecall.records.trials import Answered, Construction
+from facerecall.records.trials import Answered, Construction, Move
 from facerecall.spreadsheets import write_table
 
 Row = dict[str, Any]
@@ -23,13 +23,14 @@ _LINEUP = "target_position position picked correct seconds same_photograph"
 COLUMNS = {
     name: [*columns.split(), "simulated"]
     for name, columns in {
-        "constructions": f"{_TRIAL} in_view choices best_choice minutes minutes_away "
+        "constructions": f"{_TRIAL} in_view choices best_choice minutes total_minutes minutes_away "
         "exposure_seconds delay_minutes difs judges_correct judges_incorrect composite setup",
         "choices": f"{_TRIAL} choice position seconds is_best difs_of_choice smallest_difs "
         "faces_closer faces",
         "judgements": f"judge {_TRIAL} order {_LINEUP}",
         "lineups": f"{_TRIAL} lineup {_LINEUP}",
-        "filler_task": "participant target number sum answer correct seconds",
+        "filler_task": f"{_TRIAL} number sum answer correct seconds",
+        "controls": f"{_TRIAL} screen place response position seconds",
         "sessions": "id role slot finished counted started minutes sittings setup",
         "left_out": "id role target reason",
     }.items()
@@ -58,50 +59,59 @@ def tidy_tables(archive: Archive, records: Sequence[Record]) -> dict[str, pd.Dat
     rows["sessions"] = [_session(record) for record in records]
     rows["left_out"] = [row for record in records for row in left_out(record)]
     valid = valid_constructions(records)
-    made_by = {(record.id, made.trial): (record, made) for record, made in valid}
-    for record in records:
-        judge = record.manifest.person
-        if not (isinstance(judge, Judge) and record.counts):
-            continue
-        weights = {composite.trial: composite.weights for composite in judge.composites}
-        for order, answer in enumerate(
-            (a for a in record.answers if a.shown.step == "judgement"), 1
-        ):
-            trial = answer.shown.trial or 0
-            source = made_by.get((judge.participant, trial))
-            if source and source[1].weights == weights[trial]:
-                row = {"judge": judge.id, **_trial(*source), "order": order}
-                rows["judgements"].append(row | _lineup(answer, source[1]))
-            else:
-                reason = (
-                    f"the composite by {judge.participant} that was judged is not in the tables"
-                )
-                rows["left_out"].append(_left(record, answer.shown.target, reason))
-    votes = Counter(
-        (row["participant"], row["trial"], row["correct"]) for row in rows["judgements"]
-    )
+    judges = archive.judges_of(records)
     for record, made in valid:
-        space = archive.materials.space(record.manifest.space_sha256)
-        target = space.encode(archive.materials.pictures([made.target.exposure], "crop")[0].crop)
-        names = _trial(record, made)
+        space, names = archive.materials.space(record.manifest.space_sha256), _trial(record, made)
+        votes = [
+            {"judge": judge.id, **names, "order": order} | _lineup(answer, made)
+            for judge in judges[record.id]
+            if judge.counts
+            for order, answer in enumerate(judge.judgements, 1)
+            if answer.shown.trial == made.trial
+        ]
+        rows["judgements"] += votes
+        right = sum(vote["correct"] for vote in votes)
         rows["constructions"].append(
             names
             | _construction(archive, record, made)
             | {
-                "difs": round(float(space.difs(made.weights, target)), 1),
-                "judges_correct": votes[record.id, made.trial, 1],
-                "judges_incorrect": votes[record.id, made.trial, 0],
+                "difs": round(float(space.distances([made.face], made.target.weights)[0]), 1),
+                "judges_correct": right,
+                "judges_incorrect": len(votes) - right,
             }
         )
         for pick in made.picks:
-            rows["choices"].append(names | _choice(pick, made, space.difs(pick.faces, target)))
+            rows["choices"].append(
+                names | _choice(pick, made, space.distances(pick.faces, made.target.weights))
+            )
         for answer in made.lineups:
             rows["lineups"].append(names | {"lineup": answer.shown.label} | _lineup(answer, made))
-    rows["filler_task"] = [row for record in records if record.counts for row in _sums(record)]
+        rows["filler_task"] += [names | _sum(answer) for answer in made.sums]
+        rows["controls"] += [
+            names | _control(answer) for answer in made.answers if _is_control(answer)
+        ]
+    voted = {row["judge"] for row in rows["judgements"]}
+    for record in records:
+        if record.judgements and record.counts and record.id not in voted:
+            rows["left_out"].append(
+                _left(record, "", "judged composites that are not in the tables")
+            )
+    rows["judgements"].sort(key=lambda row: (row["judge"], row["order"]))
+    _respell_targets(rows)
     return {
         name: pd.DataFrame(rows[name], columns=columns).assign(simulated=int(archive.pilot))
         for name, columns in COLUMNS.items()
     }
+
+
+def _respell_targets(tables: dict[str, list[Row]]) -> None:
+    """One spelling for each target, even if study.toml's changed from 014 to 14 halfway."""
+    spellings: dict[str, str] = {}
+    for row in (row for rows in tables.values() for row in rows if row.get("target")):
+        target = spellings.setdefault(person_key(row["target"]), row["target"])
+        row.update(
+            {name: target for name in ("condition", "target") if row.get(name) == row["target"]}
+        )
 
 
 def write_frame(path: Path, frame: pd.DataFrame) -> None:
@@ -116,6 +126,8 @@ def left_out(record: Record) -> Iterator[Row]:
         yield _left(record, "", record.excluded)
     elif not record.finished:
         yield _left(record, "", f"has not finished ({len(record.answers)} responses so far)")
+    elif record.manifest.person.role == "participant" and not record.constructions:
+        yield _left(record, "", "finished without building a composite")
     for made in record.constructions:
         if made.faults:
             yield _left(record, made.target.person, ", and ".join(made.faults))
@@ -165,6 +177,7 @@ def _construction(archive: Archive, record: Record, made: Construction) -> Row:
         "choices": len(made.picks),
         "best_choice": made.best_choice,
         "minutes": round(made.minutes, 4),
+        "total_minutes": round(made.total_minutes, 4),
         "minutes_away": round(made.minutes_away, 4),
         "exposure_seconds": made.exposure_seconds,
         "delay_minutes": made.delay_minutes and round(made.delay_minutes, 4),
@@ -173,13 +186,13 @@ def _construction(archive: Archive, record: Record, made: Construction) -> Row:
     }
 
 
-def _choice(pick: Answered, made: Construction, distances: Any) -> Row:
-    picked = distances[(pick.response.position or 0) - 1]
+def _choice(pick: Move, made: Construction, distances: Any) -> Row:
+    picked = distances[(pick.position or 0) - 1]
     return {
-        "choice": pick.shown.round,
-        "position": pick.response.position,
-        "seconds": pick.response.seconds,
-        "is_best": int(pick.shown.round == made.best_choice),
+        "choice": pick.grid.shown.round,
+        "position": pick.position,
+        "seconds": pick.seconds,
+        "is_best": int(pick.grid.shown.round == made.best_choice),
         "difs_of_choice": round(float(picked), 1),
         "smallest_difs": round(float(distances.min()), 1),
         "faces_closer": int(np.count_nonzero(distances < picked)),
@@ -194,24 +207,36 @@ def _lineup(answer: Answered, made: Construction) -> Row:
         "position": answer.response.position,
         "picked": answer.picked["person"],
         "correct": answer.response.correct,
-        "seconds": answer.response.seconds,
+        "seconds": answer.seconds,
         "same_photograph": int(
             answer.faces[position - 1]["photograph"] == made.target.exposure.path
         ),
     }
 
 
-def _sums(record: Record) -> Iterator[Row]:
-    target = ""
-    for answer in record.answers:
-        target = answer.shown.target or target
-        if answer.shown.step == "filler_task" and answer.response.correct is not None:
-            yield {
-                "participant": record.id,
-                "target": target,
-                "number": answer.shown.round,
-                "sum": answer.shown.details["text"],
-                "answer": int(answer.response.response),
-                "correct": answer.response.correct,
-                "seconds": answer.response.seconds,
-            }
+def _sum(answer: Answered) -> Row:
+    return {
+        "number": answer.shown.round,
+        "sum": answer.shown.details["text"],
+        "answer": int(answer.response.response),
+        "correct": answer.response.correct,
+        "seconds": answer.seconds,
+    }
+
+
+def _is_control(answer: Answered) -> bool:
+    usual = answer.response.response in (FACE, "stop", "earlier", "later")
+    return answer.shown.step in ("description", "control") or not usual
+
+
+def _control(answer: Answered) -> Row:
+    shown, response = answer.shown, answer.response
+    return {
+        "screen": answer.number,
+        "place": f"describe {shown.label}"
+        if shown.step == "description"
+        else shown.label or shown.step,
+        "response": response.response.removeprefix("answer."),
+        "position": response.position,
+        "seconds": answer.seconds,
+    }

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 
+from facerecall.design.construction.search import Search
 from facerecall.design.people import Judge
 from facerecall.design.screens import FACE
 from facerecall.errors import UserError
@@ -15,9 +16,9 @@ from facerecall.progress import track
 from facerecall.records.archive import Archive
 from facerecall.records.manifest import current_versions
 from facerecall.records.record import LOG, Record, composite_name
-from facerecall.search import create_engine
+from facerecall.records.trials import moves
 
-_GREY_LEVELS_OFF = 1
+_GREY_LEVELS_OFF = 3
 _WEIGHTS_OFF = 2e-4
 _ENGINE_PACKAGES = ("facerecall", "numpy", "scipy")
 
@@ -34,7 +35,6 @@ def verify(archive: Archive) -> Verdict:
     """Changes nothing, and runs none of the study's own code."""
     records, problems = archive.read_all()
     verdict = Verdict(len(records), sum(len(r.constructions) for r in records), problems)
-    by_id = {record.id: record for record in records}
     photographs = {(p.sha256, p.path) for r in records for p in r.manifest.person.photographs}
     for digest, name in sorted(photographs):
         try:
@@ -48,7 +48,7 @@ def verify(archive: Archive) -> Verdict:
         found = list(_inconsistencies(record))
         try:
             if not found:
-                found += _composite_mismatches(record, archive, by_id)
+                found += _composite_mismatches(record, archive)
             if any(versions[name] != current_versions()[name] for name in _ENGINE_PACKAGES):
                 verdict.notes.append(f"{log}: other releases made it, so its engine was not rerun.")
             elif not found:
@@ -91,37 +91,38 @@ def _inconsistencies(record: Record) -> Iterator[str]:
             yield f"time runs backwards at line {line}"
 
 
-def _composite_mismatches(
-    record: Record, archive: Archive, by_id: dict[str, Record]
-) -> Iterator[str]:
+def _composite_mismatches(record: Record, archive: Archive) -> Iterator[str]:
     person = record.manifest.person
-    if isinstance(person, Judge) and (maker := by_id.get(person.participant)):
-        made = {each.trial: list(each.weights) for each in maker.constructions}
-        for shown in (
-            answer.shown for answer in record.answers if answer.shown.step == "judgement"
-        ):
-            if shown.details["reference"] != made.get(shown.trial or 0):
-                yield f"screen {shown.screen} does not show the composite that {maker.id} made"
+    if isinstance(person, Judge):
+        given = {composite.trial: composite.face.to_json() for composite in person.composites}
+        for shown in (answer.shown for answer in record.judgements):
+            if shown.details["reference"] != given.get(shown.trial or 0):
+                yield f"screen {shown.screen} does not show the composite that this judge was given"
     space = archive.materials.space(record.manifest.space_sha256)
     for each in record.constructions:
-        name = composite_name(each.trial)
-        if tuple(each.picks[each.best_choice - 1].picked) != each.weights:
-            yield f"the best choice of trial {each.trial} is not one of its picks"
-        saved = np.asarray(open_photograph(record.folder / name).convert("L"), dtype=int)
-        drawn = space.render(each.weights)
+        name, picked = composite_name(each.trial), each.picks[each.best_choice - 1].picked
+        if any(
+            (f.weights, f.parts) != (picked.weights, picked.parts) for f in (each.chosen, each.face)
+        ):
+            yield f"the composite of trial {each.trial} is not the pick that was chosen as best"
+        saved = np.asarray(open_photograph(record.folder / name), dtype=int)
+        drawn = np.asarray(space.draw([each.face], "full")[0].image.convert("RGB"))
         if saved.shape != drawn.shape or np.abs(saved - drawn).max() > _GREY_LEVELS_OFF:
             yield f"{name} is not the face that its logged weights draw"
 
 
 def _engine_mismatches(record: Record, archive: Archive) -> Iterator[str]:
-    space = archive.materials.space(record.manifest.space_sha256)
-    grids = [a for a in record.answers if a.shown.step in ("construction", "practice")]
-    for _, group in groupby(grids, lambda answer: (answer.shown.step, answer.shown.trial)):
-        screens = list(group)
-        engine = create_engine(space=space, **screens[0].shown.details["engine"])
-        for screen in screens:
-            if not np.allclose(engine.ask(), screen.faces, atol=_WEIGHTS_OFF):
-                yield f"the engine does not give the faces of screen {screen.shown.screen}"
-                break
-            if screen.response.position:
-                engine.tell([screen.response.position - 1])
+    space, search, trial = archive.materials.space(record.manifest.space_sha256), None, None
+    for move in moves(record.answers):
+        shown = move.grid.shown
+        if search is None or trial != (shown.step, shown.trial):
+            search = Search(space, shown.details["engine"], shown.details.get("description", {}))
+            trial = (shown.step, shown.trial)
+        logged = [face["weights"] for face in move.grid.faces]
+        if not np.allclose(search.weights(len(logged)), logged, atol=_WEIGHTS_OFF):
+            yield f"the engine does not give the faces of screen {shown.screen}"
+            return
+        if move.action == "back":
+            search.back()
+        elif move.action:
+            search.move(move.position)

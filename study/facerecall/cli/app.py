@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import typer
 
-from facerecall.cli import analysing, preparing, running
+from facerecall.cli import analysing, composing, preparing, running
 from facerecall.errors import UserError
 
 app = typer.Typer(
@@ -15,8 +15,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 space = typer.Typer(help="Fit a face space outside any study.", no_args_is_help=True)
-space.command("build")(preparing.space_build)
-app.add_typer(space, name="space", rich_help_panel="Faces")
+space.command("build")(composing.space_build)
+app.add_typer(space, name="space", rich_help_panel="Outside a study")
 
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Set up a study": [
@@ -28,6 +28,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
     ],
     "Run people": [running.run, running.judge, running.status],
     "Analyse": [analysing.report, analysing.verify, analysing.thesis],
+    "Outside a study": [composing.construct, composing.average],
 }
 for panel, commands in _COMMANDS.items():
     for command in commands:

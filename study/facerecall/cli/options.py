@@ -8,3 +8,9 @@ import typer
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 Pilot = Annotated[bool, typer.Option("--pilot", help="Use the simulated pilot, not real people.")]
 Windowed = Annotated[bool, typer.Option("--windowed", help="Use a window, for trying things out.")]
+Group = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COLUMN=VALUE", help="Use only these people, such as sex=male. Repeatable."
+    ),
+]

@@ -1,13 +1,12 @@
 """Commands for setting a study up."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from facerecall.cli.analysing import report
-from facerecall.cli.options import Folder
+from facerecall.cli.options import Folder, Group
 from facerecall.cli.output import command, left_out, say, warn
 from facerecall.errors import UserError
 
@@ -15,30 +14,28 @@ if TYPE_CHECKING:
     from facerecall.design.study import Study
 
 
-class Model(StrEnum):
-    eigenfaces = "eigenfaces"
-
-
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")) -> None:
-    """Make, pilot and report both thesis experiments, offline."""
+    """Make, pilot and report three studies, offline."""
     from facerecall.design.creation import create_study
 
-    studies = [folder / "experiment1", folder / "experiment2"]
+    studies = [folder / "experiment1", folder / "experiment2", folder / "composite"]
     for study in studies:
         say(f"\n{study}")
         if not (study / "study.toml").is_file():
             create_study(study, study.name, "orl", left_out=left_out)
-        simulate(study)
+        simulate(study, *((4, 40) if study.name == "composite" else (None, None)))
         report(study, pilot=True)
     say("\nThose people were simulated. To take part yourself, then judge and report:")
-    say(f"  {command('run', studies[0], '--participant', 'me', '--windowed')}")
-    say(f"  {command('judge', studies[0], '--windowed')}")
-    say(f"  {command('report', studies[0])}")
+    say(f"  {command('run', studies[2], '--participant', 'me', '--windowed')}")
+    say(f"  {command('judge', studies[2], '--windowed')}")
+    say(f"  {command('report', studies[2])}")
 
 
 def init(
     folder: Folder,
-    protocol: Annotated[str, typer.Option(metavar="NAME", help="experiment1 or experiment2.")],
+    protocol: Annotated[
+        str, typer.Option(metavar="NAME", help="experiment1, experiment2 or composite.")
+    ],
     faces: Annotated[str, typer.Option(metavar="SET", help="orl, london, or a folder.")],
     target: Annotated[
         list[str] | None,
@@ -50,6 +47,7 @@ def init(
             metavar="FOLDER", help="Well-known people: a familiar target and its fillers."
         ),
     ] = None,
+    group: Group = None,
     seed: Annotated[int, typer.Option(min=0, help="Another seed chooses other targets.")] = 1,
 ) -> None:
     """Make a study from photographs."""
@@ -61,6 +59,7 @@ def init(
         faces,
         targets=target or (),
         familiar=familiar,
+        group=group or (),
         seed=seed,
         left_out=left_out,
     )
@@ -111,27 +110,18 @@ def simulate(
     say(f"The pilot has {totals[0]} simulated participants and {totals[1]} simulated judges.")
 
 
-def space_build(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The photographs.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The .npz file to write.")],
-    model: Annotated[Model, typer.Option(help="The kind of face space.")] = Model.eigenfaces,
-) -> None:
-    """Fit a face space outside any study."""
-    from facerecall.design.building import build_space
-
-    space, sheet = build_space(folder, out, left_out)
-    say(f"{out}: {space.dimensions} {model} from {len(space.trained_on)} photographs.")
-    say(f"Check the alignment in {sheet}.")
-
-
 def _describe(study: "Study") -> None:
     from facerecall.design.building import CONTACT_SHEET, LINEUP_SHEET
     from facerecall.design.roles import LEAST_TRAINING_PEOPLE
 
+    say(
+        f"There are {len(study.entries)} photographs of {study.people()} people, going by "
+        "faces.csv."
+    )
     say(f"Targets: {', '.join(target.person for target in study.targets)}.")
     say(
         f"The face space has {study.space.dimensions} dimensions, from "
-        f"{len(study.space.trained_on)} photographs of {study.training_people} training people "
+        f"{len(study.space.trained_on)} photographs of {study.people('training')} training people "
         f"(the least is {LEAST_TRAINING_PEOPLE})."
     )
     for note in study.notes:

@@ -3,20 +3,19 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from facerecall.design.lineups import Lineups
 from facerecall.design.people import Photograph
 from facerecall.design.prepared import Measured, Prepared
-from facerecall.design.roles import role_conflicts, too_few_training
+from facerecall.design.roles import LEAST_TRAINING_PEOPLE, role_conflicts, too_few_training
 from facerecall.design.settings_file import read_settings
 from facerecall.design.study import CATALOGUE, Study, load_study
 from facerecall.errors import UserError
 from facerecall.faces.catalogue import ROLES, by_person, person_key, read_catalogue
-from facerecall.faces.photographs import open_photograph, png_bytes
-from facerecall.faces.sets import read_folder
+from facerecall.faces.photographs import OVERLAY_FOLDER, open_photograph, png_bytes
+from facerecall.faces.recipe import WEIGHT_DECIMALS
+from facerecall.faces.sets import only_group, read_folder
 from facerecall.faces.sheets import Tile, contact_sheet, sheet
-from facerecall.faces.space import FaceSpace
+from facerecall.faces.space import FaceSpace, Model
 from facerecall.faces.standardise import frame_alike
 from facerecall.faces.survey import Surveyed, find_copies, survey, without_copies
 from facerecall.files import sha256, write_whole
@@ -44,15 +43,20 @@ def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
     stimuli, entries = folder / "stimuli", [face.entry for face in faces]
     if problems := role_conflicts(entries, CATALOGUE) + too_few_training(entries, CATALOGUE):
         raise UserError(*problems)
-    content = fit_space([face for face in faces if face.entry.role == "training"]).to_bytes()
-    prepared = Prepared(
-        space_sha256=sha256(content),
-        photographs={
-            face.entry.photograph: Measured(sha256=face.sha256, landmarks=face.landmarks)
-            for face in faces
-        },
-    )
     settings = read_settings(folder / "study.toml")
+    training = [face for face in faces if face.entry.role == "training"]
+    space = FaceSpace.of_model(settings.face_model).fit(training, stimuli / OVERLAY_FOLDER)
+    content, measured = space.to_bytes(), {}
+    for face in faces:
+        weights = (
+            space.project(face.path).round(WEIGHT_DECIMALS).tolist()
+            if face.entry.role == "target"
+            else ()
+        )
+        measured[face.entry.photograph] = Measured(
+            sha256=face.sha256, landmarks=face.landmarks, weights=weights
+        )
+    prepared = Prepared(space_sha256=sha256(content), photographs=measured)
     if problems := Lineups(settings, read_catalogue(folder / CATALOGUE), prepared).problems:
         raise UserError(*problems)
     write_whole(stimuli / prepared.space_name, content)
@@ -65,11 +69,13 @@ def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
     return study
 
 
-def build_space(folder: Path, out: Path, left_out: Callable[[str], None]) -> tuple[FaceSpace, Path]:
+def build_space(
+    folder: Path, out: Path, model: Model, group: Sequence[str], left_out: Callable[[str], None]
+) -> tuple[FaceSpace, Path]:
     """Fit a folder's photographs, but nobody whom its faces.csv holds out. Also gives the sheet."""
     if out.exists():
         raise UserError(f"{out}: it exists already, and is left as it is. Name a new file.")
-    face_set = read_folder(folder)
+    face_set = only_group(read_folder(folder), group, LEAST_TRAINING_PEOPLE)
     held_out = by_person(e for e in face_set.entries if e.role in ("target", "filler", "practice"))
     entries = [
         e for e in face_set.entries if e.role != "unused" and person_key(e.person) not in held_out
@@ -80,14 +86,11 @@ def build_space(folder: Path, out: Path, left_out: Callable[[str], None]) -> tup
     faces = without_copies(faces, left_out)
     if len(faces) < 2:
         raise UserError(f"{folder}: a face space needs two usable photographs or more. Add some.")
-    space, sheet_path = fit_space(faces), out.with_name(f"{out.stem}_contact_sheet.png")
+    space = FaceSpace.of_model(model).fit(faces, folder / OVERLAY_FOLDER)
+    sheet_path = out.with_name(f"{out.stem}_contact_sheet.png")
     space.save(out)
     write_whole(sheet_path, png_bytes(contact_sheet(faces)))
     return space, sheet_path
-
-
-def fit_space(faces: Sequence[Surveyed]) -> FaceSpace:
-    return FaceSpace.fit(np.array([face.crop for face in faces]), [face.sha256 for face in faces])
 
 
 def draw_lineups(study: Study) -> None:

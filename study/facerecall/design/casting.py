@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from facerecall.design.matching import MISMATCH, attribute_costs, likeness_costs, numeric_columns
+from facerecall.design.matching import MISMATCH, attribute_costs, likeness_costs
 from facerecall.design.roles import LEAST_TRAINING_PEOPLE, best_first, exposure_and_lineup
 from facerecall.design.settings import FILLERS, TargetSettings
 from facerecall.errors import UserError, suggest
+from facerecall.faces.attributes import numeric_columns
 from facerecall.faces.catalogue import Entry, by_person, person_key
 from facerecall.faces.survey import Surveyed
 
@@ -133,7 +134,7 @@ class _Pool:
 
     def choose_targets(self, random: np.random.Generator, share: bool) -> None:
         """Typical members of the groups with most people left, so that fillers can match."""
-        numeric = numeric_columns(self.people)
+        numeric = numeric_columns([person.attributes for person in self.people])
         groups = [
             (person.famous, *sorted(kv for kv in person.attributes.items() if kv[0] not in numeric))
             for person in self.people

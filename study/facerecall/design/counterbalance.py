@@ -37,7 +37,7 @@ def assign_participant(
         before = slot + 3 * index
         after = before + 1 + (slot // LINEUP_SIZE + 2 * index + 2) % FILLERS
         update = {
-            "fillers": targets[index].fillers[:: -1 if swap_fillers else 1],
+            "swap_fillers": bool(swap_fillers),
             "positions": (before % LINEUP_SIZE + 1, after % LINEUP_SIZE + 1),
         }
         assigned.append(targets[index].model_copy(update=update))
@@ -53,7 +53,7 @@ def assign_participant(
 def assign_judge(
     id: str, slot: int, participant: Participant, composites: Sequence[Composite]
 ) -> Judge:
-    """`composites` must come in the study's order of targets."""
+    """`composites` must come in the same order of targets for every judge."""
     rows = orders(len(composites))
     # Each participant starts elsewhere in the cycles, so that their remainders cancel out.
     turn = slot + participant.slot

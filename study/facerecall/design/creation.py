@@ -8,14 +8,17 @@ from tempfile import TemporaryDirectory
 
 from facerecall.design.building import build
 from facerecall.design.casting import Needs, cast
-from facerecall.design.roles import role_conflicts
-from facerecall.design.settings import Display, Settings
+from facerecall.design.roles import LEAST_TRAINING_PEOPLE, role_conflicts
+from facerecall.design.settings import Controls, Display, EngineSettings, Settings
 from facerecall.design.settings_file import write_settings
 from facerecall.design.study import CATALOGUE, Study, load_study
 from facerecall.errors import UserError, suggest
+from facerecall.faces.attributes import questions_for
 from facerecall.faces.catalogue import by_person, person_key, write_catalogue
 from facerecall.faces.landmarks import tem_beside
-from facerecall.faces.sets import FaceSet, obtain, read_folder
+from facerecall.faces.photographs import OVERLAY_FOLDER
+from facerecall.faces.sets import FaceSet, obtain, only_group, read_folder
+from facerecall.faces.space import Model
 from facerecall.faces.standardise import Framing
 from facerecall.faces.survey import Surveyed, survey, without_copies
 from facerecall.files import BUNDLED
@@ -27,14 +30,20 @@ class Template:
     title: str
     needs: Needs
     photographs: Framing
+    wording: tuple[str, ...]
     unused_settings: tuple[str, ...]
+    model: Model = "eigenfaces"
+    faces_per_screen: int = 30
 
+
+_DESCRIBING = ("sex", "gender", "age", "age_group", "ethnicity")
 
 TEMPLATES = {
     "experiment1": Template(
         "Experiment 1: composites with the target in view",
         Needs(targets=3, lineups=1, practice=True),
         "crop",
+        ("experiment1", "common"),
         (
             *("learning_seconds", "learning_showings", "exposure_seconds", "filler_minutes"),
             *("exposure_tolerance_seconds", "delay_tolerance_minutes", "second_fillers"),
@@ -44,7 +53,20 @@ TEMPLATES = {
         "Experiment 2: composites from memory",
         Needs(targets=2, lineups=2, practice=False),
         "whole",
+        ("experiment2", "memory", "common"),
         ("practice_minutes", "practice_person"),
+    ),
+    "composite": Template(
+        "Composites from memory, with hair and controls",
+        Needs(targets=2, lineups=1, practice=False),
+        "whole",
+        ("composite", "memory", "common", "controls"),
+        (
+            *("practice_minutes", "practice_person", "second_fillers"),
+            *("learning_seconds", "learning_showings"),
+        ),
+        "appearance",
+        12,
     ),
 }
 
@@ -56,6 +78,7 @@ def create_study(
     *,
     targets: Sequence[str] = (),
     familiar: Path | None = None,
+    group: Sequence[str] = (),
     seed: int = 1,
     left_out: Callable[[str], None],
 ) -> Study:
@@ -66,7 +89,7 @@ def create_study(
         raise UserError(f"{folder}: it exists already, and is left as it is. Name a new folder.")
     template = TEMPLATES[protocol]
     with TemporaryDirectory() as scratch:
-        face_set = obtain(source, Path(scratch, "faces"))
+        face_set = only_group(obtain(source, Path(scratch, "faces")), group, LEAST_TRAINING_PEOPLE)
         faces = _gather(face_set, "photographs", left_out)
         if familiar:
             faces += _famous(_gather(read_folder(familiar), "familiar", left_out), faces)
@@ -86,13 +109,14 @@ def create_study(
             credit=face_set.credit,
             demonstration=casting.shares_fillers,
             practice_person=casting.practice,
+            face_model=template.model,
+            engine=EngineSettings(faces_per_screen=template.faces_per_screen),
+            controls=_controls(template.model, casting.faces),
             display=Display(photographs=template.photographs),
             targets=casting.targets,
         )
         draft = Path(scratch, "study")
-        write_settings(
-            draft / "study.toml", settings, [protocol, "common"], template.unused_settings
-        )
+        write_settings(draft / "study.toml", settings, template.wording, template.unused_settings)
         write_catalogue(draft / CATALOGUE, [face.entry for face in casting.faces])
         notebooks = [f"analysis/{path.name}" for path in (BUNDLED / "analysis").glob("*.ipynb")]
         for name in (settings.protocol, settings.judging.protocol, *notebooks):
@@ -102,9 +126,21 @@ def create_study(
             _copy(face.path, copy)
             if tem := tem_beside(face.path):
                 _copy(tem, copy.with_suffix(".tem"))
+        for overlay in face_set.folder.glob(f"{OVERLAY_FOLDER}/*/*.*"):
+            _copy(overlay, draft / "stimuli" / overlay.relative_to(face_set.folder))
         build(draft, casting.faces)
         shutil.copytree(draft, folder, dirs_exist_ok=True)
     return load_study(folder)
+
+
+def _controls(model: Model, faces: Sequence[Surveyed]) -> Controls:
+    """None with the thesis's model, and otherwise all."""
+    if model == "eigenfaces":
+        return Controls()
+    questions = questions_for(
+        [face.entry.attributes for face in faces if face.entry.role == "training"]
+    )
+    return Controls.all_for(model, [column for column in _DESCRIBING if column in questions])
 
 
 def _gather(face_set: FaceSet, subfolder: str, left_out: Callable[[str], None]) -> list[Surveyed]:

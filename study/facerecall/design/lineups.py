@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from facerecall.design.matching import differences, numeric_columns
+from facerecall.design.matching import differences
 from facerecall.design.people import Photograph, Target
 from facerecall.design.prepared import REBUILD, Prepared
 from facerecall.design.roles import best_first, exposure_and_lineup
 from facerecall.design.settings import FILLERS, Settings, TargetSettings
 from facerecall.errors import suggest
+from facerecall.faces.attributes import numeric_columns
 from facerecall.faces.catalogue import Entry, by_person, person_key
 
 _HARM = {"target": "its composites would be too good", "filler": "composites would lean toward it"}
@@ -21,10 +22,19 @@ class Lineups:
         self.problems: list[str] = []
         self.notes: list[str] = []
         self._people = by_person(entries)
-        self._numeric = numeric_columns(entries)
+        self._numeric = numeric_columns([entry.attributes for entry in entries])
         self._measured = prepared.photographs
         self._turns = {name: each.landmarks.turn for name, each in prepared.photographs.items()}
         self._check_repeats(settings)
+        if not any(entry.attributes for entry in entries):
+            self.notes.append(
+                "Fillers are matched on likeness alone, so a lineup may mix sexes or ages. "
+                "For better lineups, give the photographs a faces.csv with such columns."
+            )
+        if blank := [entry.photograph for entry in entries if not entry.role]:
+            self.notes.append(
+                f"{len(blank)} photographs have no role and are unused, such as {blank[0]}."
+            )
         self.targets = tuple(filter(None, map(self._target, settings.targets)))
         name = settings.practice_person
         practice = self._photographs(name, "practice", "practice_person") if name else []
@@ -65,12 +75,18 @@ class Lineups:
             problem = f"is also a training face, so {harm}. {remedy}"
         elif not usable:
             problem = f"is used as {role}, but has the role {rows[0].role or 'unused'}. {remedy}"
-        elif any(row.photograph not in self._measured for row in usable):
-            problem = f"has a photograph without landmarks. To find them, {REBUILD}."
+        elif not all(self._is_measured(row) for row in usable):
+            problem = (
+                f"has a photograph that is not yet prepared for that role. To do so, {REBUILD}."
+            )
         else:
             return best_first(usable, self._turns)
         self._refuse(f'"{name}" {problem}', setting)
         return []
+
+    def _is_measured(self, entry: Entry) -> bool:
+        measured = self._measured.get(entry.photograph)
+        return measured is not None and (entry.role != "target" or bool(measured.weights))
 
     def _photograph(self, entry: Entry) -> Photograph:
         measured = self._measured[entry.photograph]
@@ -117,6 +133,7 @@ class Lineups:
         return Target(
             person=name,
             famous=own[0].famous,
+            weights=self._measured[exposure.photograph].weights,
             exposure=self._photograph(exposure),
             lineup=self._photograph(lineup),
             learning=tuple(

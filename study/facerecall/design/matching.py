@@ -1,42 +1,26 @@
 """How well one person would serve as a filler for another."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from facerecall.arrays import FloatArray, Pixels
+from facerecall.faces.attributes import number, numeric_columns
 from facerecall.faces.catalogue import Entry
 
 MISMATCH = 10.0
 """The cost of another category. One SD of a numeric attribute, or of likeness, costs 1."""
 
 
-def numeric_columns(entries: Sequence[Entry]) -> set[str]:
-    """Attributes that are measures, such as age. A column of two numbers codes categories.
-
-    A stray word among the numbers is an unknown value.
-    """
-    values: dict[str, set[str]] = {}
-    for entry in entries:
-        for name, value in entry.attributes.items():
-            values.setdefault(name, set()).add(value)
-    return {
-        name
-        for name, seen in values.items()
-        if sum(math.isfinite(_number(value)) for value in seen) > max(2, 0.7 * len(seen))
-    }
-
-
 def attribute_costs(people: Sequence[Entry]) -> FloatArray:
     """(people, people) differences in their attributes. An unknown is half a mismatch."""
     costs = np.zeros((len(people), len(people)))
-    numeric = numeric_columns(people)
+    numeric = numeric_columns([person.attributes for person in people])
     for name in sorted({name for person in people for name in person.attributes}):
         cells = np.array([person.attributes.get(name, "") for person in people])
         if name in numeric:
-            numbers = np.array([_number(cell) for cell in cells])
+            numbers = np.array([number(cell) for cell in cells])
             gaps = np.abs(numbers[:, None] - numbers) / (np.nanstd(numbers) or 1)
             costs += np.nan_to_num(gaps, nan=1.0)
         else:
@@ -58,10 +42,3 @@ def differences(target: Entry, filler: Entry, numeric: set[str]) -> list[str]:
         for name, value in target.attributes.items()
         if name not in numeric and filler.attributes.get(name, value) != value
     ]
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return math.nan

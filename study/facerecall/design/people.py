@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from facerecall.faces.landmarks import Points
+from facerecall.faces.recipe import Recipe, Weights
 
 
 class Frozen(BaseModel):
@@ -22,11 +23,15 @@ class Photograph(Frozen):
 class Target(Frozen):
     person: str
     famous: bool
+    weights: Weights
+    """The exposure photograph's projection into the face space."""
     exposure: Photograph
     lineup: Photograph
     learning: tuple[Photograph, ...]
     fillers: tuple[tuple[Photograph, ...], ...]
-    """The fillers of each lineup, in the order in which this session meets the lineups."""
+    """The judges' fillers, and then any second set."""
+    swap_fillers: bool = False
+    """Whether the second set is in the first memory lineup."""
     positions: tuple[int, ...] = ()
     """The target's position in each lineup, from 1. Counterbalancing sets them."""
 
@@ -59,7 +64,7 @@ class Participant(Frozen):
 class Composite(Frozen):
     trial: int
     target: Target
-    weights: tuple[float, ...]
+    face: Recipe
 
 
 class Judge(Frozen):

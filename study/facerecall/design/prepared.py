@@ -7,6 +7,7 @@ from typing import Literal
 from facerecall.design.people import Frozen
 from facerecall.errors import UserError
 from facerecall.faces.landmarks import Landmarks
+from facerecall.faces.recipe import Weights
 from facerecall.files import refuse_newer_format
 
 REBUILD = "run facerecall rebuild on the study's folder"
@@ -15,6 +16,8 @@ REBUILD = "run facerecall rebuild on the study's folder"
 class Measured(Frozen):
     sha256: str
     landmarks: Landmarks
+    weights: Weights = ()
+    """A target's projection into the face space."""
 
 
 class Prepared(Frozen):

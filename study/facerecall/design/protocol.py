@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from facerecall.design import steps
+from facerecall.design.context import Context
 from facerecall.design.people import Frozen, Judge, Participant
 from facerecall.design.screens import FACE, TIMEOUT, Response, Screen
 from facerecall.design.settings import Settings
-from facerecall.design.steps import Context, goodbye
+from facerecall.design.steps import goodbye
 from facerecall.errors import UserError
+from facerecall.faces.space import FaceSpace
 from facerecall.files import read_typed_text
-from facerecall.search import Space
 
 _MOST_REHEARSED_SCREENS = 20_000
 
@@ -48,7 +49,7 @@ class Run:
     screen: Screen
 
     def __init__(
-        self, script: Script, settings: Settings, space: Space, person: Participant | Judge
+        self, script: Script, settings: Settings, space: FaceSpace, person: Participant | Judge
     ) -> None:
         self._path = script.path
         self._context = Context(settings, space, person.id)
@@ -80,10 +81,10 @@ class Run:
                 return
             if screen.seconds is not None:
                 self.advance(Response(TIMEOUT, screen.seconds))
-            elif screen.clickable_faces and "stop" not in screen.buttons:
+            elif screen.clickable_faces and "stop" not in screen.widgets.enabled:
                 self.advance(Response(FACE, 1, position=1))
             else:
-                self.advance(Response([*screen.buttons][-1], 1))
+                self.advance(Response(screen.widgets.enabled[-1], 1))
         raise UserError(f"{self._path}: the procedure never ends. Check its loops.")
 
     @contextmanager

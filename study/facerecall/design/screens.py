@@ -5,29 +5,52 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from facerecall.design.people import Photograph
+from facerecall.faces.recipe import NOTCHES, Recipe
+from facerecall.faces.space import Size
 
-Weights = tuple[float, ...]
-Face = Weights | Photograph
-Kind = Literal["message", "exposure", "grid", "lineup", "end"]
+Face = Recipe | Photograph
+Kind = Literal["message", "exposure", "grid", "lineup", "panel", "end"]
 
-# Responses other than a button's name.
+# Responses other than the name of a button or slider.
 FACE, TIMEOUT, INTERRUPTED = "face", "timeout", "interrupted"
+SLIDER_POSITIONS = 2 * NOTCHES + 1
 
 
 @dataclass(frozen=True)
 class Response:
     choice: str
-    """A button's name, FACE, TIMEOUT or INTERRUPTED."""
+    """A button's or slider's name, FACE, TIMEOUT or INTERRUPTED."""
     seconds: float
     """How long the screen was up, without any pause."""
     position: int | None = None
-    """Of the face that was clicked, from 1, row by row."""
+    """From 1: of the face that was clicked, row by row, or along the slider."""
+
+
+@dataclass(frozen=True)
+class Slider:
+    low: str
+    high: str
+    position: int
+
+
+@dataclass(frozen=True)
+class Widgets:
+    buttons: Mapping[str, str] = field(default_factory=dict)
+    """Their wording, by name."""
+    disabled: frozenset[str] = frozenset()
+    """Buttons that keep their place but cannot be clicked now."""
+    selected: frozenset[str] = frozenset()
+    sliders: Mapping[str, Slider] = field(default_factory=dict)
+
+    @property
+    def enabled(self) -> list[str]:
+        return [name for name in self.buttons if name not in self.disabled]
 
 
 @dataclass(frozen=True)
 class Screen:
     kind: Kind
-    """A grid has its reference on the left, and a lineup has it above."""
+    """A grid has its reference on the left and a lineup has it above. A panel shows only it."""
     step: str
     label: str = ""
     text: str = ""
@@ -35,8 +58,10 @@ class Screen:
     cells: int = 0
     """Lay the faces out as if there were at least this many."""
     reference: Face | None = None
-    buttons: Mapping[str, str] = field(default_factory=dict)
-    """Their wording, by name."""
+    size: Size = "grid"
+    inner: bool = False
+    """Show faces without their hair, ears and neck."""
+    widgets: Widgets = Widgets()
     seconds: float | None = None
     """When the screen ends by itself."""
     once: bool = False
@@ -46,8 +71,14 @@ class Screen:
     round: int | None = None
     answer: int | str | None = None
     """The right position or button, where there is one."""
+    completes: str = ""
+    """The response that makes the composite: the face clicked, or else the reference."""
     notes: Mapping[str, Any] = field(default_factory=dict)
     """More for the log."""
+
+    def __post_init__(self) -> None:
+        if self.seconds is not None and not self.seconds > 0:
+            raise ValueError(f"seconds must be above 0, not {self.seconds}")
 
     @property
     def clickable_faces(self) -> int:
@@ -56,8 +87,18 @@ class Screen:
     def accepts(self, response: Response) -> bool:
         if response.choice == FACE:
             return response.position in range(1, self.clickable_faces + 1)
+        if response.choice in self.widgets.sliders:
+            return response.position in range(1, SLIDER_POSITIONS + 1)
         return response.position is None and (
-            response.choice in self.buttons
+            response.choice in self.widgets.enabled
             or (response.choice == TIMEOUT and self.seconds is not None)
             or (response.choice == INTERRUPTED and self.once)
         )
+
+    def composite(self, response: Response) -> Recipe | None:
+        face = (
+            self.faces[response.position - 1]
+            if response.choice == FACE and response.position
+            else self.reference
+        )
+        return face if response.choice == self.completes and isinstance(face, Recipe) else None

@@ -1,18 +1,29 @@
 """A study's settings. The descriptions become the comments in study.toml."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from facerecall.faces.recipe import Outer
+from facerecall.faces.space import Model
 from facerecall.faces.standardise import Framing
 from facerecall.search.pbil import PBILSettings
 
 FORMAT = 1
 FILLERS = 6
 MOST_TEXT = 2000
+APPEARANCE_CONTROLS = (
+    "hair",
+    "overlays",
+    "keep_features",
+    "move_features",
+    "eigenfeatures",
+    "scales",
+)
 
 _LowerCase = BeforeValidator(lambda value: value.casefold() if isinstance(value, str) else value)
-_Script = Annotated[str, AfterValidator(lambda path: path.replace("\\", "/"))]
+_Script = Annotated[str, Field(min_length=1), AfterValidator(lambda path: path.replace("\\", "/"))]
 
 
 class Section(BaseModel):
@@ -58,10 +69,42 @@ class Timing(Section):
     )
 
 
+class Controls(Section):
+    describe: tuple[Annotated[str, _LowerCase], ...] = Field(
+        default=(), description="Columns of faces.csv to ask about. The answers start the search."
+    )
+    go_back: bool = Field(default=False, description="Undo the last screen.")
+    none_of_these: bool = Field(default=False, description="Reject a whole screen.")
+    number_of_faces: bool = Field(default=False, description="Ask for fewer or more faces.")
+    enlarge: bool = Field(default=False, description="See one face at full size.")
+    hair: bool = Field(
+        default=False, description='Choose hair. This and the rest need "appearance".'
+    )
+    overlays: bool = Field(default=False, description="Add facial hair, glasses and hats.")
+    keep_features: bool = Field(default=False, description="Keep a feature, or vary it alone.")
+    move_features: bool = Field(default=False, description="Move and resize features.")
+    eigenfeatures: bool = Field(default=False, description="Sliders for the style of each feature.")
+    scales: bool = Field(default=False, description="Sliders for the whole face, such as age.")
+    outer_features: Annotated[Outer, _LowerCase] = Field(
+        default="shown",
+        description='Hair, ears and neck during the search: "shown", "blurred" or "hidden".',
+    )
+
+    @classmethod
+    def all_for(cls, model: Model, describe: Sequence[str], outer: Outer = "shown") -> "Controls":
+        """Every control that the model allows."""
+        names = ["go_back", "none_of_these", "number_of_faces", "enlarge"]
+        names += APPEARANCE_CONTROLS if model == "appearance" else ()
+        return cls(describe=tuple(describe), outer_features=outer, **dict.fromkeys(names, True))
+
+
 class Judging(Section):
     protocol: _Script = Field(default="protocols/judging.py", description="The judges' procedure.")
     judges_per_participant: int = Field(
         default=20, ge=1, description="How many judges each participant's composites need."
+    )
+    inner_faces: bool = Field(
+        default=False, description="Show only an oval of each face, so that hair cannot decide."
     )
 
 
@@ -101,10 +144,15 @@ class Settings(Section):
         default=False, description="Too few faces for a real study: lineups may share fillers."
     )
     practice_person: str = Field(default="", description="The face to practise on.")
+    face_model: Annotated[Model, _LowerCase] = Field(
+        default="eigenfaces",
+        description='The thesis\'s "eigenfaces", or "appearance". Rebuild after changing it.',
+    )
     engine: EngineSettings = EngineSettings()
+    controls: Controls = Controls()
     timing: Timing = Timing()
     judging: Judging = Judging()
     display: Display = Display()
     simulation: Simulation = Simulation()
     targets: tuple[TargetSettings, ...]
-    text: dict[str, Annotated[str, Field(max_length=MOST_TEXT)]] = {}
+    text: dict[str, Annotated[str, Field(min_length=1, max_length=MOST_TEXT)]] = {}

@@ -2,7 +2,10 @@
 
 import tomllib
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any, get_args
 
@@ -16,6 +19,19 @@ from facerecall.errors import UserError, suggest
 from facerecall.files import BUNDLED, read_typed_text, refuse_newer_format, write_whole
 
 _WORDING = BUNDLED / "stimuli/text"
+
+
+class SettingsError(UserError):
+    """`rest` has defaults in place of the bad values, so that a check can go on to other things."""
+
+    rest: Settings | None = None
+
+
+def bundled_text() -> dict[str, str]:
+    files = sorted(_WORDING.glob("*.toml"))
+    return {
+        name: text for file in files for name, text in tomllib.loads(read_typed_text(file)).items()
+    }
 
 
 def read_settings(path: Path) -> Settings:
@@ -35,10 +51,14 @@ def read_settings(path: Path) -> Settings:
     try:
         settings = Settings.model_validate(typed)
     except ValidationError as error:
-        raise UserError(*(f"{path}: {_explain(each)}" for each in error.errors())) from None
-    bundled: dict[str, str] = {}
-    for file in sorted(_WORDING.glob("*.toml")):
-        bundled |= tomllib.loads(read_typed_text(file))
+        failure = SettingsError(*(f"{path}: {_explain(each)}" for each in error.errors()))
+        with suppress(ValidationError, LookupError, TypeError):
+            for *sections, name in (each["loc"] for each in error.errors()):
+                del reduce(getitem, sections, typed)[name]  # type: ignore[arg-type]
+            rest = Settings.model_validate(typed)
+            failure.rest = rest.model_copy(update={"text": bundled_text() | rest.text})
+        raise failure from None
+    bundled = bundled_text()
     # A protocol may have texts of its own, but a near miss of an absent one is a misspelling.
     absent = bundled.keys() - settings.text.keys()
     if misspelt := [

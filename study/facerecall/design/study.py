@@ -11,11 +11,12 @@ from facerecall.design.people import Composite, Photograph, Target
 from facerecall.design.prepared import REBUILD, Prepared, read_prepared
 from facerecall.design.protocol import Run, Script, read_script
 from facerecall.design.roles import role_conflicts, too_few_training
-from facerecall.design.settings import Settings
-from facerecall.design.settings_file import read_settings
-from facerecall.errors import UserError
+from facerecall.design.settings import APPEARANCE_CONTROLS, Settings
+from facerecall.design.settings_file import SettingsError, read_settings
+from facerecall.errors import UserError, suggest
 from facerecall.faces.catalogue import Entry, by_person, read_catalogue
 from facerecall.faces.landmarks import read_tem, tem_beside
+from facerecall.faces.recipe import Recipe
 from facerecall.faces.space import FaceSpace
 from facerecall.files import sha256
 
@@ -36,11 +37,15 @@ class Study:
     space: FaceSpace
     space_path: Path
     space_sha256: str
-    training_people: int
+    entries: Sequence[Entry]
     protocol: Script
     judging: Script
     notes: tuple[str, ...]
     """Things to know that do not stop a session."""
+
+    def people(self, *roles: str) -> int:
+        """How many have one of those roles or, with none given, how many there are."""
+        return len(by_person(entry for entry in self.entries if not roles or entry.role in roles))
 
 
 def load_study(folder: Path) -> Study:
@@ -49,7 +54,11 @@ def load_study(folder: Path) -> Study:
     settings = entries = prepared = space = lineups = None
     scripts = []
     with _collected(problems):
-        settings = read_settings(folder / "study.toml")
+        try:
+            settings = read_settings(folder / "study.toml")
+        except SettingsError as error:
+            settings = error.rest
+            raise
     if not (folder / "study.toml").is_file():
         raise UserError(*problems)
     with _collected(problems):
@@ -66,6 +75,8 @@ def load_study(folder: Path) -> Study:
         if settings:
             lineups = Lineups(settings, entries, prepared)
             problems += lineups.problems
+    if settings and space and (unfit := _unfit_for_space(settings, space)):
+        raise UserError(*problems, *unfit)
     if not (settings and prepared and space and lineups and lineups.targets and len(scripts) == 2):
         raise UserError(*dict.fromkeys(problems))
     study = Study(
@@ -76,7 +87,7 @@ def load_study(folder: Path) -> Study:
         space,
         folder / "stimuli" / prepared.space_name,
         prepared.space_sha256,
-        len(by_person(entry for entry in entries or () if entry.role == "training")),
+        entries or (),
         scripts[0],
         scripts[1],
         tuple(lineups.notes) + (DEMONSTRATION,) * settings.demonstration,
@@ -105,26 +116,58 @@ def _load_space(path: Path, prepared: Prepared) -> FaceSpace:
     return FaceSpace.load(path)
 
 
+def _unfit_for_space(settings: Settings, space: FaceSpace) -> list[str]:
+    if settings.face_model != space.model:
+        return [
+            f'study.toml: face_model: the face space was built as "{space.model}". To change it, '
+            f"{REBUILD}."
+        ]
+    controls, questions = settings.controls, space.population.questions
+    problems = [
+        f'study.toml: controls.{name}: it needs face_model = "appearance". Change that, or turn it '
+        "off."
+        for name in APPEARANCE_CONTROLS
+        if getattr(controls, name) and space.model != "appearance"
+    ]
+    return problems + [
+        f'study.toml: controls.describe: "{column}" is not a column of faces.csv with two answers '
+        "that four training faces each fit. "
+        f"{suggest(column, questions) if questions else 'Remove it.'}"
+        for column in controls.describe
+        if column not in questions
+    ]
+
+
 def _changes_since_building(
     stimuli: Path, entries: Sequence[Entry], prepared: Prepared, space: FaceSpace | None
 ) -> list[str]:
     problems: list[str] = []
-    training = set()
+    training = {}
     for entry in entries:
         path, measured = stimuli / entry.photograph, prepared.photographs.get(entry.photograph)
         if entry.role == "training":
-            training.add(measured.sha256 if measured else "")
-        if entry.role in ("", "unused") or not measured:
+            training[measured.sha256 if measured else ""] = entry.attributes
+        if entry.role in ("", "unused"):
             continue
         with _collected(problems):
+            digest = sha256(path.read_bytes())
+            if not measured:
+                continue
             tem = tem_beside(path)
             moved = tem and read_tem(tem) != measured.landmarks
-            if moved or sha256(path.read_bytes()) != measured.sha256:
+            if moved or digest != measured.sha256:
                 problems.append(
                     f"{tem if moved else path}: it has changed since the face space was built. "
                     f"Put the old one back, or {REBUILD}."
                 )
-    if space and training != set(space.trained_on):
+    fitted = dict(zip(space.trained_on, space.population.attributes, strict=True)) if space else {}
+    if training.keys() == fitted.keys():
+        if training != fitted:
+            problems.append(
+                f"{CATALOGUE}: its attributes have changed since the face space learned them. To "
+                f"refit it, {REBUILD}."
+            )
+    elif space:
         problems.append(
             f"{CATALOGUE}: its training photographs are not those that the face space was fitted "
             f"on, so a target or filler could be in the space. To refit it, {REBUILD}."
@@ -134,8 +177,8 @@ def _changes_since_building(
 
 def _rehearse(study: Study) -> list[str]:
     problems: list[str] = []
-    mean_face = (0.0,) * study.space.dimensions
-    composites = [Composite(trial=1, target=each, weights=mean_face) for each in study.targets]
+    mean_face = Recipe(weights=(0.0,) * study.space.dimensions)
+    composites = [Composite(trial=1, target=each, face=mean_face) for each in study.targets]
     for slot in range(_REHEARSED_SLOTS):
         participant = assign_participant("rehearsal", slot, study.targets, study.practice)
         judge = assign_judge("rehearsal", slot, participant, composites)

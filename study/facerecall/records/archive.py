@@ -1,11 +1,13 @@
 """A study's results folder: real people's, or the pilot's. The two never mix."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from facerecall.design.people import Judge
 from facerecall.errors import UserError
 from facerecall.records.materials import Materials
 from facerecall.records.record import LOG, MANIFEST, Record, read_record
@@ -65,6 +67,20 @@ class Archive:
             except UserError as error:
                 problems.extend(error.problems)
         return records, problems
+
+    def judges_of(self, records: Sequence[Record]) -> dict[str, list[Record]]:
+        """For each session's ID, the sessions that were given its composites to judge."""
+        by_id = {record.id: record for record in records}
+        judges: dict[str, list[Record]] = {id: [] for id in by_id}
+        for record in records:
+            judge = record.manifest.person
+            if (
+                isinstance(judge, Judge)
+                and (maker := by_id.get(judge.participant))
+                and maker.made_for(judge)
+            ):
+                judges[maker.id].append(record)
+        return judges
 
     def storage_problems(self) -> list[str]:
         place = next(each for each in (self.sessions, self.folder, self.study) if each.is_dir())

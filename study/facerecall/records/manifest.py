@@ -20,7 +20,7 @@ FORMAT = 1
 
 @cache
 def current_versions() -> dict[str, str]:
-    packages = ("facerecall", "numpy", "scipy", "pillow", "psychopy-lib")
+    packages = ("facerecall", "numpy", "scipy", "pillow", "opencv-contrib-python", "psychopy-lib")
     return {"python": platform.python_version()} | {name: version(name) for name in packages}
 
 
@@ -33,7 +33,7 @@ class Manifest(Frozen):
     space_sha256: str
     settings: Settings
     protocol: Script
-    versions: dict[str, str]
+    versions: dict[str, str] = Field(default_factory=current_versions)
 
     @property
     def simulated(self) -> bool:

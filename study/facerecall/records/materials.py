@@ -20,8 +20,9 @@ class Materials:
         self._spaces: dict[str, FaceSpace] = {}
         self._pictures: dict[tuple[frozenset[Photograph], Framing], dict[Photograph, Picture]] = {}
 
-    def keep(self, source: Path, digest: str) -> None:
-        copy = self._path(digest, source.name)
+    def keep(self, source: Path, digest: str, name: str) -> None:
+        """`name` gives the copy its ending."""
+        copy = self._path(digest, name)
         if not copy.is_file():
             content = source.read_bytes()
             if sha256(content) != digest:

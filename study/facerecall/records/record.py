@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from facerecall.design.people import Participant
+from facerecall.design.people import Judge, Participant
 from facerecall.errors import UserError
-from facerecall.files import sha256
-from facerecall.records.log import Event, read_log
+from facerecall.faces.recipe import Recipe
+from facerecall.files import sha256, write_whole
+from facerecall.records.log import Event, create_log, read_log
 from facerecall.records.manifest import Manifest, parse_manifest
 from facerecall.records.trials import Answered, Construction, answered, constructions
 
@@ -46,7 +47,7 @@ class Record:
 
     @cached_property
     def constructions(self) -> list[Construction]:
-        """Those that reached a best choice, valid or not."""
+        """Those that reached a composite, valid or not."""
         if not isinstance(self.manifest.person, Participant):
             return []
         return constructions(self.events, self.manifest.person, self.manifest.settings.timing)
@@ -57,12 +58,42 @@ class Record:
         for event in self.events:
             if event.response == "yes" and event.label in _EXCLUDING_QUESTIONS:
                 return _EXCLUDING_QUESTIONS[event.label]
+        judge = self.manifest.person
+        if (
+            isinstance(judge, Judge)
+            and self.finished
+            and len(self.judgements) < len(judge.composites)
+        ):
+            return "was sent away before judging every composite"
         return ""
+
+    @property
+    def judgements(self) -> list[Answered]:
+        return [answer for answer in self.answers if answer.shown.step == "judgement"]
+
+    @cached_property
+    def composites(self) -> dict[int, Recipe]:
+        """By trial."""
+        made = [event for event in self.events if "composite" in event.details]
+        return {e.trial or 0: Recipe.model_validate(e.details["composite"]) for e in made}
+
+    def made_for(self, judge: Judge) -> bool:
+        """Whether that judge has this session's composites, and not a discarded namesake's."""
+        own = self.composites if judge.participant == self.id else {}
+        return all(own.get(composite.trial) == composite.face for composite in judge.composites)
 
     @property
     def counts(self) -> bool:
         """Whether this session's data belongs in the tables."""
         return self.finished and not self.excluded
+
+
+def begin_record(folder: Path, manifest: Manifest) -> None:
+    """A session has begun once its manifest is there, so the empty log comes first."""
+    if (folder / LOG).is_file() and read_log(folder / LOG)[0]:
+        raise UserError(f"{folder / MANIFEST}: it is missing. Restore it from a backup.")
+    create_log(folder / LOG)
+    write_whole(folder / MANIFEST, manifest.model_dump_json(indent=1).encode())
 
 
 def read_record(folder: Path) -> Record:

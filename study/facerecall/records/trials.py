@@ -1,14 +1,18 @@
 """Reading trials out of a log, and deciding whether each kept to the study's tolerances."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 from facerecall.design.people import Participant, Target
-from facerecall.design.screens import FACE, INTERRUPTED, Weights
+from facerecall.design.screens import FACE, INTERRUPTED
 from facerecall.design.settings import Timing
+from facerecall.faces.recipe import Recipe
 from facerecall.records.log import Event
+
+GRIDS = ("construction", "practice")
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,12 @@ class Answered:
     shown: Event
     """Its first showing: a resumed session shows a screen again."""
     response: Event
+    seconds: float | None
+    """Unknown if it was shown twice, since a crash records no end to the first showing."""
+
+    @property
+    def number(self) -> int:
+        return self.shown.screen or 0
 
     @property
     def faces(self) -> list[Any]:
@@ -29,103 +39,185 @@ class Answered:
 
 
 @dataclass(frozen=True)
+class Move:
+    """What the witness did with a grid: "pick", "none", "back", or "" for anything else."""
+
+    grid: Answered
+    action: str
+    position: int | None
+    seconds: float | None
+    """Since the last pick, "none" or "back"."""
+
+    @property
+    def faces(self) -> list[Recipe]:
+        return [Recipe.model_validate(face) for face in self.grid.faces]
+
+    @property
+    def picked(self) -> Recipe:
+        return Recipe.model_validate(self.grid.faces[(self.position or 0) - 1])
+
+
+@dataclass(frozen=True)
 class Construction:
     trial: int
     target: Target
     in_view: bool
     familiar: bool
-    picks: list[Answered]
+    answers: list[Answered]
+    """Every screen of it, from the description to the composite."""
+    picks: list[Move]
+    """Those that were not undone."""
     best_choice: int
-    weights: Weights
+    chosen: Recipe
+    """The best choice, before any last changes."""
+    face: Recipe
     minutes: float
+    total_minutes: float
     minutes_away: float
     exposure_seconds: float | None
     delay_minutes: float | None
     lineups: list[Answered]
+    sums: list[Answered]
     faults: list[str]
     """If there are any, the trial is neither judged nor tabulated."""
 
 
 def answered(events: Sequence[Event]) -> list[Answered]:
     shown = {event.screen: event for event in reversed(events) if event.event == "shown"}
-    return [Answered(shown[event.screen], event) for event in events if event.event == "response"]
+    showings = Counter(event.screen for event in events if event.event == "shown")
+    return [
+        Answered(shown[event.screen], event, event.seconds if showings[event.screen] == 1 else None)
+        for event in events
+        if event.event == "response"
+    ]
+
+
+def moves(answers: Sequence[Answered]) -> Iterator[Move]:
+    """One for each grid of a construction, and one more for a pick made while enlarged."""
+    grid, times = None, []
+    for answer in answers:
+        grid = answer if answer.shown.step in GRIDS else grid
+        choice, position = answer.response.response, answer.response.position
+        if grid is None or answer.shown.step.endswith("best_choice"):
+            continue
+        times.append(answer.seconds)
+        if (answer.shown.label, choice) == ("enlarged", "pick"):
+            choice, position = FACE, answer.shown.details["position"]
+        elif answer is not grid:
+            continue
+        action = {FACE: "pick", "none": "none", "back": "back"}.get(choice, "")
+        seconds = None if None in times else round(sum(filter(None, times)), 3)
+        yield Move(grid, action, position, seconds)
+        times = [] if action else times
 
 
 def constructions(
     events: Sequence[Event], participant: Participant, timing: Timing
 ) -> list[Construction]:
-    answers = answered(events)
-    return [
-        _construction(events, answers, best, participant, timing)
-        for best in answers
-        if best.shown.step == "best_choice" and best.response.response == FACE
-    ]
+    """Those that have a target and reached a composite."""
+    answers, found = answered(events), []
+    for target in participant.targets:
+        own = [answer for answer in answers if answer.shown.target == target.person]
+        trials = [
+            [answer for answer in own if answer.shown.trial == last.shown.trial]
+            for last in own
+            if "composite" in last.response.details
+        ]
+        for index, trial in enumerate(trials):
+            # A lineup or a sum belongs to the nearest construction of its target.
+            since = trials[index - 1][-1].number if index else 0
+            until = trials[index + 1][0].number if index + 1 < len(trials) else len(answers) + 1
+            before, after = (
+                answers[since : trial[0].number - 1],
+                answers[trial[-1].number : until - 1],
+            )
+            found.append(_construction(events, target, own, trial, before, after, timing))
+    return sorted(found, key=lambda each: each.trial)
 
 
 def _construction(
     events: Sequence[Event],
-    answers: list[Answered],
-    best: Answered,
-    participant: Participant,
+    target: Target,
+    own: list[Answered],
+    trial: list[Answered],
+    before: list[Answered],
+    after: list[Answered],
     timing: Timing,
 ) -> Construction:
-    target = next(each for each in participant.targets if each.person == best.shown.target)
-    own = [answer for answer in answers if answer.shown.target == target.person]
-    grids = [a for a in own if a.shown.step == "construction" and a.shown.trial == best.shown.trial]
-    start, stop = grids[0].shown, grids[-1].response
-    earlier = [answer for answer in own if _number(answer.shown) < _number(start)]
+    grids = [answer for answer in trial if answer.shown.step == "construction"]
+    best = [a for a in trial if a.shown.step == "best_choice" and a.response.position][-1]
+    earlier = [answer for answer in own if answer.number < trial[0].number]
     exposure = next((a for a in reversed(earlier) if a.shown.step == "exposure"), None)
-    away = _seconds_away(events, start, stop)
-    faults, exposure_seconds, delay_minutes = [], None, None
-    if exposure and exposure.response.response == INTERRUPTED:
-        faults.append("its exposure was interrupted")
-    elif exposure:
-        exposure_seconds, asked = exposure.response.seconds or 0, exposure.shown.details["seconds"]
-        if abs(exposure_seconds - asked) > timing.exposure_tolerance_seconds:
-            faults.append(f"its exposure lasted {exposure_seconds:.2f} s, not {asked:g} s")
-        between = [e for e in events if _number(exposure.shown) < _number(e) <= _number(start)]
-        delay_minutes = (start.elapsed - exposure.response.elapsed) / 60
-        planned = sum(
-            answer.shown.details["planned_seconds"] / 60
-            for answer in answers
-            if answer.shown.step == "filler_task" and answer.shown.round == 1
-            if _number(exposure.shown) < _number(answer.shown) < _number(start)
-        )
-        if delay_minutes > (most := planned + timing.delay_tolerance_minutes):
-            faults.append(
-                f"construction began {delay_minutes:.1f} minutes after the exposure, and the most "
-                f"allowed is {most:g}"
-            )
-        if any(e.details.get("clock_set_back") and e.elapsed <= start.elapsed for e in between):
-            faults.append(
-                "the computer's clock was set back during a break, so its delay is unknown"
-            )
+    sums = [
+        a
+        for a in before
+        if a.shown.step == "filler_task" and exposure and a.number > exposure.number
+    ]
+    kept: list[Move] = []
+    for move in moves(trial):
+        if move.action == "back":
+            kept.pop()
+        elif move.action:
+            kept.append(move)
+    delay = None
+    if exposure and exposure.response.response != INTERRUPTED:
+        delay = (trial[0].shown.elapsed - exposure.response.elapsed) / 60
+    total, away = _minutes(events, trial[0].shown, trial[-1].response)
     return Construction(
         trial=best.shown.trial or 0,
         target=target,
-        in_view="reference" in start.details,
+        in_view="reference" in grids[0].shown.details,
         familiar=target.famous or any(answer.shown.step == "learning" for answer in earlier),
-        picks=[grid for grid in grids if grid.response.response == FACE],
+        answers=trial,
+        picks=[move for move in kept if move.action == "pick"],
         best_choice=best.shown.details["first_pick"] + (best.response.position or 0) - 1,
-        weights=tuple(best.picked),
-        minutes=(stop.elapsed - start.elapsed - away) / 60,
-        minutes_away=away / 60,
-        exposure_seconds=exposure_seconds,
-        delay_minutes=delay_minutes,
-        lineups=[answer for answer in own if answer.shown.step == "lineup"],
-        faults=faults,
+        chosen=Recipe.model_validate(best.picked),
+        face=Recipe.model_validate(trial[-1].response.details["composite"]),
+        minutes=_minutes(events, grids[0].shown, grids[-1].response)[0],
+        total_minutes=total,
+        minutes_away=away,
+        exposure_seconds=exposure.response.seconds if exposure else None,
+        delay_minutes=delay,
+        lineups=[
+            answer
+            for label, side in (("before", before), ("after", after))
+            for answer in side
+            if (answer.shown.step, answer.shown.label, answer.shown.target)
+            == ("lineup", label, target.person)
+        ],
+        sums=[answer for answer in sums if answer.response.correct is not None],
+        faults=list(_faults(events, exposure, trial[0], sums, timing)) if exposure else [],
     )
 
 
-def _number(event: Event) -> int:
-    return event.screen or 0
+def _faults(
+    events: Sequence[Event],
+    exposure: Answered,
+    start: Answered,
+    sums: list[Answered],
+    timing: Timing,
+) -> Iterator[str]:
+    if exposure.response.response == INTERRUPTED:
+        yield "its exposure was interrupted"
+        return
+    lasted, asked = exposure.response.seconds or 0, exposure.shown.details["seconds"]
+    if abs(lasted - asked) > timing.exposure_tolerance_seconds:
+        yield f"its exposure lasted {lasted:.2f} s, not {asked:g} s"
+    planned = sum(a.shown.details["planned_seconds"] / 60 for a in sums if a.shown.round == 1)
+    delay = (start.shown.elapsed - exposure.response.elapsed) / 60
+    if delay > (most := planned + timing.delay_tolerance_minutes):
+        yield f"construction began {delay:.1f} minutes after the exposure, not within {most:g}"
+    between = events[events.index(exposure.response) : events.index(start.shown)]
+    if any(event.details.get("clock_set_back") for event in between):
+        yield "the computer's clock was set back during a break, so its delay is unknown"
 
 
-def _seconds_away(events: Sequence[Event], start: Event, stop: Event) -> float:
-    """Time in the quit dialog, between sittings, and while a resumed window was opening."""
-    return sum(
+def _minutes(events: Sequence[Event], start: Event, stop: Event) -> tuple[float, float]:
+    """At work, and away: in the quit dialog, between sittings, or while a window was opening."""
+    away = sum(
         later.elapsed - earlier.elapsed
         for earlier, later in pairwise(events)
         if start.elapsed <= earlier.elapsed and later.elapsed <= stop.elapsed
         if earlier.event in ("paused", "resumed") or later.event == "resumed"
     )
+    return (stop.elapsed - start.elapsed - away) / 60, away / 60

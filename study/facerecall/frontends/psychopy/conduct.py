@@ -3,18 +3,20 @@
 import math
 import time
 
-from facerecall.design.screens import FACE, TIMEOUT, Response
+from facerecall.design.screens import TIMEOUT, Response, Widgets
 from facerecall.frontends.psychopy.window import Window
 from facerecall.session import Session, View
 
 _HALF_A_FRAME = 1 / 120
+_SHARP_HEIGHT = 1000
 
 
 def conduct(session: Session, *, windowed: bool) -> None:
     """Returns when the session has finished, or the person has chosen to leave."""
+    session.warm_up()
     with Window(windowed=windowed, monitor=session.manifest.settings.display.monitor) as window:
         while not session.finished:
-            view = session.view()
+            view = session.view(sharp=window.size[1] >= _SHARP_HEIGHT)
             present = _expose if view.kind == "exposure" else _await_response
             response = present(session, window, view)
             if response is None:
@@ -48,17 +50,15 @@ def _await_response(session: Session, window: Window, view: View) -> Response | 
         window.prepare(view)
         onset = window.reveal() - spent
         session.carry_on()
-    if isinstance(click.on, int):
-        return Response(FACE, click.time - onset, click.on)
-    return Response(click.on, click.time - onset)
+    return Response(click.choice, click.time - onset, click.position)
 
 
 def _wants_to_leave(session: Session, window: Window) -> bool:
     text = session.manifest.settings.text
-    buttons = {"stay": text["button_stay"], "quit": text["button_quit"]}
+    buttons = Widgets({"stay": text["button_stay"], "quit": text["button_quit"]})
     window.prepare(View(0, "message", "quit", None, text["quit"], [], 0, None, buttons, None))
     window.reveal()
     window.escape_pressed = False
     click = window.wait(math.inf, stop_at_escape=True)
     window.escape_pressed = False
-    return click is not None and click.on == "quit"
+    return click is not None and click.choice == "quit"

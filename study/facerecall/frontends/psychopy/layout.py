@@ -1,13 +1,16 @@
 """Where things go. Every size is a share of the window's height, given here in pixels."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
+from facerecall.design.screens import SLIDER_POSITIONS
 from facerecall.faces.standardise import Picture
 from facerecall.session import View
 
 _MARGIN, _GAP, _BAR = 0.02, 0.012, 0.09
+_BUTTON, _BUTTONS_IN_A_ROW = 0.078, 10
 _TALLEST_FACE, _EXPOSURE = 0.42, 0.8
 
 
@@ -24,55 +27,91 @@ class Box(NamedTuple):
 
 
 @dataclass(frozen=True)
+class SliderLayout:
+    row: Box
+    track: Box
+    """Between the words at its two ends."""
+
+    @property
+    def notches(self) -> list[Box]:
+        x, y, width, height = self.track
+        edges = [x + width * notch // SLIDER_POSITIONS for notch in range(SLIDER_POSITIONS + 1)]
+        return [Box(left, y, right - left, height) for left, right in pairwise(edges)]
+
+
+@dataclass(frozen=True)
 class Layout:
     width: int
     text: Box
     text_size: int
-    faces: list[Box]
-    reference: Box | None
     buttons: dict[str, Box]
+    faces: list[Box] = field(default_factory=list)
+    reference: Box | None = None
+    sliders: dict[str, SliderLayout] = field(default_factory=dict)
 
 
 def lay_out(view: View, width: int, height: int) -> Layout:
-    wide = width / height
+    wide, names = width / height, list(view.widgets.buttons)
 
     def box(x: float, y: float, across: float, down: float) -> Box:
         return Box(*(round(value * height) for value in (x, y, across, down)))
 
-    if not view.pictures:
+    def row(names: list[str], y: float, down: float, widest: float, gap: float) -> dict[str, Box]:
+        pitch = min(widest, (wide - 2 * _MARGIN + gap) / max(len(names), 1))
+        left = (wide - pitch * len(names) + gap) / 2
+        return {name: box(left + n * pitch, y, pitch - gap, down) for n, name in enumerate(names)}
+
+    if not (view.pictures or view.reference):
         across = min(1.3, wide - 4 * _MARGIN)
-        pitch = min(0.32, (wide - 2 * _MARGIN) / max(len(view.buttons), 1))
-        left = (wide - pitch * len(view.buttons) + 0.04) / 2
-        buttons = {
-            name: box(left + index * pitch, 0.78, pitch - 0.04, 0.09)
-            for index, name in enumerate(view.buttons)
-        }
         size = 0.1 if len(view.text) < 16 else 0.038
         text = box((wide - across) / 2, 0.08, across, 0.66)
-        return Layout(width, text, round(size * height), [], None, buttons)
+        return Layout(width, text, round(size * height), row(names, 0.78, 0.09, 0.32, 0.03))
 
-    # Room for two buttons is always kept, so that the prompt stays put when one appears.
-    room = 0.44 if view.kind == "grid" else 0
-    text = box(_MARGIN, 0.005, wide - 2 * _MARGIN - room, _BAR - 0.01)
-    buttons = {
-        name: box(wide - _MARGIN - 0.2 - index * 0.22, 0.015, 0.2, _BAR - 0.03)
-        for index, name in enumerate(reversed(list(view.buttons)))
-    }
     left, top, across, down = _MARGIN, _BAR, wide - 2 * _MARGIN, 1 - _BAR - _MARGIN
-    reference = None
-    if view.reference and view.kind == "grid":
-        side = 0.18 * wide
-        reference = _tile(box(left, top, side, down), 1, view.reference, 0, height)[0]
-        left, across = left + side + 0.05, across - side - 0.05
-    elif view.reference:
-        reference = _tile(box(left, top, across, 0.42), 1, view.reference, 0, height)[0]
-        top, down = top + 0.45, down - 0.45
-    tallest = _EXPOSURE if view.kind == "exposure" else _TALLEST_FACE
-    area = box(left, top, across, down)
-    faces = _tile(area, view.cells, view.pictures[0], round(_GAP * height), tallest * height)
-    return Layout(
-        width, text, round(0.032 * height), faces[: len(view.pictures)], reference, buttons
-    )
+    room = 0.0
+    buttons: dict[str, Box] = {}
+    if len(names) > 2:
+        half = math.ceil(len(names) / 2)
+        rows = [names] if len(names) <= _BUTTONS_IN_A_ROW else [names[:half], names[half:]]
+        for each in reversed(rows):
+            buttons |= row(each, top + down - _BUTTON, _BUTTON, 0.3, _GAP)
+            down -= _BUTTON + 1.5 * _GAP
+    elif view.kind == "grid":
+        # Room for two buttons is always kept, so that the prompt stays put when one appears.
+        room = 0.44
+        for index, name in enumerate(reversed(names)):
+            buttons[name] = box(wide - _MARGIN - 0.2 - index * 0.22, 0.015, 0.2, _BAR - 0.03)
+    text = box(_MARGIN, 0.005, wide - 2 * _MARGIN - room, _BAR - 0.01)
+    layout = Layout(width, text, round(0.032 * height), {name: buttons[name] for name in names})
+
+    if view.reference:
+        if view.kind == "panel":
+            side = 0.36 * wide if view.widgets.sliders else across
+        else:
+            side = 0.18 * wide if view.kind == "grid" else across
+        area = box(left, top, side, 0.42 if view.kind == "lineup" else down)
+        layout = replace(layout, reference=_tile(area, 1, view.reference, 0, height)[0])
+        if view.kind == "lineup":
+            top, down = top + 0.45, down - 0.45
+        else:
+            left, across = left + side + 0.05, across - side - 0.05
+    if sliders := view.widgets.sliders:
+        pitch, across = min(0.1, down / len(sliders)), min(across, 1.3)
+        for index, name in enumerate(sliders):
+            y = top + (down - pitch * len(sliders)) / 2 + (index + 0.15) * pitch
+            track = box(left + 0.22 * across, y, 0.56 * across, 0.7 * pitch)
+            layout.sliders[name] = SliderLayout(box(left, y, across, 0.7 * pitch), track)
+    if view.pictures:
+        tallest = (_EXPOSURE if view.kind == "exposure" else _TALLEST_FACE) * height
+        faces = _tile(
+            box(left, top, across, down),
+            view.cells,
+            view.pictures[0],
+            round(_GAP * height),
+            tallest,
+        )
+        layout.faces.extend(faces[: len(view.pictures)])
+    return layout
 
 
 def _tile(area: Box, count: int, picture: Picture, gap: int, tallest: float) -> list[Box]:

@@ -1,16 +1,23 @@
 """Turning a view into a few images. Uploading one for all the faces is quicker than thirty."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from PIL import Image, ImageDraw
 
+from facerecall.design.screens import Slider
 from facerecall.faces.sheets import font
-from facerecall.frontends.psychopy.layout import Box, Layout
+from facerecall.frontends.psychopy.layout import Box, Layout, SliderLayout
 from facerecall.session import View
 
-BACKGROUND, INK, BUTTON, HIGHLIGHT = "#303236", "#f4f4f4", "#2f62a8", "#ffc233"
+BACKGROUND, INK, HIGHLIGHT, _DIM = "#303236", "#f4f4f4", "#ffc233", "#85888f"
+_BUTTON_COLOURS = {
+    "": ("#2f62a8", INK),
+    "selected": (INK, BACKGROUND),
+    "disabled": ("#3c3f45", _DIM),
+}
 _LINE_SPACING = 1.35
-_MOST_ENLARGEMENT = 3  # beyond this, the graphics card enlarges a face just as well
+_SMALL_FACE, _ENLARGEMENT = 200, 3
 
 Patch = tuple[Box, Image.Image]
 
@@ -27,26 +34,44 @@ def paint(view: View, layout: Layout) -> dict[str, Patch]:
         patches["faces"] = _atlas([picture.image for picture in view.pictures], layout.faces)
     if view.reference and layout.reference:
         patches["reference"] = _atlas([view.reference.image], [layout.reference])
-    for index, (name, box) in enumerate(layout.buttons.items()):
-        patches[f"button {index}"] = (box, _button(view.buttons[name], box.width, box.height))
+    if layout.buttons:
+        widgets = view.widgets
+        states = dict.fromkeys(widgets.disabled, "disabled") | dict.fromkeys(
+            widgets.selected, "selected"
+        )
+        buttons = tuple(
+            (box, widgets.buttons[name], states.get(name, ""))
+            for name, box in layout.buttons.items()
+        )
+        patches["buttons"] = _buttons(buttons)
+    for index, (name, place) in enumerate(layout.sliders.items()):
+        patches[f"slider {index}"] = (place.row, _slider(view.widgets.sliders[name], place))
     return patches
 
 
-def _atlas(images: list[Image.Image], boxes: list[Box]) -> Patch:
+def _around(boxes: Sequence[Box]) -> Box:
     left, top = min(box.x for box in boxes), min(box.y for box in boxes)
     right, bottom = max(b.x + b.width for b in boxes), max(b.y + b.height for b in boxes)
-    scale = min(1.0, _MOST_ENLARGEMENT * images[0].height / boxes[0].height)
-    size = (round((right - left) * scale), round((bottom - top) * scale))
-    atlas = Image.new("RGB", size, BACKGROUND)
+    return Box(left, top, right - left, bottom - top)
+
+
+def _atlas(images: list[Image.Image], boxes: list[Box]) -> Patch:
+    whole = _around(boxes)
+    # Small faces are enlarged smoothly here. Otherwise the graphics card does it as well, for free.
+    height = images[0].height
+    scale = min(1.0, (height if height >= _SMALL_FACE else _ENLARGEMENT * height) / boxes[0].height)
+    atlas = Image.new("RGB", (round(whole.width * scale), round(whole.height * scale)), BACKGROUND)
     for image, box in zip(images, boxes, strict=True):
         size = (round(box.width * scale), round(box.height * scale))
-        corner = (round((box.x - left) * scale), round((box.y - top) * scale))
+        corner = (round((box.x - whole.x) * scale), round((box.y - whole.y) * scale))
         atlas.paste(image.resize(size, Image.Resampling.BICUBIC), corner)
-    return Box(left, top, right - left, bottom - top), atlas
+    return whole, atlas
 
 
-@lru_cache(maxsize=8)
-def _text(text: str, width: int, height: int, size: int, behind: str = BACKGROUND) -> Image.Image:
+@lru_cache(maxsize=64)
+def _text(
+    text: str, width: int, height: int, size: int, behind: str = BACKGROUND, ink: str = INK
+) -> Image.Image:
     """Centred lines, in the largest type up to `size` that fits."""
     while size > 6 and len(lines := _wrap(text, width, size)) * size * _LINE_SPACING > height:
         size -= 1 + size // 20
@@ -55,7 +80,7 @@ def _text(text: str, width: int, height: int, size: int, behind: str = BACKGROUN
     image = Image.new("RGB", (int(widest) + 4, round(pitch * len(lines))), behind)
     for number, line in enumerate(lines):
         centre = (image.width / 2, pitch * (number + 0.5))
-        ImageDraw.Draw(image).text(centre, line, INK, font(size), anchor="mm")
+        ImageDraw.Draw(image).text(centre, line, ink, font(size), anchor="mm")
     return image
 
 
@@ -74,8 +99,38 @@ def _wrap(text: str, width: int, size: int) -> list[str]:
 
 
 @lru_cache(maxsize=8)
-def _button(label: str, width: int, height: int) -> Image.Image:
-    image = Image.new("RGB", (width, height), BUTTON)
-    words = _text(label, width - height // 4, height, round(0.42 * height), BUTTON)
-    image.paste(words, ((width - words.width) // 2, (height - words.height) // 2))
+def _buttons(buttons: tuple[tuple[Box, str, str], ...]) -> Patch:
+    whole = _around([box for box, _, _ in buttons])
+    image = Image.new("RGB", (whole.width, whole.height), BACKGROUND)
+    for (x, y, width, height), label, state in buttons:
+        face, ink = _BUTTON_COLOURS[state]
+        x, y = x - whole.x, y - whole.y
+        image.paste(face, (x, y, x + width, y + height))
+        size = round(min(0.42 * height, 0.14 * width))
+        words = _text(label, width - height // 6, height - 2, size, face, ink)
+        image.paste(words, (x + (width - words.width) // 2, y + (height - words.height) // 2))
+    return whole, image
+
+
+@lru_cache(maxsize=16)
+def _slider(slider: Slider, place: SliderLayout) -> Image.Image:
+    row, track = place.row, place.track
+    image = Image.new("RGB", (row.width, row.height), BACKGROUND)
+    room, middle = track.x - row.x, row.height / 2
+    low, high = (
+        _text(words, room - 6, row.height, round(0.4 * row.height))
+        for words in (slider.low, slider.high)
+    )
+    image.paste(low, (room - low.width, (row.height - low.height) // 2))
+    image.paste(high, (room + track.width, (row.height - high.height) // 2))
+    draw, unit = ImageDraw.Draw(image), max(1, row.height // 24)
+    centres = [notch.x - row.x + notch.width / 2 for notch in place.notches]
+    draw.line((centres[0], middle, centres[-1], middle), _DIM, 2 * unit)
+    for number, x in enumerate(centres):
+        reach = (6 if number == len(centres) // 2 else 3) * unit
+        draw.line((x, middle - reach, x, middle + reach), _DIM, unit)
+    x = centres[slider.position - 1]
+    draw.rounded_rectangle(
+        (x - 4 * unit, middle - 9 * unit, x + 4 * unit, middle + 9 * unit), 2 * unit, INK
+    )
     return image

@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Any, Self
 
+from facerecall.design.screens import FACE
 from facerecall.frontends.psychopy.clicks import DoubleClickFilter
 from facerecall.frontends.psychopy.layout import Box, lay_out
 from facerecall.frontends.psychopy.paint import BACKGROUND, HIGHLIGHT, Patch, paint
@@ -15,10 +16,14 @@ _POLL_SECONDS = 0.002
 _NOWHERE = (-1.0, -1.0)
 
 
+Spot = tuple[str, int | None]
+"""A response's choice and position."""
+
+
 @dataclass(frozen=True)
 class Click:
-    on: int | str
-    """A face's position, or a button's name."""
+    choice: str
+    position: int | None
     time: float
 
 
@@ -48,10 +53,14 @@ class Window:
         self._stimuli: dict[str, Any] = {}
         self._uploaded: dict[str, Patch] = {}
         self._visible: list[str] = []
-        self._clickable: dict[int | str, Box] = {}
+        self._clickable: dict[Spot, Box] = {}
+        self._knobs: dict[str, int] = {}
+        self._grip = ""
+        """The slider that the last press was on, if it was on one."""
+        self._dragged_to: float | None = None
         self._presses: deque[tuple[float, tuple[float, float]]] = deque()
         self._pointer = _NOWHERE
-        self._lit: int | str | None = None
+        self._lit: Spot | None = None
         self._needs_drawing = False
         self._double_clicks = DoubleClickFilter(reach=0.015 * self.size[1])
         self._listen(pyglet.window.mouse.LEFT, pyglet.window.key.ESCAPE)
@@ -74,12 +83,18 @@ class Window:
             self._place(self._stimuli[name], box)
         self._uploaded |= patches
         self._visible = list(patches)
-        self._clickable = dict(enumerate(layout.faces, 1)) if view.kind != "exposure" else {}
-        self._clickable.update(layout.buttons.items())
+        faces = [] if view.kind == "exposure" else layout.faces
+        self._clickable = {(FACE, position): box for position, box in enumerate(faces, 1)}
+        self._clickable |= {(name, None): layout.buttons[name] for name in view.widgets.enabled}
+        for name, slider in layout.sliders.items():
+            self._clickable |= {(name, n): box for n, box in enumerate(slider.notches, 1)}
+        self._knobs = {name: slider.position for name, slider in view.widgets.sliders.items()}
         if view.kind == "lineup":  # a face lit by a resting pointer would look like a hint
             self._pointer = _NOWHERE
         self._handle.set_mouse_visible(view.kind != "exposure")
-        return {"window": self.size, "faces": layout.faces, "buttons": layout.buttons}
+        tracks = {name: slider.track for name, slider in layout.sliders.items()}
+        geometry = {"faces": layout.faces, "buttons": layout.buttons, "sliders": tracks}
+        return {"window": self.size} | {name: boxes for name, boxes in geometry.items() if boxes}
 
     def reveal(self) -> float:
         """Show what was prepared, and return the time of the flip."""
@@ -100,13 +115,33 @@ class Window:
                 on = self._under(place)
                 if on is not None and not self._double_clicks.is_echo(moment, place):
                     self._double_clicks.answered(moment, place)
-                    return Click(on, moment)
+                    self._grip = on[0] if on[0] in self._knobs else ""
+                    return Click(*on, moment)
+            if click := self._drag():
+                return click
             if time.perf_counter() >= until or (stop_at_escape and self.escape_pressed):
                 return None
             if self._needs_drawing or self._under(self._pointer) != self._lit:
                 self._draw()
             else:
                 time.sleep(_POLL_SECONDS)
+
+    def _drag(self) -> Click | None:
+        """A drag along a slider counts as a click on the notch that it has reached."""
+        x, self._dragged_to = self._dragged_to, None
+        if x is None or self._grip not in self._knobs:
+            return None
+        gaps = {
+            n: abs(box.x + box.width / 2 - x)
+            for (name, n), box in self._clickable.items()
+            if name == self._grip
+        }
+        nearest = min(gaps, key=gaps.__getitem__)
+        return (
+            None
+            if nearest == self._knobs[self._grip]
+            else Click(self._grip, nearest, time.perf_counter())
+        )
 
     def _listen(self, left_button: int, escape_key: int) -> None:
         # Polling the mouse misses quick clicks, so take the window's own events.
@@ -116,8 +151,14 @@ class Window:
             self._pointer = (x * scale, self.size[1] - y * scale)
             return True
 
+        def dragged(x: float, y: float, *_: object) -> bool:
+            moved(x, y)
+            self._dragged_to = self._pointer[0]
+            return True
+
         def pressed(x: float, y: float, button: int, _: int) -> bool:
             moved(x, y)
+            self._grip, self._dragged_to = "", None
             if button == left_button:
                 self._presses.append((time.perf_counter(), self._pointer))
             return True
@@ -131,14 +172,14 @@ class Window:
 
         self._handle.push_handlers(
             on_mouse_motion=moved,
-            on_mouse_drag=moved,
+            on_mouse_drag=dragged,
             on_mouse_press=pressed,
             on_key_press=key,
             on_close=lambda: key(escape_key),
             on_expose=uncovered,
         )
 
-    def _under(self, place: tuple[float, float]) -> int | str | None:
+    def _under(self, place: tuple[float, float]) -> Spot | None:
         return next((on for on, box in self._clickable.items() if box.holds(*place)), None)
 
     def _place(self, stimulus: Any, box: Box) -> None:

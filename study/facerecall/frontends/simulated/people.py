@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from facerecall.arrays import FloatArray
 from facerecall.design.counterbalance import derive_seed
 from facerecall.design.screens import FACE, TIMEOUT, Response
 from facerecall.design.settings import Simulation
@@ -21,7 +22,8 @@ _LOG_SD_SCREEN, _LOG_SD_PERSON = 0.4, 0.3
 MODEL = (
     "A simulated person picks the picture with the least pixel distance to the target (for a "
     "judge, to the composite), after Gaussian noise is added to the distances. Memory does not "
-    "fade, familiarity has no effect, and sums are guessed. The number of picks is normal, kept "
+    "fade, familiarity has no effect, and sums are guessed. It chooses hair, and uses no other "
+    "control. The number of picks is normal, kept "
     f"within {_FEWEST_PICKS} to {_MOST_PICKS}, with mean {_IN_VIEW[0]:g} (SD {_IN_VIEW[1]:g}) in "
     f"view and {_FROM_MEMORY[0]:g} (SD {_FROM_MEMORY[1]:g}) from memory. Minutes are modelled, not "
     f"measured: a screen takes a log-normal time with mean {_IN_VIEW[2]:g} s in view and "
@@ -43,12 +45,13 @@ class SimulatedPerson:
         usual = _SECONDS.get(view.step, _OTHER_SECONDS + _SECONDS_PER_WORD * len(view.text.split()))
         usual = seconds_per_pick if view.kind == "grid" else usual
         seconds = usual * self._pace * _log_normal(random, _LOG_SD_SCREEN)
-        if view.seconds is not None and (not view.buttons or seconds >= view.seconds):
+        buttons = view.widgets.enabled
+        if view.seconds is not None and (not buttons or seconds >= view.seconds):
             return Response(TIMEOUT, view.seconds)
-        if view.kind == "message":
-            choice = "no" if "no" in view.buttons else str(random.choice(list(view.buttons)))
-            return Response(choice, seconds)
-        if "stop" in view.buttons and view.round:
+        if not view.pictures:
+            plain = [name for name in ("no", "skip", "finish") if name in buttons]
+            return Response(plain[0] if plain else str(random.choice(buttons)), seconds)
+        if "stop" in buttons and view.round:
             patience = self._random("picks", view.token - view.round).normal(mean_picks, sd_picks)
             if view.round > np.clip(round(patience), _FEWEST_PICKS, _MOST_PICKS):
                 return Response("stop", _OTHER_SECONDS)
@@ -56,8 +59,10 @@ class SimulatedPerson:
         noise = self._settings.witness_noise if view.kind == "grid" else self._settings.lineup_noise
         if wanted is None:
             return Response(FACE, seconds, int(random.integers(len(view.pictures))) + 1)
-        seen = np.array([picture.crop.ravel() for picture in view.pictures], dtype=float)
-        distances = np.linalg.norm(seen - wanted.crop.ravel(), axis=1)
+        look = _whole_head if view.step == "control" else _inner_face
+        distances = np.linalg.norm(
+            [look(picture) - look(wanted) for picture in view.pictures], axis=1
+        )
         distances += random.normal(0, noise * distances.std(), len(distances))
         return Response(FACE, seconds, int(distances.argmin()) + 1)
 
@@ -68,3 +73,11 @@ class SimulatedPerson:
 def _log_normal(random: np.random.Generator, log_sd: float) -> float:
     """With mean 1."""
     return math.exp(random.normal(-(log_sd**2) / 2, log_sd))
+
+
+def _inner_face(picture: Picture) -> FloatArray:
+    return picture.crop.ravel().astype(np.float64)
+
+
+def _whole_head(picture: Picture) -> FloatArray:
+    return np.asarray(picture.image.convert("RGB").resize((12, 16)), dtype=np.float64).ravel()

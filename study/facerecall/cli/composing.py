@@ -1,0 +1,83 @@
+"""Commands for face spaces and composites outside a study."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from facerecall.cli.options import Group, Windowed
+from facerecall.cli.output import command, left_out, say, warn
+from facerecall.errors import UserError
+
+
+def space_build(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The photographs.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .npz file to write.")],
+    model: Annotated[
+        Literal["appearance", "eigenfaces"], typer.Option(help="Colour with hair, or the thesis's.")
+    ] = "appearance",
+    group: Group = None,
+) -> None:
+    """Fit a face space outside any study."""
+    from facerecall.design.building import build_space
+
+    space, sheet = build_space(folder, out, model, group or (), left_out)
+    say(f"{out}: {space.dimensions} dimensions, from {len(space.trained_on)} photographs.")
+    say(f"Check the alignment in {sheet}.")
+
+
+def construct(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A face space.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The same folder resumes.")] = Path(
+        "composite"
+    ),
+    outer_features: Annotated[
+        Literal["shown", "blurred", "hidden"],
+        typer.Option(help="Hair, ears and neck in the search."),
+    ] = "shown",
+    windowed: Windowed = False,
+) -> None:
+    """Build one composite, and save it as PNG and PDF."""
+    from facerecall.faces.printing import save_composite
+    from facerecall.frontends.psychopy.conduct import conduct
+    from facerecall.frontends.psychopy.readiness import get_ready
+    from facerecall.standalone import average, open_construction
+
+    if session := open_construction(file, out, outer=outer_features, get_ready=get_ready):
+        with session:
+            for notice in session.notices:
+                warn(notice)
+            conduct(session, windowed=windowed)
+        if not session.finished:
+            say(
+                "Everything so far is saved. Resume with: "
+                f"{command('construct', file, '--out', out)}"
+            )
+            return
+    else:
+        say(f"The composite in {out} is finished. To build another, give a new --out.")
+    png, pdf = save_composite(average([out])[0], out / "composite.png", "Face composite")
+    say(f"Wrote {png} and {pdf}.")
+
+
+def average(
+    composites: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="COMPOSITE...", help="Folders from construct, or a study's PNG files."
+        ),
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .png file to write, with a PDF.")],
+) -> None:
+    """Average several witnesses' composites into one."""
+    from facerecall import standalone
+    from facerecall.faces.printing import save_composite
+
+    out = out if out.suffix.lower() == ".png" else out.with_name(f"{out.name}.png")
+    for path in (out, out.with_suffix(".pdf")):
+        if path.exists():
+            raise UserError(f"{path}: it exists already, and is left as it is. Name a new file.")
+    image, simulated = standalone.average(composites)
+    caption = f"Average of {len(composites)} {'simulated ' * simulated}composites"
+    png, pdf = save_composite(image, out, caption)
+    say(f"Wrote {png} and {pdf}.")

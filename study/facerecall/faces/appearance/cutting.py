@@ -1,0 +1,149 @@
+"""Cutting a style for the hair library out of a shape-free head."""
+
+import io
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from facerecall.arrays import FloatArray, Pixels
+from facerecall.faces.appearance.geometry import (
+    ASPECT,
+    Floats,
+    blur,
+    frame_size,
+    pixel_centres,
+    resized,
+)
+from facerecall.faces.appearance.regions import Regions, ramp
+from facerecall.faces.appearance.sampling import spread
+from facerecall.faces.landmarks import person_mask
+
+_THUMBNAIL = (18, 24)
+_EXAMPLES = 250
+
+
+def cut_style(
+    head: Floats, reached: Floats, regions: Regions, backdrop: FloatArray
+) -> dict[str, Any]:
+    """One style's arrays. `reached` is the photograph's coverage, at the size of `regions`."""
+    size = (head.shape[1], len(head))
+    small, person = resized(head, frame_size(regions.height)), _matte(head, regions)
+    solid = resized(person, frame_size(regions.height))
+    skin = _skin(small, solid, regions)
+    fringe = regions.hairy * ramp(skin, 0.85, 0.2)
+    hair = (1 - skin) * solid * ramp(regions.down, 0.1, -0.1)
+    colour = np.median(small[hair >= min(0.9, np.quantile(hair, 0.99))], axis=0)
+
+    # The donor's own features are wiped, so that they can neither show nor be recovered.
+    wiped = resized(ramp(regions.inset, 0.9, 1.0) * (1 - regions.hairy), size)[..., None]
+    head = head + wiped * (resized(spread(small, regions.clear), size) - head)
+    # Where an edge is part background, swap that part for the backdrop. Mixing would leave a halo.
+    behind = resized(spread(small, ramp(solid, 0.05, 0.0)), size)
+    swapped = head + (1 - person[..., None]) * (backdrop - behind)
+    reached = np.maximum(reached, regions.bare)
+    opacity = ramp(person, 0.0, 0.25) * resized(reached, size)
+    head, skin = backdrop + opacity[..., None] * (swapped - backdrop), skin * reached
+    return {
+        "head": _packed(head, "JPEG"),
+        "masks": _packed(np.hstack([skin, fringe]) * np.float32(255), "PNG"),
+        "colour": colour,
+        "thumbnail": resized((small - backdrop) * ((1 - skin) * solid)[..., None], _THUMBNAIL),
+    }
+
+
+def backdrop_of(head: Floats) -> FloatArray:
+    """The colour of the top corners."""
+    side = len(head) // 16
+    return np.asarray(np.median(np.hstack([head[:side, :side], head[:side, -side:]]), axis=(0, 1)))
+
+
+def _matte(head: Floats, regions: Regions) -> Floats:
+    """The person's opacity, at the head's size."""
+    small = resized(head, frame_size(regions.height))
+    scale = regions.height / 256
+    rough = person_mask(np.broadcast_to(small, (*small.shape[:2], 3)).astype(np.uint8))
+    rough = np.maximum(rough, ramp(regions.depth, 0.0, 0.04))
+    sure = blur(ramp(rough, 0.5, 0.9), 2 * scale)
+    near = ramp(blur(ramp(rough, 0.1, 0.5), 6 * scale), 0.02, 0.2)
+    # Near the edge, stray hairs are whatever differs from the background behind them.
+    size = (head.shape[1], len(head))
+    behind = resized(spread(small, 1 - near), size)
+    differs = ramp(np.abs(head - behind).max(axis=-1), 4, 60)
+    return np.asarray(
+        np.maximum(resized(ramp(sure, 0.75, 0.98), size), differs * resized(near, size))
+    )
+
+
+def _skin(head: Floats, solid: Floats, regions: Regions) -> Floats:
+    """Whether each pixel is more like this person's skin, or like their hair and clothes."""
+    scale, down = regions.height / 256, regions.down
+    across = np.abs(pixel_centres(regions.height)[..., 0] - ASPECT / 2) / ASPECT
+    looks = _looks(head, scale)
+    apart = np.minimum.reduce([regions.gaps[name] for name in ("eyes", "brows", "mouth")]) > 0.04
+    face = apart & (regions.hairy < 0.05) & (regions.depth > 0.04) & (down < 0.55)
+    throat = (across < 0.08) & (down > 1.1) & (down < 1.25)
+    shaded = [_looks(head * shade, scale)[face] for shade in (0.55, 0.75)]
+    from_lit = _distance(looks, looks[face])
+    from_any = np.minimum(from_lit, _distance(looks, np.vstack([*shaded, looks[throat]])))
+    # Ears and neck may be in shadow. On top of the head, what is darker than the face is hair.
+    from_skin = from_any + ramp(down, 0.0, -0.15) * (from_lit - from_any)
+    edge = ndimage.distance_transform_edt(solid > 0.5)
+    crown = (edge > 2 * scale) & (edge < 12 * scale) & (down < -0.3)
+    other = (solid > 0.5) & (regions.depth < 0) & (from_skin > 14)
+    bald = crown.any() and _is_scalp(looks[crown], looks[face])
+    other = other & (down > -0.1) if bald else other | (crown & (from_lit > 7))
+    from_other = np.minimum(_distance(looks, looks[other]), _distance(looks, looks[edge == 0]))
+    skin = ramp(blur(from_skin / (from_skin + from_other + 1e-3), 0.6 * scale), 0.68, 0.38)
+    not_bright = ramp(looks[..., 0] - np.median(looks[face][:, 0]), 12, 6)
+    neck = (
+        ramp(down, 0.45, 0.6)
+        * ramp(regions.depth, -0.2, -0.1)
+        * ramp(across - 0.14 * (1 - down), 0.25, 0.21)
+    )
+    certain = [neck * not_bright, ramp(regions.depth, 0.01, 0.04) * (1 - regions.hairy)]
+    skin = np.maximum.reduce([skin, *certain, ramp(down, -0.1, -0.25) * bald]) * (solid > 0.5)
+    # Skin is one piece, joined to the face. A highlight is a hole in it, and islands are hair.
+    pieces = ndimage.label(skin > 0.5)[0]
+    joined = ndimage.binary_fill_holes(np.isin(pieces, pieces[regions.clear > 0]) & (skin > 0.5))
+    near = blur(joined.astype(np.float32), 2 * scale)
+    skin = np.maximum(skin * ramp(near, 0.0, 0.3), ramp(near, 0.6, 0.95))
+    # The outline's pixels are part background, so they follow their neighbours inside.
+    skin = skin[tuple(ndimage.distance_transform_edt(edge < 2.5 * scale, return_indices=True)[1])]
+    # Crisp where the photograph has an edge, and gradual where hair thins out.
+    gradual = cv2.ximgproc.guidedFilter(
+        looks[..., 0], skin.astype(np.float32), round(5 * scale), 12
+    )
+    skin = skin + ramp(down, 0.0, -0.2) * (np.clip(gradual, 0, 1) - skin)
+    return np.asarray(blur(skin, 0.6 * scale) * solid)
+
+
+def _is_scalp(crown: Floats, face: Floats) -> bool:
+    """Smooth, and as light as the face. Fair hair is darker, or has more grain."""
+    light, _, _, grain = np.median(crown, axis=0) / np.maximum(np.median(face, axis=0), 1e-3)
+    return bool(light > 1 and grain < 1.8)
+
+
+def _looks(head: Floats, scale: float) -> Floats:
+    """Each pixel's colour and grain, in units that are about equally telling."""
+    rgb = np.broadcast_to(head, (*head.shape[:2], 3)) / np.float32(255)
+    lab = cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab)
+    grain = np.sqrt(blur((lab[..., 0] - blur(lab[..., 0], 1.2 * scale)) ** 2, 1.2 * scale))
+    return np.dstack([blur(lab, 0.7 * scale) * np.array([0.6, 1.6, 1.1], np.float32), 1.2 * grain])
+
+
+def _distance(looks: Floats, examples: Floats) -> Floats:
+    if len(examples) < 3:
+        return np.full(looks.shape[:2], 30, np.float32)
+    tree = KDTree(examples[:: max(1, len(examples) // _EXAMPLES)])
+    return np.asarray(tree.query(looks, k=[2], eps=0.2)[0], np.float32)[..., 0]
+
+
+def _packed(pixels: Floats, kind: str) -> Pixels:
+    content = io.BytesIO()
+    image = Image.fromarray(np.clip(np.rint(pixels), 0, 255).astype(np.uint8).squeeze())
+    image.save(content, kind, quality=92)
+    return np.frombuffer(content.getvalue(), np.uint8)

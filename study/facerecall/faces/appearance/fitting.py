@@ -1,0 +1,140 @@
+"""Fitting the appearance model to photographs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from facerecall.arrays import FloatArray, Pixels
+from facerecall.faces.appearance import hair
+from facerecall.faces.appearance.cutting import backdrop_of, cut_style
+from facerecall.faces.appearance.geometry import (
+    ASPECT,
+    STEP,
+    Warp,
+    aligned,
+    landmarks_of,
+    mean_head,
+    resized,
+)
+from facerecall.faces.appearance.overlays import collect_overlays
+from facerecall.faces.appearance.regions import Regions
+from facerecall.faces.appearance.sampling import (
+    coverage,
+    evenly_lit,
+    exposure_gain,
+    face_colour,
+    shape_free,
+    tinted,
+    whites,
+)
+from facerecall.faces.catalogue import person_key
+from facerecall.faces.photographs import is_grey, open_photograph
+from facerecall.faces.space import principal_components
+from facerecall.faces.standardise import face_length
+from facerecall.faces.survey import Surveyed
+from facerecall.progress import track
+
+GRID_HEIGHT, FULL_HEIGHT = 256, 800
+MOST_DIMENSIONS = 100
+_REACH = (2.2, 2.6)  # the frame's height in face lengths: less where photographs are cropped tight
+_CHUNK = 30_000
+
+
+def fit(faces: Sequence[Surveyed], overlay_folder: Path | None) -> dict[str, Any]:
+    overlays = collect_overlays(overlay_folder)
+    heads = [landmarks_of(face.mesh()) for face in track(faces, "Tracing the features")]
+    lengths = np.array([face_length(face.landmarks.points) for face in faces])
+    rooms = np.array([min(face.size[1], face.size[0] / ASPECT) for face in faces])
+    reach = float(np.clip(np.median(rooms / lengths), *_REACH))
+    full = int(np.clip(round(reach * np.median(lengths) / STEP) * STEP, 4 * STEP, FULL_HEIGHT))
+    head = mean_head(heads, 1 / reach)
+    shapes = np.array([aligned(each, head)[:, :2] for each in heads])
+    warp = Warp(shapes.mean(axis=0))
+    regions = Regions(warp.mean, min(full, GRID_HEIGHT))
+
+    levels, corners, greys = [], [], []
+    for face, points in track(list(zip(faces, heads, strict=True)), "Measuring the light"):
+        small = shape_free(open_photograph(face.path), points, warp, regions.height)
+        levels.append(whites(small, regions))
+        corners.append(backdrop_of(small.astype(np.float32)))
+        greys.append(is_grey(small))
+    usual = np.median(levels, axis=0)
+    channels = 1 if sum(greys) > len(faces) / 2 else 3
+    backdrop = np.median(corners, axis=0)
+    backdrop = backdrop if channels == 3 else backdrop.mean(keepdims=True)
+
+    odd = [grey and channels == 3 for grey in greys]
+    donors, styles, colours = _donors(faces, odd), [], []
+    for row in track(range(len(faces)), "Separating shape and colour"):
+        whole = shape_free(open_photograph(faces[row].path), heads[row], warp, full)
+        lit = evenly_lit(whole, exposure_gain(levels[row], usual), regions, channels)
+        colours.append(face_colour(lit, regions))
+        if row in donors:
+            reached = coverage(faces[row].size, heads[row], warp, regions.height)
+            styles.append(cut_style(lit, reached, regions, backdrop))
+    if any(odd):
+        mean = sum(
+            each.astype(np.float32) for each, grey in zip(colours, odd, strict=True) if not grey
+        )
+        colours = [
+            tinted(each, np.asarray(mean)) if grey else each
+            for each, grey in zip(colours, odd, strict=True)
+        ]
+    arrays = {"head": head, "full_height": full, "whites": usual, "backdrop": backdrop}
+    return (
+        arrays
+        | _components(shapes, colours, regions)
+        | hair.Library.to_arrays(styles, donors)
+        | overlays
+    )
+
+
+def _donors(faces: Sequence[Surveyed], unfit: list[bool]) -> list[int]:
+    """A photograph of each person, thinned evenly if there are too many to browse."""
+    firsts = {
+        person_key(face.entry.person): row
+        for row, face in reversed(list(enumerate(faces)))
+        if not unfit[row]
+    }
+    rows = sorted(firsts.values())
+    picks = np.linspace(0, len(rows) - 1, min(len(rows), hair.MOST_STYLES)).round().astype(int)
+    return [rows[pick] for pick in picks]
+
+
+def _components(shapes: FloatArray, colours: list[Pixels], regions: Regions) -> dict[str, Any]:
+    """Found at grid size, then carried to full size as the same mixtures of the training faces."""
+    count, mask = len(shapes), regions.bare[regions.box][..., None]
+    small = np.array([resized(each, (mask.shape[1], len(mask))) for each in colours], np.float32)
+    small -= small.mean(axis=0)
+    small *= mask
+    flat = small.reshape(count, -1)
+    moves = (shapes - shapes.mean(axis=0)).reshape(count, -1)
+    colour_gram, shape_gram = (flat @ flat.T).astype(np.float64), moves @ moves.T
+    # Shape and colour have no common unit, so give them the same total variance.
+    shape_weight = float(np.sqrt(np.trace(colour_gram) / max(np.trace(shape_gram), 1e-12)))
+    sigma, weights = principal_components(
+        colour_gram + shape_weight**2 * shape_gram, MOST_DIMENSIONS
+    )
+    mixing = np.vstack(
+        [np.full(count, 1 / count), (weights - weights.mean(axis=0)).T / (count - 1)]
+    )
+    rows = np.empty((len(mixing), colours[0].size), np.float32)
+    for at in range(0, colours[0].size, _CHUNK):
+        chunk = np.array([each.ravel()[at : at + _CHUNK] for each in colours], np.float32)
+        rows[:, at : at + _CHUNK] = mixing.astype(np.float32) @ chunk
+    steps = np.abs(rows[1:]).max(axis=1) / 127
+    return {
+        "sigma": sigma,
+        "training_weights": weights,
+        "shape_weight": shape_weight,
+        "mean_shape": shapes.mean(axis=0),
+        "shape_components": (mixing[1:] @ moves).reshape(-1, *shapes.shape[1:]),
+        "mean_colour": rows[0].reshape(colours[0].shape),
+        # A byte a pixel keeps the file small, and errs by under a tenth of a grey level.
+        "colour_components": np.rint(rows[1:] / steps[:, None])
+        .astype(np.int8)
+        .reshape(-1, *colours[0].shape),
+        "colour_steps": steps,
+    }

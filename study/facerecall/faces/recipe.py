@@ -1,0 +1,59 @@
+"""Everything that is needed to draw one face."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Weights = tuple[float, ...]
+Outer = Literal["shown", "blurred", "hidden"]
+
+FEATURES = ("eyes", "brows", "nose", "mouth", "shape")
+PARTS = (*FEATURES, "skin")
+"""Between them, the parts hold all of a face's landmarks and colour."""
+OVERLAYS = ("facial_hair", "glasses", "hat")
+EIGENFEATURES = 4
+"""Sliders for each feature, besides its MOVES."""
+MOVES = {
+    "eyes": ("up", "apart", "width", "height"),
+    "brows": ("up", "apart", "width", "height"),
+    "nose": ("up", "right", "width", "height"),
+    "mouth": ("up", "right", "width", "height"),
+    "shape": ("jaw", "chin"),
+}
+NOTCHES = 5
+"""A slider runs from -NOTCHES to NOTCHES."""
+WEIGHT_DECIMALS = 4
+"""Weights are rounded before they are drawn, so a log holds exactly what was shown."""
+
+
+class Look(BaseModel):
+    """What the witness sets by hand. It applies on top of the searched weights."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    sliders: dict[str, float] = {}
+    """Notches by name, such as face.caricature, scale.age, nose.height or eyes.type1."""
+    hair: int | None = None
+    """A style of the face space's library, from 0."""
+    overlays: dict[str, str] = {}
+    """The overlay's name, for any of OVERLAYS."""
+    outer: Outer = "shown"
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    weights: Weights
+    parts: dict[str, Weights] = {}
+    """Weights that take the place of `weights` in those parts of the face."""
+    look: Look = Look()
+
+    def part(self, name: str) -> Weights:
+        return self.parts.get(name, self.weights)
+
+    def styled(self, **changes: Any) -> "Recipe":
+        """The same face with those fields of its look changed."""
+        return self.model_copy(update={"look": self.look.model_copy(update=changes)})
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)

@@ -1,0 +1,144 @@
+"""Composites outside a study: building one, and averaging several."""
+
+import secrets
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from filelock import FileLock, Timeout
+from PIL import Image
+
+from facerecall.design.people import Participant
+from facerecall.design.protocol import read_script
+from facerecall.design.settings import Controls, EngineSettings, Settings
+from facerecall.design.settings_file import bundled_text
+from facerecall.errors import UserError
+from facerecall.faces.recipe import OVERLAYS, PARTS, Look, Outer, Recipe
+from facerecall.faces.space import FaceSpace
+from facerecall.files import BUNDLED, sha256
+from facerecall.records.manifest import Manifest
+from facerecall.records.materials import Materials
+from facerecall.records.record import MANIFEST, Record, begin_record, composite_name, read_record
+from facerecall.session import Clock, Session
+
+T = TypeVar("T")
+
+
+def open_construction(
+    space_path: Path,
+    folder: Path,
+    *,
+    outer: Outer = "shown",
+    get_ready: Callable[[Settings], None] = lambda _: None,
+) -> Session | None:
+    """Begin or resume the session in `folder`. None if it has finished."""
+    space, digest = FaceSpace.load(space_path), sha256(space_path.read_bytes())
+    if (folder / MANIFEST).is_file():
+        record = read_record(folder)
+        if record.manifest.space_sha256 != digest:
+            raise UserError(
+                f"{folder}: its composite is on another face space. Give another --out."
+            )
+        if record.finished:
+            return None
+        manifest = record.manifest
+    elif folder.is_dir() and {path.name for path in folder.iterdir()} - {
+        ".lock",
+        "materials",
+        "events.csv",
+    }:
+        raise UserError(
+            f"{folder}: it holds other files, and is left as it is. Give another --out."
+        )
+    else:
+        settings = Settings(
+            format=1,
+            title="Composite",
+            protocol="protocols/construct.py",
+            seed=secrets.randbelow(2**31),
+            face_model=space.model,
+            engine=EngineSettings(faces_per_screen=12),
+            controls=Controls.all_for(space.model, list(space.population.questions), outer),
+            targets=(),
+            text=bundled_text(),
+        )
+        manifest = Manifest(
+            simulation_seed=None,
+            person=Participant(id="witness", slot=0, targets=(), familiar_index=0, practice=None),
+            space_sha256=digest,
+            settings=settings,
+            protocol=read_script(BUNDLED, settings.protocol),
+        )
+    get_ready(manifest.settings)
+    materials, lock = Materials(folder / "materials"), FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        raise UserError(f"{folder}: it is open in another window. Close that one first.") from None
+    try:
+        if not (folder / MANIFEST).is_file():
+            materials.keep(space_path, digest, "space.npz")
+            begin_record(folder, manifest)
+        return Session(read_record(folder), materials, lock, Clock())
+    except BaseException:
+        lock.release()
+        raise
+
+
+def average(composites: Sequence[Path]) -> tuple[Image.Image, bool]:
+    """The mean of the faces, with the commonest hair and overlays, and whether it is simulated.
+
+    Each path is a folder from `facerecall construct`, or a composite-N.png in a session's folder.
+    """
+    found = [_find(path) for path in composites]
+    first = found[0][0]
+    for path, (record, _) in zip(composites, found, strict=True):
+        if record.manifest.space_sha256 != first.manifest.space_sha256:
+            raise UserError(
+                f"{path}: it is on another face space than {composites[0]}. Leave it out."
+            )
+        if record.manifest.simulated != first.manifest.simulated:
+            raise UserError(f"{path}: simulated and real composites cannot be mixed. Leave it out.")
+    faces = [face for _, face in found]
+    looks = [face.look for face in faces]
+    names = {name for look in looks for name in look.sliders}
+    worn = {kind: _commonest([look.overlays.get(kind) for look in looks]) for kind in OVERLAYS}
+    mean = Recipe(
+        weights=np.mean([face.weights for face in faces], axis=0).tolist(),
+        parts={
+            part: np.mean([face.part(part) for face in faces], axis=0).tolist() for part in PARTS
+        },
+        look=Look(
+            sliders={
+                name: sum(look.sliders.get(name, 0) for look in looks) / len(looks)
+                for name in names
+            },
+            hair=_commonest([look.hair for look in looks]),
+            overlays={kind: name for kind, name in worn.items() if name},
+        ),
+    )
+    own = first.folder / "materials"
+    materials = Materials(own if own.is_dir() else first.folder.resolve().parents[1] / "materials")
+    picture = materials.space(first.manifest.space_sha256).draw([mean], "full")[0]
+    return picture.image, first.manifest.simulated
+
+
+def _commonest(values: Sequence[T]) -> T:
+    """The earliest, if there is a tie."""
+    return Counter(values).most_common(1)[0][0]
+
+
+def _find(path: Path) -> tuple[Record, Recipe]:
+    folder = path if path.is_dir() else path.parent
+    if (folder / MANIFEST).is_file():
+        record = read_record(folder)
+        faces = record.composites
+        named = [face for trial, face in faces.items() if composite_name(trial) == path.name]
+        if named or (len(faces) == 1 and (path.is_dir() or path.stem == "composite")):
+            return record, (named or list(faces.values()))[0]
+    raise UserError(
+        f"{path}: it is not one finished composite. Give a folder from facerecall construct, "
+        "or a composite-N.png where its session wrote it."
+    )

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from facerecall.errors import UserError
+from facerecall.faces.recipe import Recipe
+from facerecall.records.record import read_record
+from facerecall.standalone import open_construction
+from support import facerecall, take_part, usual
+
+
+def space_of(study):
+    return next(study.glob("stimuli/space-*.npz"))
+
+
+def build(space, folder, screens=1000):
+    with open_construction(space, folder) as session:
+        while not session.finished and (view := session.view()).token <= screens:
+            session.shown({})
+            session.respond(view.token, usual(view))
+        return session.view()
+
+
+@pytest.mark.parametrize("protocol", ["experiment1", "composite"])
+def test_a_composite_resumes_and_is_saved_as_png_and_pdf(pristine, protocol, tmp_path):
+    space, out = space_of(pristine(protocol)), tmp_path / "case 7"
+    assert build(space, out, screens=8).token == build(space, out, screens=0).token == 9
+    build(space, out)
+    assert "is finished" in facerecall("construct", space, "--out", out)
+    assert (
+        Image.open(out / "composite.png").tobytes() == Image.open(out / "composite-1.png").tobytes()
+    )
+    assert (out / "composite.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_other_peoples_files_and_other_spaces_are_refused(pristine, tmp_path):
+    build(space_of(pristine("composite")), tmp_path / "a", screens=2)
+    with pytest.raises(UserError, match="another face space"):
+        open_construction(space_of(pristine("experiment1")), tmp_path / "a")
+    with pytest.raises(UserError, match="holds other files"):
+        open_construction(space_of(pristine("composite")), tmp_path)
+    assert "not one finished composite" in facerecall(
+        "average", tmp_path / "a", "--out", tmp_path / "m", code=1
+    )
+
+
+def test_the_average_is_the_face_of_the_mean_weights(composite, grey_space, pristine, tmp_path):
+    take_part(composite, "p1")
+    session = composite / "results/sessions/p1"
+    for name in "ab":
+        build(space_of(composite), tmp_path / name)
+    faces = [
+        read_record(folder).composites[1] for folder in (session, tmp_path / "a", tmp_path / "b")
+    ]
+    sources = (session / "composite-1.png", tmp_path / "a", tmp_path / "b")
+    facerecall("average", *sources, "--out", tmp_path / "mean.png")
+    mean = Recipe(weights=np.mean([face.weights for face in faces], axis=0), look=faces[0].look)
+    expected = np.asarray(grey_space.draw([mean], "full")[0].image, int)
+    assert np.abs(np.asarray(Image.open(tmp_path / "mean.png")) - expected).max() <= 1
+    assert (tmp_path / "mean.pdf").exists()
+    assert "exists already" in facerecall(
+        "average", *sources, "--out", tmp_path / "mean.png", code=1
+    )
+
+    build(space_of(pristine("experiment1")), tmp_path / "c")
+    assert "another face space" in facerecall(
+        "average", *sources, tmp_path / "c", "--out", tmp_path / "m", code=1
+    )
