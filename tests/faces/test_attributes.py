@@ -8,9 +8,9 @@ from facerecall.faces.attributes import Population
 def population():
     """Weight 0 follows sex, weight 1 follows age, and the men are older."""
     random = np.random.default_rng(1)
-    male = np.arange(600) % 2
-    age = (30 + 8 * male + random.normal(0, 6, 600)).round()
-    weights = random.normal(size=(600, 4))
+    male = np.arange(6000) % 2
+    age = (30 + 8 * male + random.normal(0, 6, 6000)).round()
+    weights = random.normal(size=(6000, 4))
     weights[:, 0] = 0.8 * (2 * male - 1) + 0.6 * weights[:, 0]
     weights[:, 1] = (age - age.mean()) / 10 + 0.69 * weights[:, 1]
     people = [
@@ -27,7 +27,7 @@ def test_a_description_gives_its_groups_mean_and_spread(population):
     centre, narrowing = people.start({"sex": "male"})
     men = people.weights[1::2]
     assert centre == pytest.approx(men.mean(axis=0) - people.weights.mean(axis=0))
-    assert narrowing @ narrowing == pytest.approx(np.cov(men.T), abs=0.12)
+    assert narrowing @ narrowing == pytest.approx(np.cov(men.T), abs=0.05)
     assert np.linalg.det(
         people.start({"sex": "male", "age": people.questions["age"][0]})[1]
     ) < np.linalg.det(narrowing)
@@ -47,5 +47,5 @@ def test_only_answers_that_enough_faces_fit_are_offered(population):
 
 def test_each_scale_holds_the_other_attribute_constant(population):
     people, age = population
-    assert people.scales["masculinity"] == pytest.approx([0.8, 0, 0, 0], abs=0.15)
-    assert people.scales["age"] == pytest.approx([0, age.std() / 10, 0, 0], abs=0.12)
+    assert people.scales["masculinity"] == pytest.approx([0.8, 0, 0, 0], abs=0.05)
+    assert people.scales["age"] == pytest.approx([0, age.std() / 10, 0, 0], abs=0.05)

@@ -1,5 +1,6 @@
 """The facerecall command."""
 
+import os
 import sys
 from collections.abc import Callable
 
@@ -36,6 +37,8 @@ for panel, commands in _COMMANDS.items():
 
 
 def main() -> None:
+    # Our matrices are small. More threads only spin, and take the processor from the window.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
     except UserError as error:
