@@ -161,11 +161,12 @@ def _session(record: Record) -> Row:
 
 def _trial(record: Record, made: Construction) -> Row:
     familiarity = "familiar" if made.familiar else "unfamiliar"
+    contrasted = not made.in_view and any(each.familiar for each in record.constructions)
     return {
         "participant": record.id,
         "target": made.target.person,
         "familiarity": familiarity,
-        "condition": made.target.person if made.in_view else familiarity,
+        "condition": familiarity if contrasted else made.target.person,
         "trial": made.trial,
     }
 
