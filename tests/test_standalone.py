@@ -44,25 +44,32 @@ def test_other_peoples_files_and_other_spaces_are_refused(pristine, tmp_path):
     )
 
 
-def test_the_average_is_the_face_of_the_mean_weights(composite, grey_space, pristine, tmp_path):
-    take_part(composite, "p1")
-    session = composite / "results/sessions/p1"
-    for name in "ab":
-        build(space_of(composite), tmp_path / name)
-    faces = [
-        read_record(folder).composites[1] for folder in (session, tmp_path / "a", tmp_path / "b")
-    ]
-    sources = (session / "composite-1.png", tmp_path / "a", tmp_path / "b")
-    facerecall("average", *sources, "--out", tmp_path / "mean.png")
+def test_the_average_is_the_face_of_the_mean_weights(grey_space, pristine, tmp_path):
+    folders = [tmp_path / name for name in "abc"]
+    for folder in folders:
+        build(space_of(pristine("composite")), folder)
+    faces = [read_record(folder).composites[1] for folder in folders]
+    facerecall("average", *folders, "--out", tmp_path / "mean.png")
     mean = Recipe(weights=np.mean([face.weights for face in faces], axis=0), look=faces[0].look)
     expected = np.asarray(grey_space.draw([mean], "full")[0].image, int)
     assert np.abs(np.asarray(Image.open(tmp_path / "mean.png")) - expected).max() <= 1
     assert (tmp_path / "mean.pdf").exists()
     assert "exists already" in facerecall(
-        "average", *sources, "--out", tmp_path / "mean.png", code=1
+        "average", *folders, "--out", tmp_path / "mean.png", code=1
     )
 
-    build(space_of(pristine("experiment1")), tmp_path / "c")
-    assert "another face space" in facerecall(
-        "average", *sources, tmp_path / "c", "--out", tmp_path / "m", code=1
+
+def test_only_different_composites_of_one_target_are_averaged(composite, pristine, tmp_path):
+    def average(*paths, code):
+        return facerecall("average", *paths, "--out", tmp_path / "mean.png", code=code)
+
+    for id in ("p1", "p2"):  # they meet the targets in opposite orders
+        take_part(composite, id)
+    build(space_of(pristine("experiment1")), tmp_path / "other")
+    first, swapped, same = (
+        composite / f"results/sessions/p{n}/composite-{k}.png" for n, k in ((1, 1), (2, 1), (2, 2))
     )
+    assert "another target" in average(first, swapped, code=1)
+    assert "given twice" in average(first, first, code=1)
+    assert "another face space" in average(first, tmp_path / "other", code=1)
+    average(first, same, code=0)

@@ -15,6 +15,7 @@ from facerecall.design.protocol import read_script
 from facerecall.design.settings import Controls, EngineSettings, Settings
 from facerecall.design.settings_file import bundled_text
 from facerecall.errors import UserError
+from facerecall.faces.catalogue import person_key
 from facerecall.faces.recipe import OVERLAYS, PARTS, Look, Outer, Recipe
 from facerecall.faces.space import FaceSpace
 from facerecall.files import BUNDLED, sha256
@@ -35,6 +36,8 @@ def open_construction(
 ) -> Session | None:
     """Begin or resume the session in `folder`. None if it has finished."""
     space, digest = FaceSpace.load(space_path), sha256(space_path.read_bytes())
+    if outer != "shown" and space.model != "appearance":
+        raise UserError(f"{space_path}: its faces have no outer features. Leave that option out.")
     if (folder / MANIFEST).is_file():
         record = read_record(folder)
         if record.manifest.space_sha256 != digest:
@@ -44,6 +47,10 @@ def open_construction(
         if record.finished:
             return None
         manifest = record.manifest
+        if outer not in ("shown", began := manifest.settings.controls.outer_features):
+            raise UserError(
+                f"{folder}: it began with outer features {began}. Leave that option out."
+            )
     elif folder.is_dir() and {path.name for path in folder.iterdir()} - {
         ".lock",
         "materials",
@@ -93,15 +100,22 @@ def average(composites: Sequence[Path]) -> tuple[Image.Image, bool]:
     Each path is a folder from `facerecall construct`, or a composite-N.png in a session's folder.
     """
     found = [_find(path) for path in composites]
-    first = found[0][0]
-    for path, (record, _) in zip(composites, found, strict=True):
+    first, trial = found[0]
+    for index, (path, (record, own)) in enumerate(zip(composites, found, strict=True)):
         if record.manifest.space_sha256 != first.manifest.space_sha256:
-            raise UserError(
-                f"{path}: it is on another face space than {composites[0]}. Leave it out."
-            )
-        if record.manifest.simulated != first.manifest.simulated:
-            raise UserError(f"{path}: simulated and real composites cannot be mixed. Leave it out.")
-    faces = [face for _, face in found]
+            clash = f"it is on another face space than {composites[0]}"
+        elif record.manifest.simulated != first.manifest.simulated:
+            clash = "simulated and real composites cannot be mixed"
+        elif _target(record, own) != _target(first, trial):
+            clash = f"it is of another target than {composites[0]}"
+        elif any(r.folder.samefile(record.folder) and t == own for r, t in found[:index]):
+            clash = "it is given twice"
+        elif faults := [f for c in record.constructions if c.trial == own for f in c.faults]:
+            clash = faults[0]
+        else:
+            continue
+        raise UserError(f"{path}: {clash}. Leave it out.")
+    faces = [record.composites[own] for record, own in found]
     looks = [face.look for face in faces]
     names = {name for look in looks for name in look.sliders}
     worn = {kind: _commonest([look.overlays.get(kind) for look in looks]) for kind in OVERLAYS}
@@ -119,8 +133,10 @@ def average(composites: Sequence[Path]) -> tuple[Image.Image, bool]:
             overlays={kind: name for kind, name in worn.items() if name},
         ),
     )
-    own = first.folder / "materials"
-    materials = Materials(own if own.is_dir() else first.folder.resolve().parents[1] / "materials")
+    kept = first.folder / "materials"
+    materials = Materials(
+        kept if kept.is_dir() else first.folder.resolve().parents[1] / "materials"
+    )
     picture = materials.space(first.manifest.space_sha256).draw([mean], "full")[0]
     return picture.image, first.manifest.simulated
 
@@ -130,14 +146,19 @@ def _commonest(values: Sequence[T]) -> T:
     return Counter(values).most_common(1)[0][0]
 
 
-def _find(path: Path) -> tuple[Record, Recipe]:
+def _target(record: Record, trial: int) -> list[str]:
+    return [person_key(made.target.person) for made in record.constructions if made.trial == trial]
+
+
+def _find(path: Path) -> tuple[Record, int]:
+    """The session, and the trial in it."""
     folder = path if path.is_dir() else path.parent
     if (folder / MANIFEST).is_file():
         record = read_record(folder)
-        faces = record.composites
-        named = [face for trial, face in faces.items() if composite_name(trial) == path.name]
-        if named or (len(faces) == 1 and (path.is_dir() or path.stem == "composite")):
-            return record, (named or list(faces.values()))[0]
+        trials = list(record.composites)
+        named = [trial for trial in trials if composite_name(trial) == path.name]
+        if named or (len(trials) == 1 and (path.is_dir() or path.stem == "composite")):
+            return record, (named or trials)[0]
     raise UserError(
         f"{path}: it is not one finished composite. Give a folder from facerecall construct, "
         "or a composite-N.png where its session wrote it."

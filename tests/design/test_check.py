@@ -61,6 +61,7 @@ def test_a_targets_photograph_cannot_train_under_another_name(experiment1):
         ("study.toml", "format = 1", "format = 2", "Upgrade facerecall"),
         ("study.toml", "{seconds}", "{second}", 'Did you mean "seconds"'),
         ("study.toml", '"Stop"', '""', "text.button_stop"),
+        ("study.toml", 'features = "shown"', 'features = "hidden"', "needs face_model"),
         ("study.toml", "hair = false", "hair = true", 'needs face_model = "appearance"'),
         ("study.toml", 'model = "eigenfaces"', 'model = "Appearance"', "facerecall rebuild"),
         ("study.toml", "describe = []", 'describe = ["sexx"]', "controls.describe"),

@@ -159,10 +159,38 @@ def test_going_back_restores_the_screen_and_deletes_nothing(experiment2):
     ] == [1, 3]
 
 
+def test_going_back_undoes_a_keep(composite):
+    actions = ["skip", "skip", 1, 1, 2, "keep", "only.nose", "done", 3, "keep", "release", "done"]
+    views = take_part(composite, "p1", answer=scripted([*actions, "back", "back", "back"])).views
+    screens = [seen(view) for view in views if view.step == "construction"]
+    first, second, _, only_nose, _, _, *back = screens[:9]
+    assert back == [only_nose, second, first]
+
+
+def test_a_description_can_be_given_again(composite, tmp_path):
+    careful = shutil.copytree(composite, tmp_path / "careful")
+    take_part(careful, "p1", answer=scripted(["answer.male", "skip", 1]))
+    slip = ["answer.female", "skip", 1, 2, "back", "describe", "answer.male", "skip"]
+    take_part(composite, "p1", answer=scripted(slip))
+    weights = [
+        [[face["weights"] for face in grid] for grid in grids(s)] for s in (composite, careful)
+    ]
+    assert weights[0][3:] == weights[1]
+    facerecall("verify", composite)
+
+
+def test_hats_can_be_told_apart_while_outer_features_are_hidden(composite):
+    configure(composite, outer_features='"hidden"')
+    actions = ["skip", "skip", 1, "extras", "hat", "done"]
+    views = take_part(composite, "p1", answer=scripted(actions)).views
+    hats = next(view for view in views if "hat" in view.widgets.selected)
+    assert len({picture.image.tobytes() for picture in hats.pictures}) == 3
+
+
 def test_back_never_crosses_into_an_earlier_trial(composite):
     views = take_part(composite, "p1").views
     firsts = [view for view in views if (view.step, view.round) == ("construction", 1)]
-    assert [{"back", "stop", "keep", "adjust"} - view.widgets.disabled for view in firsts] == [
+    assert [{"back", "stop", "keep"} & {*view.widgets.enabled} for view in firsts] == [
         set(),
         set(),
     ]

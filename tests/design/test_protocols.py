@@ -34,6 +34,20 @@ def test_practice_ends_with_the_first_pick_after_its_time(experiment1):
     assert sum(view.step == "practice" for view in views) == 3  # ten seconds each
 
 
+def test_time_on_a_control_counts_toward_practice(experiment1):
+    configure(experiment1, enlarge="true")
+    actions = iter([Response("enlarge", 1), Response("enlarge", 900)])
+    views = take_part(
+        experiment1, "p1", answer=lambda v: next(actions, usual(v)) if v.pictures else usual(v)
+    ).views
+    assert [view.step for view in views[2:6]] == [
+        "practice",
+        "control",
+        "practice",
+        "practice_best_choice",
+    ]
+
+
 def test_experiment_2_follows_the_thesis(experiment2):
     session = take_part(experiment2, "p1")
     trial = (

@@ -254,6 +254,7 @@ def test_a_group_gets_its_own_space_unless_it_is_too_small(shared, tmp_path):
     )
     assert "it has 13 people" in facerecall(*command, "--group", "ethnicity=black", code=1)
     assert 'Did you mean "sex=female"' in facerecall(*command, "--group", "sex=femal", code=1)
+    assert "it has 10 people" in facerecall(*command, "--group", "age=18-20", code=1)
     assert "from 49 photographs" in facerecall(*command, "--group", "Sex=Female")
 
 

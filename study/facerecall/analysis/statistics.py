@@ -22,7 +22,8 @@ def clustered_rate(correct: ArrayLike, total: ArrayLike, chance: float) -> Rate:
 
     This is Korn and Graubard's (1998) interval: Clopper-Pearson, on the number of independent
     judgements that would have the cluster-robust variance, shrunk again because that variance
-    is estimated from few clusters. One cluster gives no interval.
+    is estimated from few clusters. One cluster gives no interval, and less than one
+    effective judgement gives no p.
     """
     hits, sizes = np.asarray(correct, dtype=float), np.asarray(total, dtype=float)
     clusters, judgements = int(np.count_nonzero(sizes)), float(sizes.sum())
@@ -38,11 +39,12 @@ def clustered_rate(correct: ArrayLike, total: ArrayLike, chance: float) -> Rate:
             float(stats.t.ppf(0.975, judgements - 1) / stats.t.ppf(0.975, clusters - 1)) ** 2
         )
     yes, no = effective * rate, effective * (1 - rate)
+    p = float(stats.beta.cdf(chance, yes, no + 1)) if yes else 1.0
     return Rate(
         rate,
         low=float(stats.beta.ppf(0.025, yes, no + 1)) if yes else 0.0,
         high=float(stats.beta.ppf(0.975, yes + 1, no)) if no else 1.0,
-        p_above_chance=float(stats.beta.cdf(chance, yes, no + 1)) if yes else 1.0,
+        p_above_chance=p if effective >= 1 else math.nan,
     )
 
 

@@ -98,10 +98,11 @@ def tidy_tables(archive: Archive, records: Sequence[Record]) -> dict[str, pd.Dat
             )
     rows["judgements"].sort(key=lambda row: (row["judge"], row["order"]))
     _respell_targets(rows)
-    return {
+    tables = {
         name: pd.DataFrame(rows[name], columns=columns).assign(simulated=int(archive.pilot))
         for name, columns in COLUMNS.items()
     }
+    return tables | {"controls": tables["controls"].astype({"position": "Int64"})}
 
 
 def _respell_targets(tables: dict[str, list[Row]]) -> None:

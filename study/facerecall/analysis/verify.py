@@ -112,12 +112,11 @@ def _composite_mismatches(record: Record, archive: Archive) -> Iterator[str]:
 
 
 def _engine_mismatches(record: Record, archive: Archive) -> Iterator[str]:
-    space, search, trial = archive.materials.space(record.manifest.space_sha256), None, None
+    space, search = archive.materials.space(record.manifest.space_sha256), None
     for move in moves(record.answers):
         shown = move.grid.shown
-        if search is None or trial != (shown.step, shown.trial):
+        if search is None or "engine" in shown.details:  # any grid that no move came before
             search = Search(space, shown.details["engine"], shown.details.get("description", {}))
-            trial = (shown.step, shown.trial)
         logged = [face["weights"] for face in move.grid.faces]
         if not np.allclose(search.weights(len(logged)), logged, atol=_WEIGHTS_OFF):
             yield f"the engine does not give the faces of screen {shown.screen}"

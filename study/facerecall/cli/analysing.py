@@ -31,6 +31,8 @@ def verify(folder: Folder, pilot: Pilot = False) -> None:
         raise UserError(*verdict.problems)
     kind = "simulated sessions" if pilot else "sessions"
     say(f"Verified {verdict.sessions} {kind} and {verdict.composites} composites.")
+    if not (pilot or verdict.sessions):
+        say("No real person has begun. Add --pilot to verify the simulated ones.")
 
 
 def thesis(out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")]) -> None:

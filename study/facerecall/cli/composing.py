@@ -23,6 +23,10 @@ def space_build(
 
     space, sheet = build_space(folder, out, model, group or (), left_out)
     say(f"{out}: {space.dimensions} dimensions, from {len(space.trained_on)} photographs.")
+    for column, answers in space.population.questions.items():
+        say(f"A witness can describe {column}: {', '.join(answers)}.")
+    if model == "appearance" and space.population.scales:
+        say(f"It learned scales for {', '.join(space.population.scales)}.")
     say(f"Check the alignment in {sheet}.")
 
 
@@ -56,6 +60,8 @@ def construct(
             return
     else:
         say(f"The composite in {out} is finished. To build another, give a new --out.")
+        if (out / "composite.png").exists():
+            return
     png, pdf = save_composite(average([out])[0], out / "composite.png", "Face composite")
     say(f"Wrote {png} and {pdf}.")
 

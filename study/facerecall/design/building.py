@@ -39,7 +39,7 @@ def rebuild(folder: Path) -> Study:
 
 
 def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
-    """Nothing is written unless the design is valid."""
+    """Nothing is written unless the roles and lineups are valid."""
     stimuli, entries = folder / "stimuli", [face.entry for face in faces]
     if problems := role_conflicts(entries, CATALOGUE) + too_few_training(entries, CATALOGUE):
         raise UserError(*problems)

@@ -124,10 +124,10 @@ def _unfit_for_space(settings: Settings, space: FaceSpace) -> list[str]:
         ]
     controls, questions = settings.controls, space.population.questions
     problems = [
-        f'study.toml: controls.{name}: it needs face_model = "appearance". Change that, or turn it '
-        "off."
-        for name in APPEARANCE_CONTROLS
-        if getattr(controls, name) and space.model != "appearance"
+        f'study.toml: controls.{name}: it needs face_model = "appearance". Change that, or this '
+        "setting."
+        for name in (*APPEARANCE_CONTROLS, "outer_features")
+        if getattr(controls, name) not in (False, "shown") and space.model != "appearance"
     ]
     return problems + [
         f'study.toml: controls.describe: "{column}" is not a column of faces.csv with two answers '

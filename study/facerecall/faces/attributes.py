@@ -15,6 +15,7 @@ Attributes = Mapping[str, str]
 _LEAST_IN_GROUP = 4
 _MOST_ANSWERS = 8
 _LEAST_SPREAD = 0.35  # a witness whose description was wrong can still get away from it
+_CATEGORIES = ("sex", "gender", "ethnicity", "race", "group")
 _SEXES = {"male": 1.0, "m": 1.0, "man": 1.0, "female": -1.0, "f": -1.0, "woman": -1.0}
 
 
@@ -27,7 +28,7 @@ def number(text: str) -> float:
 
 
 def numeric_columns(people: Sequence[Attributes]) -> set[str]:
-    """Attributes that are measures, such as age. A column of two numbers codes categories.
+    """Attributes that are measures, such as age. Sex, ethnicity and any two numbers are codes.
 
     A stray word among the numbers is an unknown value.
     """
@@ -38,7 +39,8 @@ def numeric_columns(people: Sequence[Attributes]) -> set[str]:
     return {
         name
         for name, seen in values.items()
-        if sum(math.isfinite(number(value)) for value in seen) > max(2, 0.7 * len(seen))
+        if name not in _CATEGORIES
+        and sum(math.isfinite(number(value)) for value in seen) > max(2, 0.7 * len(seen))
     }
 
 
@@ -128,8 +130,9 @@ def _thirds(cells: list[str]) -> list[str]:
     cuts = np.quantile(values[np.isfinite(values)], [1 / 3, 2 / 3], method="lower")
     bands = np.where(np.isfinite(values), np.searchsorted(cuts, values), -1)
     names = {
-        band: f"{values[bands == band].min():g} \N{EN DASH} {values[bands == band].max():g}"
+        band: " \N{EN DASH} ".join(dict.fromkeys(f"{end:g}" for end in (own.min(), own.max())))
         for band in set(bands) - {-1}
+        for own in [values[bands == band]]
     }
     return [names.get(band, "") for band in bands]
 

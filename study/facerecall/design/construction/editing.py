@@ -82,8 +82,10 @@ def choose_extras(study: Context, base: Screen, face: Recipe) -> Step[Recipe]:
         others = {kind: name for kind, name in face.look.overlays.items() if kind != tab}
         choices = [{}, *({tab: name} for name in study.appearance.overlays(tab))]
         options = [face.styled(overlays=others | choice) for choice in choices]
+        # Hidden outer features would hide the hats too.
+        shown = [each.styled(outer="shown") for each in options] if tab == "hat" else options
         screen = _gallery(
-            study, replace(base, label="extras"), options, page, OVERLAYS, tab, ["done"]
+            study, replace(base, label="extras"), shown, page, OVERLAYS, tab, ["done"]
         )
         response = yield replace(screen, reference=face)
         if response.choice == "done":

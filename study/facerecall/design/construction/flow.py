@@ -1,9 +1,10 @@
 """The order of a construction: description, hair, picks, best choice, last changes."""
 
 import math
+from contextlib import suppress
+from copy import copy
 from dataclasses import replace
-
-import numpy as np
+from typing import Any
 
 from facerecall.design.construction.editing import choose_hair, editors
 from facerecall.design.construction.keeping import Keeping
@@ -18,25 +19,24 @@ _LEAST_PAGE = 30
 
 def build_composite(study: Context, base: Screen, *, seconds: float = math.inf) -> Step[None]:
     """`base` has the step, target, trial and any face in view. Picking ends after `seconds`."""
-    description = yield from _describe(study, replace(base, step="description", reference=None))
-    yield from _Construction(study, base, description, seconds).run()
+    construction = _Construction(study, base, seconds)
+    screens, response = construction.run(), None
+    with suppress(StopIteration):
+        while True:
+            response = yield next(screens) if response is None else screens.send(response)
+            construction.seconds_left -= response.seconds
 
 
 def _describe(study: Context, base: Screen) -> Step[dict[str, str]]:
     description, wording = {}, study.settings.text
     for column in study.settings.controls.describe:
-        answers = study.space.population.questions[column]
         buttons = {
-            f"answer.{answer}": wording.get(
-                f"answer_{answer}", answer.replace("_", " ").capitalize()
-            )
-            for answer in answers
+            f"answer.{answer}": wording.get(f"answer_{answer}", answer.replace("_", " ").title())
+            for answer in study.space.population.questions[column]
         }
         name = f"describe_{column}" if f"describe_{column}" in wording else "describe"
-        text, widgets = (
-            study.text(name, column=column.replace("_", " ").capitalize()),
-            Widgets(buttons | study.buttons("skip")),
-        )
+        text = study.text(name, column=column.replace("_", " ").capitalize())
+        widgets = Widgets(buttons | study.buttons("skip"))
         response = yield replace(base, kind="message", label=column, text=text, widgets=widgets)
         if response.choice != "skip":
             description[column] = response.choice.removeprefix("answer.")
@@ -44,42 +44,33 @@ def _describe(study: Context, base: Screen) -> Step[dict[str, str]]:
 
 
 class _Construction:
-    def __init__(
-        self, study: Context, base: Screen, description: dict[str, str], seconds: float
-    ) -> None:
+    search: Search
+    notes: dict[str, Any]
+
+    def __init__(self, study: Context, base: Screen, seconds: float) -> None:
         self.study, self.base, self.controls = study, base, study.settings.controls
         self.aside = replace(base, step="control", reference=None)
         self.is_practice = base.step == "practice"
         self.where = "in_view" if base.reference else "from_memory"
-        engine = {
-            "seed": study.seed(base.step, base.trial or 0),
-            **study.settings.engine.model_dump(),
-        }
-        self.notes = {"engine": engine, "description": description}
-        self.search, self.keeping = Search(study.space, engine, description), Keeping(study)
         self.editors = editors(study)
-        self.look, self.count, self.seconds_left = (
-            Look(),
-            study.settings.engine.faces_per_screen,
-            seconds,
-        )
+        self.keeping, self.look, self.seconds_left = Keeping(study), Look(), seconds
+        self.count = study.settings.engine.faces_per_screen
         self.counts = sorted({*_COUNTS, self.count})
-        self.moves: list[Recipe | None] = []
-        """Each screen's pick, or None for "none of these". Going back removes the last."""
+        self.moves: list[tuple[Recipe | None, Keeping]] = []
+        """Each screen's pick (None for "none of these"), and what was kept on that screen."""
 
     @property
     def picks(self) -> list[Recipe]:
-        return [move.model_copy(update={"look": self.look}) for move in self.moves if move]
+        return [pick.model_copy(update={"look": self.look}) for pick, _ in self.moves if pick]
 
     @property
     def latest(self) -> Recipe:
-        """The last pick with any kept features or, before one, where the search starts."""
-        weights = (
-            self.picks[-1].weights if self.picks else self.search.centre.round(WEIGHT_DECIMALS)
-        )
-        return self.keeping.recipes(np.array([weights]), self.look)[0]
+        """The last pick or, before there is one, where the search starts."""
+        start = self.search.centre.round(WEIGHT_DECIMALS).tolist()
+        return self.picks[-1] if self.picks else Recipe(weights=start, look=self.look)
 
     def run(self) -> Step[None]:
+        yield from self._start()
         if self.controls.hair:
             self.look = (yield from choose_hair(self.study, self.aside, self.latest)).look
         while True:
@@ -90,9 +81,17 @@ class _Construction:
                 if not self.editors or (yield from self._finish(best)):
                     return
 
+    def _start(self) -> Step[None]:
+        study = self.study
+        description = yield from _describe(study, replace(self.aside, step="description"))
+        seed = study.seed(self.base.step, self.base.trial or 0)
+        engine = {"seed": seed, **study.settings.engine.model_dump()}
+        self.search = Search(study.space, engine, description)
+        self.notes = {"engine": engine, "description": description}
+
     def _pick_until_stop(self) -> Step[None]:
         prompt = self.study.text(f"construct_{self.where}")
-        while not self.picks or self.seconds_left > 0:
+        while True:
             faces = self.keeping.recipes(self.search.weights(self.count), self.look)
             response = yield replace(
                 self.base,
@@ -102,48 +101,48 @@ class _Construction:
                 round=len(self.picks) + 1,
                 notes={} if self.moves else self.notes,
             )
-            self.seconds_left -= response.seconds
             choice, position = response.choice, response.position
             if choice == "enlarge":
                 position = yield from self._enlarge(faces)
             if position or choice == "none":
                 self.search.move(position)
-                self.moves.append(faces[position - 1] if position else None)
+                self.moves.append((faces[position - 1] if position else None, copy(self.keeping)))
             elif choice == "back":
                 self.search.back()
-                self.moves.pop()
+                self.keeping = self.moves.pop()[1]
+            elif choice == "describe":
+                yield from self._start()
             elif choice in ("fewer", "more"):
-                self.count = self.counts[
-                    self.counts.index(self.count) + (1 if choice == "more" else -1)
-                ]
+                step = 1 if choice == "more" else -1
+                self.count = self.counts[self.counts.index(self.count) + step]
             elif choice == "keep":
                 yield from self.keeping.choose(self.aside, self.latest)
             elif choice in self.editors:
-                self.look = (
-                    yield from self.editors[choice](self.study, self.aside, self.latest)
-                ).look
-            elif choice == "stop":
+                edited = yield from self.editors[choice](self.study, self.aside, self.latest)
+                self.look = edited.look
+            if choice == "stop" or (position and self.seconds_left <= 0):
                 return
 
     def _toolbar(self) -> Widgets:
         controls, picked = self.controls, bool(self.picks)
-        usable = {
-            **({"back": bool(self.moves)} if controls.go_back else {}),
-            **({"none": True} if controls.none_of_these else {}),
-            **(
-                {"fewer": self.count > self.counts[0], "more": self.count < self.counts[-1]}
-                if controls.number_of_faces
-                else {}
+        redescribe = bool(controls.describe) and not self.moves
+        buttons = {  # whether each is offered, and whether it can be used now
+            "describe" if redescribe else "back": (
+                controls.go_back,
+                redescribe or bool(self.moves),
             ),
-            **({"enlarge": True} if controls.enlarge else {}),
-            **({"keep": picked} if controls.keep_features else {}),
-            **{name: picked or name != "adjust" for name in self.editors},
+            "none": (controls.none_of_these, True),
+            "fewer": (controls.number_of_faces, self.count > self.counts[0]),
+            "more": (controls.number_of_faces, self.count < self.counts[-1]),
+            "enlarge": (controls.enlarge, True),
+            "keep": (controls.keep_features, picked),
+            **dict.fromkeys(self.editors, (True, True)),
         }
+        usable = {name: now for name, (offered, now) in buttons.items() if offered}
         if usable or picked:
             usable["stop"] = picked
-        return Widgets(
-            self.study.buttons(*usable), frozenset(name for name in usable if not usable[name])
-        )
+        disabled = frozenset(name for name in usable if not usable[name])
+        return Widgets(self.study.buttons(*usable), disabled)
 
     def _enlarge(self, faces: list[Recipe]) -> Step[int | None]:
         """Returns the position of the face, if it was picked while large."""

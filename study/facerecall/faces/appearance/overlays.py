@@ -32,6 +32,7 @@ TEMPLATE_ANCHORS = np.array(
 
 # For a picture of any other size: its width, and which height in it goes to which on the template.
 _FITS = {"glasses": (330, 0.45, 376), "hat": (430, 1.0, 305), "facial_hair": (310, 0.0, 505)}
+_MOUSTACHE_WIDTH, _TALLEST = 170, 295
 _MOST_OF_A_KIND = 40
 
 
@@ -74,8 +75,9 @@ def _on_template(path: Path, kind: str) -> Image.Image:
         return image
     image = image.crop(image.getbbox())
     width, share, level = _FITS[kind]
-    height = max(1, min(round(width * image.height / image.width), TEMPLATE_SIZE[1]))
-    width = max(1, round(height * image.width / image.height))
+    if kind == "facial_hair" and image.width > 2 * image.height:
+        width = _MOUSTACHE_WIDTH
+    height = max(1, min(round(width * image.height / image.width), _TALLEST))
     page = Image.new("RGBA", TEMPLATE_SIZE)
     corner = ((TEMPLATE_SIZE[0] - width) // 2, round(level - share * height))
     page.paste(image.resize((width, height), Image.Resampling.LANCZOS), corner)
