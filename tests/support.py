@@ -67,7 +67,7 @@ def usual(view, picks=3):
         return Response(TIMEOUT, view.seconds)
     if view.step == "filler_task":
         return Response(next(iter(view.widgets.enabled)), 100)
-    if not view.pictures:
+    if not view.pictures or "done" in view.widgets.enabled:
         return Response(list(view.widgets.enabled)[-1], 10)
     if "stop" in view.widgets.enabled and view.round > picks:
         return Response("stop", 10)
@@ -82,6 +82,7 @@ def take_part(study, id, role="participant", *, answer=usual, until=lambda view:
     with Desk(study).open(role, id, clock=clock) as session:
         while not session.finished:
             views.append(session.view())
+            assert len(views) < 1000, "these answers never finish"
             session.shown({})
             if until(views[-1]):
                 break
