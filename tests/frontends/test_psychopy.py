@@ -150,7 +150,7 @@ def test_clicks_hover_escape_and_resuming(experiment1, display):
         station.until(lambda: station.screenshot("hover").getpixel((x + 9, y - 2)) == AMBER)
 
         # A double click picks once, whether its second half comes before the next screen or after.
-        for position, gap in ((3, 20), (4, 300)):
+        for position, gap in ((3, 20), (4, 200)):
             station.point(screen, position)
             station.xdotool("click", "--repeat", 2, "--delay", gap, 1)
             screen = station.next("shown")
