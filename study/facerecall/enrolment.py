@@ -6,8 +6,6 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-from filelock import Timeout
-
 from facerecall.design.counterbalance import assign_judge, assign_participant
 from facerecall.design.people import Composite, Judge, Participant
 from facerecall.design.settings import Settings
@@ -15,8 +13,9 @@ from facerecall.design.study import Study, load_study
 from facerecall.errors import UserError
 from facerecall.faces.catalogue import person_key
 from facerecall.records.archive import Archive
+from facerecall.records.locks import claiming, is_running, lock_on
 from facerecall.records.manifest import Manifest
-from facerecall.records.record import Record, begin_record, read_record
+from facerecall.records.record import Record, begin_record, judges_of, read_record
 from facerecall.session import Clock, Session
 from facerecall.spreadsheets import tidy
 
@@ -54,27 +53,20 @@ class Desk:
         get_ready(begun.manifest.settings if begun else self.study.settings)
         self.archive.sessions.mkdir(parents=True, exist_ok=True)
         # Slots are read and claimed under one lock, so that no two stations claim the same one.
-        with self.archive.lock(self.archive.folder):
+        with lock_on(self.archive.folder):
             id = id or self._next_judge_id()
             folder = self.archive.sessions / id
             plan = None if self._begun(role, id) else self._assign(role, id)
             folder.mkdir(exist_ok=True)
-            lock = self.archive.lock(folder)
-            try:
-                lock.acquire(timeout=1)
-            except Timeout:
-                raise UserError(
-                    f'{folder}: "{id}" is running in another window or on another station. '
-                    "Close that one first, or use another ID."
-                ) from None
-            try:
+            busy = (
+                f'"{id}" is running in another window or on another station. '
+                "Close that one first, or use another ID."
+            )
+            with claiming(folder, busy) as lock:
                 if plan:
                     self._create(folder, *plan)
                 record = self._begun(role, id) or read_record(folder)
                 return Session(record, self.archive.materials, lock, clock or Clock())
-            except BaseException:
-                lock.release()
-                raise
 
     def _begun(self, role: str, id: str) -> Record | None:
         """The session to resume under this ID, if there is one."""
@@ -120,20 +112,13 @@ class Desk:
         new = _first_free({record.manifest.person.slot for record in records})
         if new < self.study.settings.participants:
             return new
-        return _first_free({r.manifest.person.slot for r in records if self._holds_its_slot(r)})
-
-    def _holds_its_slot(self, record: Record) -> bool:
-        if not record.finished:
-            return not record.excluded and self.archive.is_running(record.folder)
-        return record.counts and not (
-            record.constructions and all(c.faults for c in record.constructions)
-        )
+        return _first_free({r.manifest.person.slot for r in records if _holds_its_slot(r)})
 
     def _assign_judge(self, id: str, records: Sequence[Record]) -> tuple[Judge, str]:
         """The lineups are the participant's own, which suit the face space that they used."""
         slots = {
-            maker: [judge.manifest.person.slot for judge in judges if self._holds_its_slot(judge)]
-            for maker, judges in self.archive.judges_of(records).items()
+            maker: [judge.manifest.person.slot for judge in judges if _holds_its_slot(judge)]
+            for maker, judges in judges_of(records).items()
         }
         ready = [record for record in records if record.counts and record.constructions]
         ready.sort(key=lambda record: (len(slots[record.id]), record.manifest.person.slot))
@@ -170,6 +155,14 @@ class Desk:
             protocol=study.protocol if isinstance(person, Participant) else study.judging,
         )
         begin_record(folder, manifest)
+
+
+def _holds_its_slot(record: Record) -> bool:
+    if not record.finished:
+        return not record.excluded and is_running(record.folder)
+    return record.counts and not (
+        record.constructions and all(c.faults for c in record.constructions)
+    )
 
 
 def _checked_id(typed: str) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from filelock import FileLock, Timeout
 from PIL import Image
 
 from facerecall.design.people import Participant
@@ -19,9 +18,17 @@ from facerecall.faces.catalogue import person_key
 from facerecall.faces.recipe import OVERLAYS, PARTS, Look, Outer, Recipe
 from facerecall.faces.space import FaceSpace
 from facerecall.files import BUNDLED, sha256
+from facerecall.records.locks import LOCK, claiming
 from facerecall.records.manifest import Manifest
 from facerecall.records.materials import Materials
-from facerecall.records.record import MANIFEST, Record, begin_record, composite_name, read_record
+from facerecall.records.record import (
+    LOG,
+    MANIFEST,
+    Record,
+    begin_record,
+    composite_name,
+    read_record,
+)
 from facerecall.session import Clock, Session
 
 T = TypeVar("T")
@@ -51,11 +58,7 @@ def open_construction(
             raise UserError(
                 f"{folder}: it began with outer features {began}. Leave that option out."
             )
-    elif folder.is_dir() and {path.name for path in folder.iterdir()} - {
-        ".lock",
-        "materials",
-        "events.csv",
-    }:
+    elif folder.is_dir() and {path.name for path in folder.iterdir()} - {LOCK, LOG, "materials"}:
         raise UserError(
             f"{folder}: it holds other files, and is left as it is. Give another --out."
         )
@@ -79,19 +82,12 @@ def open_construction(
             protocol=read_script(BUNDLED, settings.protocol),
         )
     get_ready(manifest.settings)
-    materials, lock = Materials(folder / "materials"), FileLock(folder / ".lock")
-    try:
-        lock.acquire(timeout=1)
-    except Timeout:
-        raise UserError(f"{folder}: it is open in another window. Close that one first.") from None
-    try:
+    materials = Materials(folder / "materials")
+    with claiming(folder, "it is open in another window. Close that one first.") as lock:
         if not (folder / MANIFEST).is_file():
             materials.keep(space_path, digest, "space.npz")
             begin_record(folder, manifest)
         return Session(read_record(folder), materials, lock, Clock())
-    except BaseException:
-        lock.release()
-        raise
 
 
 def average(composites: Sequence[Path]) -> tuple[Image.Image, bool]:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from facerecall.design.settings import Settings
 from facerecall.records.archive import Archive
-from facerecall.records.record import Record
+from facerecall.records.locks import is_running
+from facerecall.records.record import Record, judges_of
 
 
 @dataclass(frozen=True)
@@ -28,21 +29,17 @@ class Status:
 
 def status(archive: Archive, settings: Settings) -> Status:
     records, problems = archive.read_all()
-    judges = {
-        id: sum(each.counts for each in own) for id, own in archive.judges_of(records).items()
-    }
+    judges = {id: sum(each.counts for each in own) for id, own in judges_of(records).items()}
     notes = []
     for record in records:
         if record.manifest.person.role == "judge" and not record.counts:
-            notes.append(f"Judge {record.id}: {_state(archive, record)}.")
+            notes.append(f"Judge {record.id}: {_state(record)}.")
         for made in record.constructions:
             if made.faults:
                 faults = ", and ".join(made.faults)
                 notes.append(f"Left out: {record.id}'s trial of {made.target.person}, as {faults}.")
     participants = [
-        ParticipantStatus(
-            r.id, _state(archive, r), sum(not c.faults for c in r.constructions), judges[r.id]
-        )
+        ParticipantStatus(r.id, _state(r), sum(not c.faults for c in r.constructions), judges[r.id])
         for r in sorted(records, key=lambda record: record.manifest.person.slot)
         if r.manifest.person.role == "participant"
     ]
@@ -58,10 +55,10 @@ def status(archive: Archive, settings: Settings) -> Status:
     )
 
 
-def _state(archive: Archive, record: Record) -> str:
+def _state(record: Record) -> str:
     if record.excluded:
         return f"excluded, {record.excluded}"
     if record.finished:
         return "finished"
-    doing = "running" if archive.is_running(record.folder) else "stopped"
+    doing = "running" if is_running(record.folder) else "stopped"
     return f"{doing} at screen {len(record.answers) + 1}"

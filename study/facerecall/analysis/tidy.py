@@ -12,7 +12,7 @@ from facerecall.design.screens import FACE
 from facerecall.faces.catalogue import person_key
 from facerecall.files import sha256
 from facerecall.records.archive import Archive
-from facerecall.records.record import Record, composite_name
+from facerecall.records.record import Record, composite_name, judges_of
 from facerecall.records.trials import Answered, Construction, Move
 from facerecall.spreadsheets import write_table
 
@@ -59,7 +59,7 @@ def tidy_tables(archive: Archive, records: Sequence[Record]) -> dict[str, pd.Dat
     rows["sessions"] = [_session(record) for record in records]
     rows["left_out"] = [row for record in records for row in left_out(record)]
     valid = valid_constructions(records)
-    judges = archive.judges_of(records)
+    judges = judges_of(records)
     for record, made in valid:
         space, names = archive.materials.space(record.manifest.space_sha256), _trial(record, made)
         votes = [

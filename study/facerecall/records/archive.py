@@ -1,13 +1,9 @@
 """A study's results folder: real people's, or the pilot's. The two never mix."""
 
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from filelock import BaseFileLock, FileLock, Timeout
-
-from facerecall.design.people import Judge
 from facerecall.errors import UserError
 from facerecall.records.materials import Materials
 from facerecall.records.record import LOG, MANIFEST, Record, read_record
@@ -68,20 +64,6 @@ class Archive:
                 problems.extend(error.problems)
         return records, problems
 
-    def judges_of(self, records: Sequence[Record]) -> dict[str, list[Record]]:
-        """For each session's ID, the sessions that were given its composites to judge."""
-        by_id = {record.id: record for record in records}
-        judges: dict[str, list[Record]] = {id: [] for id in by_id}
-        for record in records:
-            judge = record.manifest.person
-            if (
-                isinstance(judge, Judge)
-                and (maker := by_id.get(judge.participant))
-                and maker.made_for(judge)
-            ):
-                judges[maker.id].append(record)
-        return judges
-
     def storage_problems(self) -> list[str]:
         place = next(each for each in (self.sessions, self.folder, self.study) if each.is_dir())
         try:
@@ -94,14 +76,3 @@ class Archive:
         if shutil.disk_usage(place).free < _LEAST_FREE_BYTES:
             return [f"{place}: its disk has less than 100 MB free. Make room before a session."]
         return []
-
-    def lock(self, folder: Path) -> BaseFileLock:
-        """The system releases it when its process dies, however that happens."""
-        return FileLock(folder / ".lock", thread_local=False)
-
-    def is_running(self, folder: Path) -> bool:
-        try:
-            with self.lock(folder).acquire(timeout=0):
-                return False
-        except Timeout:
-            return True

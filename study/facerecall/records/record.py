@@ -1,5 +1,6 @@
 """One session's files, and what happened in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -77,15 +78,24 @@ class Record:
         made = [event for event in self.events if "composite" in event.details]
         return {e.trial or 0: Recipe.model_validate(e.details["composite"]) for e in made}
 
-    def made_for(self, judge: Judge) -> bool:
-        """Whether that judge has this session's composites, and not a discarded namesake's."""
-        own = self.composites if judge.participant == self.id else {}
-        return all(own.get(composite.trial) == composite.face for composite in judge.composites)
-
     @property
     def counts(self) -> bool:
         """Whether this session's data belongs in the tables."""
         return self.finished and not self.excluded
+
+
+def judges_of(records: Sequence[Record]) -> dict[str, list[Record]]:
+    """For each session's ID, the sessions that were given its composites to judge."""
+    by_id = {record.id: record for record in records}
+    judges: dict[str, list[Record]] = {id: [] for id in by_id}
+    for record in records:
+        judge = record.manifest.person
+        if not (isinstance(judge, Judge) and (maker := by_id.get(judge.participant))):
+            continue
+        # The ID is not enough: it may have been a discarded session's before it was this one's.
+        if all(maker.composites.get(each.trial) == each.face for each in judge.composites):
+            judges[maker.id].append(record)
+    return judges
 
 
 def begin_record(folder: Path, manifest: Manifest) -> None:

@@ -26,7 +26,7 @@ from facerecall.faces.appearance.sliders import adjusted_shape, adjusted_weights
 from facerecall.faces.landmarks import find_mesh
 from facerecall.faces.photographs import is_grey, open_photograph
 from facerecall.faces.recipe import EIGENFEATURES, FEATURES, PARTS, Look, Recipe
-from facerecall.faces.space import FaceSpace, Size
+from facerecall.faces.space import FaceSpace, Size, with_fixed_signs
 from facerecall.faces.standardise import Picture
 from facerecall.faces.survey import Surveyed
 
@@ -178,8 +178,6 @@ class Appearance(FaceSpace):
         """Each feature's own leading components, as unit steps that leave skin colour alone."""
         rest, found = np.eye(self.dimensions) - self._skin_colour, {}
         for feature in FEATURES:
-            axes = np.linalg.eigh(rest @ self._grams[feature] @ rest)[1].T[::-1][:EIGENFEATURES]
-            found[feature] = (
-                axes * np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]
-            )
+            axes = np.linalg.eigh(rest @ self._grams[feature] @ rest)[1][:, ::-1]
+            found[feature] = with_fixed_signs(axes[:, :EIGENFEATURES]).T
         return found

@@ -1,0 +1,38 @@
+"""Locks on folders. The system releases one when its process dies, however that happens."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from facerecall.errors import UserError
+
+LOCK = ".lock"
+
+
+def lock_on(folder: Path) -> BaseFileLock:
+    return FileLock(folder / LOCK, thread_local=False)
+
+
+def is_running(folder: Path) -> bool:
+    try:
+        with lock_on(folder).acquire(timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+@contextmanager
+def claiming(folder: Path, if_busy: str) -> Iterator[BaseFileLock]:
+    """Lock a session's folder while it opens. The session keeps the lock, unless opening fails."""
+    lock = lock_on(folder)
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        raise UserError(f"{folder}: {if_busy}") from None
+    try:
+        yield lock
+    except BaseException:
+        lock.release()
+        raise
