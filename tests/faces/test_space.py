@@ -72,3 +72,10 @@ def test_space_build_holds_out_targets_and_never_overwrites(own_folder, tmp_path
     facerecall(*command)
     assert FaceSpace.load(tmp_path / "s.npz").dimensions == 9
     assert "exists already" in facerecall(*command, code=1)
+
+
+def test_a_group_holds_out_a_target_whose_own_row_is_outside_it(own_folder, tmp_path):
+    lines = ["s1_2.png,s1,target,", *(f"s{n}_1.png,s{n},,male" for n in range(1, 26))]
+    (own_folder / "faces.csv").write_text("\n".join(["photograph,person,role,sex", *lines]))
+    options = ("--out", tmp_path / "s.npz", "--model", "eigenfaces", "--group", "sex=male")
+    assert "from 24 photographs" in facerecall("space", "build", own_folder, *options)

@@ -75,8 +75,9 @@ def build_space(
     """Fit a folder's photographs, but nobody whom its faces.csv holds out. Also gives the sheet."""
     if out.exists():
         raise UserError(f"{out}: it exists already, and is left as it is. Name a new file.")
-    face_set = only_group(read_folder(folder), group, LEAST_TRAINING_PEOPLE)
-    held_out = by_person(e for e in face_set.entries if e.role in ("target", "filler", "practice"))
+    everyone = read_folder(folder)
+    held_out = by_person(e for e in everyone.entries if e.role in ("target", "filler", "practice"))
+    face_set = only_group(everyone, group, LEAST_TRAINING_PEOPLE)
     entries = [
         e for e in face_set.entries if e.role != "unused" and person_key(e.person) not in held_out
     ]
