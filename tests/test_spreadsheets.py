@@ -43,7 +43,7 @@ def test_an_ambiguous_table_is_refused_with_its_cause(content, cause, tmp_path):
         read_table(tmp_path / "t.csv", ["photograph", "person"])
 
 
-@given(st.text('=+-@",;aé 1', min_size=1).map(tidy))
+@given(st.text('=+-@",;aé ', min_size=1).map(tidy))
 def test_text_is_never_a_formula_and_reads_back_unchanged(tmp_path_factory, text):
     path = tmp_path_factory.mktemp("table") / "t.csv"
     write_table(path, ["n", "text"], [{"n": -1, "text": text}])
@@ -82,3 +82,10 @@ def test_a_workbook_may_have_other_sheets_and_any_damage_is_named(tmp_path):
 )
 def test_whole_numbers_as_spreadsheets_write_them(cell, number):
     assert whole_number(cell) == number
+
+
+def test_a_signed_number_stays_a_number_and_a_formula_stays_text(tmp_path):
+    numbers, formulas = ["-2", "+1", "-0.5", "-1,5", "-1e-05"], ["-2+3", "-A1", "=2", "+1 (a bit)"]
+    write_table(tmp_path / "t.csv", ["answer"], [{"answer": each} for each in numbers + formulas])
+    written = [row["answer"] for row in rows(tmp_path / "t.csv")]
+    assert written == [*numbers, "'-2+3", "'-A1", "'=2", "'+1 (a bit)"]
