@@ -49,7 +49,7 @@ def report(study, *options, notebook=()):
 
 
 def rows(path):
-    with path.open(encoding="utf-8", newline="") as file:
+    with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -166,3 +166,10 @@ def scripted(actions):
         return usual(view)
 
     return answer
+
+
+def through_excel(path, edit=lambda text: text):
+    """Open a CSV file as Excel for Windows does, and save it as "CSV UTF-8"."""
+    content = path.read_bytes()
+    encoding = "utf-8-sig" if content.startswith(b"\xef\xbb\xbf") else "cp1252"
+    path.write_text(edit(content.decode(encoding)), encoding="utf-8-sig")

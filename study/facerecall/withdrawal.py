@@ -166,7 +166,7 @@ class Withdrawal:
             ):
                 if rows := [*read_table(table, columns).values()] if table.exists() else []:
                     kept = [row for row in rows if page_code(row["page"]) not in codes]
-                    write_table(table, [*rows[0]], kept)
+                    write_table(table, [*rows[0]], kept, for_excel=True)
             pages = {code: page for code, page in batch.pages.items() if code not in codes}
             write_whole(
                 folder / KEY, batch.model_copy(update={"pages": pages}).model_dump_json().encode()

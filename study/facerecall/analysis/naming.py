@@ -52,9 +52,8 @@ class Codes:
             self._write(rows)
 
     def _write(self, rows: list[dict[str, str]]) -> None:
-        write_table(
-            self.path, [*dict.fromkeys([*_COLUMNS, *(c for row in rows for c in row)])], rows
-        )
+        columns = [*dict.fromkeys([*_COLUMNS, *(column for row in rows for column in row)])]
+        write_table(self.path, columns, rows, for_excel=True)
 
 
 def _key(target: str, answer: str) -> tuple[str, str]:

@@ -51,7 +51,7 @@ def write_batch(study: Path, judges: int | None) -> tuple[Path, int]:
         try:
             write_whole(folder / KEY, batch.model_dump_json().encode())
             rows = [{"page": code} for code in sorted(batch.pages)]
-            write_table(folder / "answers.csv", columns, rows)
+            write_table(folder / "answers.csv", columns, rows, for_excel=True)
             write_whole(folder / "sheets.pdf", pdf.content())
         except OSError:
             shutil.rmtree(folder, ignore_errors=True)  # or its pages would hold their slots
