@@ -2,7 +2,7 @@
 
 from facerecall.analysis.results import open_results
 from facerecall.design.screens import Response
-from support import facerecall, report, set_in, take_part, through_excel, usual
+from support import append, facerecall, report, rows, set_in, take_part, through_excel, usual
 
 
 def typing(*texts):
@@ -26,3 +26,18 @@ def test_every_table_that_people_fill_in_tells_excel_its_encoding(experiment2):
     facerecall("sheets", experiment2, "--judges", 1)
     for name in ("stimuli/faces.csv", "results/paper/batch-1/answers.csv"):
         assert (experiment2 / name).read_bytes().startswith(b"\xef\xbb\xbf")
+
+
+def test_a_student_number_is_free_text_and_a_negative_rating_is_a_number(experiment2):
+    append(experiment2, '[questions.student]\ntext = "?"\nnumber = [0, 9999999]')
+    append(experiment2, '[questions.mood]\ntext = "?"\nnumber = [-3, 3]')
+    set_in(experiment2, "procedure", questions_before=["student", "mood"])
+    take_part(experiment2, "p1", answer=typing("0481516", "-2"))
+    report(experiment2, notebook="1_memory")
+    facerecall("export", experiment2)
+    results = experiment2 / "results"
+    assert [row["answer"] for row in rows(results / "tables/answers.csv")] == ["0481516", "-2"]
+    assert [r["answer"] for r in rows(results / "export/data/study-answers_data.csv")] == ["", "-2"]
+    summary = rows(results / "tables/summaries/answers_numbers.csv")
+    assert [(row["question"], row["mean"]) for row in summary] == [("mood (participants)", "-2.0")]
+    assert "481516" not in (results / "report.html").read_text("utf-8")

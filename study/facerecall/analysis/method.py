@@ -63,16 +63,11 @@ def _people(
         yield f"Of the {flow[BEGAN]} who began, the others were left out ({lost})."
     answers = results.tables["answers"]
     answers = answers[answers["id"].isin([record.id for record in records])].dropna(subset="answer")
-    if (
-        len(
-            ages := pd.to_numeric(
-                answers[answers["question"] == "age"]["answer"], errors="coerce"
-            ).dropna()
-        )
-        > 1
-    ):
+    answers = answers[answers["is_free_text"] == 0]
+    ages = pd.to_numeric(answers[answers["question"] == "age"]["answer"], errors="coerce").dropna()
+    if len(ages) > 1:
         yield f"The {len(ages)} who gave their age were {_spread(ages, 'years old')}."
-    genders = answers[(answers["question"] == "gender") & (answers["is_free_text"] == 0)]["answer"]
+    genders = answers[answers["question"] == "gender"]["answer"]
     if len(genders):
         yield (
             "They gave their gender as "

@@ -70,12 +70,13 @@ def answer_rows(record: Record) -> Iterator[Row]:
         ):
             continue
         words = shown.details["buttons"][choice] if choice.startswith("choice.") else None
+        is_measure = bool(question and question.number and not question.could_be_an_id)
         yield _about(record, shown.target) | {
             "question": shown.label,
             "answer": str(int(answer.typed))
-            if is_number and answer.typed
+            if is_measure and answer.typed
             else answer.typed or words,
-            "is_free_text": int(TYPED in shown.details["buttons"] and not is_number),
+            "is_free_text": int(TYPED in shown.details["buttons"] and not is_measure),
             "seconds": answer.seconds,
         }
 

@@ -132,6 +132,12 @@ class Question(Section):
             raise ValueError("Give each choice once, and spell any excludes as in the choices")
         return self
 
+    @property
+    def could_be_an_id(self) -> bool:
+        """Whether its range is wide or high enough for a number such as a student's."""
+        least, most = self.number or (0, 0)
+        return most - least > 1000 or most >= 10_000
+
 
 class Exclusions(Section):
     knows_someone: bool = Field(
