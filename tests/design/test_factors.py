@@ -165,3 +165,9 @@ def test_four_participants_cross_a_level_within_with_the_targets_absence(delayed
         target for slot in range(8) for target in assign_participant(study, "p", slot).targets
     ]
     assert len({(*t.levels.values(), t.person, t.absent) for t in trials}) == 16
+
+
+@pytest.mark.parametrize("command", ["check", "rebuild", "simulate", "status", "report"])
+def test_forty_factors_are_refused_without_listing_their_conditions(experiment2, command):
+    append(experiment2, "\n".join(f"[between.f{n}]\na = {{}}\nb = {{}}" for n in range(40)))
+    assert "the limit of 32 conditions" in facerecall(command, experiment2, code=1)

@@ -1,6 +1,5 @@
 """Conditions: the levels of a study's factors, and the settings that hold in each."""
 
-import math
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import combinations, product
@@ -14,7 +13,6 @@ from facerecall.design.settings import Factors, Settings, StoredSettings, engine
 from facerecall.design.toml_files import explain
 from facerecall.errors import UserError, suggest
 
-MOST_CELLS = 32
 _WHOLE_STUDY = (
     *("format", "title", "participants", "seed", "credit", "demonstration", "practice_person"),
     *("online", "targets", "between", "within", "exclusions", "display.monitor"),
@@ -123,11 +121,7 @@ def _problems(settings: Settings) -> list[str]:
             for name in sorted(names)
             if name.startswith(("judging.", "display."))
         ]
-    if (count := math.prod(map(len, factors.values()))) > MOST_CELLS:
-        found.append(
-            f"there are {count} conditions, and the limit is {MOST_CELLS}. Remove a factor."
-        )
-    elif len(settings.targets) % (count := len(cells(settings.within))):
+    if len(settings.targets) % (count := len(cells(settings.within))):
         found.append(
             f"there are {count} conditions within participants, and each needs a target of its "
             f"own. Have a multiple of {count} targets, or move a factor to [between]."

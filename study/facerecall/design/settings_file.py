@@ -1,5 +1,6 @@
 """Reading and writing study.toml."""
 
+import math
 import tomllib
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -20,6 +21,7 @@ from facerecall.errors import UserError, suggest
 from facerecall.files import BUNDLED, read_typed_text, write_whole
 from facerecall.search import ENGINES
 
+MOST_CONDITIONS = 32
 _WORDING = BUNDLED / "stimuli/text"
 _FACTORS = """
 # Conditions. Each line of a factor is a level, with the settings that differ in it. For example:
@@ -64,7 +66,10 @@ def read_settings(path: Path) -> Settings:
                 del reduce(getitem, sections, typed)[name]  # type: ignore[arg-type]
             rest = Settings.model_validate(typed)
             failure.rest = rest.model_copy(update={"text": bundled_text() | rest.text})
+        if failure.rest:
+            _refuse_too_many_conditions(path, failure.rest)
         raise failure from None
+    _refuse_too_many_conditions(path, settings)
     bundled = bundled_text()
     # A protocol may have texts of its own, but a near miss of an absent one is a misspelling.
     absent = bundled.keys() - settings.text.keys()
@@ -75,6 +80,16 @@ def read_settings(path: Path) -> Settings:
     ]:
         raise UserError(*misspelt)
     return settings.model_copy(update={"text": bundled | settings.text})
+
+
+def _refuse_too_many_conditions(path: Path, settings: Settings) -> None:
+    """Before anything lists them: forty factors have a million million."""
+    factors = [*settings.between.values(), *settings.within.values()]
+    if math.prod(map(len, factors)) > MOST_CONDITIONS:
+        raise UserError(
+            f"{path}: its {len(factors)} factors make more than the limit of {MOST_CONDITIONS} "
+            "conditions. Remove a factor or a level."
+        )
 
 
 def write_settings(
