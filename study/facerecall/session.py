@@ -6,6 +6,7 @@ moves on, and resuming is replaying.
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, Self
@@ -30,7 +31,7 @@ from facerecall.files import write_whole
 from facerecall.records.log import Event, LogWriter, set_aside
 from facerecall.records.manifest import current_versions
 from facerecall.records.materials import Materials
-from facerecall.records.record import LOG, Record, composite_name, period
+from facerecall.records.record import END_MARK, LOG, Record, composite_name, period
 from facerecall.records.showings import details_of, reproduces
 from facerecall.views import View, view_of
 
@@ -146,7 +147,7 @@ class Session:
         )
         self._advance(response)
         if self.finished:
-            self._write("finished")
+            self._finish()
         return True
 
     def pause(self) -> None:
@@ -188,7 +189,7 @@ class Session:
             self._write("resumed", details=details)
             self.notices.append(f"Resuming at screen {self.token}.")
         if self.finished:
-            self._write("finished")
+            self._finish()
         back_again = Response(RETURNED, self._elapsed() - self._first_shown)
         if (window := self.screen.away) and self.accepts(self.token, back_again):
             self.respond(self.token, back_again)
@@ -196,6 +197,11 @@ class Session:
                 back_again.seconds > window[1]
             )
             self.notices.append(f"Back after {back_again.seconds / 3600:.1f} hours{loss}.")
+
+    def _finish(self) -> None:
+        self._write("finished")
+        with suppress(OSError):  # the log is whole without it
+            (self._folder / END_MARK).write_bytes(b"This session ran to its end.\n")
 
     def _elapsed(self) -> float:
         return self._clock.seconds() - self._zero

@@ -54,3 +54,11 @@ def test_the_engine_is_rerun_only_under_the_recorded_versions(piloted, monkeypat
     later = verify.current_versions() | {"numpy": "99"}
     monkeypatch.setattr(verify, "current_versions", lambda: later)
     assert "engine was not rerun" in facerecall("verify", piloted, "--pilot")
+
+
+@pytest.mark.parametrize("lines", [0, 1, 9, -1])
+def test_a_finished_log_that_was_cut_at_any_line_is_found(piloted, lines):
+    log = piloted / "results/pilot/sessions/simulated-j001/events.csv"
+    log.write_bytes(b"".join(log.read_bytes().splitlines(keepends=True)[:lines]))
+    for command in ("verify", "report"):
+        assert "it has been cut short" in facerecall(command, piloted, "--pilot", code=1)

@@ -6,7 +6,7 @@ from tempfile import TemporaryFile
 
 from facerecall.errors import UserError
 from facerecall.records.materials import Materials
-from facerecall.records.record import LOG, MANIFEST, Record, read_record
+from facerecall.records.record import END_MARK, LOG, MANIFEST, Record, cut_short, read_record
 from facerecall.spreadsheets import read_table, tidy
 
 SPOILT_COLUMNS = ("page", "reason")
@@ -55,7 +55,10 @@ class Archive:
         problems: list[str] = []
         for folder in self.folders():
             try:
+                has_ended = (folder / END_MARK).exists()  # asked first, as it may end meanwhile
                 if record := self.read(folder):
+                    if has_ended and not record.finished:
+                        raise cut_short(folder)
                     records.append(record)
             except UserError as error:
                 problems.extend(error.problems)

@@ -88,8 +88,6 @@ def set_aside(path: Path, torn: bytes) -> Path:
 class LogWriter:
     def __init__(self, path: Path, rows: int) -> None:
         self._path, self._rows = path, rows
-        if not path.stat().st_size:
-            create_log(path)
         try:
             self._file = path.open("ab", buffering=0)
         except OSError as error:

@@ -20,6 +20,8 @@ from facerecall.records.manifest import FORMAT, Manifest
 from facerecall.records.trials import Construction, Trial, trials
 
 MANIFEST, LOG = "session.json", "events.csv"
+END_MARK = "finished.txt"
+"""Written after a log's last line, since a log that is cut short looks merely unfinished."""
 
 _TASKS = ("judgement", "likeness", "naming", "mock_lineup")
 
@@ -174,12 +176,21 @@ def read_record(folder: Path) -> Record:
         sha256(content.replace(b"\r", b"")),
     )
     events, torn = read_log(folder / LOG)
+    if not events and not (folder / LOG).read_bytes().count(b"\n"):
+        raise cut_short(folder)  # its header was there before the manifest was
     if events and events[0].details.get("manifest_sha256") != digest:
         raise UserError(
             f"{folder / MANIFEST}: it is not the one that this session began with. "
             "Restore it from a backup."
         )
     return Record(folder, manifest, digest, events, torn)
+
+
+def cut_short(folder: Path) -> UserError:
+    return UserError(
+        f"{folder / LOG}: it has been cut short, and responses are missing. Restore it from a "
+        "backup, or move this session's folder out of the study to go on without it."
+    )
 
 
 def loose_person(folder: Path) -> dict[str, Any]:
