@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from facerecall import FaceSpace
+from facerecall.analysis import report as reporting
 from facerecall.analysis.results import open_results
 from facerecall.design.screens import Response
-from support import configure, events, facerecall, replace_in, rows, take_part, usual
+from support import configure, events, facerecall, replace_in, report, rows, take_part, usual
 
 
 def test_a_pilots_tables_agree_with_its_logs_and_say_that_they_are_simulated(piloted):
@@ -150,3 +151,21 @@ def test_a_lineup_is_tabulated_once_and_has_no_time_if_it_was_shown_twice(experi
     lineups = open_results(experiment2).lineups
     assert lineups["trial"].tolist() == [1, 2, 3, 4]
     assert lineups["seconds"].isna().tolist() == [True, False, False, False]
+
+
+def test_a_report_holds_one_set_of_data_while_judges_go_on_answering(experiment2, monkeypatch):
+    take_part(experiment2, "p1")
+    take_part(experiment2, "j1", "judge")
+    take_part(experiment2, "j2", "judge", until=lambda view: view.step == "judgement")
+    run_notebooks = reporting.run_notebooks
+
+    def after_two_more_judges(*arguments):
+        for id in ("j2", "j3"):
+            take_part(experiment2, id, "judge")
+        return run_notebooks(*arguments)
+
+    monkeypatch.setattr(reporting, "run_notebooks", after_two_more_judges)
+    report(experiment2, notebook="1_identification")
+    tables = experiment2 / "results/tables"
+    assert len(rows(tables / "judgements.csv")) == 2
+    assert sum(int(row["judged"]) for row in rows(tables / "summaries/table_7_11.csv")) == 2

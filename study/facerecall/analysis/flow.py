@@ -10,7 +10,6 @@ from facerecall.analysis.figures import plain
 from facerecall.analysis.results import Results
 from facerecall.analysis.session_rows import TORN
 from facerecall.analysis.tables import Table
-from facerecall.records.withdrawals import withdrawn
 
 BEGAN, ANALYSED = "began", "analysed"
 TRIALS = "their trials"
@@ -26,10 +25,10 @@ def people_left_out(results: Results) -> pd.DataFrame:
 def flows(results: Results) -> dict[str, dict[str, int]]:
     """For participants, their trials and judges: began, then each rule's count, then analysed."""
     sessions, people = results.tables["sessions"], people_left_out(results)
-    gone, found = withdrawn(results.archive), {}
+    gone, found = results.snapshot.withdrawn, {}
     for role in ("participant", "judge"):
         own = people[people["role"] == role]
-        rules = Counter(own["rule"]) + gone[role]
+        rules = Counter(own["rule"]) + Counter(gone.get(role, {}))
         analysed = len({*sessions[sessions["role"] == role]["id"]} - {*own["id"]})
         found[f"{role}s"] = _flow(rules, analysed)
         if role == "participant":

@@ -16,28 +16,25 @@ class Codes:
     def __init__(self, archive: Archive) -> None:
         self.path = archive.folder / "naming_codes.csv"
         self._rows = read_table(self.path, _COLUMNS) if self.path.exists() else {}
-        self._codes: dict[tuple[str, str], int | None] = {}
+        self.codes: dict[str, int | None] = {}
         for line, row in self._rows.items():
             # A cross is a tick on a form, but here it could as well mean wrong.
             word, is_right = row["correct"], yes_or_no(row["correct"])
             if word and (is_right is None or word.casefold() in ("x", "-")):
                 raise UserError(f'{self.path}, line {line}: correct is "{word}". Type 1 or 0.')
             key, code = (
-                _key(row["target"], row["answer"]),
+                answer_key(row["target"], row["answer"]),
                 None if is_right is None else int(is_right),
             )
-            if {code, self._codes.get(key)} == {0, 1}:
+            if {code, self.codes.get(key)} == {0, 1}:
                 raise UserError(
                     f'{self.path}, line {line}: "{row["answer"]}" is coded both ways. Keep one.'
                 )
-            self._codes[key] = self._codes.get(key) if code is None else code
-
-    def of(self, target: str, answer: str) -> int | None:
-        return self._codes.get(_key(target, answer)) if tidy(answer) else 0
+            self.codes[key] = self.codes.get(key) if code is None else code
 
     def add(self, given: Iterable[tuple[str, str]]) -> None:
         """A row for each (target, answer) that has none yet."""
-        new = {_key(*pair): pair for pair in given if _key(*pair) not in self._codes}
+        new = {answer_key(*pair): pair for pair in given if answer_key(*pair) not in self.codes}
         rows = [
             {"target": target, "answer": tidy(answer)}
             for _, (target, answer) in sorted(new.items())
@@ -46,8 +43,10 @@ class Codes:
             self._write([*self._rows.values(), *rows])
 
     def keep_only(self, given: Iterable[tuple[str, str]]) -> None:
-        keys = {_key(*pair) for pair in given}
-        rows = [row for row in self._rows.values() if _key(row["target"], row["answer"]) in keys]
+        keys = {answer_key(*pair) for pair in given}
+        rows = [
+            row for row in self._rows.values() if answer_key(row["target"], row["answer"]) in keys
+        ]
         if len(rows) < len(self._rows):
             self._write(rows)
 
@@ -56,5 +55,5 @@ class Codes:
         write_table(self.path, columns, rows, for_excel=True)
 
 
-def _key(target: str, answer: str) -> tuple[str, str]:
-    return person_key(target), tidy(answer).casefold()
+def answer_key(target: str, answer: str) -> str:
+    return f"{person_key(target)}\n{tidy(answer).casefold()}"

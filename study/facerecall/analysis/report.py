@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 import pandas as pd
@@ -20,7 +21,7 @@ from facerecall.analysis.naming import Codes
 from facerecall.analysis.overview import banners, overview
 from facerecall.analysis.page import note_html, page_html
 from facerecall.analysis.publication import FOLDER
-from facerecall.analysis.results import REPORT_VARIABLE, Results
+from facerecall.analysis.results import REPORT_VARIABLE, Reporting, Results
 from facerecall.analysis.tidy import write_frame
 from facerecall.design.settings import Settings
 from facerecall.design.settings_file import read_settings
@@ -33,11 +34,16 @@ from facerecall.records.archive import Archive
 def write_report(study: Path, *, pilot: bool, notes: Sequence[str] = ()) -> Path:
     """`notes` are sentences for the head of the report."""
     folder, settings = Archive(study, pilot=pilot).folder, read_settings(study / "study.toml")
-    warnings, sections = _write_tables(Results(study, pilot=pilot), settings)
+    results = Results(study, pilot=pilot)
+    reporting = Reporting(study=study.resolve(), pilot=pilot, snapshot=results.snapshot)
+    warnings, sections = _write_tables(results, settings)
+    del results
     gc.collect()  # the notebooks read the logs again, and need the room
     notebooks = sorted((study / "analysis").glob("[!.]*.ipynb"))
     sections += map(note_html, notes)
-    sections += run_notebooks(notebooks, folder, {REPORT_VARIABLE: "pilot" if pilot else "real"})
+    with TemporaryDirectory() as scratch:
+        (file := Path(scratch, "reporting.json")).write_bytes(reporting.model_dump_json().encode())
+        sections += run_notebooks(notebooks, folder, {REPORT_VARIABLE: str(file)})
     title = settings.title + " (simulated pilot)" * pilot
     write_whole(folder / "report.html", page_html(title, warnings, sections))
     return folder / "report.html"

@@ -13,15 +13,24 @@ from PIL import Image
 from facerecall.analysis.codebook import COLUMNS
 from facerecall.analysis.page import show
 from facerecall.analysis.publication import FOLDER, file_name, save_figure, save_table
+from facerecall.analysis.snapshot import Snapshot, take_snapshot
 from facerecall.analysis.tables import Table
 from facerecall.analysis.tidy import tidy_tables, valid_constructions, write_frame
-from facerecall.errors import UserError, suggest
+from facerecall.design.people import Frozen
+from facerecall.errors import suggest
 from facerecall.faces.recipe import Recipe
 from facerecall.records.archive import Archive
 from facerecall.records.record import Record
 from facerecall.records.trials import Construction
 
 REPORT_VARIABLE = "FACERECALL_REPORT"
+"""While a report's notebooks run, it names a file that holds the `Reporting`."""
+
+
+class Reporting(Frozen):
+    study: Path
+    pilot: bool
+    snapshot: Snapshot
 
 
 @dataclass(frozen=True)
@@ -40,14 +49,15 @@ class Faces:
 
 
 class Results:
-    def __init__(self, study: Path, *, pilot: bool) -> None:
+    def __init__(self, study: Path, *, pilot: bool, snapshot: Snapshot | None = None) -> None:
         self.archive = Archive(study, pilot=pilot)
         self.simulated = pilot
-        self.records, problems = self.archive.read_all()
-        if problems:
-            raise UserError(*problems)
+        if snapshot:
+            self.snapshot, self.records = snapshot, snapshot.read_again(self.archive)
+        else:
+            self.snapshot, self.records = take_snapshot(self.archive)
         self.records.sort(key=lambda r: (r.manifest.person.role != "participant", _order(r)))
-        self.tables = tidy_tables(self.archive, self.records)
+        self.tables = tidy_tables(self.archive, self.records, self.snapshot)
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         """Each tidy table, by its name."""
@@ -117,15 +127,17 @@ def open_results(study: str | Path = "..", *, pilot: bool = False) -> Results:
     if REPORT_VARIABLE not in os.environ:
         return Results(Path(study).resolve(), pilot=pilot)
     # A report's notebooks read the logs once between them, and each gets tables of its own.
-    shared = _read_once(Path(study).resolve(), os.environ[REPORT_VARIABLE] == "pilot")
+    shared = _read_once(Path(study).resolve(), Path(os.environ[REPORT_VARIABLE]))
     own = copy(shared)
     own.records, own.tables = [*shared.records], deepcopy(shared.tables)
     return own
 
 
 @cache
-def _read_once(study: Path, pilot: bool) -> Results:
-    return Results(study, pilot=pilot)
+def _read_once(study: Path, reporting: Path) -> Results:
+    report = Reporting.model_validate_json(reporting.read_bytes())
+    snapshot = report.snapshot if study == report.study else None
+    return Results(study, pilot=report.pilot, snapshot=snapshot)
 
 
 def _order(record: Record) -> tuple[str, str]:

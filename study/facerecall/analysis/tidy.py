@@ -7,8 +7,8 @@ import pandas as pd
 
 from facerecall.analysis.baselines import Baselines
 from facerecall.analysis.codebook import COLUMNS, FACTOR
-from facerecall.analysis.naming import Codes
 from facerecall.analysis.session_rows import Row, answer_rows, left, left_out, session_row
+from facerecall.analysis.snapshot import Snapshot
 from facerecall.analysis.trial_rows import construction_rows, lineup_row, memory_rows, trial_names
 from facerecall.design.people import Judge
 from facerecall.faces.catalogue import person_key
@@ -33,20 +33,22 @@ def valid_constructions(records: Sequence[Record]) -> list[tuple[Record, Constru
     ]
 
 
-def tidy_tables(archive: Archive, records: Sequence[Record]) -> dict[str, pd.DataFrame]:
+def tidy_tables(
+    archive: Archive, records: Sequence[Record], snapshot: Snapshot
+) -> dict[str, pd.DataFrame]:
     rows: dict[str, list[Row]] = {name: [] for name in COLUMNS}
     rows["sessions"] = [session_row(record) for record in records]
     rows["left_out"] = [row for record in records for row in left_out(record)]
     rows["left_out"] += [
         {"id": f"paper-{code}", "role": "judge", "target": "", "rule": "spoilt the page"}
         | {"reason": f"a spoilt page: {reason}"}
-        for code, reason in archive.spoilt_pages().items()
+        for code, reason in snapshot.spoilt_pages.items()
     ]
-    counted, codes = [record for record in records if record.counts], Codes(archive)
+    counted = [record for record in records if record.counts]
     judges, baselines = judges_of(counted), Baselines(archive.materials)
     for record in counted:
-        own = [*_participant_rows(archive, record, judges[record.id], baselines, codes)]
-        for table, row in (*own, *_baseline_rows(record, codes)):
+        own = [*_participant_rows(archive, record, judges[record.id], baselines, snapshot)]
+        for table, row in (*own, *_baseline_rows(record, snapshot)):
             rows[table].append(row)
     used = {row.get("judge") for table in rows.values() for row in table}
     for record in counted:
@@ -75,32 +77,36 @@ def write_frame(path: Path, frame: pd.DataFrame) -> None:
 
 
 def _participant_rows(
-    archive: Archive, record: Record, judges: Sequence[Record], baselines: Baselines, codes: Codes
+    archive: Archive,
+    record: Record,
+    judges: Sequence[Record],
+    baselines: Baselines,
+    snapshot: Snapshot,
 ) -> Iterator[tuple[str, Row]]:
     for trial in record.trials:
         if trial.faults:
             continue
         rows = [*memory_rows(trial)]
         if isinstance(trial, Construction):
-            rows += [each for judge in judges for each in _judged(judge, trial.trial, codes)]
+            rows += [each for judge in judges for each in _judged(judge, trial.trial, snapshot)]
             votes = [row for table, row in rows if table == "judgements"]
             rows += construction_rows(archive, record, trial, votes, baselines)
         names = trial_names(record, trial)
         yield from ((table, names | row) for table, row in rows)
 
 
-def _baseline_rows(record: Record, codes: Codes) -> Iterator[tuple[str, Row]]:
+def _baseline_rows(record: Record, snapshot: Snapshot) -> Iterator[tuple[str, Row]]:
     judge = record.manifest.person
     if not isinstance(judge, Judge) or judge.kind == "composites":
         return
     for each in judge.composites:
-        for table, row in _judged(record, each.trial, codes):
+        for table, row in _judged(record, each.trial, snapshot):
             row |= {"target": each.target.person, "task": table.replace("judgements", "lineup")}
             row["version"] = judge.participant.strip("()")
             yield "mean_face" if judge.kind == "mean_face" else "mock_witnesses", row
 
 
-def _judged(record: Record, trial: int, codes: Codes) -> Iterator[tuple[str, Row]]:
+def _judged(record: Record, trial: int, snapshot: Snapshot) -> Iterator[tuple[str, Row]]:
     """What one judge made of one composite."""
     judge, who = record.manifest.person, {"judge": record.id}
     given = [each.target for each in getattr(judge, "composites", ()) if each.trial == trial]
@@ -116,7 +122,7 @@ def _judged(record: Record, trial: int, codes: Codes) -> Iterator[tuple[str, Row
         if (answer.shown.step, answer.shown.trial) == ("likeness", trial):
             yield "likeness", own | {"rating": int(answer.response.response)}
         elif (answer.shown.step, answer.shown.trial) == ("naming", trial):
-            code = codes.of(given[0].person, answer.typed)
+            code = snapshot.code(given[0].person, answer.typed)
             yield "naming", own | {"answer": answer.typed or None, "correct": code}
 
 
