@@ -102,3 +102,11 @@ def test_nothing_goes_for_an_unknown_id_or_a_running_session(study):
     with Desk(study).open("judge", "busy"):
         assert "is running" in facerecall("withdraw", study, ID, "--yes", code=1)
     assert len([*study.glob("results/sessions/*")]) == 7
+
+
+def test_a_report_does_not_say_that_nothing_was_left_out_after_a_withdrawal(study):
+    facerecall("withdraw", study, "j0", "--yes")
+    report(study)
+    page = (study / "results/report.html").read_text("utf-8")
+    assert "Nothing was left out" not in page
+    assert "removed by a withdrawal, and only counted: 1." in page

@@ -60,11 +60,12 @@ def overview(results: Results, settings: Settings) -> list[str]:
         results.save(figure := flow_figure(counts), flow_table(counts))
         parts.append(figure_html(figure, simulated=results.simulated))
     left_out = results.tables["left_out"][["id", "role", "target", "reason"]]
-    parts.append(
-        note_html("Nothing was left out.")
-        if left_out.empty
-        else _words("Left out", left_out, results, folded=len(left_out) > _MOST_IDS)
-    )
+    if len(left_out):
+        parts.append(_words("Left out", left_out, results, folded=len(left_out) > _MOST_IDS))
+    if gone := sum(sum(rules.values()) for rules in results.snapshot.withdrawn.values()):
+        parts.append(note_html(f"Sessions removed by a withdrawal, and only counted: {gone}."))
+    elif left_out.empty:
+        parts.append(note_html("Nothing was left out."))
     if results.records:
         parts += _setups(results)
     if paragraphs := method(results, counts):
