@@ -1,3 +1,4 @@
+import html
 import json
 import re
 import shutil
@@ -6,11 +7,13 @@ import statistics
 import nbformat
 import numpy as np
 import pytest
+from PIL import Image, ImageOps
 
 from facerecall import FaceSpace
 from facerecall.analysis import report as reporting
 from facerecall.analysis.results import open_results
 from facerecall.design.screens import Response
+from facerecall.frontends.simulated.pilot import pilot
 from support import configure, events, facerecall, replace_in, report, rows, take_part, usual
 
 
@@ -169,3 +172,21 @@ def test_a_report_holds_one_set_of_data_while_judges_go_on_answering(experiment2
     tables = experiment2 / "results/tables"
     assert len(rows(tables / "judgements.csv")) == 2
     assert sum(int(row["judged"]) for row in rows(tables / "summaries/table_7_11.csv")) == 2
+
+
+def test_a_targets_photographs_replaced_halfway_make_another_setup(experiment2):
+    target = take_part(experiment2, "p1").person.targets[0].person
+    take_part(experiment2, "p2")
+    pilot(experiment2, 1, 0, seed=1)
+    for path in experiment2.glob(f"stimuli/photographs/{target}/*"):
+        ImageOps.mirror(Image.open(path)).save(path)
+    facerecall("rebuild", experiment2)
+    take_part(experiment2, "p3")
+    report(experiment2)
+    first, second, third = (r["setup"] for r in rows(experiment2 / "results/tables/sessions.csv"))
+    assert first == second != third
+    page = html.unescape((experiment2 / "results/report.html").read_text("utf-8"))
+    assert "ran under the same" not in page
+    assert f"{target}'s lineup photograph" in page
+    assert "2 versions of the settings or stimuli" in page
+    assert "--fresh" in facerecall("simulate", experiment2, code=1)

@@ -9,7 +9,6 @@ import pandas as pd
 
 from facerecall.analysis.flow import ANALYSED, BEGAN, TRIALS, people_left_out
 from facerecall.analysis.results import Results
-from facerecall.analysis.session_rows import setup_id
 from facerecall.design.factors import dotted
 from facerecall.design.settings import Settings
 from facerecall.faces.catalogue import person_key
@@ -39,7 +38,7 @@ def method(results: Results, flows: dict[str, dict[str, int]]) -> list[str]:
         [
             *_people("participants", people, flows, results),
             *_lost_trials(flows),
-            *_design(people, trials),
+            *_design(people, trials, results.setups()),
         ],
         _materials(trials, results),
         _procedure(trials, results),
@@ -80,7 +79,9 @@ def _lost_trials(flows: dict[str, dict[str, int]]) -> Iterator[str]:
         yield f"Of their {flow[BEGAN]} trials, {flow[ANALYSED]} were analysed (left out: {lost})."
 
 
-def _design(people: Sequence[Record], trials: Sequence[tuple[Record, Trial]]) -> Iterator[str]:
+def _design(
+    people: Sequence[Record], trials: Sequence[tuple[Record, Trial]], setups: dict[str, str]
+) -> Iterator[str]:
     settings = people[-1].manifest.settings
     for how, factors in (("between", settings.between), ("within", settings.within)):
         for factor, levels in factors.items():
@@ -94,8 +95,8 @@ def _design(people: Sequence[Record], trials: Sequence[tuple[Record, Trial]]) ->
             yield f"The factor {factor} varied {how} participants: {_and(described)}."
     if settings.between:
         yield "Participants were assigned to groups in balanced random blocks."
-    if (setups := len({setup_id(record) for record in people})) > 1:
-        yield f"They ran under {setups} versions of the settings, which the report lists."
+    if (count := len({setups[record.id] for record in people})) > 1:
+        yield f"They ran under {count} versions of the settings or stimuli, which the report lists."
 
 
 def _materials(trials: Sequence[tuple[Record, Trial]], results: Results) -> Iterator[str]:

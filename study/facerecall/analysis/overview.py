@@ -10,7 +10,7 @@ from facerecall.analysis.method import method
 from facerecall.analysis.page import figure_html, note_html, table_html
 from facerecall.analysis.publication import save_text
 from facerecall.analysis.results import Results
-from facerecall.analysis.session_rows import setup_id
+from facerecall.analysis.setups import stimuli
 from facerecall.analysis.tables import Table
 from facerecall.design.factors import cells, in_condition
 from facerecall.design.settings import Settings
@@ -75,13 +75,15 @@ def overview(results: Results, settings: Settings) -> list[str]:
 
 
 def _setups(results: Results) -> Iterator[str]:
+    setups = results.setups()
     for role in ("participant", "judge", "mock witness"):
         groups: dict[str, list[Record]] = {}
         for record in results.records:
             is_mock = record.judge_kind == "mock_witness"
             if role == ("mock witness" if is_mock else record.manifest.person.role):
-                groups.setdefault(setup_id(record), []).append(record)
+                groups.setdefault(setups[record.id], []).append(record)
         rows, first, plural = [], None, role + "es" if role.endswith("s") else role + "s"
+        first_shown: dict[str, str] = {}
         for name, records in groups.items():
             facts = _facts(records[0])
             first = first or facts
@@ -90,6 +92,9 @@ def _setups(results: Results) -> Iterator[str]:
                 for key in first | facts
                 if facts.get(key) != first.get(key)
             ]
+            shown = {part: file for each in records for part, file in stimuli(each).items()}
+            first_shown = first_shown or shown
+            changes += [part for part in shown if first_shown.get(part, shown[part]) != shown[part]]
             ids = [record.id for record in records]
             rows.append(
                 {
@@ -104,18 +109,18 @@ def _setups(results: Results) -> Iterator[str]:
             )
         if len(rows) > 1:
             yield _words(
-                f"The {plural} ran under different settings, and the tables pool them",
+                f"The {plural} ran under different settings or stimuli, and the tables pool them",
                 pd.DataFrame(rows),
                 results,
             )
         elif rows:
             yield note_html(
-                f"All {plural} ran under the same settings, protocol and face space "
+                f"All {plural} ran under the same settings, protocol, face space and stimuli "
                 f"({rows[0]['setup']})."
             )
     facts = _facts(results.records[0])
     shown = pd.DataFrame([(k, str(v)) for k, v in facts.items()], columns=["setting", "value"])
-    yield _words(f"The settings of {setup_id(results.records[0])}", shown, results, folded=True)
+    yield _words(f"The settings of {setups[results.records[0].id]}", shown, results, folded=True)
 
 
 def _facts(record: Record) -> dict[str, Any]:

@@ -65,6 +65,10 @@ class Results:
             raise AttributeError(f'there is no table "{name}". {suggest(name, COLUMNS)}')
         return self.tables[name]
 
+    def setups(self) -> dict[str, str]:
+        """The name of each session's setup, by its ID."""
+        return dict(zip(self.sessions["id"], self.sessions["setup"], strict=True))
+
     def designs(self) -> list[tuple[bool, pd.DataFrame]]:
         """(in view, its constructions) for each of the two designs that has any."""
         return [(bool(key), rows) for key, rows in self.constructions.groupby("in_view")]

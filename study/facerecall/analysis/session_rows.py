@@ -1,6 +1,5 @@
 """The rows that describe a session: who it was, what they answered, and what was left out."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,17 +7,10 @@ from facerecall.analysis.codebook import FACTOR
 from facerecall.design.factors import label
 from facerecall.design.people import Levels
 from facerecall.design.screens import TYPED
-from facerecall.files import sha256
 from facerecall.records.record import Record
 
 Row = dict[str, Any]
 TORN = "no data lost"
-
-
-def setup_id(record: Record) -> str:
-    """Equal for sessions with the same settings, scripts and face space."""
-    fixed = record.manifest.setup.model_dump(mode="json", exclude_none=True)
-    return f"setup-{sha256(json.dumps(fixed, sort_keys=True).encode())[:6]}"
 
 
 def levels_row(levels: Levels) -> Row:
@@ -40,7 +32,6 @@ def session_row(record: Record) -> Row:
         "started": events[0].time if is_timed else None,
         "minutes": round(events[-1].elapsed / 60, 3) if is_timed else None,
         "sittings": sum(event.event in ("started", "resumed") for event in events),
-        "setup": setup_id(record),
         "medium": record.manifest.medium,
         "hidden_seconds": round(sum(hidden), 3) if record.manifest.medium == "browser" else None,
         "window_width": min((width for width, _ in windows), default=None),

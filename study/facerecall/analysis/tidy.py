@@ -8,6 +8,7 @@ import pandas as pd
 from facerecall.analysis.baselines import Baselines
 from facerecall.analysis.codebook import COLUMNS, FACTOR
 from facerecall.analysis.session_rows import Row, answer_rows, left, left_out, session_row
+from facerecall.analysis.setups import setup_names
 from facerecall.analysis.snapshot import Snapshot
 from facerecall.analysis.trial_rows import construction_rows, lineup_row, memory_rows, trial_names
 from facerecall.design.people import Judge
@@ -58,6 +59,10 @@ def tidy_tables(
             rows["answers"] += answer_rows(record)
     rows["judgements"].sort(key=lambda row: (row["judge"], row["order"]))
     _respell_targets(rows)
+    setups = setup_names(records)
+    for table, who in (("sessions", "id"), ("constructions", "participant")):
+        for row in rows[table]:
+            row["setup"] = setups[row[who]]
     levels = (target.levels for record in records for target in record.manifest.person.targets)
     factors = [FACTOR + name for name in dict.fromkeys(name for each in levels for name in each)]
     tables = {name: _frame(name, rows[name], factors, archive.pilot) for name in COLUMNS}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from facerecall.analysis.baselines import Baselines
-from facerecall.analysis.session_rows import Row, levels_row, setup_id
+from facerecall.analysis.session_rows import Row, levels_row
 from facerecall.design.people import Target
 from facerecall.design.screens import FACE, RATED
 from facerecall.records.answers import Answered, Decision
@@ -105,7 +105,6 @@ def _construction(archive: Archive, record: Record, made: Construction) -> Row:
         "exposure_seconds": made.exposure_seconds,
         "delay_minutes": made.delay_minutes and round(made.delay_minutes, 4),
         "composite": composite.relative_to(archive.study).as_posix(),
-        "setup": setup_id(record),
         "engine": record.manifest.at(made.target.levels).settings.engine.name,
         "is_estimate": int(made.is_estimate),
     }

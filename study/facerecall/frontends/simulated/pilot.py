@@ -1,9 +1,11 @@
 """Running simulated people through a study's real protocols and logs."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from facerecall.clock import Clock
+from facerecall.design.people import Target
 from facerecall.enrolment import Desk
 from facerecall.errors import UserError
 from facerecall.frontends.simulated.people import SimulatedPerson
@@ -38,6 +40,8 @@ def pilot(
     base = study.at({})
     now = (seed, study.settings.model_dump(), base.space_sha256, base.engine)
     scripts = [study.mock, *(s for arm in study.arms.values() for s in (arm.protocol, arm.judging))]
+    targets = [target for arm in study.arms.values() for target in arm.targets]
+    stimuli = _files(targets)
     for manifest in (record.manifest for record in records):
         setup = manifest.setup
         then = (
@@ -46,10 +50,11 @@ def pilot(
             setup.space_sha256,
             setup.engine,
         )
-        if then != now or manifest.protocol not in scripts:
+        is_alike = manifest.protocol in scripts and _files(manifest.person.targets) <= stimuli
+        if then != now or not is_alike:
             raise UserError(
-                f"{desk.archive.folder}: this pilot began with another seed, settings, script or "
-                "face space. Add --fresh to replace it with a new one."
+                f"{desk.archive.folder}: this pilot began with another seed, settings, script, "
+                "face space or stimuli. Add --fresh to replace it with a new one."
             )
     if participants is None:
         participants = study.settings.participants
@@ -67,6 +72,10 @@ def pilot(
                 take_part(session, SimulatedPerson(id, seed), clock)
         totals.append(len({*ids, *(r.id for r in records if r.manifest.person.role == role)}))
     return totals[0], totals[1]
+
+
+def _files(targets: Sequence[Target]) -> set[str]:
+    return {each.sha256 for t in targets for each in (*t.photographs, t.video) if each}
 
 
 def take_part(session: Session, person: SimulatedPerson, clock: SimulatedClock) -> None:
