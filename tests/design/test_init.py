@@ -1,6 +1,8 @@
+import errno
 import shutil
 import tomllib
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -99,6 +101,29 @@ def test_an_existing_folder_is_left_alone(tmp_path):
     (tmp_path / "data.csv").write_text("mine")
     assert "exists already" in init(tmp_path, "orl", code=1)
     assert [path.name for path in tmp_path.iterdir()] == ["data.csv"]
+
+
+def test_an_init_that_fails_or_is_killed_does_not_block_the_next(own_folder, tmp_path, monkeypatch):
+    study, killed, copy = tmp_path / "study", tmp_path / "killed", shutil.copyfile
+
+    def fill_the_disk(source, destination, **options):
+        if study in Path(destination).parents and Path(destination).name == "s20_1.png":
+            shutil.copytree(study, killed)  # what a kill at this moment would leave
+            raise OSError(errno.ENOSPC, "No space left on device", str(destination))
+        return copy(source, destination, **options)
+
+    monkeypatch.setattr(shutil, "copyfile", fill_the_disk)
+    assert "No space left" in init(study, own_folder, code=1)
+    assert not study.exists()
+    (killed / ".DS_Store").write_bytes(b"")
+    init(killed, own_folder)
+    assert sorted(path.name for path in killed.iterdir()) == [
+        ".DS_Store",
+        "analysis",
+        "protocols",
+        "stimuli",
+        "study.toml",
+    ]
 
 
 def test_a_familiar_target_needs_equally_familiar_fillers(own_folder, tmp_path):

@@ -9,6 +9,7 @@ from typing import Any
 
 from facerecall.design.building import build
 from facerecall.design.casting import Needs, cast
+from facerecall.design.drafts import drafting, refuse_if_in_use
 from facerecall.design.loading import load_study
 from facerecall.design.roles import LEAST_TRAINING_PEOPLE, role_conflicts
 from facerecall.design.settings import FILLERS, Controls, Display, EngineSettings, Judging, Settings
@@ -119,8 +120,7 @@ def create_study(
     """`left_out` hears of each photograph that cannot be used. A failure leaves no folder."""
     if protocol not in TEMPLATES:
         raise UserError(f'There is no protocol called "{protocol}". {suggest(protocol, TEMPLATES)}')
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise UserError(f"{folder}: it exists already, and is left as it is. Name a new folder.")
+    refuse_if_in_use(folder)
     template = TEMPLATES[protocol]
     with TemporaryDirectory() as scratch:
         face_set = only_group(obtain(source, Path(scratch, "faces")), group, LEAST_TRAINING_PEOPLE)
@@ -153,24 +153,29 @@ def create_study(
             display=Display(photographs=template.photographs),
             targets=casting.targets,
         )
-        draft = Path(scratch, "study")
-        write_settings(draft / "study.toml", settings, template.wording, template.unused_settings)
-        write_catalogue(draft / CATALOGUE, [face.entry for face in casting.faces])
-        for notebook in (BUNDLED / "analysis").glob("*.ipynb"):
-            name = "0" + notebook.name[1:] if notebook.name == template.leads else notebook.name
-            _copy(notebook, draft / "analysis" / name)
-        for name in (settings.protocol, settings.judging.protocol, MOCK_PROTOCOL):
-            _copy(BUNDLED / name, draft / name)
-        for face in casting.faces:
-            copy = draft / "stimuli" / face.entry.photograph
-            _copy(face.path, copy)
-            if tem := tem_beside(face.path):
-                _copy(tem, copy.with_suffix(".tem"))
-        for overlay in face_set.folder.glob(f"{OVERLAY_FOLDER}/*/*.*"):
-            _copy(overlay, draft / "stimuli" / overlay.relative_to(face_set.folder))
-        build(draft, casting.faces)
-        shutil.copytree(draft, folder, dirs_exist_ok=True)
+        with drafting(folder) as draft:
+            _write_files(draft, template, settings, face_set, casting.faces)
+            build(draft, casting.faces)
     return load_study(folder)
+
+
+def _write_files(
+    draft: Path, template: Template, settings: Settings, source: FaceSet, faces: Sequence[Surveyed]
+) -> None:
+    write_settings(draft / "study.toml", settings, template.wording, template.unused_settings)
+    write_catalogue(draft / CATALOGUE, [face.entry for face in faces])
+    for notebook in (BUNDLED / "analysis").glob("*.ipynb"):
+        name = "0" + notebook.name[1:] if notebook.name == template.leads else notebook.name
+        _copy(notebook, draft / "analysis" / name)
+    for name in (settings.protocol, settings.judging.protocol, MOCK_PROTOCOL):
+        _copy(BUNDLED / name, draft / name)
+    for face in faces:
+        copy = draft / "stimuli" / face.entry.photograph
+        _copy(face.path, copy)
+        if tem := tem_beside(face.path):
+            _copy(tem, copy.with_suffix(".tem"))
+    for overlay in source.folder.glob(f"{OVERLAY_FOLDER}/*/*.*"):
+        _copy(overlay, draft / "stimuli" / overlay.relative_to(source.folder))
 
 
 def _controls(model: Model, faces: Sequence[Surveyed]) -> Controls:
