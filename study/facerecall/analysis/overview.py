@@ -119,8 +119,8 @@ def _setups(results: Results) -> Iterator[str]:
                 f"({rows[0]['setup']})."
             )
     facts = _facts(results.records[0])
-    shown = pd.DataFrame([(k, str(v)) for k, v in facts.items()], columns=["setting", "value"])
-    yield _words(f"The settings of {setups[results.records[0].id]}", shown, results, folded=True)
+    table = pd.DataFrame([(k, str(v)) for k, v in facts.items()], columns=["setting", "value"])
+    yield _words(f"The settings of {setups[results.records[0].id]}", table, results, folded=True)
 
 
 def _facts(record: Record) -> dict[str, Any]:
