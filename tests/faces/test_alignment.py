@@ -84,3 +84,15 @@ def test_a_large_colour_photograph_does_not_stand_out_in_a_lineup():
     a, b = frame_alike([small, large], "whole")
     assert (a.image.size, a.image.mode) == (b.image.size, b.image.mode) == ((92, 112), "L")
     assert a.points[2][1] - a.points[0][1] == pytest.approx(b.points[2][1] - b.points[0][1])
+
+
+@pytest.mark.parametrize("width", [150, 110])
+def test_one_tightly_cropped_photograph_leaves_everyone_their_chin(width):
+    roomy = (Image.new("RGB", (600, 800), "red"), ((260, 300), (340, 300), (300, 400)))
+    eyes = ((width / 2 - 40, 35), (width / 2 + 40, 35))
+    brow_to_chin = (Image.new("RGB", (width, 142), "red"), (*eyes, (width / 2, 135)))
+    pictures = frame_alike([roomy, brow_to_chin, roomy], "whole")
+    for picture in pictures:
+        assert picture.image.size == pictures[1].image.size
+        assert np.allclose(picture.points, pictures[1].points, atol=0.5)
+        assert 20 < picture.points[0][1] < picture.points[2][1] < picture.image.height
