@@ -5,13 +5,16 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 from PIL import Image
 
+from facerecall.analysis.naming import Codes
 from facerecall.errors import UserError
 from facerecall.faces import sets
 from facerecall.faces.naming import infer_entries
-from support import facerecall, rows
+from facerecall.records.archive import Archive
+from support import facerecall, replace_in, rows
 
 NAMES = ["ada", "ben", "cy", "dee", "eli", "flo", "gus", "hal"]
 
@@ -156,3 +159,37 @@ def test_london_downloads_into_a_study_with_smiling_lineups(shared, monkeypatch,
     assert {
         row["kind"] for row in rows(study / "stimuli/faces.csv") if row["role"] == "training"
     } == {"neutral"}
+
+
+def save_workbook(path, *table):
+    book = openpyxl.Workbook()
+    for row in table:
+        book.active.append(row)
+    book.save(path)
+
+
+def test_a_workbook_beside_the_photographs_says_who_is_who(own_folder):
+    header, ada = ("Photograph", "Person", "Sex"), ("s1_1.png", 14, "female")
+    save_workbook(own_folder / "Faces.XLSX", header, ada, ("s2_1.png", 14, None))
+    entries = sets.read_folder(own_folder).entries
+    assert [(e.person, e.attributes) for e in entries] == [("14", {"sex": "female"}), ("14", {})]
+    table = own_folder / "faces.csv"
+    table.write_text("photograph,person,sex\ns2_1.png,014,\ns1_1.png,014,female")
+    assert len(sets.read_folder(own_folder).entries) == 2
+    table.write_text("photograph,person,sex\ns2_1.png,015,\ns1_1.png,014,female")
+    with pytest.raises(UserError, match=r"Faces\.XLSX: it differs from faces\.csv"):
+        sets.read_folder(own_folder)
+
+
+def test_naming_codes_that_are_only_in_a_workbook_are_not_passed_over(tmp_path):
+    (tmp_path / "study.toml").touch()
+    archive, table = (
+        Archive(tmp_path, pilot=False),
+        [("target", "answer", "correct"), (7, "Ada", 1)],
+    )
+    Codes(archive).add([("007", "Ada")])
+    save_workbook(archive.folder / "naming_codes.xlsx", *table)
+    with pytest.raises(UserError, match=r"codes that naming_codes\.csv lacks"):
+        Codes(archive)
+    replace_in(archive.folder / "naming_codes.csv", "Ada,", "Ada,1")
+    assert [*Codes(archive).codes.values()] == [1]

@@ -1,11 +1,12 @@
 """naming_codes.csv, in which the analyst says which typed names are right."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from facerecall.errors import UserError
 from facerecall.faces.catalogue import person_key
 from facerecall.records.archive import Archive
-from facerecall.spreadsheets import read_table, tidy, write_table, yes_or_no
+from facerecall.spreadsheets import read_table, tables_named, tidy, write_table, yes_or_no
 
 _COLUMNS = ("target", "answer", "correct")
 
@@ -31,6 +32,19 @@ class Codes:
                     f'{self.path}, line {line}: "{row["answer"]}" is coded both ways. Keep one.'
                 )
             self.codes[key] = self.codes.get(key) if code is None else code
+        for workbook in tables_named(self.path):
+            if workbook.suffix.lower() != ".csv" and not self._has_the_codes_of(workbook):
+                raise UserError(
+                    f"{workbook}: it has codes that {self.path.name} lacks, and only that file is "
+                    'read. Save it over that file as "CSV UTF-8", or move it to another folder.'
+                )
+
+    def _has_the_codes_of(self, workbook: Path) -> bool:
+        return all(
+            self.codes.get(answer_key(row["target"], row["answer"])) == yes_or_no(row["correct"])
+            for row in read_table(workbook, _COLUMNS).values()
+            if row["correct"]
+        )
 
     def add(self, given: Iterable[tuple[str, str]]) -> None:
         """A row for each (target, answer) that has none yet."""

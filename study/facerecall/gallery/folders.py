@@ -18,6 +18,7 @@ from facerecall.gallery.index import EIGENFACES, Gallery, Member
 from facerecall.gallery.metric import LEAST_PEOPLE
 from facerecall.gallery.reading import PAPER_SIDE, Method, read_face
 from facerecall.progress import track
+from facerecall.spreadsheets import tables_named
 
 MOST_PHOTOGRAPHS = 20_000
 _USUAL_OF_ONE_PERSON, _MOST_OF_ONE_OF_FEW = 30, 10
@@ -64,7 +65,7 @@ def read_members(folder: Path, method: Method) -> tuple[list[Member], list[str]]
 def _names(folder: Path) -> tuple[dict[str, tuple[str, str]], list[str]]:
     """For each photograph, the name of its match and its likely person. Then those left out."""
     photographs = list_photographs(folder, MOST_PHOTOGRAPHS)
-    if (folder / "faces.csv").is_file():
+    if tables_named(folder / "faces.csv"):
         listed, spellings = listed_faces(folder, photographs), dict[str, str]()
         return {
             entry.photograph: (spellings.setdefault(person_key(entry.person), entry.person),) * 2
