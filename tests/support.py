@@ -85,11 +85,16 @@ def append(study, text):
         file.write(f"\n{text}\n")
 
 
+def ffmpeg(*parts):
+    """Each part is a path, or options with spaces between them."""
+    words = [w for part in parts for w in ([part] if isinstance(part, Path) else part.split())]
+    subprocess.run([get_ffmpeg_exe(), "-loglevel", "error", *words], check=True)
+
+
 def add_video(study, seconds=1.2):
-    """For every target: a red screen, with a tone."""
-    source = f"-f lavfi -i color=red:320x180:25:d={seconds} -f lavfi -i sine=d={seconds}"
-    options = f"-loglevel error {source} -pix_fmt yuv420p".split()
-    subprocess.run([get_ffmpeg_exe(), *options, study / "stimuli/crime.mp4"], check=True)
+    """For every target: a red widescreen picture whose pixels are not square, and a longer tone."""
+    source = f"-f lavfi -i color=red:360x288:25:d={seconds} -f lavfi -i sine=d={seconds + 20}"
+    ffmpeg(source, "-aspect 16:9 -pix_fmt yuv420p", study / "stimuli/crime.mp4")
     replace_in(study / "study.toml", 'video = ""', 'video = "crime.mp4"')
 
 

@@ -333,7 +333,7 @@ def test_typing_a_video_and_a_return_visit_in_the_browser(browser, delayed):
     results = open_results(delayed)
     assert results.answers["answer"].tolist() == ["24", "Woman", "<b>长脸</b>", "x"]
     assert results.lineups[["outcome", "confidence"]].to_numpy().tolist() == [["nobody", 100]] * 2
-    assert all(trial.exposure_seconds > 0.6 for trial in results.records[0].trials)
+    assert all(0.6 < trial.exposure_seconds < 10 for trial in results.records[0].trials)
 
 
 def test_naming_a_sequential_lineup_and_likeness_on_a_phone(browser, experiment2):

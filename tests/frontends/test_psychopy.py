@@ -277,6 +277,13 @@ def test_without_a_display_nothing_is_begun(experiment1):
     assert not (experiment1 / "results").exists()
 
 
+def red_shape(image):
+    """The width over the height of whatever is red, if anything is."""
+    pixels = np.asarray(image, int)
+    rows, columns = np.nonzero((pixels[..., 0] > 240) & (pixels[..., 1] < 20))
+    return len(rows) and np.ptp(columns) / np.ptp(rows)
+
+
 def test_consent_typing_a_video_a_return_visit_and_a_sequential_lineup(display, delayed):
     replace_in(delayed / "study.toml", "composite = {}", "composite = { procedure.builds = false }")
     configure(
@@ -292,9 +299,8 @@ def test_consent_typing_a_video_a_return_visit_and_a_sequential_lineup(display, 
             while (screen := station.next("shown", "finished")).step != last:
                 buttons = screen.details.get("buttons", {})
                 if screen.step == "exposure":
-                    station.until(
-                        lambda: station.screenshot("new video").getpixel((683, 384))[0] > 240
-                    )
+                    shape = station.until(lambda: red_shape(station.screenshot("new video")))
+                    assert shape == pytest.approx(16 / 9, abs=0.02)
                     continue
                 if "typed" in buttons:
                     words = next(typing)
@@ -313,7 +319,7 @@ def test_consent_typing_a_video_a_return_visit_and_a_sequential_lineup(display, 
         results.lineups[["position", "sequential", "confidence"]].to_numpy().tolist()
         == [[2, 1, 0]] * 2
     )
-    assert all(trial.exposure_seconds > 0.6 for trial in results.records[0].trials)
+    assert all(0.6 < trial.exposure_seconds < 10 for trial in results.records[0].trials)
 
 
 def test_a_judge_names_rejects_and_rates(display, experiment2):

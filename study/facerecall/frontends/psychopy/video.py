@@ -9,6 +9,8 @@ from facerecall.design.screens import INTERRUPTED, TIMEOUT, Response
 from facerecall.frontends.psychopy.window import Window
 
 _PATIENCE_SECONDS = 10
+# The pixels of some videos, such as widescreen DV, are wider than they are tall.
+_SQUARE_PIXELS = "scale=trunc(iw*sar/2)*2:ih,setsar=1"
 
 
 def play(path: Path, seconds: float, window: Window) -> Response:
@@ -16,12 +18,13 @@ def play(path: Path, seconds: float, window: Window) -> Response:
     from ffpyplayer.player import MediaPlayer
 
     window.reveal()
-    player = MediaPlayer(str(path), loglevel="quiet")
-    began, onset, has_ended = time.perf_counter(), None, False
+    player = MediaPlayer(str(path), loglevel="quiet", ff_opts={"vf": [_SQUARE_PIXELS]})
+    onset, first, end = None, 0.0, time.perf_counter() + _PATIENCE_SECONDS
     try:
-        while time.perf_counter() < began + seconds + _PATIENCE_SECONDS:
+        # The end is the picture's, since the player's own waits for the sound.
+        while time.perf_counter() < end:
             frame, wait = player.get_frame()
-            if has_ended := wait == "eof":
+            if wait == "eof":
                 break
             if frame:
                 due = time.perf_counter() + wait
@@ -29,9 +32,12 @@ def play(path: Path, seconds: float, window: Window) -> Response:
                 time.sleep(max(0, due - time.perf_counter()))
                 flip = window.show_frame(picture)
                 onset = onset or flip
+                # A slow computer shows the frames late, and its exposure is measured as longer.
+                first = frame[1] if flip == onset else first
+                end = flip + first + seconds - frame[1]
             else:
                 time.sleep(0.002)
         offset = window.blank()
     finally:
         player.close_player()
-    return Response(TIMEOUT, offset - onset) if onset and has_ended else Response(INTERRUPTED, 0)
+    return Response(TIMEOUT, offset - onset) if onset else Response(INTERRUPTED, 0)

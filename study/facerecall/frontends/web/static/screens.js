@@ -50,7 +50,12 @@ function tiles(name, children, cells, share) {
 function video(encoded) {
   const bytes = Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0));
   const src = URL.createObjectURL(new Blob([bytes]));
-  return make("video", { src, preload: "auto", playsInline: true, disablePictureInPicture: true });
+  const made = make("video", { src, preload: "auto", playsInline: true, disablePictureInPicture: true });
+  // If the sound begins before the picture, the first frame would stand still until its time.
+  made.requestVideoFrameCallback?.((_, { mediaTime }) => {
+    if (mediaTime > made.currentTime + 0.1) made.currentTime = made.dataset.start = mediaTime;
+  });
+  return made;
 }
 
 // A draft outlasts a reload, and goes when it is handed in.

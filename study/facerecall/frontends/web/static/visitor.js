@@ -51,6 +51,17 @@ async function start(video, root) {
   return true;
 }
 
+// The video's own end waits for its sound, which may outlast the picture.
+function pictureEnd(video, seconds) {
+  return new Promise((done) => {
+    const check = () =>
+      video.ended || !video.isConnected || video.currentTime - (video.dataset.start ?? 0) >= seconds - 0.024
+        ? done()
+        : setTimeout(check, 8);
+    check();
+  });
+}
+
 async function present(screen) {
   let settle;
   let onset = Infinity;
@@ -78,7 +89,7 @@ async function present(screen) {
   const hiddenBefore = watch();
   onset = performance.now();
   if (video) {
-    video.onended = () => settle({ choice: "timeout", position: null });
+    pictureEnd(video, screen.seconds).then(() => settle({ choice: "timeout", position: null }));
     video.onerror = () => settle({ choice: "interrupted", position: null });
     video.onpause = () => video.ended || video.play();
     if (!isPlaying) video.onerror();
