@@ -1,9 +1,15 @@
 """Videos as people really cut and convert them."""
 
+import base64
+import re
+
 import pytest
 
+from facerecall.design.screens import Widgets
 from facerecall.design.videos import read_video
 from facerecall.errors import UserError
+from facerecall.frontends.web.pictures import for_browser
+from facerecall.views import View
 from support import ffmpeg
 
 PICTURE = "-f lavfi -i testsrc=160x90:30:d={}"
@@ -29,3 +35,15 @@ def test_another_codec_is_named_with_one_that_works(name, coder, called, tmp_pat
     ffmpeg(f"{PICTURE.format(0.2)} -pix_fmt yuv420p -c:v {coder}", tmp_path / name)
     with pytest.raises(UserError, match=f"coded as {called}.* WebM with VP9"):
         read_video(tmp_path, name)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.webm"])
+def test_a_browser_gets_a_video_without_its_notes(name, tmp_path):
+    notes = "-metadata title=Ada -metadata location=+51.5-000.1/ -metadata:s:v title=Ada"
+    ffmpeg(f"{PICTURE.format(1)} -pix_fmt yuv420p {notes}", tmp_path / name)
+    view = View(1, "exposure", "", 1, 1, "", [], 0, None, Widgets(), 1, video=tmp_path / name)
+    sent = base64.b64decode(for_browser(view)["video"])
+    assert b"Ada" in (tmp_path / name).read_bytes()
+    assert not re.search(rb"Ada|\+51\.5|loci", sent)
+    (tmp_path / name).write_bytes(sent)
+    assert read_video(tmp_path, name).seconds == 1

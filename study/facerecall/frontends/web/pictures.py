@@ -12,6 +12,7 @@ from PIL import Image
 
 from facerecall.design.screens import Kind
 from facerecall.faces.standardise import Picture
+from facerecall.frontends.web.videos import without_notes
 from facerecall.views import View
 
 _LOSSLESS_HEIGHT, _LINEUP_HEIGHT = 130, 480
@@ -45,7 +46,7 @@ def for_browser(view: View) -> dict[str, Any]:
         "marks": widgets.marks,
         "current": widgets.current,
         "entry": widgets.entry,
-        "video": base64.b64encode(view.video.read_bytes()).decode() if view.video else None,
+        "video": view.video and base64.b64encode(without_notes(view.video.read_bytes())).decode(),
         "seconds": view.seconds,
     }
 
