@@ -138,7 +138,7 @@ def test_a_familiar_target_needs_equally_familiar_fillers(own_folder, tmp_path):
 def test_a_famous_target_is_not_learned_and_stands_among_the_famous(shared, own_folder, tmp_path):
     known, study = tmp_path / "known", tmp_path / "study"
     known.mkdir()
-    for path in sorted(shared.glob("faces/london/smiling/*.jpg"))[:13]:
+    for path in sorted(shared.glob("faces/london/smiling/*.jpg"))[:15]:
         shutil.copy(path, known)
     init(study, own_folder, "--familiar", known, "--target", "004", protocol="experiment2")
     sessions = [take_part(study, id) for id in ("p1", "p2")]

@@ -54,6 +54,7 @@ def init(
 ) -> None:
     """Make a study from photographs."""
     from facerecall.design.creation import create_study
+    from facerecall.design.identities import PAIRS_SHEET
 
     study = create_study(
         folder,
@@ -67,6 +68,8 @@ def init(
         left_out=left_out,
     )
     _describe(study)
+    if (folder / PAIRS_SHEET).exists():
+        say(f"{folder / PAIRS_SHEET} shows the pairs that may be one person.")
     say(f"Then pilot it: {command('simulate', folder)}")
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from facerecall.design.factors import every_condition
+from facerecall.design.identities import refuse_lookalikes, set_aside_lookalikes
 from facerecall.design.lineups import Lineups
 from facerecall.design.loading import load_study
 from facerecall.design.people import Photograph
-from facerecall.design.prepared import Measured, Prepared
+from facerecall.design.prepared import Measured, Prepared, read_prepared
 from facerecall.design.roles import LEAST_TRAINING_PEOPLE, role_conflicts, too_few_training
 from facerecall.design.settings_file import read_settings
 from facerecall.design.study import CATALOGUE, Study
@@ -38,11 +39,21 @@ def rebuild(folder: Path) -> Study:
     ]
     if problems:
         raise UserError(*problems)
+    refuse_lookalikes(folder, faces, _never_compared(folder, faces))
     return build(folder, faces)
 
 
+def _never_compared(folder: Path, faces: Sequence[Surveyed]) -> list[Surveyed]:
+    try:
+        measured = read_prepared(folder / "stimuli").photographs.values()
+    except UserError:
+        return [*faces]
+    known = {(each.sha256, person_key(each.person)) for each in measured}
+    return [face for face in faces if (face.sha256, person_key(face.entry.person)) not in known]
+
+
 def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
-    """Nothing is written unless the roles and lineups are valid."""
+    """Of the faces that have a role. Nothing is written unless the roles and lineups are valid."""
     stimuli, entries = folder / "stimuli", [face.entry for face in faces]
     if problems := role_conflicts(entries, CATALOGUE) + too_few_training(entries, CATALOGUE):
         raise UserError(*problems)
@@ -59,9 +70,8 @@ def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
     for each, content in fitted.values():
         write_whole(stimuli / each.space_name, content)
     write_whole(stimuli / "prepared.json", prepared.model_dump_json().encode())
-    used = [face for face in faces if face.entry.role != "unused"]
-    used.sort(key=lambda face: ROLES.index(face.entry.role))
-    write_whole(folder / CONTACT_SHEET, png_bytes(contact_sheet(used)))
+    by_role = sorted(faces, key=lambda face: ROLES.index(face.entry.role))
+    write_whole(folder / CONTACT_SHEET, png_bytes(contact_sheet(by_role)))
     study = load_study(folder)
     draw_lineups(study)
     return study
@@ -78,7 +88,7 @@ def _fit(model: Model, faces: Sequence[Surveyed], stimuli: Path) -> tuple[Prepar
             else ()
         )
         measured[face.entry.photograph] = Measured(
-            sha256=face.sha256, landmarks=face.landmarks, weights=weights
+            sha256=face.sha256, landmarks=face.landmarks, weights=weights, person=face.entry.person
         )
     return Prepared(space_sha256=sha256(content), photographs=measured), content
 
@@ -91,11 +101,18 @@ def build_space(
         raise UserError(f"{out}: it exists already, and is left as it is. Name a new file.")
     everyone = read_folder(folder)
     held_out = by_person(e for e in everyone.entries if e.role in ("target", "filler", "practice"))
-    face_set = only_group(everyone, group, LEAST_TRAINING_PEOPLE)
+    in_group = {e.photograph for e in only_group(everyone, group, LEAST_TRAINING_PEOPLE).entries}
     entries = [
-        e for e in face_set.entries if e.role != "unused" and person_key(e.person) not in held_out
+        e
+        for e in everyone.entries
+        if e.role != "unused" and (e.photograph in in_group or person_key(e.person) in held_out)
     ]
-    faces = usable_faces(replace(face_set, entries=entries), left_out)
+    faces = usable_faces(replace(everyone, entries=entries), left_out)
+    if held_out:  # or else nobody's second name can do harm
+        faces = set_aside_lookalikes(faces, everyone, left_out)[0]
+    faces = [
+        f for f in faces if f.entry.role != "unused" and person_key(f.entry.person) not in held_out
+    ]
     if len(faces) < 2:
         raise UserError(f"{folder}: a face space needs two usable photographs or more. Add some.")
     space = FaceSpace.of_model(model).fit(faces, folder / OVERLAY_FOLDER)

@@ -10,6 +10,7 @@ from typing import Any
 from facerecall.design.building import build
 from facerecall.design.casting import Needs, cast
 from facerecall.design.drafts import drafting, refuse_if_in_use
+from facerecall.design.identities import draw_pairs, set_aside_lookalikes
 from facerecall.design.loading import load_study
 from facerecall.design.roles import LEAST_TRAINING_PEOPLE, role_conflicts
 from facerecall.design.settings import FILLERS, Controls, Display, EngineSettings, Judging, Settings
@@ -127,8 +128,11 @@ def create_study(
         faces = _gather(face_set, "photographs", left_out)
         if familiar:
             faces += _famous(_gather(read_folder(familiar), "familiar", left_out), faces)
+        faces, lookalikes = set_aside_lookalikes(
+            without_copies(faces, left_out), face_set, left_out, targets
+        )
         casting = cast(
-            without_copies(faces, left_out),
+            faces,
             replace(template.needs, fillers=fillers),
             targets,
             share=face_set.demonstration,
@@ -155,7 +159,9 @@ def create_study(
         )
         with drafting(folder) as draft:
             _write_files(draft, template, settings, face_set, casting.faces)
-            build(draft, casting.faces)
+            build(draft, [face for face in casting.faces if face.entry.role != "unused"])
+            if lookalikes:
+                draw_pairs(draft, lookalikes)
     return load_study(folder)
 
 

@@ -21,10 +21,12 @@ class Measured(Frozen):
     landmarks: Landmarks
     weights: Weights = ()
     """A target's projection into the face space."""
+    person: str = ""
+    """The name under which its face was compared with the others. Formats 1 and 2 have none."""
 
 
 class Prepared(Frozen):
-    format: Literal[1, 2] = 2
+    format: Literal[1, 2, 3] = 3
     space_sha256: str
     photographs: dict[str, Measured]
     others: dict[Model, "Prepared"] = Field(default_factory=dict)
@@ -39,7 +41,7 @@ def read_prepared(stimuli: Path) -> Prepared:
     path = stimuli / "prepared.json"
     try:
         content = json.loads(path.read_bytes())
-        refuse_newer_format(path, dict(content).get("format"), 2)
+        refuse_newer_format(path, dict(content).get("format"), 3)
         return Prepared.model_validate(content)
     except (FileNotFoundError, ValueError, TypeError):
         raise UserError(f"{path}: it is missing or damaged. To remake it, {REBUILD}.") from None

@@ -7,11 +7,13 @@ from pathlib import Path
 import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
-from facerecall.faces.standardise import ABOVE, BELOW, HEIGHT, SIDE, WIDTH
+from facerecall.faces.photographs import open_photograph
+from facerecall.faces.standardise import ABOVE, BELOW, HEIGHT, SIDE, WIDTH, frame_alike
 from facerecall.faces.survey import Surveyed
 
 Tile = tuple[Image.Image, str]
 _GAP, _LINE = 10, 15
+_PORTRAITS_IN_A_ROW = 8
 # It comes with Matplotlib, and so is the same on every machine.
 FONT = str(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"))
 
@@ -59,3 +61,20 @@ def contact_sheet(faces: Sequence[Surveyed]) -> Image.Image:
         entry = face.entry
         tiles.append((image, f"{entry.person} {entry.role}\n{entry.photograph}"))
     return sheet([("", tiles[at : at + 14]) for at in range(0, len(tiles), 14)], 2 * HEIGHT)
+
+
+def sheet_of_groups(groups: Sequence[Sequence[Surveyed]]) -> Image.Image:
+    """Photographs that may show one person stand side by side, with a space after each group."""
+    rows: list[list[Tile]] = [[]]
+    for group in groups:
+        if rows[-1] and len(rows[-1]) + 1 + len(group) > _PORTRAITS_IN_A_ROW:
+            rows.append([])
+        elif rows[-1]:
+            rows[-1].append((Image.new("RGB", (1, 2), "white"), ""))
+        for face in group:
+            if len(rows[-1]) == _PORTRAITS_IN_A_ROW:
+                rows.append([])
+            picture = frame_alike([(open_photograph(face.path), face.landmarks.points)], "whole")[0]
+            picture.image.thumbnail((400, 400))
+            rows[-1].append((picture.image, f"{face.entry.person}\n{face.path.name}"))
+    return sheet([("", row) for row in rows], 200, "Faces that stand together may be one person.")

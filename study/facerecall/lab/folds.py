@@ -10,6 +10,7 @@ import numpy as np
 
 from facerecall.archives import archive_bytes
 from facerecall.arrays import FloatArray, Pixels
+from facerecall.design.identities import set_aside_lookalikes
 from facerecall.design.roles import (
     LEAST_TRAINING_PEOPLE,
     best_first,
@@ -61,12 +62,20 @@ def prepare_folds(
     entries = [entry for entry in face_set.entries if entry.role != "unused"]
     paths = [face_set.folder / entry.photograph for entry in entries]
     files = [path for path in (*paths, *map(tem_beside, paths)) if path and path.is_file()]
-    facts = [settings.face_model, settings.folds, settings.seed, [*map(asdict, entries)]]
+    rows = [{k: v for k, v in asdict(entry).items() if v != ()} for entry in entries]
+    facts = [settings.face_model, settings.folds, settings.seed, rows]
     key = sha256(json.dumps([*facts, [sha256(path.read_bytes()) for path in files]]).encode())
     folders = [work / f"faces-{key[:12]}" / f"fold-{n + 1}" for n in range(settings.folds)]
     if all((folder / _PEOPLE).is_file() for folder in folders):
         return folders
-    faces = usable_faces(replace(face_set, entries=entries), lambda why: say(f"Left out: {why}"))
+
+    def left_out(why: str) -> None:
+        say(f"Left out: {why}")
+
+    # Roles mean nothing here, where everyone is a target in one fold and trains the others.
+    face_set = replace(face_set, entries=[replace(entry, role="") for entry in entries])
+    faces = set_aside_lookalikes(usable_faces(face_set, left_out), face_set, left_out)[0]
+    faces = [face for face in faces if face.entry.role != "unused"]
     people = _dealt(faces, settings, str(face_set.folder))
     surveyed = {face.entry.photograph: face for face in faces}
     kinds = set.intersection(*({entry.kind for entry in rows} for rows in people))
