@@ -92,7 +92,7 @@ def test_a_targets_photograph_cannot_train_under_another_name(experiment1):
         ),
         ("study.toml", "lineup_after =", "lineup_afterr =", 'Did you mean "lineup_after"'),
         ("study.toml", "demonstration = true", "demonstration = false", "filler for two targets"),
-        ("study.toml", "lineup_size = 7", "lineup_size = 8", "list of 6 fillers"),
+        ("study.toml", "lineup_size = 7", "lineup_size = 9", "list of 7 fillers"),
         ("study.toml", '"Continue"', '"\U0010fffd"', "no font on this computer"),
         ("stimuli/faces.csv", ",filler,", ",filer,", 'Did you mean "filler"'),
         ("stimuli/faces.csv", ",target,,no", ",target,,yes", "only one is famous"),

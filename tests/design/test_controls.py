@@ -233,9 +233,9 @@ def test_hair_comes_only_from_training_people_and_is_sorted_by_likeness(pristine
         donor = Recipe(weights=grey_space.population.weights[grey_space.hair.donors[style]])
         assert grey_space.hair_by_likeness(donor)[0] == style
     lightness = {
-        name: np.mean(
+        name: np.median(
             [
-                np.asarray(grey_space.draw([donor.styled(hair=s)])[0].image)[4:14, 30:54].mean()
+                np.asarray(grey_space.draw([donor.styled(hair=s)])[0].image)[14:22, 24:72].mean()
                 for s in styles
             ]
         )

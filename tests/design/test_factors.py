@@ -119,7 +119,7 @@ def test_one_participant_builds_with_both_face_models(experiment2):
             "heeds it",
         ),
         ("[between.a]\nx = {}\ny = { procedure.builds = false }", "no step that heeds it"),
-        ("[between.a]\nx = {}\ny = { memory.target_absent = true }", "needs 7"),
+        ("[between.a]\nx = {}\ny = { memory.lineup_size = 9 }", "needs 8"),
         ("[within.a]\nx = {}\ny = {}\nz = {}", "a multiple of 3 targets"),
         (
             f"{EXPOSURE}\n[between.a]\nx = {{}}\ny = {{ timing.exposure_seconds = 1 }}",

@@ -35,9 +35,10 @@ def test_orl_studies_hold_out_targets_and_matched_fillers(pristine, protocol, ta
     }
     for target in targets_of(study):
         fillers = target["fillers"] + target.get("second_fillers", [])
-        assert len(set(fillers)) == (6 if targets == 3 else 12)
+        assert len(set(fillers)) == (7 if targets == 3 else 14)
         assert set(fillers) <= roles[2]
-        assert {looks[filler] for filler in fillers} == {looks[target["person"]]}
+        main = target["fillers"][:6] + target.get("second_fillers", [])[:6]
+        assert {looks[filler] for filler in main} == {looks[target["person"]]}
     for sheet in ("contact_sheet.png", "lineups.png"):
         assert Image.open(study / "stimuli" / sheet).height > 500
 

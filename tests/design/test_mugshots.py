@@ -78,7 +78,7 @@ def test_check_warns_of_lineup_faces_among_the_mugshots(composite, tmp_path):
             image.save(folder / f"{person}.jpg")
     facerecall("identify", folder, "--save-index", composite / "index.npz")
     configure(composite, mugshot_gallery='"index.npz"')
-    assert f"{target['person']}, from the lineups" in facerecall("check", composite)
+    assert f"The mugshots include {target['person']}" in facerecall("check", composite)
 
 
 @pytest.mark.parametrize("again", [True, False])

@@ -11,6 +11,7 @@ from facerecall.design.loading import load_study
 from facerecall.design.people import Photograph
 from facerecall.design.prepared import Measured, Prepared, read_prepared
 from facerecall.design.roles import LEAST_TRAINING_PEOPLE, role_conflicts, too_few_training
+from facerecall.design.settings import MOST_FILLERS
 from facerecall.design.settings_file import read_settings
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.errors import UserError
@@ -135,11 +136,13 @@ def draw_lineups(study: Study) -> None:
             for picture, photograph, caption in zip(pictures, photographs, captions, strict=True)
         ]
 
+    captions = ["target", *["filler"] * (study.settings.judging.lineup_size - 1)]
+    captions += ["spare"] * (MOST_FILLERS + 1)
     rows = [
         (
             f"Target {target.person}: {name}",
             tiles([target.exposure], ["as studied"])
-            + tiles([target.lineup, *fillers], ["target", *["filler"] * len(fillers)]),
+            + tiles([target.lineup, *fillers], captions[: len(fillers) + 1]),
         )
         for target in study.targets
         for name, fillers in zip(("fillers", "second_fillers"), target.fillers, strict=False)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from facerecall.design.matching import MISMATCH, attribute_costs, likeness_costs
+from facerecall.arrays import FloatArray
+from facerecall.design.matching import MISMATCH, match
 from facerecall.design.roles import (
     LEAST_TRAINING_PEOPLE,
     best_first,
@@ -90,12 +91,8 @@ class _Pool:
         self.roles = [max(row.role for row in rows) for rows in self.photographs]
         if len(self.people) < needs.people(sharing=True) - needs.fillers * needs.lineups:
             raise self._too_few()
-        best = [surveyed[person.photograph] for person in self.people]
-        self.costs = (
-            attribute_costs(self.people)
-            + likeness_costs([face.crop for face in best])
-            + likeness_costs([face.head for face in best])
-        )
+        matching = match([[surveyed[row.photograph] for row in rows] for rows in self.photographs])
+        self.descriptions, self.costs, self.is_doubtful = matching
 
     def name(self, index: int) -> str:
         return self.people[index].person
@@ -138,11 +135,11 @@ class _Pool:
             self.roles[index] = "target"
 
     def choose_targets(self, random: np.random.Generator, share: bool) -> None:
-        """Typical members of the groups with most people left, so that fillers can match."""
-        numeric = numeric_columns([person.attributes for person in self.people])
+        """From the groups with most people left, those who have the best fillers."""
+        numeric = numeric_columns(self.descriptions)
         groups = [
-            (person.famous, *sorted(kv for kv in person.attributes.items() if kv[0] not in numeric))
-            for person in self.people
+            (person.famous, *sorted(kv for kv in described.items() if kv[0] not in numeric))
+            for person, described in zip(self.people, self.descriptions, strict=True)
         ]
         sizes = Counter(groups[index] for index in self.having("", "filler", "target"))
         wanted = [False] * (self.plain_targets_wanted() - len(self.having("target", famous=False)))
@@ -157,40 +154,46 @@ class _Pool:
             free = several if len(several) > len(free) / 2 else free
             group = max((groups[i] for i in free), key=lambda g: sizes[g] - use * taken[g])
             members = [index for index in free if groups[index] == group]
-            totals = self.costs[np.ix_(members, members)].sum(axis=1)
-            typical = np.array(members)[totals <= np.quantile(totals, 0.25)]
-            self.roles[int(random.choice(typical))] = "target"
+            totals = self._cost_of_best_fillers(members, share)
+            totals += MISMATCH / 2 * self.is_doubtful[members]
+            best = np.array(members)[totals <= np.quantile(totals, 0.12)]
+            self.roles[int(random.choice(best))] = "target"
+
+    def _cost_of_best_fillers(self, members: list[int], share: bool) -> FloatArray:
+        """For each as a target, among the people whom the targets so far do not need."""
+        each, targets = self.needs.fillers * self.needs.lineups, self.having("target")
+        others = self.having("", "filler", famous=self.people[members[0]].famous)
+        if share:  # then the same people must suit them all
+            costs = self.costs[np.ix_(members, others)] + self.costs[np.ix_(targets, others)].sum(0)
+            return np.asarray(np.sort(costs)[:, : 2 * self.needs.fillers + 1].mean(axis=1))
+        for target in targets:
+            left = sorted(others, key=self.costs[target].__getitem__)[each:]
+            others = left if len(left) > each else others
+        # The cheapest is the person themself, who may have no other.
+        return np.asarray(
+            np.sort(self.costs[np.ix_(members, others)])[:, 1 : each + 1].sum(axis=1) / each
+        )
 
     def choose_fillers(self, share: bool) -> dict[int, list[list[int]]]:
-        """For each target, the fillers of each lineup."""
-        each = self.needs.fillers * self.needs.lineups
+        """For each target, the fillers of each lineup. If people allow, each ends with a spare."""
         lineups: dict[int, list[list[int]]] = {}
+        count, each = self.needs.lineups, self.needs.fillers * self.needs.lineups
         for famous in (False, True):
-            targets = self.having("target", famous=famous)
-            if not targets:
+            if not (targets := self.having("target", famous=famous)):
                 continue
             others = self.having("", "filler", famous=famous)
             costs = np.array([self._filler_costs(target, others) for target in targets])
-            if share and not famous:
-                size = min(2 * self.needs.fillers, self.spare())
-                chosen = np.argsort(costs.sum(axis=0), kind="stable")[:size]
-                if len(chosen) < each or costs[:, chosen].max() >= _UNFIT:
-                    raise self._too_few()
-                ring = [others[i] for half in _even_halves(chosen.tolist()) for i in half]
-                for number, target in enumerate(targets):
-                    turned = np.roll(ring, -number * (size // len(targets))).tolist()
-                    lineups[target] = np.reshape(turned[:each], (self.needs.lineups, -1)).tolist()
-                continue
-            places = np.repeat(costs, each, axis=0)
-            rows, columns = linear_sum_assignment(places)
-            if len(rows) < len(places) or places[rows, columns].max() >= _UNFIT:
+            most = len(others) if famous else self.spare()
+            chosen = (_shared if share and not famous else _apart)(costs, self.needs, most)
+            if len(chosen[0]) < each:
                 raise self._too_few_famous(targets, len(others)) if famous else self._too_few()
-            for target, row, mine in zip(targets, costs, columns.reshape(-1, each), strict=True):
-                ranked = [others[index] for index in sorted(mine, key=row.__getitem__)]
-                lineups[target] = _even_halves(ranked) if self.needs.lineups == 2 else [ranked]
-        for filler in {
-            index for sets in lineups.values() for each_set in sets for index in each_set
-        }:
+            for target, own in zip(targets, chosen, strict=True):
+                people = [others[index] for index in own]
+                sets = np.reshape(people[:each], (count, -1)).tolist()
+                lineups[target] = [
+                    [*sets[n], *people[each + n : each + n + 1]] for n in range(count)
+                ]
+        for filler in {index for sets in lineups.values() for one in sets for index in one}:
             self.roles[filler] = "filler"
         return lineups
 
@@ -253,6 +256,42 @@ class _Pool:
         )
 
 
-def _even_halves(ranked: list[int]) -> list[list[int]]:
-    """Deal in the order ABBA, so that neither half has the better matches."""
-    return [[x for at, x in enumerate(ranked) if (at + 1) // 2 % 2 == half] for half in (0, 1)]
+def _apart(costs: FloatArray, needs: Needs, most: int) -> list[list[int]]:
+    """From (targets, people) costs, each target's fillers, lineup by lineup, then its spares."""
+    each = needs.fillers * needs.lineups
+    if not (main := _cheapest(costs, each)):
+        return [[]]
+    left = costs.copy()
+    left[:, np.ravel(main)] = _UNFIT
+    has_spares = most >= len(costs) * (each + needs.lineups)
+    spares = (has_spares and _cheapest(left, needs.lineups)) or [[]] * len(costs)
+    return [_dealt(own, needs.lineups) + more for own, more in zip(main, spares, strict=True)]
+
+
+def _cheapest(costs: FloatArray, each: int) -> list[list[int]]:
+    """So many people for each target, the best first. Empty if there are too few."""
+    places = np.repeat(costs, each, axis=0)
+    rows, columns = linear_sum_assignment(places)
+    if len(rows) < len(places) or places[rows, columns].max() >= _UNFIT:
+        return []
+    chosen = columns.reshape(-1, each).tolist()
+    return [sorted(own, key=row.__getitem__) for row, own in zip(costs, chosen, strict=True)]
+
+
+def _shared(costs: FloatArray, needs: Needs, most: int) -> list[list[int]]:
+    """As `_apart` gives them, but from one ring of people, which each target enters elsewhere."""
+    each, parts = needs.fillers * needs.lineups, max(2, needs.lineups)
+    ranked = np.argsort(costs.sum(axis=0), kind="stable").tolist()
+    fit = [index for index in ranked if costs[:, index].max() < _UNFIT][:most]
+    ring, beyond = _dealt(fit[: parts * needs.fillers], parts), fit[parts * needs.fillers :]
+    size = each + needs.lineups * (len(fit) >= each + needs.lineups)
+    step = len(ring) // len(costs)
+    return [[*ring[n * step :], *ring[: n * step], *beyond][:size] for n in range(len(costs))]
+
+
+def _dealt(ranked: list[int], hands: int) -> list[int]:
+    """Hand after hand. They are dealt to and fro, as ABBA, so that none has the better matches."""
+    turns = [*range(hands), *reversed(range(hands))]
+    return [
+        x for hand in range(hands) for at, x in enumerate(ranked) if turns[at % len(turns)] == hand
+    ]

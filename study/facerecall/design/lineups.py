@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from facerecall.design.matching import differences
+from facerecall.design.matching import description, differences
 from facerecall.design.people import Photograph, Target
 from facerecall.design.prepared import REBUILD, Prepared
 from facerecall.design.roles import best_first, exposure_and_lineup
@@ -94,6 +94,9 @@ class Lineups:
         self._refuse(f'"{name}" {problem}', setting)
         return []
 
+    def _described(self, name: str) -> dict[str, str]:
+        return description(self._people[person_key(name)])
+
     def _is_measured(self, entry: Entry) -> bool:
         measured = self._measured.get(entry.photograph)
         return measured is not None and (entry.role != "target" or bool(measured.weights))
@@ -131,7 +134,9 @@ class Lineups:
                     f'of "{name}" and its filler "{filler.person}", only one is famous. '
                     "Choose fillers who are as well known as the target."
                 )
-            if unlike := differences(own[0], filler, self._numeric):
+            if unlike := differences(
+                self._described(name), self._described(filler.person), self._numeric
+            ):
                 self.notes.append(
                     f'Filler "{filler.person}" differs from target "{name}" in {", ".join(unlike)}.'
                 )

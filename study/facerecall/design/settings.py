@@ -323,10 +323,11 @@ class Simulation(Section):
 class TargetSettings(Section):
     person: str = Field(description="As in stimuli/faces.csv.")
     fillers: tuple[str, ...] = Field(
-        max_length=MOST_FILLERS, description="For the judges, and for one memory lineup."
+        max_length=MOST_FILLERS + 1,
+        description="For the judges, and one memory lineup. target_absent uses the spare.",
     )
     second_fillers: tuple[str, ...] = Field(
-        default=(), max_length=MOST_FILLERS, description="Others, for the other memory lineup."
+        default=(), max_length=MOST_FILLERS + 1, description="Others, for the other memory lineup."
     )
     description: str = Field(default="", max_length=500, description="For mock witnesses to go by.")
     video: Annotated[str, _Slashes] = Field(

@@ -27,6 +27,12 @@ def number(text: str) -> float:
     return value if math.isfinite(value) else math.nan
 
 
+def sex_of(attributes: Attributes) -> str:
+    """From the sex or gender column, with one spelling for female and one for male."""
+    word = attributes.get("sex") or attributes.get("gender", "")
+    return {1.0: "male", -1.0: "female", 0: word}[_SEXES.get(word, 0)]
+
+
 def numeric_columns(people: Sequence[Attributes]) -> set[str]:
     """Attributes that are measures, such as age. Sex, ethnicity and any two numbers are codes.
 

@@ -18,6 +18,7 @@ from facerecall.design.roles import (
     for_training,
 )
 from facerecall.errors import UserError
+from facerecall.faces.attributes import sex_of
 from facerecall.faces.catalogue import Entry, by_person
 from facerecall.faces.landmarks import tem_beside
 from facerecall.faces.photographs import open_photograph
@@ -108,11 +109,7 @@ def _dealt(faces: Sequence[Surveyed], settings: Settings, source: str) -> list[l
             "more people, or use more folds."
         )
     order = np.random.default_rng(settings.seed).permutation(len(people))
-    return sorted((people[index] for index in order), key=lambda rows: _sex(rows[0]))
-
-
-def _sex(entry: Entry) -> str:
-    return entry.attributes.get("sex") or entry.attributes.get("gender", "")
+    return sorted((people[index] for index in order), key=lambda rows: sex_of(rows[0].attributes))
 
 
 def _save(
@@ -126,7 +123,7 @@ def _save(
     space.save(folder / _SPACE)
     people = {
         "people": [face.entry.person for face in exposures],
-        "sexes": [_sex(face.entry) for face in exposures],
+        "sexes": [sex_of(face.entry.attributes) for face in exposures],
         "weights": [space.project(face.path) for face in exposures],
         "exposures": seen(exposures),
         "lineups": seen(lineups),

@@ -1,0 +1,43 @@
+"""Which targets and fillers a study gets."""
+
+import tomllib
+
+from support import facerecall, set_in, take_part
+
+# Model-labelled from London's photographs. White men who plainly fit.
+SHAVEN = {"021", "037", "105", "172"}
+BLOND = {"012", "068", "125", "128"}
+BEARDED = {"004", "017", "022", "033", "037", "092", "101", "105", "108", "131", "140"}
+
+
+def targets_of(study):
+    return tomllib.loads((study / "study.toml").read_text(encoding="utf-8"))["targets"]
+
+
+def init(study, folder, *more, protocol="experiment1"):
+    return facerecall("init", study, "--protocol", protocol, "--faces", folder, *more)
+
+
+def test_fillers_share_the_targets_hair_and_facial_hair(shared, tmp_path):
+    named = ("--target", "031", "--target", "022", "--target", "097")
+    init(tmp_path / "study", shared / "faces/london/neutral", *named)
+    fillers = {
+        target["person"]: set(target["fillers"][:6]) for target in targets_of(tmp_path / "study")
+    }
+    assert not fillers["031"] & (SHAVEN | BLOND)
+    assert fillers["031"] & BEARDED <= {"140"}  # whose beard is grey, and so no darker than skin
+    assert len(fillers["022"] & BEARDED) >= 5
+    assert not fillers["022"] & (SHAVEN | BLOND)
+
+
+def test_a_target_whom_nobody_matches_is_not_chosen(shared, tmp_path):
+    init(tmp_path / "study", shared / "faces/london/neutral")
+    assert not {t["person"] for t in targets_of(tmp_path / "study")} & {"031", *SHAVEN}
+
+
+def test_a_spare_filler_lets_any_lineup_lack_its_target(experiment2):
+    set_in(experiment2, "judging", target_absent=True)
+    set_in(experiment2, "memory", target_absent=True)
+    views = take_part(experiment2, "p1").views + take_part(experiment2, "j1", "judge").views
+    lineups = [view for view in views if view.kind == "lineup"]
+    assert [(len(v.pictures), v.widgets.enabled) for v in lineups] == [(7, ["not_there"])] * 6
