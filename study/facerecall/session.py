@@ -60,6 +60,7 @@ class Session:
             materials.kits(manifest),
             manifest.person,
             has_consented=manifest.medium == "browser",
+            format=manifest.format,
         )
         self.token = 1
         """The current screen's number."""

@@ -1,8 +1,11 @@
 """Which targets and fillers a study gets."""
 
+import json
 import tomllib
 
-from support import facerecall, set_in, take_part
+import pytest
+
+from support import events, facerecall, replace_in, set_in, take_part
 
 # Model-labelled from London's photographs. White men who plainly fit.
 SHAVEN = {"021", "037", "105", "172"}
@@ -41,3 +44,31 @@ def test_a_spare_filler_lets_any_lineup_lack_its_target(experiment2):
     views = take_part(experiment2, "p1").views + take_part(experiment2, "j1", "judge").views
     lineups = [view for view in views if view.kind == "lineup"]
     assert [(len(v.pictures), v.widgets.enabled) for v in lineups] == [(7, ["not_there"])] * 6
+
+
+def memory_lineups(study, id):
+    """For each target, each lineup's label, fillers and position."""
+    found = {}
+    for row in events(study, id, "shown"):
+        if row["step"] == "lineup":
+            details = json.loads(row["details"])
+            fillers = {face["person"] for face in details["faces"]} - {row["target"]}
+            found.setdefault(row["target"], []).append((row["label"], fillers, details["answer"]))
+    return found.values()
+
+
+@pytest.mark.parametrize("first", ["before", "after"])
+def test_every_lineup_of_a_target_has_its_own_fillers_and_position(first, experiment2):
+    script, after = experiment2 / "protocols/experiment2.py", 'lineup(trial, target, label="after")'
+    replace_in(script, after, f"{after}\n        yield from {after.replace('after', 'later')}")
+    if first == "after":
+        replace_in(script, 'yield from lineup(trial, target, label="before")', "")
+    else:
+        assert "--recast --lineups 3" in facerecall("check", experiment2, code=1)
+        facerecall("rebuild", experiment2, "--recast", "--lineups", 3)
+    for id in ("p1", "p2"):
+        take_part(experiment2, id)
+        for lineups in memory_lineups(experiment2, id):
+            labels, fillers, positions = zip(*lineups, strict=True)
+            assert (labels[0], *labels[-2:]) == (first, "after", "later")
+            assert len(set.union(*fillers)) == 6 * len(set(positions)) == 6 * len(labels)

@@ -73,11 +73,17 @@ def init(
     say(f"Then pilot it: {command('simulate', folder)}")
 
 
-def rebuild(folder: Folder) -> None:
+def rebuild(
+    folder: Folder,
+    recast: Annotated[bool, typer.Option("--recast", help="Choose the fillers again.")] = False,
+    lineups: Annotated[
+        int | None, typer.Option(min=1, max=3, help="Recast with so many for each target.")
+    ] = None,
+) -> None:
     """Refit the face space after changing faces.csv or photographs."""
-    from facerecall.design import building
+    from facerecall.design import building, recasting
 
-    _describe(building.rebuild(folder))
+    _describe(recasting.recast(folder, lineups) if recast or lineups else building.rebuild(folder))
 
 
 def check(folder: Folder) -> None:

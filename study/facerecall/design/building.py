@@ -11,11 +11,11 @@ from facerecall.design.loading import load_study
 from facerecall.design.people import Photograph
 from facerecall.design.prepared import Measured, Prepared, read_prepared
 from facerecall.design.roles import LEAST_TRAINING_PEOPLE, role_conflicts, too_few_training
-from facerecall.design.settings import MOST_FILLERS
+from facerecall.design.settings import FILLER_LISTS, MOST_FILLERS
 from facerecall.design.settings_file import read_settings
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.errors import UserError
-from facerecall.faces.catalogue import ROLES, by_person, person_key, read_catalogue
+from facerecall.faces.catalogue import ROLES, Entry, by_person, person_key, read_catalogue
 from facerecall.faces.photographs import OVERLAY_FOLDER, open_photograph, png_bytes
 from facerecall.faces.recipe import WEIGHT_DECIMALS
 from facerecall.faces.sets import only_group, read_folder, usable_faces
@@ -32,6 +32,11 @@ def rebuild(folder: Path) -> Study:
     """Catch up with edits to faces.csv, the photographs or the targets."""
     read_settings(folder / "study.toml")
     entries = [e for e in read_catalogue(folder / CATALOGUE) if e.role not in ("", "unused")]
+    return build(folder, survey_again(folder, entries))
+
+
+def survey_again(folder: Path, entries: Sequence[Entry]) -> list[Surveyed]:
+    """Photographs of a study that are to have roles. Any that cannot have one is an error."""
     faces, problems = survey(folder / "stimuli", entries)
     problems += [
         f"{copy.path}: it is the same photograph as {first.path}. "
@@ -41,7 +46,7 @@ def rebuild(folder: Path) -> Study:
     if problems:
         raise UserError(*problems)
     refuse_lookalikes(folder, faces, _never_compared(folder, faces))
-    return build(folder, faces)
+    return faces
 
 
 def _never_compared(folder: Path, faces: Sequence[Surveyed]) -> list[Surveyed]:
@@ -145,6 +150,6 @@ def draw_lineups(study: Study) -> None:
             + tiles([target.lineup, *fillers], captions[: len(fillers) + 1]),
         )
         for target in study.targets
-        for name, fillers in zip(("fillers", "second_fillers"), target.fillers, strict=False)
+        for name, fillers in zip(FILLER_LISTS, target.fillers, strict=False)
     ]
     write_whole(study.folder / LINEUP_SHEET, png_bytes(sheet(rows, 200)))

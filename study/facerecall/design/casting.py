@@ -15,7 +15,7 @@ from facerecall.design.roles import (
     exposure_and_lineup,
     for_training,
 )
-from facerecall.design.settings import FILLERS, TargetSettings
+from facerecall.design.settings import FILLER_LISTS, FILLERS, TargetSettings
 from facerecall.errors import UserError, suggest
 from facerecall.faces.attributes import numeric_columns
 from facerecall.faces.catalogue import Entry, by_person, person_key
@@ -53,22 +53,25 @@ def cast(
     named: Sequence[str],
     *,
     share: bool,
-    seed: int,
+    seed: int | None,
     source: str,
 ) -> Casting:
-    """Roles that the entries already have are kept, and `named` people become targets."""
+    """Roles that the entries already have are kept, and `named` people become targets.
+
+    Any further targets are chosen by the `seed`. Without one, there are none.
+    """
     pool = _Pool(faces, needs, source)
     pool.take_named_targets(named)
     share = share or pool.spare() < needs.fillers * needs.lineups * pool.plain_targets_wanted()
-    pool.choose_targets(np.random.default_rng(seed), share)
+    if seed is not None:
+        pool.choose_targets(np.random.default_rng(seed), share)
     fillers = pool.choose_fillers(share)
     practice = pool.choose_practice()
     targets = []
     for target in pool.having("target"):
-        first, second = (tuple(map(pool.name, people)) for people in (*fillers[target], [])[:2])
-        targets.append(
-            TargetSettings(person=pool.name(target), fillers=first, second_fillers=second)
-        )
+        lists = zip(FILLER_LISTS, fillers[target], strict=False)
+        named_lists = {name: [*map(pool.name, people)] for name, people in lists}
+        targets.append(TargetSettings.model_validate({"person": pool.name(target), **named_lists}))
     roles = pool.roles_of_photographs()
     with_roles = [
         replace(face, entry=replace(face.entry, role=roles.get(face.entry.photograph, "unused")))

@@ -20,6 +20,8 @@ from facerecall.search.engine import Engine
 if TYPE_CHECKING:
     from facerecall.faces.appearance.model import Appearance
 
+SESSION_FORMAT = 3
+
 T = TypeVar("T")
 Step = Generator[Screen, Response, T]
 
@@ -41,8 +43,12 @@ class Context:
     person_id: str
     levels: Levels = field(default_factory=dict)
     has_consented: bool = False
+    format: int = SESSION_FORMAT
+    """Of the session. One that an earlier release began must replay the screens that it logged."""
     seen: set[str] = field(default_factory=set)
     """The targets that this person has studied so far."""
+    lineups_used: dict[str, set[int]] = field(default_factory=dict)
+    """For each target, which of its sets of fillers and positions this person has had."""
     explained: list[str] = field(default_factory=lambda: ["one_pick"])
     """The ways of answering a grid that this person has been told of, the latest last."""
     _counts: Counter[str] = field(default_factory=Counter)

@@ -57,9 +57,12 @@ def arrange_targets(
         size = lineups[index].lineup_size
         before = _position(turn, 0, index, lineups[index], len(rows))
         after = (before + (turn // size + 2 * index + 2) % (size - 1)) % size + 1
+        others = [(after + step) % size + 1 for step in range(size)]
+        others = [place for place in others if place not in (before, after)] or [before]
+        third = [others[turn // size % len(others)]] * (len(targets[index].fillers) > 2)
         update = {
             "swap_fillers": bool((turn + turn // 2 + turn // 4) % 2),
-            "positions": (before, after),
+            "positions": (before, after, *third),
             "absent": lineups[index].target_absent and _is_absent(phase, index, targets),
         }
         arranged.append(targets[index].model_copy(update=update))

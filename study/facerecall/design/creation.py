@@ -168,7 +168,8 @@ def create_study(
 def _write_files(
     draft: Path, template: Template, settings: Settings, source: FaceSet, faces: Sequence[Surveyed]
 ) -> None:
-    write_settings(draft / "study.toml", settings, template.wording, template.unused_settings)
+    unused = (*template.unused_settings, "third_fillers")
+    write_settings(draft / "study.toml", settings, template.wording, unused)
     write_catalogue(draft / CATALOGUE, [face.entry for face in faces])
     for notebook in (BUNDLED / "analysis").glob("*.ipynb"):
         name = "0" + notebook.name[1:] if notebook.name == template.leads else notebook.name

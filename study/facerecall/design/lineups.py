@@ -61,7 +61,7 @@ class Lineups:
             self._refuse(f'"{name}" is a target twice. Remove one.')
         uses: Counter[str] = Counter()
         for target in settings.targets:
-            fillers = [person_key(name) for name in (*target.fillers, *target.second_fillers)]
+            fillers = [person_key(name) for names in target.lineups for name in names]
             if short := too_few_fillers(target.person, len(target.fillers), settings.judging):
                 self._refuse(short)
             if len(set(fillers)) < len(fillers):
@@ -114,9 +114,7 @@ class Lineups:
         name = settings.person
         own = self._photographs(name, "target")
         sets = [
-            [self._photographs(filler, "filler") for filler in names]
-            for names in (settings.fillers, settings.second_fillers)
-            if names
+            [self._photographs(filler, "filler") for filler in names] for names in settings.lineups
         ]
         fillers = [rows for each in sets for rows in each]
         if not own or not fillers or not all(fillers):

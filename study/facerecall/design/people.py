@@ -45,7 +45,7 @@ class Target(Frozen):
     lineup: _Shared
     learning: tuple[_Shared, ...]
     fillers: tuple[tuple[_Shared, ...], ...]
-    """The judges' fillers, and then any second set."""
+    """The judges' fillers, and then any further sets."""
     swap_fillers: bool = False
     """Whether the second set is in the first memory lineup."""
     positions: tuple[int, ...] = ()

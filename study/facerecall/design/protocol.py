@@ -6,7 +6,7 @@ from inspect import isgeneratorfunction
 from pathlib import Path
 
 from facerecall.design import steps
-from facerecall.design.context import Context, Kit
+from facerecall.design.context import SESSION_FORMAT, Context, Kit
 from facerecall.design.people import Judge, Levels, Participant
 from facerecall.design.screens import FACE, RATED, RETURNED, TIMEOUT, Response, Screen
 from facerecall.design.scripts import Script, faults_explained
@@ -45,9 +45,10 @@ class Run:
         person: Participant | Judge,
         *,
         has_consented: bool = False,
+        format: int = SESSION_FORMAT,
     ) -> None:
         engines = [kits(target.levels).engine for target in person.targets]
-        context = Context(kits, person.id, person.levels, has_consented)
+        context = Context(kits, person.id, person.levels, has_consented, format)
         self._path, self._scripts = script.path, (script, context.engine, *engines)
         names = script.definitions()
         if "procedure" not in names:

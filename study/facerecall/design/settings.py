@@ -17,6 +17,7 @@ from facerecall.search.engine import Engine
 
 FORMAT = 1
 FILLERS, MOST_FILLERS = 6, 12
+FILLER_LISTS = ("fillers", "second_fillers", "third_fillers")
 MOST_TEXT = 2000
 APPEARANCE_CONTROLS = (
     "hair",
@@ -327,12 +328,20 @@ class TargetSettings(Section):
         description="For the judges, and one memory lineup. target_absent uses the spare.",
     )
     second_fillers: tuple[str, ...] = Field(
-        default=(), max_length=MOST_FILLERS + 1, description="Others, for the other memory lineup."
+        default=(), max_length=MOST_FILLERS + 1, description="Others, for a second memory lineup."
+    )
+    third_fillers: tuple[str, ...] = Field(
+        default=(), max_length=MOST_FILLERS + 1, description="Others again, for a third."
     )
     description: str = Field(default="", max_length=500, description="For mock witnesses to go by.")
     video: Annotated[str, _Slashes] = Field(
         default="", description="An .mp4 or .webm file in the stimuli folder, as the exposure."
     )
+
+    @property
+    def lineups(self) -> list[tuple[str, ...]]:
+        """The lists of fillers that it has."""
+        return [names for name in FILLER_LISTS if (names := getattr(self, name))]
 
 
 _Name = Annotated[str, LowerCase, Field(pattern=r"^\w{1,40}$")]

@@ -7,13 +7,12 @@ from typing import Literal
 
 from pydantic import Field
 
+from facerecall.design.context import SESSION_FORMAT
 from facerecall.design.factors import Condition
 from facerecall.design.people import Frozen, Judge, Levels, Participant
 from facerecall.design.scripts import Script
 from facerecall.design.settings import Settings, StoredSettings
 from facerecall.design.settings_file import bundled_text
-
-FORMAT = 2
 
 Medium = Literal["lab", "browser", "paper"]
 
@@ -43,8 +42,8 @@ class Setup(Frozen):
 
 
 class Manifest(Frozen):
-    format: Literal[1, 2] = 2
-    """Of this file and of the log beside it. Format 1 is a part of 2, and reads as it is."""
+    format: int = Field(default=SESSION_FORMAT, ge=1, le=SESSION_FORMAT)
+    """Of this file and of the log beside it. Each is a part of the next, and reads as it is."""
     simulation_seed: int | None
     """None for a real person."""
     medium: Medium = "lab"

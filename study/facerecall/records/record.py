@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from facerecall.design.context import SESSION_FORMAT
 from facerecall.design.people import Composite, Judge, Participant
 from facerecall.errors import UserError
 from facerecall.faces.catalogue import person_key
@@ -16,7 +17,7 @@ from facerecall.files import read_stored, sha256, write_whole
 from facerecall.records.answers import Answered, Decision, answered, decisions
 from facerecall.records.faults import exclusion
 from facerecall.records.log import Event, create_log, read_log
-from facerecall.records.manifest import FORMAT, Manifest
+from facerecall.records.manifest import Manifest
 from facerecall.records.trials import Construction, Trial, trials
 
 MANIFEST, LOG = "session.json", "events.csv"
@@ -172,7 +173,7 @@ def read_record(folder: Path) -> Record:
     content = (folder / MANIFEST).read_bytes()
     # Git on Windows may convert the line ends of a shared study.
     manifest, digest = (
-        read_stored(folder / MANIFEST, content, Manifest, FORMAT),
+        read_stored(folder / MANIFEST, content, Manifest, SESSION_FORMAT),
         sha256(content.replace(b"\r", b"")),
     )
     events, torn = read_log(folder / LOG)

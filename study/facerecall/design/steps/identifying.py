@@ -9,7 +9,7 @@ from facerecall.design.context import Context, Step
 from facerecall.design.lineups import too_few_fillers
 from facerecall.design.people import Composite, Photograph, Target
 from facerecall.design.screens import NOT_THERE, TYPED, Face, Screen, Widgets
-from facerecall.design.settings import FILLERS, LineupSettings
+from facerecall.design.settings import FILLER_LISTS, FILLERS, LineupSettings
 from facerecall.design.steps.talking import instruct
 from facerecall.errors import UserError
 from facerecall.faces.recipe import Recipe
@@ -21,17 +21,29 @@ _CONFIDENCE_SCALE = tuple(map(str, range(0, 101, 10)))
 def lineup(
     study: Context, target: Target, *, label: Literal["before", "after", "later"]
 ) -> Step[None]:
-    """Test memory for the target. A second lineup has other fillers, and another position."""
+    """Test memory for the target. Each further lineup has other fillers and another position."""
     study.require(target)
     if label not in ("before", "after", "later"):
         raise ValueError(f'label must be "before", "after" or "later", not "{label}"')
-    if study.count(f"lineup of {target.person}") > len(target.fillers) == 1:
+    number = study.count(f"lineup of {target.person}")
+    if number > len(target.fillers) and (study.format >= 3 or len(target.fillers) == 1):
+        remedy = (
+            f"Run facerecall rebuild --recast --lineups {number} on the study's folder."
+            if number <= len(FILLER_LISTS)
+            else f"The limit is {len(FILLER_LISTS)}, so remove one from the protocol."
+        )
         raise UserError(
-            f'study.toml: targets: "{target.person}" has no second_fillers, '
-            "which a second memory lineup needs. Add as many as it has fillers."
+            f'study.toml: targets: "{target.person}" has {number} memory lineups, and each needs '
+            f"fillers of its own. {remedy}"
         )
     which, settings = int(label != "before"), study.settings.memory
-    fillers = target.fillers[(which ^ target.swap_fillers) % len(target.fillers)]
+    used = study.lineups_used.setdefault(target.person, set())
+    if which in used and study.format >= 3:
+        which = min({*range(len(target.fillers))} - used)
+    used.add(which)
+    fillers = target.fillers[
+        (which ^ target.swap_fillers if which < 2 else which) % len(target.fillers)
+    ]
     text = study.text("lineup_one" if settings.sequential else f"lineup_{label}")
     screen = Screen("lineup", "lineup", label, text, target=target.person)
     yield from _decide(study, screen, settings, target, fillers, target.positions[which])
