@@ -16,6 +16,7 @@ from facerecall.design.assignment import (
     assign_participant,
     baseline_name,
 )
+from facerecall.design.confirmation import refuse_unconfirmed
 from facerecall.design.factors import Condition, in_condition, key
 from facerecall.design.loading import load_study
 from facerecall.design.people import Judge, Levels, Participant
@@ -228,6 +229,8 @@ class Desk:
     ) -> tuple[Participant | Judge, Record | None]:
         """Who a newcomer would be, and the session whose composites they would judge."""
         study = self.study
+        if self._simulation_seed is None:
+            refuse_unconfirmed(study)
         if role == "judge":
             if wanted := study.settings.judging.mock_witnesses:
                 mocks = {*self._roster.judges_slots(baseline_name(study, "mock_witness")).values()}

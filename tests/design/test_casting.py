@@ -1,11 +1,14 @@
 """Which targets and fillers a study gets."""
 
 import json
+import shutil
 import tomllib
+from itertools import cycle
 
 import pytest
 
-from support import events, facerecall, replace_in, set_in, take_part
+from serving import Server, Visitor
+from support import configure, events, facerecall, replace_in, rows, set_in, take_part
 
 # Model-labelled from London's photographs. White men who plainly fit.
 SHAVEN = {"021", "037", "105", "172"}
@@ -72,3 +75,51 @@ def test_every_lineup_of_a_target_has_its_own_fillers_and_position(first, experi
             labels, fillers, positions = zip(*lineups, strict=True)
             assert (labels[0], *labels[-2:]) == (first, "after", "later")
             assert len(set.union(*fillers)) == 6 * len(set(positions)) == 6 * len(labels)
+
+
+def test_lineups_that_may_mix_sexes_take_no_real_person_until_confirmed(own_folder, tmp_path):
+    study = tmp_path / "study"
+    assert "no new person can begin" in init(study, own_folder)
+    facerecall("simulate", study, "--participants", 1, "--judges", 1)
+    for command in (["check"], ["run", "--participant", "p1"], ["judge"], ["sheets"]):
+        assert "gives no sex" in facerecall(*command, study, code=1)
+    with Server(study) as server:
+        assert "facerecall confirm" in server.printed
+        assert "not open" in Visitor(server.participant).load()["notice"]
+        assert not (study / "results/sessions").exists()
+        assert facerecall("confirm", study).count("Confirmed") == 3
+        assert "screen" in Visitor(server.participant).load()
+    assert "ready to run" in facerecall("check", study)
+
+    first, second, _ = targets_of(study)
+    other = next(name for name in second["fillers"] if name not in first["fillers"])
+    configure(study, fillers=json.dumps([other, *first["fillers"][1:]]))
+    assert f'the lineups of "{first["person"]}", so' in facerecall("check", study, code=1)
+
+
+def test_filling_in_the_sexes_recasts_the_fillers(shared, tmp_path):
+    (folder := tmp_path / "faces").mkdir()
+    for path in sorted(shared.glob("faces/london/neutral/*.jpg"))[:60]:
+        shutil.copy(path, folder / f"p{path.name[:3]}.jpg")
+    init(study := tmp_path / "study", folder)
+    info = rows(shared / "faces/london/london_info.csv")
+    sexes = {f"p{row['face_id']}": row["face_gender"] for row in info}
+    table, before = rows(study / "stimuli/faces.csv"), targets_of(study)
+    spellings = {"female": cycle(["F", "female", "Woman"]), "male": cycle(["M", "Male"])}
+    lines = [
+        f"{r['photograph']};{r['person']};{r['role']};{next(spellings[sexes[r['person']]])};mine"
+        for r in table
+    ]
+    (study / "stimuli/faces.csv").write_text(
+        "\n".join(["photograph;person;role;sex;notes", *lines])
+    )
+    assert "more than one sex" in facerecall("rebuild", study)
+
+    facerecall("rebuild", study, "--recast")
+
+    assert [each["person"] for each in targets_of(study)] == [each["person"] for each in before]
+    for target in targets_of(study):
+        assert {sexes[name] for name in target["fillers"][:6]} == {sexes[target["person"]]}
+    assert {row["notes"] for row in rows(study / "stimuli/faces.csv")} == {"mine"}
+    assert "# Everything random derives" in (study / "study.toml").read_text(encoding="utf-8")
+    take_part(study, "p1")

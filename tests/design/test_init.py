@@ -79,6 +79,7 @@ def test_unusable_photographs_are_each_named_and_the_rest_make_a_study(own_folde
     )
     shutil.rmtree(own_folder)
     moved = (tmp_path / "study").rename(tmp_path / "elsewhere")
+    facerecall("confirm", moved)
     assert "ready to run" in facerecall("check", moved)
 
 
@@ -142,6 +143,7 @@ def test_a_famous_target_is_not_learned_and_stands_among_the_famous(shared, own_
     for path in sorted(shared.glob("faces/london/smiling/*.jpg"))[:15]:
         shutil.copy(path, known)
     init(study, own_folder, "--familiar", known, "--target", "004", protocol="experiment2")
+    facerecall("confirm", study)
     sessions = [take_part(study, id) for id in ("p1", "p2")]
     assert [session.person.targets[0].person == "004" for session in sessions] == [True, False]
     assert "learning" not in {view.step for view in sessions[0].views}

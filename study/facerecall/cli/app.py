@@ -26,6 +26,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         preparing.init,
         preparing.check,
         preparing.rebuild,
+        preparing.confirm,
         preparing.simulate,
         simulating.power,
     ],

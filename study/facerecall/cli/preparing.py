@@ -89,6 +89,7 @@ def rebuild(
 def check(folder: Folder) -> None:
     """List everything that would spoil a session."""
     from facerecall.design.building import draw_lineups
+    from facerecall.design.confirmation import refuse_unconfirmed
     from facerecall.design.loading import load_study
     from facerecall.frontends.psychopy.readiness import screen_notes, text_problems
     from facerecall.records.archive import Archive
@@ -102,10 +103,23 @@ def check(folder: Folder) -> None:
     if problems := problems + text_problems(study.settings):
         raise UserError(*problems)
     draw_lineups(study)
+    refuse_unconfirmed(study)
     _describe(study)
     for note in screen_notes(study.settings):
         warn(f"Note: {note}")
     say("The study is ready to run.")
+
+
+def confirm(folder: Folder) -> None:
+    """Say that you have looked at the lineups, and nobody stands out."""
+    from facerecall.design import confirmation
+    from facerecall.design.loading import load_study
+
+    lineups = confirmation.confirm(load_study(folder))
+    for lineup in lineups:
+        say(f"Confirmed: {lineup.target} among {', '.join(lineup.fillers)}.")
+    if not lineups:
+        say("No lineup needs confirming.")
 
 
 def simulate(
@@ -124,6 +138,7 @@ def simulate(
 
 def _describe(study: "Study") -> None:
     from facerecall.design.building import CONTACT_SHEET, LINEUP_SHEET
+    from facerecall.design.confirmation import UnconfirmedError, refuse_unconfirmed
     from facerecall.design.roles import LEAST_TRAINING_PEOPLE
     from facerecall.design.study import CATALOGUE
 
@@ -143,4 +158,8 @@ def _describe(study: "Study") -> None:
     )
     for note in study.notes:
         warn(f"Note: {note}")
+    try:
+        refuse_unconfirmed(study)
+    except UnconfirmedError as error:
+        warn(str(error))
     say(f"Look at {study.folder / CONTACT_SHEET} and {study.folder / LINEUP_SHEET}.")

@@ -36,11 +36,6 @@ class Lineups:
         self._measured = prepared.photographs
         self._turns = {name: each.landmarks.turn for name, each in prepared.photographs.items()}
         self._check_repeats(settings)
-        if not any(entry.attributes for entry in entries):
-            self.notes.append(
-                "Fillers are matched on likeness alone, so a lineup may mix sexes or ages. "
-                "For better lineups, give the photographs a faces.csv with such columns."
-            )
         if blank := [entry.photograph for entry in entries if not entry.role]:
             self.notes.append(
                 f"{len(blank)} photographs have no role and are unused, such as {blank[0]}."

@@ -94,8 +94,8 @@ def _looks_costs(people: Sequence[Looks]) -> FloatArray:
         [[np.clip(each.bulk, _SHAVEN, _FULL) / 0.05] for each in people],
         [[each.beard / 0.06] for each in people],
     ]
-    squares = (pdist(np.array(feature, float), "sqeuclidean") for feature in features)
-    return np.asarray(squareform(sum(np.minimum(each, _MOST_FOR_A_FEATURE) for each in squares)))
+    squares = [pdist(np.array(feature, float), "sqeuclidean") for feature in features]
+    return np.asarray(squareform(np.minimum(squares, _MOST_FOR_A_FEATURE).sum(axis=0)))
 
 
 def _likeness_costs(images: Sequence[Pixels]) -> FloatArray:

@@ -12,6 +12,7 @@ from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
+from facerecall.design.confirmation import refuse_unconfirmed
 from facerecall.enrolment import Desk
 from facerecall.errors import UserError
 from facerecall.faces.sheets import FONT
@@ -36,6 +37,7 @@ _JOINED_SCRIPTS = 0x590
 def write_batch(study: Path, judges: int | None) -> tuple[Path, int]:
     """Returns its folder, and how many judges it is for."""
     desk = Desk(study)
+    refuse_unconfirmed(desk.study)
     with desk.roster():
         desk.next_judge("", {}, within_plan=False)  # which refuses a study without composites
     (paper := desk.archive.folder / "paper").mkdir(exist_ok=True)

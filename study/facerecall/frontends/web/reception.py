@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from facerecall.clock import Clock
+from facerecall.design.confirmation import UnconfirmedError
 from facerecall.enrolment import Desk, FullError, NoCompositesError
 from facerecall.errors import UserError
 from facerecall.frontends.web.keys import Keys
@@ -19,6 +20,7 @@ from facerecall.records.locks import is_running
 from facerecall.records.record import MANIFEST, Record, read_record
 from facerecall.session import Session, TooEarlyError
 
+_NO_PLACE = (FullError, NoCompositesError, UnconfirmedError)
 _PARTICIPANT_SILENCE = 3600
 _UNGUESSABLE = 16  # characters of a panel ID. Prolific's have 24, and SONA's as few as 2
 _PAGE_WORDS = (
@@ -135,7 +137,7 @@ class Reception:
         if not message.consent:
             try:
                 self.desk.look_ahead(link.role, within_plan=not link.id)
-            except (FullError, NoCompositesError) as error:
+            except _NO_PLACE as error:
                 return _reason(error)
         return ""
 
@@ -165,7 +167,7 @@ class Reception:
                         return self._notice("elsewhere")
                     visit.session = self.desk.open(link.role, id, within_plan=not link.id)
                 reply = act(visit, visit.session)
-            except (FullError, NoCompositesError) as error:
+            except _NO_PLACE as error:
                 return self._notice(_reason(error))
             except TooEarlyError:
                 reply = {"away": True}
@@ -236,5 +238,5 @@ class Reception:
         return {"notice": self.settings.text[f"online_{name}"]}
 
 
-def _reason(error: FullError | NoCompositesError) -> str:
+def _reason(error: UserError) -> str:
     return "full" if isinstance(error, FullError) else "not_ready"

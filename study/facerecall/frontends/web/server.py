@@ -12,6 +12,7 @@ from pathlib import Path
 
 import uvicorn
 
+from facerecall.design.confirmation import UnconfirmedError, refuse_unconfirmed
 from facerecall.errors import UserError
 from facerecall.files import write_whole
 from facerecall.frontends.web.app import create_app
@@ -112,6 +113,10 @@ def _announce(
         warn("Note: others on this network can read plain http. docs/online.md covers https.")
     if keys.door != "open":
         warn(f"Note: the study is {keys.door}. Open it on the experimenter's page.")
+    try:
+        refuse_unconfirmed(reception.desk.study)
+    except UnconfirmedError as error:  # those who have begun can carry on
+        warn(str(error))
     say("Press Ctrl-C to stop.")
 
 

@@ -35,7 +35,7 @@ def _past_webm_element(content: bytearray, at: int) -> int:
     name_bytes = 9 - content[at].bit_length()
     size_bytes = 9 - _number(content, at + name_bytes, 1).bit_length()
     name, inside = _number(content, at, name_bytes), at + name_bytes + size_bytes
-    unknown = 2 ** (7 * size_bytes) - 1
+    unknown = (1 << 7 * size_bytes) - 1
     size = _number(content, at + name_bytes, size_bytes) & unknown
     if name in _WEBM_CONTAINERS or size == unknown:
         return inside
