@@ -21,7 +21,7 @@ GRIDS = ("construction", "practice")
 class Move:
     """What the witness did with a grid: "pick", "none", "back", or "" for anything else.
 
-    Of the clicks that give several picks or ratings, only the last is a "pick".
+    Of the clicks that give several picks or ratings, only the last is a "pick". That may be Stop.
     """
 
     grid: Answered
@@ -110,6 +110,8 @@ def moves(answers: Sequence[Answered]) -> Iterator[Move]:
 
 
 def _whole_answer(grid: dict[str, Any], choice: str, position: int | None) -> Answer | None:
+    if choice == "stop" and grid.get("stop_counts"):
+        return Answer(grid.get("picked", []), grid.get("ratings", []), is_partial=True)
     if "ratings" in grid:
         return Answer(ratings=grid["ratings"]) if choice == RATED else None
     earlier = grid.get("picked", [])

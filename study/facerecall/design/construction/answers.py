@@ -11,6 +11,8 @@ class Answer:
     picks: list[int] = field(default_factory=list)
     """Positions from 1, best first. With none and no ratings, it means "none of these"."""
     ratings: list[int] = field(default_factory=list)
+    is_partial: bool = False
+    """Whether Stop came before all the picks or ratings. A face that has no rating has 0."""
 
     @property
     def best(self) -> int | None:
@@ -28,6 +30,9 @@ class Picking:
     @property
     def begun(self) -> bool:
         return bool(self._picks)
+
+    def so_far(self) -> Answer:
+        return Answer(self._picks, is_partial=True)
 
     def dress(self, grid: Screen) -> Screen:
         prompt = self._study.text("next_pick" if self._picks else f"construct_{self._where}")
@@ -60,6 +65,9 @@ class Rating:
     @property
     def begun(self) -> bool:
         return any(self._ratings)
+
+    def so_far(self) -> Answer:
+        return Answer(ratings=self._ratings, is_partial=True)
 
     def dress(self, grid: Screen) -> Screen:
         study, done = self._study, all(self._ratings)

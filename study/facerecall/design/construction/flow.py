@@ -148,6 +148,7 @@ class _Construction:
         )
         while True:
             toolbar = self._toolbar()
+            stop_counts = clicks.begun and self.study.format >= 3
             if clicks.begun:
                 held = toolbar.buttons.keys() - {"enlarge", "stop"}
                 toolbar = replace(toolbar, disabled=toolbar.disabled | held)
@@ -157,7 +158,7 @@ class _Construction:
                 faces=tuple(faces),
                 widgets=toolbar,
                 round=len(self.picks) + 1,
-                notes={} if self.moves else self.notes,
+                notes=({} if self.moves else self.notes) | {"stop_counts": stop_counts or None},
             )
             response = yield (grid := clicks.dress(grid))
             choice, position = response.choice, response.position
@@ -165,6 +166,8 @@ class _Construction:
                 position = yield from self._enlarge(faces, grid.widgets)
                 if position in grid.widgets.marks and not engine.rating_scale:
                     continue  # "Pick this face" never undoes a pick
+            elif choice == "stop" and stop_counts:
+                return choice, clicks.so_far()
             elif choice in toolbar.buttons:
                 return choice, Answer() if choice == "none" else None
             if answer := clicks.take(choice, position):

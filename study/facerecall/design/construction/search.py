@@ -33,7 +33,9 @@ class Search:
     def move(self, answer: Answer) -> None:
         self._engines.append(deepcopy(self.engine))
         try:
-            if answer.ratings:
+            if answer.ratings and answer.is_partial:
+                self.engine.tell([(answer.best or 0) - 1])
+            elif answer.ratings:
                 self.engine.rate(answer.ratings)
             else:
                 self.engine.tell([position - 1 for position in answer.picks])
@@ -42,7 +44,8 @@ class Search:
         except Exception as error:
             # The answer is in the log already, so a resumed session would fail here again.
             self._engines[-1] = deepcopy(self._engines[-2])
-            self.fault = f"{type(error).__name__}: {error}"
+            if not answer.is_partial:  # which the search can do without
+                self.fault = f"{type(error).__name__}: {error}"
 
     def back(self) -> None:
         self._engines.pop()

@@ -1,0 +1,26 @@
+"""What people gave is kept, and their time is not wasted."""
+
+import numpy as np
+import pytest
+
+from facerecall.analysis.results import open_results
+from support import configure, facerecall, scripted, take_part
+
+
+@pytest.mark.parametrize(
+    ("engine", "clicks", "ranked"),
+    [
+        ("adaptive", [1, 2, 4], [1, 2, 4]),
+        ("johnston", [*["rate.2"] * 5, "rated", "rate.3", 4, "rate.9"], [1, 2, 3, 4, 5, 1, 4]),
+    ],
+)
+def test_a_face_that_was_picked_just_before_stop_is_offered(experiment1, engine, clicks, ranked):
+    configure(experiment1, name=f'"{engine}"', faces_per_screen=5)
+    take_part(experiment1, "p1", until=lambda view: view.step == "construction")
+    views = take_part(experiment1, "p1", answer=scripted([*clicks, "stop", 2])).views
+    picked, offered = views[len(clicks)].pictures[3], views[len(clicks) + 1].pictures[1]
+    assert np.array_equal(picked.crop, offered.crop)
+    results = open_results(experiment1)
+    assert results.constructions.loc[0, ["choices", "best_choice"]].tolist() == [2, 2]
+    assert results.rankings["position"].tolist()[: len(ranked)] == ranked
+    assert "not rerun" not in facerecall("verify", experiment1)
