@@ -35,6 +35,8 @@ from facerecall.records.record import END_MARK, LOG, Record, composite_name, per
 from facerecall.records.showings import details_of, reproduces
 from facerecall.views import View, view_of
 
+_AN_INSTANT = 0.01
+
 
 class TooEarlyError(UserError):
     """A person has come back before their time."""
@@ -98,7 +100,11 @@ class Session:
 
     def view(self, *, sharp: bool = False) -> View:
         """`sharp` asks for more pixels in a grid of few faces, for a large display."""
-        return view_of(self._run.screen, self.token, self.manifest, self._materials, sharp)
+        view = view_of(self._run.screen, self.token, self.manifest, self._materials, sharp)
+        if self.is_shown and self.screen.runs_on:
+            left = (view.seconds or 0) - (self._elapsed() - self._first_shown)
+            return replace(view, seconds=max(round(left, 3), _AN_INSTANT))
+        return view
 
     def previous_view(self) -> View:
         """It stands in for a simulated person's memory, as `last_exposure` does."""
@@ -132,13 +138,16 @@ class Session:
         if not self.accepts(token, response):
             raise ValueError(f"screen {token} ({screen.step}) cannot take {response}")
         response = replace(response, seconds=round(response.seconds, 3))
+        lasted = round(self._elapsed() - self._first_shown, 3)
+        if screen.runs_on and lasted > response.seconds + _AN_INSTANT:
+            measured["lasted"] = lasted
         measured |= {"typed": response.text} if response.text else {}
         if composite := screen.composite(response):
             self._save_composite(screen, composite)
         given = response.position if response.choice == FACE else response.choice
         is_timed = response.choice != INTERRUPTED and self.manifest.medium != "paper"
         was_answered = response.choice == FACE or response.choice in screen.widgets.buttons
-        self._write(
+        logged = self._write(
             "response",
             response=response.choice,
             position=response.position,
@@ -146,7 +155,7 @@ class Session:
             seconds=response.seconds if is_timed else None,
             details=measured | ({"composite": composite.to_json()} if composite else {}),
         )
-        self._advance(response)
+        self._advance(_as_logged(logged))
         if self.finished:
             self._finish()
         return True
@@ -232,8 +241,7 @@ class Session:
                 self._first_shown = self._first_shown if self.is_shown else event.elapsed
                 self.is_shown = True
             elif event.event == "response":
-                typed = event.details.get("typed", "")
-                self._advance(Response(event.response, event.seconds or 0, event.position, typed))
+                self._advance(_as_logged(event))
 
     def _advance(self, response: Response) -> None:
         self._previous = screen = self._run.screen
@@ -243,10 +251,10 @@ class Session:
         self.token += 1
         self.is_shown = False
 
-    def _write(self, event: str, **fields: Any) -> None:
+    def _write(self, event: str, **fields: Any) -> Event:
         screen = self._run.screen
         self._log.append(
-            Event(
+            written := Event(
                 time=datetime.now(UTC).isoformat(timespec="milliseconds"),
                 elapsed=round(self._elapsed(), 3),
                 event=event,
@@ -259,9 +267,16 @@ class Session:
                 **fields,
             )
         )
+        return written
 
     def _save_composite(self, screen: Screen, face: Recipe) -> None:
         # Before the response is logged, so that every logged composite has its picture.
         comment = "Simulated" if self.manifest.simulated else ""
         content = png_bytes(self._kit(screen.target).space.draw([face], "full")[0].image, comment)
         write_whole(self._folder / composite_name(screen.trial or 0), content)
+
+
+def _as_logged(event: Event) -> Response:
+    """As the protocol gets it. A timed task also counts the time that the person did not see."""
+    seconds = event.details.get("lasted", event.seconds or 0)
+    return Response(event.response, seconds, event.position, event.details.get("typed", ""))

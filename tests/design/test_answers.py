@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from facerecall.analysis.results import open_results
-from support import configure, facerecall, scripted, take_part
+from facerecall.design.screens import Response
+from support import configure, facerecall, scripted, take_part, usual
 
 
 @pytest.mark.parametrize(
@@ -24,3 +25,20 @@ def test_a_face_that_was_picked_just_before_stop_is_offered(experiment1, engine,
     assert results.constructions.loc[0, ["choices", "best_choice"]].tolist() == [2, 2]
     assert results.rankings["position"].tolist()[: len(ranked)] == ranked
     assert "not rerun" not in facerecall("verify", experiment1)
+
+
+def test_a_timed_task_runs_on_through_a_reload_and_ends_on_a_screen_of_its_own(experiment2):
+    configure(experiment2, filler_minutes=0.25)
+    take_part(experiment2, "p1", until=lambda view: view.step == "filler_task")
+
+    def quickly(view):
+        return Response(view.widgets.enabled[0], 1) if view.step == "filler_task" else usual(view)
+
+    again = take_part(experiment2, "p1", away=11, answer=quickly, until=lambda v: v.round == 3)
+    assert [view.seconds for view in again.views] == [4, 3, 2]
+    views = take_part(experiment2, "p1").views
+    assert [(v.step, v.seconds) for v in views[:3]] == [
+        ("filler_task", 2),
+        ("instruction", None),
+        ("construction", None),
+    ]

@@ -110,6 +110,11 @@ class Screen:
             raise ValueError(f"seconds must be above 0, not {self.seconds}")
 
     @property
+    def runs_on(self) -> bool:
+        """Whether it is a timed task, whose time passes even while the person is not looking."""
+        return self.seconds is not None and self.kind != "exposure"
+
+    @property
     def clickable_faces(self) -> int:
         return len(self.faces) if self.kind in ("grid", "lineup") else 0
 

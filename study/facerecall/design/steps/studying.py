@@ -41,6 +41,13 @@ def expose(study: Context, target: Target, *, seconds: float) -> Step[None]:
 
 def filler_task(study: Context, *, minutes: float) -> Step[None]:
     """Sums with four answers to choose from, until the time is up."""
+    yield from _sums(study, minutes)
+    if minutes > 0 and study.format >= 3:
+        # A click that was meant for the last sum must not land on something that matters.
+        yield from instruct(study, "time_up")
+
+
+def _sums(study: Context, minutes: float) -> Step[None]:
     occasion, left = study.count("filler_task"), 60.0 * minutes
     for number in itertools.count(1):
         if left <= 0:

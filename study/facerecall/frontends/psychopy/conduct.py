@@ -55,10 +55,11 @@ def _await_response(session: Session, window: Window, view: View) -> Response | 
     display = window.prepare(view)
     onset = window.reveal()
     session.shown(display)
-    limit = math.inf if view.seconds is None else view.seconds
-    while not (click := window.wait(onset + limit, stop_at_escape=True)):
+    # A timed task runs on through a pause, since the delay that it fills does.
+    end = onset + (math.inf if view.seconds is None else view.seconds)
+    while not (click := window.wait(end, stop_at_escape=True)):
         spent = time.perf_counter() - onset
-        if spent >= limit:
+        if time.perf_counter() >= end:
             return Response(TIMEOUT, spent)
         session.pause()
         if _wants_to_leave(session, window):
