@@ -5,6 +5,7 @@ import pytest
 
 from facerecall.analysis.results import open_results
 from facerecall.design.screens import Response
+from facerecall.records.record import read_record
 from support import configure, facerecall, scripted, take_part, usual
 
 
@@ -42,3 +43,12 @@ def test_a_timed_task_runs_on_through_a_reload_and_ends_on_a_screen_of_its_own(e
         ("instruction", None),
         ("construction", None),
     ]
+
+
+@pytest.mark.parametrize(("minutes", "faults"), [(12, []), (120, ["delay out of tolerance"])])
+def test_a_reload_during_a_long_description_does_not_spoil_the_trial(experiment2, minutes, faults):
+    configure(experiment2, free_description="true")
+    take_part(experiment2, "p1", until=lambda view: view.step == "questionnaire")
+    take_part(experiment2, "p1", away=60 * minutes)
+    first = read_record(experiment2 / "results/sessions/p1").trials[0]
+    assert [fault.rule for fault in first.faults] == faults

@@ -16,6 +16,7 @@ class Fault(NamedTuple):
 
 
 _KNOWING = ("knows_anyone", "knows_anyone_not_famous")
+_MOST_BEFORE_A_RELOAD = 30 * 60
 
 
 def exclusion(answers: Sequence[Answered], judged: Sequence[Decision], rules: Exclusions) -> str:
@@ -103,4 +104,8 @@ def _planned_seconds(answer: Answered) -> float:
         return float(answer.shown.details["planned_seconds"])
     if answer.shown.step == "return_visit":
         return float(answer.shown.details["away"][1])
-    return (answer.response.seconds or 0) * (answer.shown.step == "questionnaire")
+    if answer.shown.step != "questionnaire":
+        return 0
+    # After a reload, the response's own time covers only the last showing.
+    last, whole = answer.response.seconds or 0, answer.response.elapsed - answer.shown.elapsed
+    return last if answer.seconds is not None else min(whole, last + _MOST_BEFORE_A_RELOAD)
