@@ -52,3 +52,32 @@ def test_a_reload_during_a_long_description_does_not_spoil_the_trial(experiment2
     take_part(experiment2, "p1", away=60 * minutes)
     first = read_record(experiment2 / "results/sessions/p1").trials[0]
     assert [fault.rule for fault in first.faults] == faults
+
+
+@pytest.mark.parametrize("protocol", ["experiment2", "composite", "delayed"])
+def test_after_an_interrupted_exposure_the_person_is_told_and_goes_on(protocol, request):
+    study = request.getfixturevalue(protocol)
+    lost, kept = take_part(study, "p1", until=lambda view: view.step == "exposure").person.targets
+    views = take_part(study, "p1").views
+    assert "interrupted" in views[0].text
+    assert "person 2 of 2" in views[1].text
+    if protocol == "delayed":
+        assert [view.step for view in take_part(study, "p1", away=25 * 3600).views].count(
+            "lineup"
+        ) == 1
+    faults = {
+        trial.target.person: (trial.trial, [fault.rule for fault in trial.faults])
+        for trial in read_record(study / "results/sessions/p1").trials
+    }
+    assert faults == {lost.person: (1, ["exposure interrupted"]), kept.person: (2, [])}
+    facerecall("verify", study)
+    assert len(open_results(study).tables["left_out"]) == 1
+
+
+def test_someone_who_saw_no_whole_exposure_is_not_asked_to_come_back(delayed):
+    def in_another_tab(view):
+        return Response("timeout", 1) if view.step == "exposure" else usual(view)
+
+    views = take_part(delayed, "p1", answer=in_another_tab).views
+    assert {view.step for view in views} == {"consent", "questionnaire", "instruction", "exposure"}
+    assert "no valid trial" in facerecall("status", delayed)

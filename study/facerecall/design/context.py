@@ -47,24 +47,31 @@ class Context:
     """Of the session. One that an earlier release began must replay the screens that it logged."""
     seen: set[str] = field(default_factory=set)
     """The targets that this person has studied so far."""
+    lost: set[str] = field(default_factory=set)
+    """Those whose exposure was cut short. The rest of such a trial is skipped."""
     lineups_used: dict[str, set[int]] = field(default_factory=dict)
     """For each target, which of its sets of fillers and positions this person has had."""
     explained: list[str] = field(default_factory=lambda: ["one_pick"])
     """The ways of answering a grid that this person has been told of, the latest last."""
     _counts: Counter[str] = field(default_factory=Counter)
     _whole: "Context | None" = None
+    _target: str = ""
 
     def __post_init__(self) -> None:
         self.settings, self.space, self.engine, self.mugshots = self.kits(self.levels)
 
     def during(self, target: Target) -> "Context":
         """The study in that target's condition."""
-        return replace(self, levels=target.levels, _whole=self.whole)
+        return replace(self, levels=target.levels, _whole=self.whole, _target=target.person)
 
     @property
     def whole(self) -> "Context":
         """The study apart from any one target's condition."""
         return self._whole or self
+
+    def skips(self, target: Target | None = None) -> bool:
+        """Whether that target's trial is lost or, without one, the trial that this is `during`."""
+        return (target.person if target else self._target) in self.lost
 
     def require(self, target: Target) -> None:
         if target.levels != self.levels:

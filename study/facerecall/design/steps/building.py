@@ -26,8 +26,9 @@ def construct(study: Context, target: Target | None, *, in_view: bool) -> Step[N
         target=target.person if target else "",
         trial=study.count("construction"),
     )
-    yield from _explain_answers(study)
-    yield from build_composite(study, base)
+    if not study.skips(target):
+        yield from _explain_answers(study)
+        yield from build_composite(study, base)
 
 
 def practise(study: Context, face: Photograph | None, *, minutes: float) -> Step[None]:

@@ -25,6 +25,8 @@ def lineup(
     study.require(target)
     if label not in ("before", "after", "later"):
         raise ValueError(f'label must be "before", "after" or "later", not "{label}"')
+    if study.skips(target):
+        return
     number = study.count(f"lineup of {target.person}")
     if number > len(target.fillers) and (study.format >= 3 or len(target.fillers) == 1):
         remedy = (

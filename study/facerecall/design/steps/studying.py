@@ -7,7 +7,7 @@ import numpy as np
 
 from facerecall.design.context import Context, Step
 from facerecall.design.people import Target
-from facerecall.design.screens import TIMEOUT, Screen, Widgets
+from facerecall.design.screens import INTERRUPTED, TIMEOUT, Screen, Widgets
 from facerecall.design.steps.talking import instruct
 
 
@@ -27,20 +27,29 @@ def learn(study: Context, target: Target) -> Step[None]:
 def expose(study: Context, target: Target, *, seconds: float) -> Step[None]:
     """Show the target once. A video lasts as long as it does."""
     study.require(target)
+    if study.skips(target):
+        return
     study.seen.add(target.person)
-    yield Screen(
+    seconds = target.video.seconds if target.video else seconds
+    response = yield Screen(
         "exposure",
         "exposure",
         faces=(target.exposure,),
         video=target.video,
-        seconds=target.video.seconds if target.video else seconds,
+        seconds=seconds,
         once=True,
         target=target.person,
     )
+    is_short = seconds - response.seconds > study.timing.exposure_tolerance_seconds
+    if (response.choice == INTERRUPTED or is_short) and study.format >= 3:
+        yield from instruct(study, "exposure_interrupted")
+        study.lost.add(target.person)
 
 
 def filler_task(study: Context, *, minutes: float) -> Step[None]:
     """Sums with four answers to choose from, until the time is up."""
+    if study.skips():
+        return
     yield from _sums(study, minutes)
     if minutes > 0 and study.format >= 3:
         # A click that was meant for the last sum must not land on something that matters.
@@ -73,7 +82,8 @@ def _sums(study: Context, minutes: float) -> Step[None]:
 
 def return_visit(study: Context, *, hours: float) -> Step[None]:
     """Send the person away. The session cannot go on until those hours are up."""
-    if hours > 0:
+    is_all_lost = bool(study.lost) and study.lost == study.seen
+    if hours > 0 and not (study.skips() or is_all_lost):
         latest = hours + study.timing.return_window_hours
         yield Screen(
             "away",

@@ -13,6 +13,8 @@ from facerecall.errors import UserError, suggest
 
 def instruct(study: Context, name: str, **values: object) -> Step[None]:
     """Show the text of that name, with `values` filled into its {braces}."""
+    if study.skips():
+        return
     widgets = Widgets(study.buttons("continue"))
     yield Screen("message", "instruction", name, study.text(name, **values), widgets=widgets)
 
@@ -46,7 +48,7 @@ def debrief(study: Context) -> Screen:
 def questionnaire(study: Context, names: Sequence[str], target: Target | None = None) -> Step[None]:
     """Ask the [questions] of those names, about any target. Each can be left unanswered."""
     questions = study.settings.questions
-    for name in names:
+    for name in () if study.skips(target) else names:
         if name not in questions:
             remedy = suggest(name, questions) if questions else "Add it."
             raise UserError(f"study.toml: there is no [questions.{name}]. {remedy}")
@@ -59,7 +61,7 @@ def questionnaire(study: Context, names: Sequence[str], target: Target | None = 
 def describe_freely(study: Context, target: Target) -> Step[None]:
     """Type a description of the target, if the settings ask for one."""
     study.require(target)
-    if study.procedure.free_description:
+    if study.procedure.free_description and not study.skips(target):
         screen = Screen("message", "questionnaire", "free_description", target=target.person)
         yield from _put(study, Question(text=study.text("free_description")), screen)
 
