@@ -76,7 +76,7 @@ def test_a_log_cut_anywhere_resumes_to_the_same_story(experiment1, seed):
 def test_an_interrupted_exposure_is_flagged_never_shown_again_and_not_judged(experiment2):
     take_part(experiment2, "p1", until=lambda view: view.step == "exposure")
     resumed = take_part(experiment2, "p1")
-    assert resumed.views[0].text.startswith("Soon you will build")
+    assert resumed.views[0].text.startswith("That showing was interrupted")
     assert [
         r["response"] for r in events(experiment2, "p1", "response") if r["step"] == "exposure"
     ] == ["interrupted", "timeout"]

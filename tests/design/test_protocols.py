@@ -52,7 +52,8 @@ def test_experiment_2_follows_the_thesis(experiment2):
     session = take_part(experiment2, "p1")
     trial = (
         *("instruction exposure", "exposure", "instruction construction", "lineup before"),
-        *("instruction filler_task", "filler_task", "construction", "best_choice", "lineup after"),
+        *("instruction filler_task", "filler_task", "instruction time_up"),
+        *("construction", "best_choice", "lineup after"),
     )
     assert steps(experiment2, "p1") == [
         *("instruction purpose", "instruction learning", *("learning", "learning question") * 6),

@@ -166,7 +166,7 @@ def test_the_target_is_sent_once_and_only_to_a_large_enough_window(experiment2):
 
         screen = person.go(at("exposure"))["screen"]
         person.send("answer", **person.choose(screen) | {"seconds": 9, "hidden_seconds": 6})
-        person.go(at("construction"))
+        assert "interrupted" in person.reply["screen"]["text"]
         panel_link = server.look()["panel_link"]
         assert "lacks your panel ID" in Visitor(panel_link).load()["notice"]
         assert "full" in Visitor(panel_link, panel=SONA).load()["notice"]
