@@ -68,9 +68,11 @@ class Client:
 
     async def go(self, delay, carry_on=lambda: True):
         await asyncio.sleep(delay)
-        await self.send("open")
+        asked = await self.send("open")
         start = time.perf_counter()
-        reply = await self.send("open", consent=True)
+        reply = await self.send(
+            "open", consent=True, consent_sha256=asked.get("consent_sha256", "")
+        )
         self.joining = time.perf_counter() - start
         while reply.keys() & {"screen", "exposure"} and carry_on():
             if "exposure" in reply:

@@ -102,8 +102,11 @@ class Visitor:
     def load(self, consent=True):
         self.page = secrets.token_hex(16)
         if "consent" in self.send("open") and consent:
-            self.send("open", consent=True)
+            self.agree()
         return self.reply
+
+    def agree(self):
+        return self.send("open", consent=True, consent_sha256=self.reply["consent_sha256"])
 
     def choose(self, screen):
         response = usual(as_view(screen))

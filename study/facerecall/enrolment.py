@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -17,7 +18,7 @@ from facerecall.design.assignment import (
     baseline_name,
 )
 from facerecall.design.confirmation import refuse_unconfirmed
-from facerecall.design.factors import Condition, in_condition, key
+from facerecall.design.factors import Condition, cells, in_condition, key
 from facerecall.design.loading import load_study
 from facerecall.design.people import Judge, Levels, Participant
 from facerecall.design.settings import Settings
@@ -33,6 +34,7 @@ from facerecall.session import Session
 from facerecall.spreadsheets import tidy
 
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_READING_SECONDS = 20 * 60
 
 
 class FullError(UserError):
@@ -52,6 +54,8 @@ class Desk:
         self.archive = Archive(folder, pilot=simulation_seed is not None)
         self._simulation_seed, self._medium = simulation_seed, medium
         self._roster, self._one_at_a_time = Roster(self.archive), threading.RLock()
+        self._offers: dict[str, tuple[int, float]] = {}
+        """For each ID that is reading a consent text, its slot and until when that is kept."""
 
     @cached_property
     def study(self) -> Study:
@@ -102,6 +106,7 @@ class Desk:
                 lock = opening.enter_context(claiming(folder, busy))
                 if plan:
                     begin_record(folder, self.manifest(*plan))
+                    self._offers.pop(id, None)
                 record = (None if plan else self._begun(role, id)) or read_record(folder)
                 roster.opened(record, lock)
             session = Session(record, self.archive.materials, lock, clock or Clock())
@@ -114,6 +119,16 @@ class Desk:
         """Raise whatever would stop a newcomer now."""
         with self.roster():
             self._assign(role, "", within_plan)
+
+    def consent_for(self, role: str, id: str, *, within_plan: bool) -> str:
+        """The text that this newcomer would be asked to agree to. Nothing is written."""
+        name, groups = f"{role}_consent", map(self.study.at, cells(self.study.settings.between))
+        with self.roster():
+            person = self._assign(role, id, within_plan)[0]
+            # Their group waits while they read, or they could come to read another group's too.
+            if role == "participant" and len({each.settings.text[name] for each in groups}) > 1:
+                self._offers[id] = (person.slot, time.monotonic() + _READING_SECONDS)
+        return in_condition(self.study.settings, person.levels).text[name]
 
     def next_judge(
         self, id: str, promised: Mapping[str, Collection[int]], *, within_plan: bool
@@ -242,6 +257,10 @@ class Desk:
         held |= self._roster.damaged_slots()
         if within_plan and len(held) >= planned:
             raise FullError("The study has its participants.")
+        self._offers = {k: v for k, v in self._offers.items() if v[1] > time.monotonic()}
+        if id in self._offers and self._offers[id][0] not in held:
+            return assign_participant(study, id, self._offers[id][0]), None
+        held |= {slot for slot, _ in self._offers.values()}
         # A new slot until the planned number have begun. After that, a dropout's is refilled.
         new = _first_free({record.manifest.person.slot for record in records} | held)
         return assign_participant(study, id, new if new < planned else _first_free(held)), None

@@ -61,7 +61,7 @@ class Session:
             manifest.protocol,
             materials.kits(manifest),
             manifest.person,
-            has_consented=manifest.medium == "browser",
+            is_online=manifest.medium == "browser",
             format=manifest.format,
         )
         self.token = 1

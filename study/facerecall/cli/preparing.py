@@ -90,6 +90,7 @@ def check(folder: Folder) -> None:
     """List everything that would spoil a session."""
     from facerecall.design.building import draw_lineups
     from facerecall.design.confirmation import refuse_unconfirmed
+    from facerecall.design.examples import example_notes
     from facerecall.design.loading import load_study
     from facerecall.frontends.psychopy.readiness import screen_notes, text_problems
     from facerecall.records.archive import Archive
@@ -105,7 +106,7 @@ def check(folder: Folder) -> None:
     draw_lineups(study)
     refuse_unconfirmed(study)
     _describe(study)
-    for note in screen_notes(study.settings):
+    for note in (*example_notes(study), *screen_notes(study.settings)):
         warn(f"Note: {note}")
     say("The study is ready to run.")
 

@@ -18,7 +18,10 @@ _WHOLE_STUDY = (
     *("online", "targets", "between", "within", "exclusions", "display.monitor"),
     *("judging.judges_per_participant", "judging.mean_face", "judging.mock_witnesses"),
 )
-_WHOLE_PERSON = ("protocol", "judging.protocol")
+_WHOLE_PERSON = (
+    *("protocol", "judging.protocol", "procedure.consent", "judging.consent"),
+    *("text.participant_consent", "text.judge_consent"),
+)
 
 Key = tuple[tuple[str, str], ...]
 

@@ -19,7 +19,7 @@ from facerecall.design.rehearsal import rehearse
 from facerecall.design.roles import role_conflicts, too_few_training
 from facerecall.design.scripts import Script
 from facerecall.design.settings import APPEARANCE_CONTROLS, Settings
-from facerecall.design.settings_file import SettingsError, bundled_text, read_settings
+from facerecall.design.settings_file import SettingsError, read_settings
 from facerecall.design.study import CATALOGUE, DEMONSTRATION, MOCK_PROTOCOL, Arm, Study
 from facerecall.design.toml_files import explain
 from facerecall.design.videos import read_video
@@ -64,15 +64,6 @@ def load_study(folder: Path) -> Study:
     even = len(cells(settings.between)) * (cycle(len(settings.targets)) if settings.within else 1)
     if settings.participants % even:
         loader.notes.append(f"To balance the conditions, make participants a multiple of {even}.")
-    used = {
-        "participant_consent": settings.procedure.consent,
-        "debrief": settings.procedure.debrief,
-    }
-    loader.notes += [
-        f"text.{name} is still the example. Put your approved wording in its place."
-        for name, is_used in used.items()
-        if is_used and settings.text[name] == bundled_text()[name].strip()
-    ]
     notes = (*dict.fromkeys(loader.notes), *[DEMONSTRATION] * settings.demonstration)
     study = Study(folder, arms, loader.practice, loader.entries, mock, notes)
     if not (problems and (settings.between or settings.within)):

@@ -10,7 +10,8 @@ from facerecall.design.context import SESSION_FORMAT, Context, Kit
 from facerecall.design.people import Judge, Levels, Participant
 from facerecall.design.screens import FACE, RATED, RETURNED, TIMEOUT, Response, Screen
 from facerecall.design.scripts import Script, faults_explained
-from facerecall.design.steps import goodbye
+from facerecall.design.steps import Procedure, goodbye
+from facerecall.design.steps.talking import ask_consent
 from facerecall.errors import UserError
 
 _MOST_REHEARSED_SCREENS = 20_000
@@ -33,6 +34,12 @@ def read_script(folder: Path, path: str) -> Script:
     return script
 
 
+def _after_consent(study: Context, role: str, procedure: Procedure) -> Procedure:
+    if not (yield from ask_consent(study, role)):
+        return goodbye(study, "declined")
+    return (yield from procedure)
+
+
 class Run:
     """One person's way through a protocol. `screen` is the screen that awaits a response."""
 
@@ -44,17 +51,20 @@ class Run:
         kits: Callable[[Levels], Kit],
         person: Participant | Judge,
         *,
-        has_consented: bool = False,
+        is_online: bool = False,
         format: int = SESSION_FORMAT,
     ) -> None:
         engines = [kits(target.levels).engine for target in person.targets]
-        context = Context(kits, person.id, person.levels, has_consented, format)
+        # Before format 3, a browser asked outside the session, and the lab where a step said so.
+        context = Context(kits, person.id, person.levels, is_online and format < 3, format)
         self._path, self._scripts = script.path, (script, context.engine, *engines)
         names = script.definitions()
         if "procedure" not in names:
             raise UserError(f"{script.path}: it has no procedure(study, person). Add one.")
         with faults_explained(script):
             self._screens = names["procedure"](context, person)
+        if format >= 3 and (is_online or context.settings.asks_consent(person.role)):
+            self._screens = _after_consent(context, person.role, self._screens)
         self._context = context
         self.advance(None)
 

@@ -72,7 +72,6 @@ def _ignored(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
         judging.attention_checks,
     )
     wanted = {
-        "procedure.consent": ["consent"] * procedure.consent,
         "procedure.debrief": ["end debrief"] * procedure.debrief,
         "procedure.free_description": ["questionnaire free_description"]
         * procedure.free_description,

@@ -6,7 +6,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from facerecall.errors import suggest
 from facerecall.faces.recipe import Outer
@@ -18,7 +26,9 @@ from facerecall.search.engine import Engine
 FORMAT = 1
 FILLERS, MOST_FILLERS = 6, 12
 FILLER_LISTS = ("fillers", "second_fillers", "third_fillers")
-MOST_TEXT = 2000
+MOST_TEXT, MOST_SHEET = 2000, 20_000
+SHEETS = ("participant_consent", "judge_consent", "debrief")
+"""The texts that may be as long as an information sheet."""
 APPEARANCE_CONTROLS = (
     "hair",
     "overlays",
@@ -245,6 +255,9 @@ Task = Literal["naming", "lineup", "likeness"]
 
 class Judging(LineupSettings):
     protocol: _Script = Field(default="protocols/judging.py", description="The judges' procedure.")
+    consent: bool = Field(
+        default=False, description="Begin with judge_consent. A browser always does."
+    )
     judges_per_participant: int = Field(
         default=20, ge=1, description="How many judges each participant's composites need."
     )
@@ -380,7 +393,19 @@ class Settings(Section):
     between: Factors = {}
     within: Factors = {}
     questions: dict[_Name, Question] = {}
-    text: dict[str, Annotated[str, Field(min_length=1, max_length=MOST_TEXT)]] = {}
+    text: dict[str, Annotated[str, Field(min_length=1, max_length=MOST_SHEET)]] = {}
+
+    @field_validator("text")
+    @classmethod
+    def _fits_a_screen(cls, texts: dict[str, str]) -> dict[str, str]:
+        long = [name for name in texts if len(texts[name]) > MOST_TEXT and name not in SHEETS]
+        if long:
+            raise ValueError(f"Shorten {', '.join(long)} to at most {MOST_TEXT} characters")
+        return texts
+
+    def asks_consent(self, role: str) -> bool:
+        """In the lab."""
+        return self.judging.consent if role == "judge" else self.procedure.consent
 
 
 _from_json = lru_cache(256)(Settings.model_validate_json)

@@ -32,12 +32,21 @@ def goodbye(study: Context, name: str) -> Screen:
 
 
 def consent(study: Context) -> Step[bool]:
-    """Ask for it if the settings say so, unless a browser did before the session began."""
-    if study.has_consented or not study.procedure.consent:
+    """Ask for it if the settings say so, unless it has been given."""
+    if study.whole.has_consented or not study.procedure.consent:
         return True
-    text, widgets = study.text("participant_consent"), Widgets(study.buttons("agree", "decline"))
+    return (yield from ask_consent(study, "participant"))
+
+
+def ask_consent(study: Context, role: str) -> Step[bool]:
+    """The wording is shown exactly as it was approved, braces and all."""
+    text, widgets = (
+        study.settings.text[f"{role}_consent"],
+        Widgets(study.buttons("agree", "decline")),
+    )
     response = yield Screen("message", "consent", text=text, widgets=widgets)
-    return response.choice == "agree"
+    study.whole.has_consented = response.choice == "agree"
+    return study.whole.has_consented
 
 
 def debrief(study: Context) -> Screen:

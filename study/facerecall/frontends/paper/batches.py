@@ -124,7 +124,7 @@ def _for_paper(settings: Settings) -> Settings:
             "study.toml: judging: a printed page offers only a choice of one face from a lineup, "
             "and these settings ask for more. Judge in the lab or in a browser."
         )
-    # A page has no room for attention checks.
+    # A page has no room for attention checks, or for asking consent.
     return settings.model_copy(
-        update={"judging": judging.model_copy(update={"attention_checks": 0})}
+        update={"judging": judging.model_copy(update={"attention_checks": 0, "consent": False})}
     )

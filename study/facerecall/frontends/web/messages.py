@@ -26,6 +26,9 @@ class Message(BaseModel):
 
 class Opening(Message):
     consent: bool = False
+    consent_sha256: str = Field(default="", max_length=64)
+    """Of the text that was agreed to."""
+    seconds: _Seconds = 0
 
 
 class Showing(Message):

@@ -13,6 +13,7 @@ from facerecall.clock import Clock
 from facerecall.design.confirmation import UnconfirmedError
 from facerecall.enrolment import Desk, FullError, NoCompositesError
 from facerecall.errors import UserError
+from facerecall.files import sha256
 from facerecall.frontends.web.keys import Keys
 from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
 from facerecall.frontends.web.visits import LEAST_WINDOW, Reply, Visit
@@ -116,30 +117,29 @@ class Reception:
         if not record and (refusal := self._refusal(link, message)):
             return self._notice(refusal)
         if not (record or message.consent):
-            return {"consent": self.settings.text[f"{link.role}_consent"]}
+            try:
+                text = self.desk.consent_for(link.role, id, within_plan=not link.id)
+            except _NO_PLACE as error:  # before consent, to waste nobody's time
+                return self._notice(_reason(error))
+            return {"consent": text, "consent_sha256": sha256(text.encode())}
 
         def arrive(visit: Visit, session: Session) -> Reply:
             self.keys.link(id, message.ticket, panel)
             if session.is_shown and not just_opened:
                 session.resume()
             session.skip_interrupted()
+            if message.consent:
+                visit.agree(session, message)
             return visit.screen(session, message, is_new_page=True)
 
         just_opened = not (id in self._visits and self._visits[id].session)
         return self._with_session(link, message, id, arrive)
 
     def _refusal(self, link: Link, message: Opening) -> str:
-        """Why a newcomer cannot begin. It is asked before consent too, to waste nobody's time."""
+        """Why a newcomer cannot begin, whatever places are free."""
         if link.role == "participant" and not (link.id or message.panel):
             return "needs_panel"
-        if self.keys.door == "paused":
-            return "not_ready"
-        if not message.consent:
-            try:
-                self.desk.look_ahead(link.role, within_plan=not link.id)
-            except _NO_PLACE as error:
-                return _reason(error)
-        return ""
+        return "not_ready" if self.keys.door == "paused" else ""
 
     def _go_on(self, link: Link, message: Message, act: Callable[[Visit, Session], Reply]) -> Reply:
         own = self.keys.of_browser(message.ticket)

@@ -13,6 +13,7 @@ from pathlib import Path
 import uvicorn
 
 from facerecall.design.confirmation import UnconfirmedError, refuse_unconfirmed
+from facerecall.design.examples import example_notes
 from facerecall.errors import UserError
 from facerecall.files import write_whole
 from facerecall.frontends.web.app import create_app
@@ -113,6 +114,8 @@ def _announce(
         warn("Note: others on this network can read plain http. docs/online.md covers https.")
     if keys.door != "open":
         warn(f"Note: the study is {keys.door}. Open it on the experimenter's page.")
+    for note in example_notes(reception.desk.study):
+        warn(f"Note: {note}")
     try:
         refuse_unconfirmed(reception.desk.study)
     except UnconfirmedError as error:  # those who have begun can carry on

@@ -6,7 +6,8 @@ from typing import Any
 
 from facerecall.design.screens import Response
 from facerecall.design.settings_file import bundled_text
-from facerecall.frontends.web.messages import Answering, Message, Showing
+from facerecall.files import sha256
+from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
 from facerecall.frontends.web.pictures import for_browser
 from facerecall.session import Session
 
@@ -42,6 +43,15 @@ class Visit:
             session.shown({"window": message.window})
             self._shown_to = message.page
         return {"away": True} if view.kind == "away" else {"screen": for_browser(view)}
+
+    def agree(self, session: Session, message: Opening) -> None:
+        """Log the consent that let this session begin. Any other text is asked about again."""
+        screen = session.screen
+        if screen.step == "consent" and sha256(screen.text.encode()) == message.consent_sha256:
+            session.shown({"window": message.window})
+            session.respond(
+                session.token, Response("agree", message.seconds), window=message.window
+            )
 
     def expose(self, session: Session, message: Showing) -> Reply:
         """It is logged before it is sent. Only a page that lost the reply gets it twice."""

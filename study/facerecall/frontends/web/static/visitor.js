@@ -152,9 +152,9 @@ async function run() {
       return finish(words.online_needs_panel);
     } else if (reply.consent) {
       const buttons = ["agree", "decline"].map((name) => ({ name, words: words[`button_${name}`] }));
-      const { choice } = await present({ kind: "message", step: "consent", text: reply.consent, buttons });
+      const { choice, seconds } = await present({ kind: "message", step: "consent", text: reply.consent, buttons });
       if (choice === "decline") return finish(words.online_declined);
-      reply = await send("open", { consent: true });
+      reply = await send("open", { consent: true, consent_sha256: reply.consent_sha256, seconds });
     } else if (reply.exposure) {
       main.replaceChildren();
       await visible();
