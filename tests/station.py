@@ -1,11 +1,11 @@
 """A virtual screen, the real command running on it, and a hand on the mouse."""
 
-import math
 import os
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from PIL import ImageGrab
@@ -42,7 +42,6 @@ class Station:
             id if command == "construct" else study / "results/sessions" / id
         ) / "events.csv"
         self.seen = len(self.events())
-        self.last_click = (0, (0, 0))
         option = {"run": "--participant", "judge": "--judge", "construct": "--out"}[command]
         self.process = subprocess.Popen(
             [sys.executable, "-m", "facerecall", command, study, option, id],
@@ -91,15 +90,17 @@ class Station:
         self.xdotool("mousemove", *place)
         return place
 
+    def settle(self, screen):
+        """Wait until a person could have seen it."""
+        age = datetime.now(UTC) - datetime.fromisoformat(screen.time)
+        time.sleep(max(0, 0.52 - age.total_seconds()))
+
     def click(self, screen, on):
-        """Click a face's position or a button's name, not so soon that it is a double click."""
-        place = self.point(screen, on)
-        if math.dist(place, self.last_click[1]) < 40:
-            time.sleep(max(0, self.last_click[0] + 0.7 - time.monotonic()))
+        """Click a face's position or a button's name."""
+        self.point(screen, on)
+        self.settle(screen)
         self.xdotool("click", 1)
-        response = self.next("response")
-        self.last_click = (time.monotonic(), place)
-        return response
+        return self.next("response")
 
     def screenshot(self, name=None):
         """Set FACERECALL_SCREENSHOTS to a folder to keep the named ones."""

@@ -33,6 +33,7 @@ from facerecall.records.manifest import current_versions
 from facerecall.records.materials import Materials
 from facerecall.records.record import END_MARK, LOG, Record, composite_name, period
 from facerecall.records.showings import details_of, reproduces
+from facerecall.records.unsent import keep_unsent, read_unsent
 from facerecall.views import View, view_of
 
 _AN_INSTANT = 0.01
@@ -155,10 +156,20 @@ class Session:
             seconds=response.seconds if is_timed else None,
             details=measured | ({"composite": composite.to_json()} if composite else {}),
         )
+        if screen.widgets.entry:
+            self.keep_unsent("")
         self._advance(_as_logged(logged))
         if self.finished:
             self._finish()
         return True
+
+    @property
+    def unsent(self) -> str:
+        """What has been typed on the current screen so far."""
+        return read_unsent(self._folder, self.token) if self.screen.widgets.entry else ""
+
+    def keep_unsent(self, text: str) -> None:
+        keep_unsent(self._folder, self.token, text)
 
     def pause(self) -> None:
         self._write("paused")

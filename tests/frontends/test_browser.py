@@ -1,19 +1,18 @@
 """The real pages in Chromium. Set FACERECALL_SCREENSHOTS to a folder to keep pictures."""
 
 import json
-import os
 import re
 import shutil
 import socket
 import subprocess
 import time
-from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from browsing import LAPTOP, PHONE, Tab
 from facerecall.analysis.results import open_results
 from serving import Server, image
 from station import Station, virtual_screen
@@ -30,74 +29,7 @@ from support import (
     take_part,
 )
 
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-
-PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}
-LAPTOP = {"viewport": {"width": 1366, "height": 650}}
 PICKS, BEST = [7, 30, 12], 2
-TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
-
-
-@pytest.fixture
-def browser():
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-
-
-class Tab:
-    def __init__(self, browser, link, *, keyboard=False, name="", **device):
-        self.context = browser.new_context(**device)
-        self.page, self.keyboard, self.name, self.faults = (
-            self.context.new_page(),
-            keyboard,
-            name,
-            [],
-        )
-        origin = re.match(r"\w+://[^/]+", link)[0]
-        self.page.on("pageerror", self.faults.append)
-        self.page.on(
-            "console", lambda m: "Security Policy" in m.text and self.faults.append(m.text)
-        )
-        self.page.on(
-            "request",
-            lambda r: r.url.startswith((origin, "data:", "blob:")) or self.faults.append(r.url),
-        )
-        self.page.goto(link)
-
-    def wait(self, passing=".exposure, [data-step=filler_task]"):
-        """Returns the step of the next screen that awaits an answer, and lets timed ones pass."""
-        section = self.page.wait_for_selector(f"section:not(.answered, {passing})", timeout=60_000)
-        self.page.evaluate(TWO_FRAMES)
-        assert not self.faults
-        return section.get_attribute("data-step")
-
-    def picture(self, name):
-        if folder := os.environ.get("FACERECALL_SCREENSHOTS"):
-            self.page.screenshot(path=Path(folder, f"web {self.name} {name}.png"), full_page=True)
-
-    def buttons(self):
-        return self.page.eval_on_selector_all(".buttons :enabled", "all => all.map((b) => b.name)")
-
-    def choose(self, on):
-        name = f"face {on}" if isinstance(on, int) else on[0] if isinstance(on, tuple) else on
-        control = self.page.locator(f'[name="{name}"]')
-        before = self.page.locator("section").element_handle()
-        if isinstance(on, tuple):
-            control.fill(str(on[1]))
-        elif not self.keyboard:
-            expect(control).to_be_in_viewport(ratio=1) if name.startswith("face") else None
-            control.click()
-        else:
-            for _ in range(60):
-                if self.page.evaluate("document.activeElement.name") == name:
-                    break
-                on_face = self.page.evaluate("document.activeElement.matches('h1, .face')")
-                self.page.keyboard.press("ArrowRight" if on_face and isinstance(on, int) else "Tab")
-            self.page.keyboard.press("Enter")
-        self.page.wait_for_function(
-            "(old) => !old.isConnected || old.matches('.answered')", arg=before
-        )
 
 
 def judge(tab, hitch=lambda tab: None):

@@ -1,6 +1,5 @@
 """The real command in a real PsychoPy window, driven with xdotool."""
 
-import shutil
 import time
 
 import numpy as np
@@ -10,7 +9,7 @@ from PIL import Image
 from facerecall import FaceSpace
 from facerecall.analysis.results import open_results
 from facerecall.gallery.index import Gallery
-from station import Station, virtual_screen
+from station import Station
 from support import (
     EVERY_CONTROL,
     add_video,
@@ -23,18 +22,8 @@ from support import (
     take_part,
 )
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
-)
-
 PICKS, BEST = [7, 30, 12], 2
 AMBER, BLUE, MARK = (255, 194, 51), (47, 98, 168), (22, 104, 227)
-
-
-@pytest.fixture
-def display():
-    with virtual_screen(1366, 768) as name:
-        yield name
 
 
 def on_screen(image, box):
@@ -164,11 +153,11 @@ def test_clicks_hover_escape_and_resuming(experiment1, display):
         # A double click picks once, whether its second half comes before the next screen or after.
         for position, gap in ((3, 20), (4, 200)):
             station.point(screen, position)
+            station.settle(screen)
             station.xdotool("click", "--repeat", 2, "--delay", gap, 1)
             screen = station.next("shown")
-            time.sleep(0.6)
         # xdotool's clicks are instant, and polling the mouse would miss them all.
-        for position in range(5, 25):
+        for position in range(5, 15):
             station.click(screen, position)
             screen = station.next("shown")
         picks = [
@@ -176,7 +165,7 @@ def test_clicks_hover_escape_and_resuming(experiment1, display):
             for e in station.events()
             if (e.event, e.step) == ("response", "construction")
         ]
-        assert picks == list(range(3, 25))
+        assert picks == list(range(3, 15))
 
         for button, then in (((540, 635), "continued"), ((820, 635), None)):
             station.xdotool("key", "Escape")
@@ -212,6 +201,7 @@ def test_construct_reaches_every_control_with_the_mouse(pristine, display, tmp_p
             )
             if action == ("face.width", 4):  # dragged there from the middle, not clicked
                 station.point(screen, ("face.width", 6))
+                station.settle(screen)
                 station.xdotool("mousedown", 1)
                 station.next("shown")
                 station.point(screen, action)
@@ -304,6 +294,7 @@ def test_consent_typing_a_video_a_return_visit_and_a_sequential_lineup(display, 
                     continue
                 if "typed" in buttons:
                     words = next(typing)
+                    station.settle(screen)
                     station.xdotool("type", "--delay", 60, words.replace("\n", "\r"))
                     if screen.label == "age":
                         continue

@@ -23,6 +23,10 @@ RETURNED = "returned"
 """The session gives this response itself, once a person has been away for long enough."""
 NOT_THERE = "not_there"
 SLIDER_POSITIONS = 2 * NOTCHES + 1
+SETTLING_SECONDS = 0.5
+"""A click that comes sooner after a new screen was meant for the one before, and does not count."""
+DOUBLE_CLICK_SECONDS = 0.3
+"""A click that comes sooner after one on the same thing is its second half."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,19 @@ class Widgets:
     current: int | None = None
     """The position of a face that is framed."""
     entry: Literal["", "line", "paragraph"] = ""
-    """A box to type in. The button TYPED works once it holds something."""
+    """A box to type in. The button TYPED works once it holds something, and the others until."""
+    picks: int = 0
+    """How many faces must be marked before other faces come."""
+    staying: frozenset[str] = frozenset()
+    """Buttons, or FACE, after which the same things are still on view in the same places."""
+    apart: str = ""
+    """A button that cannot be undone. It stands where no screen has any other button."""
+
+    def stays(self, choice: str, position: int | None) -> bool:
+        """If so, the person need not wait to see the next screen before they answer it."""
+        if choice == FACE and self.picks:
+            return position in self.marks or len(self.marks) + 1 < self.picks
+        return choice in self.staying or choice in self.sliders
 
     @property
     def enabled(self) -> list[str]:

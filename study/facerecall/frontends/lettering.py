@@ -46,6 +46,14 @@ def block(text: str, width: int, height: int, size: int, behind: str, ink: str) 
     return image
 
 
+def paginate(text: str, width: int, height: int, size: int) -> list[str]:
+    """The text if it fits in type of that size, or else pages that each leave two lines free."""
+    lines, room = [line for line, _ in _wrap(text, width, size)], int(height / size / LINE_SPACING)
+    if len(lines) <= room:
+        return [text]
+    return ["\n".join(lines[at : at + room - 2]).strip() for at in range(0, len(lines), room - 2)]
+
+
 def typing_box(text: str, width: int, height: int, size: int, behind: str, ink: str) -> Image.Image:
     """The last lines that fit, with a cursor at their end."""
     size = min(size, height // 2)

@@ -87,5 +87,10 @@ class Manifest(Frozen):
         )
 
     @property
+    def wording(self) -> dict[str, str]:
+        """For a front end's own words, some of which may be newer than this session."""
+        return bundled_text() | self.during("").settings.text
+
+    @property
     def simulated(self) -> bool:
         return self.simulation_seed is not None

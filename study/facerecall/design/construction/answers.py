@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from facerecall.design.context import Context
-from facerecall.design.screens import RATED, Screen
+from facerecall.design.screens import FACE, RATED, Screen
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Picking:
         return replace(
             grid,
             text=f"{prompt} {grid.text}".strip(),
-            widgets=replace(grid.widgets, marks=marks),
+            widgets=replace(grid.widgets, marks=marks, picks=self._wanted),
             notes={**grid.notes, **notes},
         )
 
@@ -81,6 +81,7 @@ class Rating:
             scale=tuple(scale),
             marks={at: str(rating) for at, rating in enumerate(self._ratings, 1) if rating},
             current=self._current,
+            staying=frozenset([FACE, *self._scale]),
         )
         notes = {**grid.notes, "ratings": [*self._ratings], "rating": self._current}
         return replace(grid, text=f"{prompt} {grid.text}".strip(), widgets=widgets, notes=notes)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from facerecall.design.context import Context, Step
-from facerecall.design.screens import Screen, Slider, Widgets
+from facerecall.design.screens import FACE, Screen, Slider, Widgets
 from facerecall.faces.recipe import EIGENFEATURES, MOVES, NOTCHES, OVERLAYS, Recipe
 
 _GALLERY = 12
@@ -87,7 +87,8 @@ def choose_extras(study: Context, base: Screen, face: Recipe) -> Step[Recipe]:
         screen = _gallery(
             study, replace(base, label="extras"), shown, page, OVERLAYS, tab, ["done"]
         )
-        response = yield replace(screen, reference=face)
+        widgets = replace(screen.widgets, staying=frozenset([FACE]))
+        response = yield replace(screen, reference=face, widgets=widgets)
         if response.choice == "done":
             return face
         if response.position:

@@ -198,7 +198,13 @@ class _Construction:
         """Returns the position of the face, if it was picked while large."""
         study, everyone = self.study, tuple(faces)
         toolbar = {**usual.buttons, "enlarge": study.text("button_cancel")}
-        widgets = replace(usual, buttons=toolbar, disabled=frozenset(toolbar) - {"enlarge"})
+        widgets = replace(
+            usual,
+            buttons=toolbar,
+            disabled=frozenset(toolbar) - {"enlarge"},
+            picks=0,
+            staying=frozenset(),
+        )
         screen = replace(
             self.base, step="control", label="enlarge", text=study.text("enlarge"), faces=everyone
         )
@@ -267,7 +273,9 @@ class _Construction:
                 text=self.study.text("finish"),
                 reference=face,
                 size="full",
-                widgets=Widgets(self.study.buttons("another", *self.editors, "finish")),
+                widgets=Widgets(
+                    self.study.buttons("another", *self.editors, "finish"), apart="finish"
+                ),
                 completes="" if self.is_practice else "finish",
             )
             if response.choice not in self.editors:

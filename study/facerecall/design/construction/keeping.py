@@ -64,7 +64,9 @@ class Keeping:
             selected = (
                 {f"only.{p}" for p in set(PARTS) - held} if only else {f"keep.{p}" for p in held}
             )
-            widgets = Widgets(buttons, selected=frozenset(selected))
+            widgets = Widgets(
+                buttons, selected=frozenset(selected), staying=frozenset(buttons) - {"done"}
+            )
             screen = replace(
                 base,
                 kind="panel",

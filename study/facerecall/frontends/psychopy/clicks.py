@@ -1,20 +1,36 @@
-"""Telling a new click from the second half of a double click."""
+"""Which clicks count. The browser's answering.js keeps the same rule."""
 
 import math
+from dataclasses import dataclass
+from typing import Literal
 
-# Windows's and macOS's default double-click time.
-_DOUBLE_CLICK_SECONDS = 0.5
+from facerecall.design.screens import DOUBLE_CLICK_SECONDS, SETTLING_SECONDS
+
+Spot = tuple[str, int | None]
+"""A response's choice and position."""
 
 
-class DoubleClickFilter:
+@dataclass(frozen=True)
+class Press:
+    time: float
+    place: tuple[float, float]
+    on: Spot
+    """What was there at that time."""
+
+
+class ClickRule:
     def __init__(self, reach: float) -> None:
-        self._reach = reach
-        self._time, self._place = -math.inf, (0.0, 0.0)
+        self._reach, self._last = reach, Press(-math.inf, (0, 0), ("", None))
+        self.live_from = math.inf
 
-    def answered(self, time: float, place: tuple[float, float]) -> None:
-        """Note the click that ended a screen."""
-        self._time, self._place = time, place
+    def new_screen(self, onset: float) -> None:
+        self.live_from = onset + SETTLING_SECONDS
 
-    def is_echo(self, time: float, place: tuple[float, float]) -> bool:
-        soon = time - self._time < _DOUBLE_CLICK_SECONDS
-        return soon and math.dist(place, self._place) <= self._reach
+    def judge(self, press: Press) -> Literal["counts", "echo", "too soon"]:
+        is_quick = press.time - self._last.time < DOUBLE_CLICK_SECONDS
+        if is_quick and math.dist(press.place, self._last.place) <= self._reach:
+            return "echo"
+        if press.time < self.live_from:
+            return "too soon"
+        self._last = press
+        return "counts"

@@ -3,10 +3,13 @@
 import math
 import time
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from facerecall.design.screens import TIMEOUT, Response, Widgets
+from facerecall.frontends.psychopy.pages import TURNS, pages_of
 from facerecall.frontends.psychopy.video import play
-from facerecall.frontends.psychopy.window import Window
+from facerecall.frontends.psychopy.window import Click, Window
 from facerecall.session import Session
 from facerecall.views import View
 
@@ -17,25 +20,50 @@ _SHARP_HEIGHT = 1000
 def conduct(session: Session, *, windowed: bool) -> None:
     """Returns when the session has finished, or the person has left or been sent away."""
     session.warm_up()
-    with Window(windowed=windowed, monitor=session.manifest.settings.display.monitor) as window:
-        while not session.finished:
-            view = session.view(sharp=window.size[1] >= _SHARP_HEIGHT)
-            if view.away:
-                session.shown(window.prepare(_with_times(session, view, view.away)))
-                break
+    monitor, wording = session.manifest.settings.display.monitor, session.manifest.wording
+    with Window(windowed=windowed, monitor=monitor, wording=wording) as window:
+        window.on_typed, sharp = session.keep_unsent, window.size[1] >= _SHARP_HEIGHT
+        view = session.view(sharp=sharp)
+        while not (session.finished or view.away):
             present = _expose if view.kind == "exposure" else _await_response
-            response = present(session, window, view)
-            if response is None:
+            if not (response := present(session, window, view)):
                 return
-            session.respond(view.token, response)
-        else:
-            window.prepare(session.view())
+            view = window.listen_during(partial(_move_on, session, response, sharp))
+        reader = _Reader(
+            session, window, _with_times(session, view, view.away) if view.away else view
+        )
+        display = reader.prepare()
+        if view.away:
+            session.shown(display)
         window.reveal()
-        window.wait(math.inf, stop_at_escape=True)
+        reader.wait(math.inf)
+
+
+class _Reader:
+    """A view in the window, on as many pages as its text needs."""
+
+    def __init__(self, session: Session, window: Window, view: View) -> None:
+        self._session, self._window = session, window
+        self._pages, self._page = pages_of(view, window.size, session.manifest.wording), 0
+
+    def prepare(self) -> dict[str, Any]:
+        return self._window.prepare(self._pages[self._page], self._session.unsent)
+
+    def wait(self, until: float) -> Click | None:
+        while (click := self._window.wait(until, stop_at_escape=True)) and click.choice in TURNS:
+            self._page += TURNS[click.choice]
+            self.prepare()
+            self._window.reveal()
+        return click
+
+
+def _move_on(session: Session, response: Response, sharp: bool) -> View:
+    session.respond(session.token, response)
+    return session.view(sharp=sharp)
 
 
 def _with_times(session: Session, view: View, away: tuple[float, float]) -> View:
-    words, now = session.manifest.settings.text["come_back_times"], time.time()
+    words, now = session.manifest.wording["come_back_times"], time.time()
     for name, seconds in (("{earliest}", min(away[0] + 60, away[1])), ("{latest}", away[1])):
         words = words.replace(name, time.strftime("%Y-%m-%d %H:%M", time.localtime(now + seconds)))
     return replace(view, text=f"{view.text}\n\n{words}")
@@ -52,26 +80,27 @@ def _expose(session: Session, window: Window, view: View) -> Response:
 
 
 def _await_response(session: Session, window: Window, view: View) -> Response | None:
-    display = window.prepare(view)
+    reader = _Reader(session, window, view)
+    display = reader.prepare()
     onset = window.reveal()
     session.shown(display)
     # A timed task runs on through a pause, since the delay that it fills does.
     end = onset + (math.inf if view.seconds is None else view.seconds)
-    while not (click := window.wait(end, stop_at_escape=True)):
+    while not (click := reader.wait(end)):
         spent = time.perf_counter() - onset
         if time.perf_counter() >= end:
             return Response(TIMEOUT, spent)
         session.pause()
         if _wants_to_leave(session, window):
             return None
-        window.prepare(view)
+        reader.prepare()
         onset = window.reveal() - spent
         session.carry_on()
-    return Response(click.choice, click.time - onset, click.position, click.text)
+    return Response(click.choice, max(0, click.time - onset), click.position, click.text)
 
 
 def _wants_to_leave(session: Session, window: Window) -> bool:
-    text = session.manifest.settings.text
+    text = session.manifest.wording
     buttons = Widgets({"stay": text["button_stay"], "quit": text["button_quit"]})
     window.prepare(View(0, "message", "quit", None, None, text["quit"], [], 0, None, buttons, None))
     window.reveal()

@@ -56,7 +56,7 @@ class Layout:
 
 def lay_out(view: View, width: int, height: int) -> Layout:
     wide, scale = width / height, list(view.widgets.scale)
-    names = [name for name in view.widgets.buttons if name not in scale]
+    names = [name for name in view.widgets.buttons if name not in (*scale, view.widgets.apart)]
 
     def box(x: float, y: float, across: float, down: float) -> Box:
         return Box(*(round(value * height) for value in (x, y, across, down)))
@@ -89,7 +89,9 @@ def lay_out(view: View, width: int, height: int) -> Layout:
     left, top, across, down = _MARGIN, _BAR, wide - 2 * _MARGIN, 1 - _BAR - _MARGIN
     room = 0.0
     buttons: dict[str, Box] = {}
-    if len(names) > 2 or (names and view.kind in ("lineup", "pair")):
+    if apart := view.widgets.apart:
+        room, buttons[apart] = 0.32, box(wide - _MARGIN - 0.3, 0.015, 0.3, _BAR - 0.03)
+    if len(names) > 2 or (names and view.kind in ("lineup", "pair", "panel")):
         half = math.ceil(len(names) / 2)
         rows = [names] if len(names) <= _BUTTONS_IN_A_ROW else [names[:half], names[half:]]
         for each in reversed(rows):

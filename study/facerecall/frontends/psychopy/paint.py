@@ -52,19 +52,30 @@ def paint(view: View, layout: Layout, typed: str = "") -> dict[str, Patch]:
             layout.entry,
             typing_box(typed, *layout.entry[2:], round(0.85 * layout.text_size), INK, BACKGROUND),
         )
-    if layout.buttons:
-        widgets = view.widgets
-        states = dict.fromkeys(widgets.disabled, "disabled") | dict.fromkeys(
-            widgets.selected, "selected"
-        )
+    widgets = view.widgets
+    states = dict.fromkeys(widgets.disabled, "disabled") | dict.fromkeys(
+        widgets.selected, "selected"
+    )
+    # One image of them all would cover whatever lies between the two groups.
+    for group, is_apart in (("buttons", False), ("apart", True)):
         buttons = tuple(
             (box, widgets.buttons[name], states.get(name, ""))
             for name, box in layout.buttons.items()
+            if (name == widgets.apart) == is_apart
         )
-        patches["buttons"] = _buttons(buttons)
+        if buttons:
+            patches[group] = _buttons(buttons)
     for index, (name, place) in enumerate(layout.sliders.items()):
         patches[f"slider {index}"] = (place.row, _slider(view.widgets.sliders[name], place))
     return patches
+
+
+def paint_notice(words: str, width: int, height: int) -> Patch:
+    """A band across the top of the window."""
+    band = Image.new("RGB", (width, round(0.07 * height)), HIGHLIGHT)
+    text = block(words, width, band.height, round(0.032 * height), HIGHLIGHT, BACKGROUND)
+    band.paste(text, ((width - text.width) // 2, (band.height - text.height) // 2))
+    return Box(0, 0, *band.size), band
 
 
 def _around(boxes: Sequence[Box]) -> Box:

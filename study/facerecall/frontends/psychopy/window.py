@@ -1,27 +1,27 @@
 """The PsychoPy window: draws views, and reports clicks and Escape."""
 
+import math
 import time
-import unicodedata
 from collections import deque
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from PIL import Image
 
-from facerecall.design.screens import FACE, TYPED
-from facerecall.design.settings import MOST_TEXT
-from facerecall.frontends.psychopy.clicks import DoubleClickFilter
+from facerecall.design.screens import FACE, TYPED, Widgets
+from facerecall.frontends.psychopy import typed_text
+from facerecall.frontends.psychopy.clicks import ClickRule, Press, Spot
 from facerecall.frontends.psychopy.layout import Box, lay_out
-from facerecall.frontends.psychopy.paint import BACKGROUND, HIGHLIGHT, Patch, paint
+from facerecall.frontends.psychopy.paint import BACKGROUND, HIGHLIGHT, Patch, paint, paint_notice
 from facerecall.views import View
 
 _WINDOWED_SIZE = (1280, 720)
-_POLL_SECONDS = 0.002
+_POLL_SECONDS, _NOTICE_SECONDS = 0.002, 2
 _NOWHERE = (-1.0, -1.0)
 
-
-Spot = tuple[str, int | None]
-"""A response's choice and position."""
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Click:
 
 
 class Window:
-    def __init__(self, *, windowed: bool, monitor: int) -> None:
+    def __init__(self, *, windowed: bool, monitor: int, wording: Mapping[str, str]) -> None:
         import pyglet
         from psychopy import visual
 
@@ -54,6 +54,9 @@ class Window:
         self._handle.set_caption("facerecall")
         self.size = (int(self._window.size[0]), int(self._window.size[1]))
         self.escape_pressed = False
+        self.on_typed: Callable[[str], None] = lambda text: None
+        self._wording, self._worker = wording, ThreadPoolExecutor(1)
+        self._veil = visual.Rect(self._window, fillColor=BACKGROUND, lineColor=None, opacity=0.55)
         self._highlight = visual.Rect(self._window, fillColor=HIGHLIGHT, lineColor=None)
         self._stimuli: dict[str, Any] = {}
         self._uploaded: dict[str, Patch] = {}
@@ -63,14 +66,20 @@ class Window:
         self._grip = ""
         """The slider that the last press was on, if it was on one."""
         self._dragged_to: float | None = None
-        self._presses: deque[tuple[float, tuple[float, float]]] = deque()
+        self._presses: deque[Press] = deque()
         self._pointer = _NOWHERE
-        self._lit: Spot | None = None
+        self._drawn: object = None
+        """What `_looks` gave when the window was last drawn."""
         self._needs_drawing = False
-        self._double_clicks = DoubleClickFilter(reach=0.015 * self.size[1])
+        self._rule = ClickRule(reach=0.015 * self.size[1])
+        self._taken: Spot | None = None
+        """The answer that has ended this screen."""
+        self._stayed: float | None = None
+        """When the last answer came, if it left the same things on view."""
+        self._notice_until = 0.0
         self._view: View | None = None
-        self._typed, self._typed_on, self._is_retyped = "", 0, False
-        """The text in the box, which screen's it is, and whether it has changed since drawn."""
+        self._typed, self._is_retyped = "", False
+        """The text in the box, and whether it has changed since it was drawn."""
         self._listen(pyglet.window.mouse.LEFT, pyglet.window.key.ESCAPE)
         self._listen_for_text(pyglet.window.key.MOTION_BACKSPACE)
 
@@ -78,16 +87,16 @@ class Window:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._worker.shutdown()
         self._window.close()
 
-    def prepare(self, view: View) -> dict[str, Any]:
+    def prepare(self, view: View, typed: str = "") -> dict[str, Any]:
         """Get a view ready to be revealed. Returns its geometry, for the log."""
-        self._view, self._is_retyped = view, False
+        self._view, self._typed, self._is_retyped, self._notice_until = view, typed, False, 0
+        if notice := typed_text.length_notice(typed, self._wording):
+            self._notify(notice, math.inf)
         if view.widgets.entry:
-            if view.token != self._typed_on:
-                self._typed, self._typed_on = "", view.token
-            idle = frozenset() if self._typed.strip() else frozenset([TYPED])
-            view = replace(view, widgets=replace(view.widgets, disabled=idle))
+            view = replace(view, widgets=typed_text.buttons_for(typed, view.widgets))
         layout = lay_out(view, *self.size)
         self._upload(paint(view, layout, self._typed))
         faces = layout.faces if view.kind in ("grid", "lineup") else []
@@ -109,10 +118,23 @@ class Window:
         return {"window": self.size} | {name: boxes for name, boxes in geometry.items() if boxes}
 
     def reveal(self) -> float:
-        """Show what was prepared, and return the time of the flip."""
+        """Show what was prepared, and return since when it has been on view."""
+        stayed, self._stayed, self._taken = self._stayed, None, None
+        if stayed:  # any clicks since then were aimed at the things that are still there
+            self._draw()
+            return stayed
+        self._rule.live_from = math.inf
         onset = self._draw()
-        self._presses.clear()  # these were aimed at the screen before
+        self._rule.new_screen(onset)
+        self._presses.clear()
         return onset
+
+    def listen_during(self, work: Callable[[], T]) -> T:
+        """Events carry no time of their own, so they must be taken as they come."""
+        result = self._worker.submit(work)
+        while not wait([result], _POLL_SECONDS).done:
+            self._handle.dispatch_events()
+        return result.result()
 
     def show_frame(self, frame: Image.Image) -> float:
         """Of a video, as large as fits. Returns the time of the flip."""
@@ -132,53 +154,72 @@ class Window:
         while True:
             self._handle.dispatch_events()
             if self._is_retyped and self._view:
-                self.prepare(self._view)
-                self._needs_drawing = True
-            while self._presses:
-                moment, place = self._presses.popleft()
-                on = self._under(place)
-                if on is not None and not self._double_clicks.is_echo(moment, place):
-                    self._double_clicks.answered(moment, place)
-                    self._grip = on[0] if on[0] in self._knobs else ""
-                    return Click(*on, moment, self._typed if on[0] == TYPED else "")
-            if click := self._drag():
+                self.prepare(self._view, self._typed)
+                self._draw()
+                self.on_typed(self._typed)
+            if click := self._click() or self._drag():
+                self._take(click)
                 return click
             if time.perf_counter() >= until or (stop_at_escape and self.escape_pressed):
                 return None
-            if self._needs_drawing or self._under(self._pointer) != self._lit:
+            if self._needs_drawing or self._looks() != self._drawn:
                 self._draw()
             else:
                 time.sleep(_POLL_SECONDS)
 
+    def _click(self) -> Click | None:
+        while self._presses:
+            press = self._presses.popleft()
+            verdict, (choice, position) = self._rule.judge(press), press.on
+            if verdict == "counts" and press.on in self._clickable:
+                self._grip = choice if choice in self._knobs else ""
+                return Click(choice, position, press.time, self._typed * (choice == TYPED))
+            if verdict != "echo":
+                self._notify(self._wording["too_soon"], _NOTICE_SECONDS)
+        return None
+
+    def _take(self, click: Click) -> None:
+        """Show at once that an answer was taken."""
+        if (self._view.widgets if self._view else Widgets()).stays(click.choice, click.position):
+            self._stayed = click.time
+        else:
+            self._taken = (click.choice, click.position)
+            self._draw()
+
+    def _notify(self, words: str, seconds: float) -> None:
+        self._put("notice", paint_notice(words, *self.size))
+        self._notice_until = time.perf_counter() + seconds
+
     def _upload(self, patches: dict[str, Patch]) -> None:
-        for name, (box, image) in patches.items():
-            if name not in self._stimuli:  # made once and reused: each one holds on to memory
-                self._stimuli[name] = self._visual.ImageStim(self._window, interpolate=True)
-            if name not in self._uploaded or self._uploaded[name][1] is not image:
-                self._stimuli[name].image = image
-            self._place(self._stimuli[name], box)
-        self._uploaded |= patches
+        for name, patch in patches.items():
+            self._put(name, patch)
         self._visible = list(patches)
+
+    def _put(self, name: str, patch: Patch) -> None:
+        if name not in self._stimuli:  # made once and reused: each one holds on to memory
+            self._stimuli[name] = self._visual.ImageStim(self._window, interpolate=True)
+        if name not in self._uploaded or self._uploaded[name][1] is not patch[1]:
+            self._stimuli[name].image = patch[1]
+        self._place(self._stimuli[name], patch[0])
+        self._uploaded[name] = patch
 
     def _listen_for_text(self, backspace: int) -> None:
         def change(typed: str) -> None:
-            if self._view and self._view.widgets.entry:
-                self._typed, self._is_retyped = typed[:MOST_TEXT], True
+            if self._view and self._view.widgets.entry and not self._taken:
+                self._typed, self._is_retyped = typed, True
 
         def text(characters: str) -> None:
-            if characters.isprintable() or unicodedata.category(characters[0]) == "Cf":
-                change(self._typed + characters)
-            elif self._view and self._view.widgets.entry == "paragraph" and characters == "\r":
-                change(self._typed + "\n")
-            elif characters == "\r" and self._view and self._view.widgets.entry:
-                button = lay_out(self._view, *self.size).buttons[TYPED]
-                self._presses.append((time.perf_counter(), (button.x, button.y)))
+            entry = self._view.widgets.entry if self._view else ""
+            change(typed_text.with_characters(self._typed, characters, entry))
+            if (characters, entry) == ("\r", "line") and self._typed.strip():
+                self._presses.append(Press(time.perf_counter(), _NOWHERE, (TYPED, None)))
 
         def motion(code: int) -> None:
             if code == backspace:
                 change(self._typed[:-1])
 
         self._handle.push_handlers(on_text=text, on_text_motion=motion)
+        typed_text.compose_accents(self._handle)
 
     def _drag(self) -> Click | None:
         """A drag along a slider counts as a click on the notch that it has reached."""
@@ -213,8 +254,8 @@ class Window:
         def pressed(x: float, y: float, button: int, _: int) -> bool:
             moved(x, y)
             self._grip, self._dragged_to = "", None
-            if button == left_button:
-                self._presses.append((time.perf_counter(), self._pointer))
+            if button == left_button and (on := self._under(self._pointer)):
+                self._presses.append(Press(time.perf_counter(), self._pointer, on))
             return True
 
         def key(symbol: int, _: int = 0) -> bool:
@@ -242,13 +283,26 @@ class Window:
         x, y = box.x + (box.width - width) / 2, (height - box.height) / 2 - box.y
         stimulus.pos = (x / height, y / height)
 
+    def _looks(self) -> tuple[Spot | None, bool, bool]:
+        """What is lit, whether the screen is too new to answer, and whether a notice shows."""
+        now = time.perf_counter()
+        is_settling = bool(self._clickable) and now < self._rule.live_from
+        lit = self._taken or (None if is_settling else self._under(self._pointer))
+        return lit, is_settling, now < self._notice_until
+
     def _draw(self) -> float:
-        self._lit, self._needs_drawing = self._under(self._pointer), False
+        lit, is_settling, has_notice = self._drawn = self._looks()
+        self._needs_drawing = False
         for name in self._visible:
             self._stimuli[name].draw()
-        if self._lit is not None:
+        if self._taken:
+            self._fill(self._veil, Box(0, 0, *self.size))
+        elif is_settling:  # the faces are left alone, since their onset is what is timed
+            for box in (box for (name, _), box in self._clickable.items() if name != FACE):
+                self._fill(self._veil, box)
+        if lit is not None:
             # Four bars around the box, since wide outlines are not portable in OpenGL.
-            x, y, width, height = self._clickable[self._lit]
+            x, y, width, height = self._clickable[lit]
             bar = max(3, round(0.006 * self.size[1]))
             for side in (
                 Box(x - bar, y - bar, width + 2 * bar, bar),
@@ -256,7 +310,12 @@ class Window:
                 Box(x - bar, y, bar, height),
                 Box(x + width, y, bar, height),
             ):
-                self._place(self._highlight, side)
-                self._highlight.draw()
+                self._fill(self._highlight, side)
+        if has_notice:
+            self._stimuli["notice"].draw()
         self._window.flip()
         return time.perf_counter()
+
+    def _fill(self, rectangle: Any, box: Box) -> None:
+        self._place(rectangle, box)
+        rectangle.draw()

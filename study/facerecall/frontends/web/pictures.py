@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 
 from facerecall.design.screens import Kind
+from facerecall.design.settings import MOST_TEXT
 from facerecall.faces.standardise import Picture
 from facerecall.frontends.web.videos import without_notes
 from facerecall.views import View
@@ -45,7 +46,11 @@ def for_browser(view: View) -> dict[str, Any]:
         "sliders": [{"name": name, **asdict(each)} for name, each in widgets.sliders.items()],
         "marks": widgets.marks,
         "current": widgets.current,
+        "picks": widgets.picks,
+        "staying": sorted(widgets.staying),
+        "apart": widgets.apart,
         "entry": widgets.entry,
+        "most_text": MOST_TEXT,
         "video": view.video and base64.b64encode(without_notes(view.video.read_bytes())).decode(),
         "seconds": view.seconds,
     }

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from facerecall.clock import Clock
 from facerecall.design.confirmation import UnconfirmedError
+from facerecall.design.screens import DOUBLE_CLICK_SECONDS, SETTLING_SECONDS
 from facerecall.enrolment import Desk, FullError, NoCompositesError
 from facerecall.errors import UserError
 from facerecall.files import sha256
@@ -30,7 +31,10 @@ _PAGE_WORDS = (
     "online_declined",
     "online_come_back",
     "online_needs_panel",
+    "too_soon",
+    "too_long",
 )
+_CLICK_RULE = {"settling": SETTLING_SECONDS, "double_click": DOUBLE_CLICK_SECONDS}
 _PAGE_BUTTONS = ("button_agree", "button_decline", "button_return", "button_play")
 
 
@@ -88,7 +92,8 @@ class Reception:
         who = message.panel.panel_id.casefold() if message.panel else message.ticket
         # One person's two tabs must not both be admitted before either is remembered.
         with self._admissions[hash(who) % len(self._admissions)]:
-            return {"words": words, "least_window": least} | self._open(link, message)
+            reply = self._open(link, message)
+        return {"words": words, "rule": _CLICK_RULE, "least_window": least} | reply
 
     def expose(self, link: Link, message: Showing) -> Reply:
         return self._go_on(link, message, lambda visit, session: visit.expose(session, message))

@@ -1,9 +1,12 @@
-// Drawing one screen. `answer(choice, position)` is called when something on it is chosen.
+// Drawing one screen. A choice that leaves it on view is marked at once, ahead of the server.
 
+import { give } from "./answering.js";
 import { make } from "./elements.js";
 import { stored } from "./line.js";
 
+export const DRAFT = `facerecall draft ${location.pathname}`;
 const GAP = 8;
+const LONG_TEXT = 600;
 
 function picture(address) {
   return make("img", { src: address, alt: "", draggable: false });
@@ -58,25 +61,60 @@ function video(encoded) {
   return made;
 }
 
-// A draft outlasts a reload, and goes when it is handed in.
-function entry(screen, root) {
-  const draft = `facerecall draft ${location.pathname}`;
+// A draft outlasts a reload. No button that would discard it, or a part of it, can be clicked.
+function entry(screen, root, words) {
   const isLine = screen.entry === "line";
-  const box = make(isLine ? "input" : "textarea", { maxLength: 2000, dir: "auto", autocomplete: "off" });
+  const box = make(isLine ? "input" : "textarea", { dir: "auto", autocomplete: "off" });
   box.setAttribute("aria-label", screen.text);
-  const button = root.querySelector('[name="typed"]');
-  box.value = stored(draft)?.token === screen.token ? stored(draft).text : "";
+  const tooLong = make("p", { className: "too-long", role: "alert", dir: "auto" });
+  const typed = root.querySelector('[name="typed"]');
+  box.value = stored(DRAFT)?.token === screen.token ? stored(DRAFT).text : "";
   box.oninput = () => {
-    button.disabled = !box.value.trim();
-    stored(draft, box.value ? { token: screen.token, text: box.value } : null);
+    const extra = [...box.value].length - screen.most_text;
+    const hasText = Boolean(box.value.trim());
+    for (const button of root.querySelectorAll("button")) button.disabled = hasText;
+    typed.disabled = !hasText || extra > 0;
+    tooLong.hidden = extra <= 0;
+    tooLong.textContent = words.too_long.replace("{most}", screen.most_text).replace("{extra}", extra);
+    stored(DRAFT, box.value ? { token: screen.token, text: box.value } : null);
   };
   box.oninput();
-  box.addEventListener("keydown", (key) => isLine && key.key === "Enter" && !key.isComposing && button.click());
-  root.querySelector(".buttons").addEventListener("click", () => stored(draft, null));
-  root.querySelector(".buttons").before(make("div", { className: "entry" }, box));
+  box.addEventListener("keydown", (key) => isLine && key.key === "Enter" && !key.isComposing && typed.click());
+  root.querySelector(".buttons").before(make("div", { className: "entry" }, box), tooLong);
 }
 
-function faces(screen, answer) {
+// As the server would draw them: `marks` are by position, and `current` is framed.
+function markFaces(root, { marks, current }) {
+  root.querySelectorAll(".face").forEach((button, index) => {
+    const mark = marks[index + 1];
+    button.querySelector("b")?.remove();
+    if (mark) button.append(make("b", {}, mark));
+    button.setAttribute("aria-label", mark ? `${index + 1}: ${mark}` : index + 1);
+    button.classList.toggle("framed", current ? current === index + 1 : Boolean(mark));
+  });
+}
+
+function chooseFace(screen, position, event) {
+  const picked = Object.keys(screen.marks).map(Number).sort((a, b) => screen.marks[a] - screen.marks[b]);
+  const picks = picked.includes(position) ? picked.filter((at) => at !== position) : [...picked, position];
+  const stays = screen.picks ? picks.length < screen.picks : screen.staying.includes("face");
+  if (!give("face", position, stays, event) || !stays) return;
+  if (screen.picks) screen.marks = Object.fromEntries(picks.map((at, rank) => [at, String(rank + 1)]));
+  else screen.current = position;
+  markFaces(event.target.closest("section"), screen);
+}
+
+function chooseButton(screen, { name, words, on_scale }, event) {
+  const stays = Boolean(screen.staying?.includes(name));
+  if (!give(name, null, stays, event) || !stays) return;
+  if (!on_scale) return event.currentTarget.classList.add("taken");
+  screen.marks[screen.current] = words;
+  const unrated = screen.faces.map((_, index) => index + 1).filter((at) => !screen.marks[at]);
+  screen.current = unrated.find((at) => at > screen.current) ?? unrated[0] ?? screen.current;
+  markFaces(event.target.closest("section"), screen);
+}
+
+function faces(screen) {
   if (screen.video) return video(screen.video);
   if (screen.kind === "pair") {
     const shown = [screen.reference, ...screen.faces].filter(Boolean);
@@ -84,13 +122,8 @@ function faces(screen, answer) {
   }
   if (screen.kind === "exposure") return tiles("faces", screen.faces.map(picture), 1, 0.8);
   const buttons = screen.faces.map((address, index) => {
-    const position = index + 1;
-    const mark = screen.marks[position];
-    const properties = { className: "face", name: `face ${position}` };
-    const button = make("button", properties, picture(address), mark && make("b", {}, mark));
-    button.setAttribute("aria-label", mark ? `${position}: ${mark}` : position);
-    button.classList.toggle("framed", screen.current ? screen.current === position : Boolean(mark));
-    button.onclick = (event) => answer("face", position, event);
+    const button = make("button", { className: "face", name: `face ${index + 1}` }, picture(address));
+    button.onclick = (event) => chooseFace(screen, index + 1, event);
     return button;
   });
   const area = tiles("faces", buttons, screen.cells, 0.42);
@@ -102,48 +135,61 @@ function faces(screen, answer) {
   return area;
 }
 
-function sliders(screen, answer) {
+function sliders(screen) {
   const rows = screen.sliders.map(({ name, low, high, position }) => {
     const input = make("input", { type: "range", min: 1, max: 11, value: position, name });
     input.setAttribute("aria-label", `${low}, ${high}`);
-    input.onchange = () => answer(name, Number(input.value));
+    input.onchange = (event) => {
+      if (give(name, Number(input.value), true, event)) position = input.value;
+      else input.value = position;
+    };
     return make("label", {}, make("span", { dir: "auto" }, low), input, make("span", { dir: "auto" }, high));
   });
   return rows.length ? make("div", { className: "sliders" }, rows) : null;
 }
 
-function row(name, buttons, answer) {
-  const made = buttons.map(({ name, words, disabled, selected }) => {
-    const button = make("button", { name, disabled, dir: "auto" }, words);
-    if (selected) button.setAttribute("aria-pressed", "true");
-    button.onclick = (event) => answer(name, null, event);
+function row(name, buttons, screen) {
+  const made = buttons.map((each) => {
+    const button = make("button", { name: each.name, disabled: each.disabled, dir: "auto" }, each.words);
+    if (each.selected) button.setAttribute("aria-pressed", "true");
+    button.onclick = (event) => chooseButton(screen, each, event);
     return button;
   });
   // A grid keeps the room for its buttons, so that faces stay put when Stop appears.
   return make("div", { className: `buttons ${name} ${made.length > 10 ? "many" : ""}` }, made);
 }
 
-export function draw(screen, answer) {
-  const { text, reference, mugshots = [], buttons = [] } = screen;
-  const size = screen.step === "filler_task" ? "short" : "";
-  const words = make("h1", { tabIndex: -1, dir: "auto", className: size }, text);
+// A long text, such as an information sheet, is set in paragraphs that scroll.
+function wording({ text, step }) {
+  const [first, ...rest] = text.length > LONG_TEXT ? text.split(/\n\s*\n/) : [text];
+  const heading = make("h1", { tabIndex: -1, dir: "auto", className: step === "filler_task" ? "short" : "" }, first);
+  if (text.length <= LONG_TEXT) return heading;
+  return make("article", {}, heading, rest.map((paragraph) => make("p", { dir: "auto" }, paragraph)));
+}
+
+export function draw(given, words) {
+  const screen = { ...given, marks: { ...given.marks } };
+  const { reference, mugshots = [], buttons = [] } = screen;
   const aside = tiles("", mugshots.map(picture), mugshots.length, 1);
   const middle = screen.faces && [
     reference && screen.kind !== "pair" && tiles("reference", [picture(reference)], 1, 1),
-    sliders(screen, answer),
-    faces(screen, answer),
+    sliders(screen),
+    faces(screen),
     aside && make("aside", { dir: "auto" }, screen.mugshot_heading, aside),
   ];
   const scale = buttons.filter((button) => button.on_scale);
+  const apart = buttons.filter((button) => button.name === screen.apart);
   const root = make(
     "section",
     { className: screen.kind },
-    words,
+    wording(screen),
     middle?.some(Boolean) && make("div", { className: "middle" }, middle),
-    scale.length > 0 && row("scale", scale, answer),
-    row("", buttons.filter((button) => !button.on_scale), answer),
+    scale.length > 0 && row("scale", scale, screen),
+    row("", buttons.filter((button) => !button.on_scale && !apart.includes(button)), screen),
+    apart.length > 0 && row("apart", apart, screen),
   );
-  if (screen.entry) entry(screen, root);
+  markFaces(root, screen);
+  if (screen.entry) entry(screen, root, words);
   Object.assign(root.dataset, { step: screen.step ?? "", token: screen.token ?? "" });
   return root;
 }

@@ -1,15 +1,16 @@
 // A participant's or a judge's page: show what the server sends, time it, and send the answer.
 
+import { close, isAnswered, nextAnswer, released, settle, useRule } from "./answering.js";
 import { make } from "./elements.js";
 import { hasBrokenPanelId, send, stored } from "./line.js";
-import { draw, fit } from "./screens.js";
+import { DRAFT, draw, fit } from "./screens.js";
 
 const UNSENT = `facerecall unsent ${location.pathname}`;
-const DOUBLE_CLICK = 500;
 const main = document.querySelector("main");
 const tooSmall = document.querySelector("#too-small");
 let words = {};
 let least = [0, 0];
+let previous = {}; // the last answer
 
 const event = (target, name) =>
   new Promise((done) => target.addEventListener(name, done, { once: true }));
@@ -62,64 +63,76 @@ function pictureEnd(video, seconds) {
   });
 }
 
+const after = (seconds) => new Promise((done) => setTimeout(done, 1000 * seconds));
+
+function show(root, isSame) {
+  // A face in focus would look like a hint, unless the same faces are still there.
+  const focused = isSame && document.activeElement?.name;
+  main.replaceChildren(root);
+  scrollTo(0, 0);
+  watch();
+  const again = focused && root.querySelector(`[name="${CSS.escape(focused)}"]:enabled`);
+  (again || root.querySelector(".entry > *") || root.querySelector("h1")).focus({ preventScroll: true });
+}
+
+// What ends a screen if the person does not.
+async function ending(screen, video, isPlaying) {
+  if (!video) {
+    const early = screen.kind === "exposure" ? 0.024 : 0; // taking the face away takes a frame or two
+    await (screen.seconds ? after(screen.seconds - early) : new Promise(() => {}));
+    return { choice: "timeout" };
+  }
+  video.onpause = () => video.isConnected && !video.ended && video.play();
+  const failure = isPlaying ? event(video, "error") : Promise.resolve();
+  return Promise.race([
+    failure.then(() => ({ choice: "interrupted" })),
+    pictureEnd(video, screen.seconds).then(() => ({ choice: "timeout" })),
+  ]);
+}
+
 async function present(screen) {
-  let settle;
-  let onset = Infinity;
-  const chosen = new Promise((done) => (settle = done));
-  const root = draw(screen, (choice, position, click) => {
-    const now = performance.now();
-    const isEcho = click?.detail > 1 && now - onset < DOUBLE_CLICK;
-    if (now >= onset && !isEcho) settle({ choice, position, now });
-  });
+  const root = draw(screen, words);
   // Nothing appears, and no clock starts, until every picture can be drawn.
   await Promise.all(Array.from(root.querySelectorAll("img"), (image) => image.decode().catch(() => {})));
-  await visible();
-  await frame();
-  const focused = document.activeElement?.name;
-  main.replaceChildren(root);
-  watch();
-  // A face in focus would look like a hint, unless the same faces are still there.
-  const isSame = screen.kind === "panel" || Object.keys(screen.marks ?? {}).length > 0;
-  const again = isSame && focused && root.querySelector(`[name="${CSS.escape(focused)}"]:enabled`);
-  (again || root.querySelector(".entry > *") || root.querySelector("h1")).focus();
   const video = root.querySelector("video");
-  const isPlaying = video && (await start(video, root));
-  video?.classList.add("playing");
-  await frame();
-  const hiddenBefore = watch();
-  onset = performance.now();
-  if (video) {
-    pictureEnd(video, screen.seconds).then(() => settle({ choice: "timeout", position: null }));
-    video.onerror = () => settle({ choice: "interrupted", position: null });
-    video.onpause = () => video.ended || video.play();
-    if (!isPlaying) video.onerror();
-  } else if (screen.seconds) {
-    const early = screen.kind === "exposure" ? 24 : 0; // taking the face away takes a frame or two
-    setTimeout(() => settle({ choice: "timeout", position: null }), 1000 * screen.seconds - early);
+  let { now: onset, hiddenBefore } = previous;
+  let isPlaying = false;
+  if (previous.stays && screen.token === previous.token + 1) {
+    await released();
+    if (!isAnswered(screen)) show(root, true);
+  } else {
+    await visible();
+    await frame();
+    const appeared = settle(root);
+    show(root, screen.kind === "panel" || Object.keys(screen.marks ?? {}).length > 0);
+    isPlaying = video && (await start(video, root));
+    video?.classList.add("playing");
+    await frame();
+    hiddenBefore = watch();
+    onset = performance.now();
+    appeared();
   }
-  const { choice, position, now } = await chosen;
+  const { choice, position = null, text = "", stays, now } = await nextAnswer(ending(screen, video, isPlaying));
+  if (!stays) close(root);
   if (screen.kind === "exposure") {
     await frame();
     main.replaceChildren();
     await frame();
   }
-  const lasted = (now ?? performance.now()) - onset;
-  const hidden = Math.min(watch() - hiddenBefore, lasted);
-  root.classList.add("answered");
+  const lasted = Math.max(0, (now ?? performance.now()) - onset);
+  previous = { token: screen.token, stays, now, hiddenBefore: watch() };
+  const hidden = Math.min(previous.hiddenBefore - hiddenBefore, lasted);
   // A timed task runs on while it is hidden, since the delay that it fills does.
   const seconds = (screen.seconds && screen.kind !== "exposure" ? lasted : lasted - hidden) / 1000;
-  const typed = choice === "typed" ? root.querySelector(".entry > *").value : "";
-  const text = typed.replace(/\p{Surrogate}/gu, "\uFFFD");
   if (video) URL.revokeObjectURL(video.src);
-  return { token: screen.token, choice, position, text, seconds, hidden_seconds: hidden / 1000 };
+  const sendable = text.replace(/\p{Surrogate}/gu, "\uFFFD");
+  return { token: screen.token, choice, position, text: sendable, seconds, hidden_seconds: hidden / 1000 };
 }
 
 function finish(text, address) {
   least = [0, 0];
-  const root = draw({ kind: "end", text }, () => {});
-  main.replaceChildren(root);
-  watch();
-  root.querySelector("h1").focus();
+  const root = draw({ kind: "end", text }, words);
+  show(root, false);
   if (address) {
     root.querySelector(".buttons").append(make("a", { href: address }, words.button_return));
     // A debriefing must not be snatched away from its reader.
@@ -135,7 +148,9 @@ function comeBack(text, [earliest, latest]) {
 }
 
 async function answer(response) {
-  const reply = await send("answer", stored(UNSENT, response));
+  stored(UNSENT, response);
+  stored(DRAFT, null);
+  const reply = await send("answer", response);
   stored(UNSENT, null);
   return reply;
 }
@@ -144,6 +159,7 @@ async function run() {
   if (stored(UNSENT)) await answer(stored(UNSENT));
   let reply = await send("open", {});
   words = reply.words ?? {};
+  useRule({ ...reply.rule, too_soon: words.too_soon });
   tooSmall.textContent = words.online_too_small;
   document.querySelector("#waiting").textContent = words.online_waiting;
   least = reply.least_window ?? least;
