@@ -1,8 +1,20 @@
 """What people typed, on its way through Excel, the tables and the export."""
 
+import re
+
 from facerecall.analysis.results import open_results
 from facerecall.design.screens import Response
-from support import append, facerecall, report, rows, set_in, take_part, through_excel, usual
+from support import (
+    append,
+    configure,
+    facerecall,
+    report,
+    rows,
+    set_in,
+    take_part,
+    through_excel,
+    usual,
+)
 
 
 def typing(*texts):
@@ -41,3 +53,21 @@ def test_a_student_number_is_free_text_and_a_negative_rating_is_a_number(experim
     summary = rows(results / "tables/summaries/answers_numbers.csv")
     assert [(row["question"], row["mean"]) for row in summary] == [("mood (participants)", "-2.0")]
     assert "481516" not in (results / "report.html").read_text("utf-8")
+
+
+def test_an_export_does_not_name_the_people_in_a_labs_own_photographs(experiment1):
+    configure(experiment1, credit='""', mock_witnesses=1, mugshots=2)
+    take_part(experiment1, "p1")
+    for id in ("mock", "j1"):
+        take_part(experiment1, id, "judge")
+    facerecall("export", experiment1)
+    results = experiment1 / "results"
+    for path in results.glob("export/**/*.*"):
+        assert not re.search(r"\bs\d+\b", path.read_text("utf-8")), path
+    people = {row["code"]: row["person"] for row in rows(results / "export_faces.csv")}
+    shared = rows(results / "export/data/study-judgements_data.csv")
+    assert [(people[row["condition"]], people[row["picked"]]) for row in shared] == [
+        *open_results(experiment1)
+        .judgements[["target", "picked"]]
+        .itertuples(index=False, name=None)
+    ]

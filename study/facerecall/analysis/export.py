@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from facerecall.analysis.codebook import FACTOR, meaning, row_of
+from facerecall.analysis.face_codes import face_codes, with_codes
 from facerecall.analysis.flow import flow_table, flows
 from facerecall.analysis.method import method
 from facerecall.analysis.results import Results
@@ -16,8 +17,9 @@ from facerecall.design.settings_file import read_settings
 from facerecall.errors import UserError
 from facerecall.faces.photographs import open_photograph, png_bytes
 from facerecall.files import sha256, write_whole
+from facerecall.spreadsheets import write_table
 
-FOLDER = "export"
+FOLDER, FACE_KEY = "export", "export_faces.csv"
 _DESCRIPTION = "dataset_description.json"
 _RESPONSES = {"target": "suspectId", "filler": "fillerId", "nobody": "rejectId"}
 
@@ -41,14 +43,19 @@ def write_export(study: Path, *, pilot: bool, free_text: bool, composites: bool)
 
 
 def _fill(out: Path, results: Results, title: str, free_text: bool, composites: bool) -> None:
-    names, study, pilot = _pseudonyms(results), results.archive.study, results.simulated
+    secret = "".join(r.manifest_sha256 + r.events[0].time for r in results.records if r.events)
+    names, codes = _pseudonyms(results, secret), face_codes(results, secret)
+    study, pilot = results.archive.study, results.simulated
+    if codes:
+        key = [{"code": code, "person": person} for person, code in codes.items()]
+        write_table(results.archive.folder / FACE_KEY, ["code", "person"], key, for_excel=True)
     refused = [record.id for record in results.records if record.lacks_consent]
     kept = {
         name: frame[~frame["id"].isin(refused)] if "id" in frame else frame
         for name, frame in results.tables.items()
     }
     tables = {
-        name: _shareable(name, frame, names, free_text)
+        name: _shareable(name, with_codes(frame, codes), names, free_text)
         for name, frame in kept.items()
         if len(frame)
     }
@@ -103,13 +110,8 @@ def _fill(out: Path, results: Results, title: str, free_text: bool, composites: 
     write_whole(out / _DESCRIPTION, json.dumps(description, indent=1, ensure_ascii=False).encode())
 
 
-def _pseudonyms(results: Results) -> dict[str, str]:
+def _pseudonyms(results: Results, secret: str) -> dict[str, str]:
     """A typed ID may be a name or a panel's ID. These tell neither it nor the order of arrival."""
-    secret = "".join(
-        record.manifest_sha256 + record.events[0].time
-        for record in results.records
-        if record.events
-    )
     people = pd.concat([results.tables[name][["id", "role"]] for name in ("sessions", "left_out")])
     names: dict[str, str] = {}
     for role, rows in people.drop_duplicates().groupby("role"):

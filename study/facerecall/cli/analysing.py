@@ -47,11 +47,13 @@ def export(
     ] = False,
 ) -> None:
     """Write open data: Psych-DS, and a table for pyWitness."""
-    from facerecall.analysis.export import write_export
+    from facerecall.analysis.export import FACE_KEY, write_export
 
     out = write_export(folder, pilot=pilot, free_text=free_text, composites=composites)
     say(f"Wrote {out}. It has pseudonyms in place of IDs, and no dates or photographs.")
-    say("Targets and fillers keep their names from faces.csv. Read it all before you share it.")
+    if (key := out.with_name(FACE_KEY)).exists():
+        say(f"Targets and fillers have codes. {key} says who they are: do not share it.")
+    say("Read it all before you share it.")
 
 
 def withdraw(
