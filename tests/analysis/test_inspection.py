@@ -95,3 +95,14 @@ def test_a_machine_ranks_a_target_first_for_a_face_that_is_drawn_from_it(experim
     first, second = (baselines.ranks(Perfect(), targets, target, face) for target in targets[:2])
     assert first["machine_rank"] == 1 < first["machine_rank_of_projection"]
     assert second["machine_rank"] > 1 == second["machine_rank_of_projection"]
+
+
+def test_another_photograph_of_a_training_person_is_no_test_of_a_space(experiment1, tmp_path):
+    (test := tmp_path / "test").mkdir()
+    trained = photographs(experiment1, "training")[0]
+    Image.open(trained).rotate(3).save(test / "again.png")
+    shutil.copy(photographs(experiment1, "target")[0], test / "stranger.png")
+    file = next(experiment1.glob("stimuli/space-*.npz"))
+    printed = facerecall("space", "report", file, "--test", test, "--out", tmp_path / "a.html")
+    assert "again.png: it may show someone who trained" in printed
+    assert "stranger.png" not in printed

@@ -14,9 +14,13 @@ from facerecall.analysis.tables import Table
 from facerecall.archives import archive_bytes, open_archive
 from facerecall.arrays import FloatArray
 from facerecall.errors import UserError
+from facerecall.faces.catalogue import Entry
 from facerecall.faces.photographs import list_photographs
+from facerecall.faces.recipe import Recipe
 from facerecall.faces.space import FaceSpace
+from facerecall.faces.survey import survey
 from facerecall.files import BUNDLED, sha256, write_whole
+from facerecall.gallery.resemblance import pair_scores, same_person_score
 from facerecall.progress import track
 
 MOST_TESTED, OFF_BY = 300, 5
@@ -127,6 +131,19 @@ def _measure(
                 found[name] = space.anatomy.vector(folder / name)
         except UserError as error:
             notes += [problem.replace(str(folder / name), name) for problem in error.problems]
+    for name in _like_training_faces(space, folder, [*found]):
+        notes.append(f"{name}: it may show someone who trained this space.")
+        del found[name]
     if trained:
         notes.append(f"{trained} of the photographs in {folder.resolve().name} trained this space.")
     return found, notes
+
+
+def _like_training_faces(space: FaceSpace, folder: Path, names: Sequence[str]) -> list[str]:
+    """Another photograph of a training person would flatter the space."""
+    faces = survey(folder, [Entry(name, name) for name in names])[0]
+    recipes = [Recipe(weights=row) for row in space.population.weights.tolist()]
+    crops = [face.crop for face in faces] + [space.draw([each])[0].crop for each in recipes]
+    closest = pair_scores(crops, range(len(crops)))[: len(faces), len(faces) :].max(axis=1)
+    same = same_person_score(len(recipes))
+    return [f.entry.photograph for f, score in zip(faces, closest, strict=True) if score > same]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from facerecall.arrays import FloatArray
+from facerecall.arrays import FloatArray, Pixels
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.survey import Surveyed
 from facerecall.gallery.metric import Metric
@@ -20,6 +20,23 @@ _TAIL = 0.5  # strangers who score this much more are e times as rare
 _LEAST_FACES, _FITTED_OF_EACH = 10, 2
 
 
+def same_person_score(people: int) -> float:
+    """Two faces that score more may be one person. A large set has more lookalikes."""
+    return _SAME + _TAIL * math.log(max(1, people / 100))
+
+
+def pair_scores(crops: Sequence[Pixels], fitted: Sequence[int]) -> FloatArray:
+    """(crops, crops). All score 0 if too few are `fitted` to tell how alike strangers are."""
+    if len(fitted) < _LEAST_FACES:
+        return np.zeros((len(crops),) * 2)
+    numbers = np.array([*map(texture, crops)])
+    vectors = Metric.fit("texture", numbers[[*fitted]], 0).vectors(numbers)
+    cosines = vectors @ vectors.T
+    pairs = cosines[np.tri(len(cosines), k=-1, dtype=bool)]
+    usual = np.median(pairs)
+    return np.asarray((cosines - usual) / max(1.48 * np.median(np.abs(pairs - usual)), 1e-6))
+
+
 class Resemblance:
     def __init__(self, faces: Sequence[Surveyed]) -> None:
         self.faces = faces
@@ -27,22 +44,14 @@ class Resemblance:
         """The indexes of each person's photographs, by `person_key`."""
         for index, face in enumerate(faces):
             self.people.setdefault(person_key(face.entry.person), []).append(index)
-        self.same = _SAME + _TAIL * math.log(max(1, len(self.people) / 100))
-        """Two faces that score more may be one person. A large set has more lookalikes."""
+        self.same = same_person_score(len(self.people))
 
     @cached_property
     def scores(self) -> FloatArray:
-        """(faces, faces). Too few faces tell nothing of how alike strangers are, and score 0."""
+        """(faces, faces)"""
         # Many photographs of one person would teach the metric to ignore what they share.
         fitted = [index for own in self.people.values() for index in own[:_FITTED_OF_EACH]]
-        if len(fitted) < _LEAST_FACES:
-            return np.zeros((len(self.faces),) * 2)
-        numbers = np.array([texture(face.crop) for face in self.faces])
-        vectors = Metric.fit("texture", numbers[fitted], 0).vectors(numbers)
-        cosines = vectors @ vectors.T
-        pairs = cosines[np.tri(len(cosines), k=-1, dtype=bool)]
-        usual = np.median(pairs)
-        return np.asarray((cosines - usual) / max(1.48 * np.median(np.abs(pairs - usual)), 1e-6))
+        return pair_scores([face.crop for face in self.faces], fitted)
 
     @cached_property
     def between_people(self) -> FloatArray:
