@@ -89,6 +89,7 @@ def test_lineups_that_may_mix_sexes_take_no_real_person_until_confirmed(own_fold
         assert not (study / "results/sessions").exists()
         assert facerecall("confirm", study).count("Confirmed") == 3
         assert "screen" in Visitor(server.participant).load()
+    set_in(study, "judging", target_absent=True)
     assert "ready to run" in facerecall("check", study)
 
     first, second, _ = targets_of(study)

@@ -73,6 +73,7 @@ def _not_of_one_sex(study: Study) -> Iterator[Lineup]:
             members = [target.lineup, *fillers[:shown]]
             sexes = {description(people[person_key(p.person)]).get("sex", "") for p in members}
             if len(sexes) > 1 or "" in sexes:
-                digest = sha256(" ".join(sorted(p.sha256 for p in members)).encode())
-                names = tuple(photograph.person for photograph in members[1:])
+                # With any spare, which is on the sheet too.
+                hashes = sorted(photograph.sha256 for photograph in (target.lineup, *fillers))
+                digest, names = sha256(" ".join(hashes).encode()), tuple(p.person for p in fillers)
                 yield Lineup(target.person, names, f"h{digest[:16]}", "" in sexes)
