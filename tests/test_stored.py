@@ -3,6 +3,8 @@
 Format 1: p1 and the judge j1 have finished, and p2 stopped in the middle of a construction.
 Format 2 has the appearance model, factors, a video, typed answers, every kind of judge, a batch of
 paper pages and a withdrawal. p3 is away between visits, and p5 stopped in a construction.
+Format 3 has confirmed lineups, logged consent, a pick before Stop and a skipped trial. p3 stopped
+among the sums.
 """
 
 import shutil
@@ -23,7 +25,7 @@ def stored(tmp_path):
     return unpack
 
 
-@pytest.mark.parametrize(("format", "tables"), [(1, 8), (2, 16)])
+@pytest.mark.parametrize(("format", "tables"), [(1, 8), (2, 16), (3, 16)])
 def test_its_tables_come_out_as_they_did(stored, format, tables):
     study = stored(format)
     then = {path: rows(path) for path in study.glob("results/tables/*.csv")}
@@ -56,3 +58,11 @@ def test_all_that_was_under_way_in_format_2_carries_on(stored):
     take_part(study, "new")
     facerecall("verify", study)
     assert len(Gallery.load(study.with_name("gallery.npz")).names) == 10
+
+
+def test_a_half_done_session_of_format_3_resumes_among_its_sums(stored):
+    study = stored(3)
+    first = take_part(study, "p3").views[0]
+    assert (first.round, first.seconds) == (3, 38)
+    take_part(study, "new")
+    facerecall("verify", study)
