@@ -17,7 +17,7 @@ import numpy as np
 from PIL import Image, ImageEnhance
 
 from facerecall import FaceSpace
-from facerecall.progress import track
+from facerecall.plumbing.progress import track
 
 
 def main():

@@ -10,7 +10,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from facerecall.faces.sets import obtain
 from facerecall.faces.survey import survey
-from facerecall.spreadsheets import write_table
+from facerecall.plumbing.spreadsheets import write_table
 
 REPOSITORY = Path(__file__).parents[1]
 

@@ -14,14 +14,14 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 from facerecall import FaceSpace
-from facerecall.errors import UserError
 from facerecall.faces.landmarks import find_mesh
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.sets import obtain
 from facerecall.gallery.index import Gallery, Member
 from facerecall.gallery.reading import read_face
 from facerecall.gallery.texture import texture
-from facerecall.progress import track
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.progress import track
 
 METHODS = {
     "default": ("texture", 0),

@@ -22,7 +22,7 @@ from common import REPOSITORY, record
 import numpy as np
 import psutil
 
-from facerecall.design.creation import create_study
+from facerecall.authoring.creation import create_study
 from facerecall.frontends.web.keys import Keys
 from facerecall.records.archive import Archive
 

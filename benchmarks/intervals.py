@@ -11,7 +11,7 @@ import numpy as np
 
 from facerecall.analysis.mixed import fit
 from facerecall.analysis.power import Effect, simulate_study
-from facerecall.progress import track
+from facerecall.plumbing.progress import track
 
 STUDIES, SEED = 500, 1998
 DESIGNS = {

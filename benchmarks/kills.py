@@ -14,8 +14,8 @@ from common import REPOSITORY, record
 import numpy as np
 
 from facerecall.analysis.verify import verify
-from facerecall.design.creation import create_study
-from facerecall.progress import track
+from facerecall.authoring.creation import create_study
+from facerecall.plumbing.progress import track
 from facerecall.records.archive import Archive
 
 KILLS = 100
@@ -23,7 +23,7 @@ KILLS = 100
 STATION = """
 import itertools, sys
 from pathlib import Path
-from facerecall.enrolment import Desk
+from facerecall.sessions.enrolment import Desk
 from support import usual
 desk = Desk(Path(sys.argv[1]))
 finished = sum(each.finished for each in desk.archive.read_all()[0])

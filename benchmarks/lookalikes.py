@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 from common import london, record
 
 # isort: split
-from facerecall.design.identities import set_aside_lookalikes
+from facerecall.authoring.identities import set_aside_lookalikes
 from facerecall.faces.sets import FaceSet, unpack_orl
 from facerecall.faces.survey import survey
-from facerecall.progress import track
+from facerecall.plumbing.progress import track
 
 
 def pairs_in(faces):

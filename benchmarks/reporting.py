@@ -12,7 +12,7 @@ from common import record
 # isort: split
 import psutil
 
-from facerecall.design.creation import create_study
+from facerecall.authoring.creation import create_study
 from facerecall.frontends.simulated.pilot import pilot
 
 

@@ -13,7 +13,7 @@ from common import REPOSITORY, record
 # isort: split
 import numpy as np
 
-from facerecall.design.creation import create_study
+from facerecall.authoring.creation import create_study
 
 sys.path.append(str(REPOSITORY / "tests"))
 from station import Station, virtual_screen

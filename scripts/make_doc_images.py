@@ -11,7 +11,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from facerecall import FaceSpace
-from facerecall.design.creation import create_study
+from facerecall.authoring.creation import create_study
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.sets import obtain
 from facerecall.faces.sheets import sheet

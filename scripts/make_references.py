@@ -6,7 +6,7 @@ import tomlkit
 from pydantic import BaseModel
 
 from facerecall.analysis.codebook import COLUMNS, meaning, row_of
-from facerecall.design.settings import Question, Settings, TargetSettings
+from facerecall.settings.models import Question, Settings, TargetSettings
 
 SETTINGS = """# Settings
 

@@ -10,7 +10,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from facerecall import FaceSpace
-from facerecall.design.creation import create_study
+from facerecall.authoring.creation import create_study
 from facerecall.faces.sets import read_folder, unpack_orl
 from facerecall.faces.survey import survey
 from facerecall.frontends.simulated.pilot import pilot

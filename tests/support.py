@@ -15,8 +15,8 @@ from imageio_ffmpeg import get_ffmpeg_exe
 
 from facerecall.cli.app import main
 from facerecall.design.screens import FACE, TIMEOUT, Response
-from facerecall.enrolment import Desk
 from facerecall.frontends.simulated.pilot import SimulatedClock
+from facerecall.sessions.enrolment import Desk
 
 REPOSITORY = Path(__file__).parents[1]
 SHARED = REPOSITORY.parent / "shared"

@@ -3,10 +3,10 @@ import runpy
 import shutil
 
 from facerecall.design import steps
-from facerecall.design.settings import Controls
 from facerecall.lab import plan, sweep
 from facerecall.records import log
 from facerecall.search import ENGINES
+from facerecall.settings.models import Controls
 from support import REPOSITORY, append, facerecall
 
 PAGES = [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facerecall.errors import UserError
-from facerecall.spreadsheets import read_table, tidy, whole_number, write_table
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.spreadsheets import read_table, tidy, whole_number, write_table
 from support import rows
 
 CLEAN = [{"photograph": "a, b.jpg", "person": "007"}, {"photograph": "é.jpg", "person": "NA"}]

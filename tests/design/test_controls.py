@@ -11,10 +11,10 @@ from facerecall.analysis.results import open_results
 from facerecall.design.construction.keeping import Keeping
 from facerecall.design.context import Context, Kit
 from facerecall.design.screens import FACE, SLIDER_POSITIONS, Response, Screen
-from facerecall.design.settings_file import read_settings
 from facerecall.faces.appearance.geometry import INDICES
 from facerecall.faces.recipe import FEATURES, Look, Recipe
 from facerecall.records.record import read_record
+from facerecall.settings.study_toml import read_settings
 from support import (
     EVERY_CONTROL,
     configure,

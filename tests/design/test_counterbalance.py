@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from facerecall.authoring.loading import load_study
 from facerecall.design.assignment import assign_judge, assign_participant
 from facerecall.design.counterbalance import arrange_composites, arrange_targets, orders
-from facerecall.design.loading import load_study
 from facerecall.design.people import Composite
-from facerecall.design.settings import LineupSettings
 from facerecall.faces.recipe import Recipe
+from facerecall.settings.models import LineupSettings
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from facerecall.analysis.results import open_results
 from facerecall.faces.recipe import Recipe
 from facerecall.gallery.index import Gallery, Member
 from facerecall.gallery.reading import read_picture
-from facerecall.standalone import open_construction
+from facerecall.sessions.standalone import open_construction
 from support import configure, events, facerecall, rows, scripted, take_part, usual
 
 

@@ -7,9 +7,9 @@ from facerecall.analysis import effects
 from facerecall.analysis.flow import flows
 from facerecall.analysis.results import open_results
 from facerecall.design.screens import FACE, Response
-from facerecall.enrolment import Desk
-from facerecall.errors import UserError
 from facerecall.frontends.simulated.pilot import SimulatedClock
+from facerecall.plumbing.errors import UserError
+from facerecall.sessions.enrolment import Desk
 from support import append, configure, events, facerecall, report, rows, set_in, take_part, usual
 
 HOUR = 3600

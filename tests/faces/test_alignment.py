@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from facerecall.errors import UserError
 from facerecall.faces.landmarks import find_landmarks, read_tem
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.standardise import frame_alike, standardise
+from facerecall.plumbing.errors import UserError
 
 
 def crop_of(path):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from facerecall.errors import UserError
 from facerecall.faces.photographs import open_photograph
+from facerecall.plumbing.errors import UserError
 
 SKIN = (214, 150, 120)
 # Red, green and blue as XYZ under D50, from the ICC's registry, and the exponent.

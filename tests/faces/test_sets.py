@@ -9,11 +9,11 @@ import openpyxl
 import pytest
 from PIL import Image
 
-from facerecall.analysis.naming import Codes
-from facerecall.errors import UserError
 from facerecall.faces import sets
-from facerecall.faces.naming import infer_entries
+from facerecall.faces.file_names import infer_entries
+from facerecall.plumbing.errors import UserError
 from facerecall.records.archive import Archive
+from facerecall.records.naming_codes import Codes
 from support import facerecall, replace_in, rows
 
 NAMES = ["ada", "ben", "cy", "dee", "eli", "flo", "gus", "hal"]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facerecall import FaceSpace
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 from support import facerecall, rows
 
 FACES = np.random.default_rng(1).integers(0, 256, (46, 12, 9), dtype=np.uint8)

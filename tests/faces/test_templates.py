@@ -1,7 +1,7 @@
 import pytest
 
-from facerecall.errors import UserError
 from facerecall.faces.landmarks import read_tem
+from facerecall.plumbing.errors import UserError
 
 
 def test_a_count_too_long_to_be_a_number_is_refused(tmp_path):

@@ -10,7 +10,7 @@ from facerecall.design.screens import Slider, Widgets
 from facerecall.faces.standardise import Picture
 from facerecall.frontends.psychopy.layout import lay_out
 from facerecall.frontends.psychopy.paint import paint
-from facerecall.views import View
+from facerecall.sessions.views import View
 
 SIZES = [(1366, 768), (1280, 1024), (1920, 1080), (2560, 1600), (3440, 1440), (3840, 2160)]
 

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from facerecall.analysis.results import open_results
-from facerecall.enrolment import Desk
+from facerecall.sessions.enrolment import Desk
 from support import configure, facerecall, rows, take_part
 
 

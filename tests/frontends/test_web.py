@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from facerecall.analysis.results import open_results
-from facerecall.enrolment import Desk
 from facerecall.frontends.web.limits import VISITOR_BURST
+from facerecall.sessions.enrolment import Desk
 from serving import Server, Visitor, at, image, request
 from support import configure, events, facerecall, rows, take_part
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 from facerecall.records.log import Event, LogWriter, create_log, read_log
 
 EVENTS = [

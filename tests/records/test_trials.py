@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from facerecall.enrolment import Desk
 from facerecall.frontends.simulated.pilot import SimulatedClock
 from facerecall.records.record import read_record
+from facerecall.sessions.enrolment import Desk
 from support import take_part, usual
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.special import erf, erfinv
 
 from facerecall import create_engine
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 from facerecall.search.bits import decode
 
 SPACE = SimpleNamespace(sigma=np.ones(45))

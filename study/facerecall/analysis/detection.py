@@ -15,7 +15,7 @@ from scipy.special import ndtri
 
 from facerecall.analysis.figures import axes_for, plain
 from facerecall.analysis.tables import Table, rate_row
-from facerecall.arrays import FloatArray
+from facerecall.plumbing.arrays import FloatArray
 
 _CONFIDENCES = tuple(range(100, -1, -10))
 _BANDS = {"0 to 60": slice(4, None), "70 to 80": slice(2, 4), "90 to 100": slice(0, 2)}

@@ -13,13 +13,13 @@ from facerecall.analysis.flow import flow_table, flows
 from facerecall.analysis.method import method
 from facerecall.analysis.results import Results
 from facerecall.analysis.tidy import write_frame
-from facerecall.design.settings_file import read_settings
-from facerecall.errors import UserError
 from facerecall.faces.photographs import open_photograph, png_bytes
-from facerecall.files import sha256, write_whole
-from facerecall.spreadsheets import write_table
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import sha256, write_whole
+from facerecall.plumbing.spreadsheets import write_table
+from facerecall.records.places import EXPORT, EXPORT_FACES
+from facerecall.settings.study_toml import read_settings
 
-FOLDER, FACE_KEY = "export", "export_faces.csv"
 _DESCRIPTION = "dataset_description.json"
 _RESPONSES = {"target": "suspectId", "filler": "fillerId", "nobody": "rejectId"}
 
@@ -32,10 +32,10 @@ def write_export(study: Path, *, pilot: bool, free_text: bool, composites: bool)
             f"{results.archive.sessions}: nobody has finished, so there is nothing to export. "
             + ("Run facerecall simulate first." if pilot else "For the pilot, add --pilot.")
         )
-    out = results.archive.folder / FOLDER
+    out = results.archive.folder / EXPORT
     with TemporaryDirectory(dir=results.archive.folder, prefix=".") as scratch:
         title = settings.title + " (simulated pilot)" * pilot
-        _fill(draft := Path(scratch, FOLDER), results, title, free_text, composites)
+        _fill(draft := Path(scratch, EXPORT), results, title, free_text, composites)
         if out.exists():
             shutil.rmtree(out)
         draft.rename(out)
@@ -48,7 +48,7 @@ def _fill(out: Path, results: Results, title: str, free_text: bool, composites: 
     study, pilot = results.archive.study, results.simulated
     if codes:
         key = [{"code": code, "person": person} for person, code in codes.items()]
-        write_table(results.archive.folder / FACE_KEY, ["code", "person"], key, for_excel=True)
+        write_table(results.archive.folder / EXPORT_FACES, ["code", "person"], key, for_excel=True)
     refused = [record.id for record in results.records if record.lacks_consent]
     kept = {
         name: frame[~frame["id"].isin(refused)] if "id" in frame else frame

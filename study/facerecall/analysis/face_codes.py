@@ -7,7 +7,7 @@ import pandas as pd
 from facerecall.analysis.results import Results
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.sets import LONDON_CREDIT, ORL_CREDIT
-from facerecall.files import sha256
+from facerecall.plumbing.files import sha256
 
 _NAMING = ("target", "picked", "members", "match")
 _BETWEEN_MEMBERS = ";"

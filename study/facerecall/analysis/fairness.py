@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import stats
 
 from facerecall.analysis.tables import Table
-from facerecall.arrays import FloatArray
 from facerecall.faces.catalogue import person_key
+from facerecall.plumbing.arrays import FloatArray
 
 
 def tredoux_e(counts: Sequence[float]) -> float:

@@ -11,17 +11,17 @@ import pandas as pd
 from facerecall.analysis.page import note_html, page_html
 from facerecall.analysis.report import run_notebooks
 from facerecall.analysis.tables import Table
-from facerecall.archives import archive_bytes, open_archive
-from facerecall.arrays import FloatArray
-from facerecall.errors import UserError
 from facerecall.faces.catalogue import Entry
 from facerecall.faces.photographs import list_photographs
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.space import FaceSpace
 from facerecall.faces.survey import survey
-from facerecall.files import BUNDLED, sha256, write_whole
 from facerecall.gallery.resemblance import pair_scores, same_person_score
-from facerecall.progress import track
+from facerecall.plumbing.archives import archive_bytes, open_archive
+from facerecall.plumbing.arrays import FloatArray
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import BUNDLED, sha256, write_whole
+from facerecall.plumbing.progress import track
 
 MOST_TESTED, OFF_BY = 300, 5
 MEASURES = {

@@ -9,12 +9,12 @@ import pandas as pd
 
 from facerecall.analysis.flow import ANALYSED, BEGAN, TRIALS, people_left_out
 from facerecall.analysis.results import Results
-from facerecall.design.factors import dotted
-from facerecall.design.settings import Settings
 from facerecall.faces.catalogue import person_key
 from facerecall.records.record import Record
 from facerecall.records.trials import Construction, Trial
 from facerecall.search import ENGINES
+from facerecall.settings.factors import dotted
+from facerecall.settings.models import Settings
 
 _MEDIA = {"lab": "in the laboratory", "browser": "in a web browser", "paper": "on paper"}
 _MODELS = {

@@ -13,7 +13,7 @@ from scipy import sparse, stats
 from scipy.sparse.linalg import splu
 from scipy.special import expit
 
-from facerecall.arrays import FloatArray
+from facerecall.plumbing.arrays import FloatArray
 
 LEAST_RANDOM_TARGETS = 6
 _LEAST_PEOPLE, _GREATEST_SD = 3, 5

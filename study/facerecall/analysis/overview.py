@@ -12,11 +12,11 @@ from facerecall.analysis.publication import save_text
 from facerecall.analysis.results import Results
 from facerecall.analysis.setups import stimuli
 from facerecall.analysis.tables import Table
-from facerecall.design.factors import cells, in_condition
-from facerecall.design.settings import Settings
 from facerecall.design.study import DEMONSTRATION
-from facerecall.files import sha256
+from facerecall.plumbing.files import sha256
 from facerecall.records.record import Record
+from facerecall.settings.factors import cells, in_condition
+from facerecall.settings.models import Settings
 
 _MOST_IDS = 30
 

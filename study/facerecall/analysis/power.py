@@ -16,8 +16,8 @@ from facerecall.analysis.codebook import FACTOR
 from facerecall.analysis.effects import factors_of, fit_judged
 from facerecall.analysis.figures import axes_for, plain
 from facerecall.analysis.mixed import Fit, UnfitError, fit, levels_of
-from facerecall.errors import UserError, suggest
-from facerecall.progress import track
+from facerecall.plumbing.errors import UserError, suggest
+from facerecall.plumbing.progress import track
 
 _BATCH = 25
 

@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 
 from facerecall.analysis.page import caption, printed
 from facerecall.analysis.tables import Table
-from facerecall.files import write_whole
+from facerecall.plumbing.files import write_whole
+from facerecall.records.places import PUBLICATION
 
-FOLDER = "publication"
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -48,7 +48,7 @@ def save_table(folder: Path, name: str, table: Table, *, simulated: bool) -> Non
         *(r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"),
         *(r"\end{tabular}", r"\end{table}", ""),
     ]
-    write_whole(folder / FOLDER / f"{name}.tex", "\n".join(source).encode())
+    write_whole(folder / PUBLICATION / f"{name}.tex", "\n".join(source).encode())
     document = docx.Document()
     document.add_paragraph().add_run(_xml(title)).italic = True
     grid = document.add_table(0, len(head))
@@ -63,16 +63,16 @@ def save_table(folder: Path, name: str, table: Table, *, simulated: bool) -> Non
                     parse_xml(f"<w:tcBorders {nsdecls('w')}>{rules}</w:tcBorders>")
                 )
     document.save(content := io.BytesIO())
-    write_whole(folder / FOLDER / f"{name}.docx", content.getvalue())
+    write_whole(folder / PUBLICATION / f"{name}.docx", content.getvalue())
 
 
 def save_text(folder: Path, name: str, paragraphs: list[str]) -> None:
-    write_whole(folder / FOLDER / f"{name}.txt", "\n\n".join(paragraphs).encode() + b"\n")
+    write_whole(folder / PUBLICATION / f"{name}.txt", "\n\n".join(paragraphs).encode() + b"\n")
     document = docx.Document()
     for paragraph in paragraphs:
         document.add_paragraph(_xml(paragraph))
     document.save(content := io.BytesIO())
-    write_whole(folder / FOLDER / f"{name}.docx", content.getvalue())
+    write_whole(folder / PUBLICATION / f"{name}.docx", content.getvalue())
 
 
 def save_figure(stem: Path, figure: Figure, *, simulated: bool) -> None:

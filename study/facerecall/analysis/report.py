@@ -17,18 +17,18 @@ from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
-from facerecall.analysis.naming import Codes
 from facerecall.analysis.overview import banners, overview
 from facerecall.analysis.page import note_html, page_html
-from facerecall.analysis.publication import FOLDER
 from facerecall.analysis.results import REPORT_VARIABLE, Reporting, Results
 from facerecall.analysis.tidy import write_frame
-from facerecall.design.settings import Settings
-from facerecall.design.settings_file import read_settings
-from facerecall.errors import UserError
-from facerecall.files import read_typed_text, write_whole
-from facerecall.progress import track
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import read_typed_text, write_whole
+from facerecall.plumbing.progress import track
 from facerecall.records.archive import Archive
+from facerecall.records.naming_codes import Codes
+from facerecall.records.places import PUBLICATION
+from facerecall.settings.models import Settings
+from facerecall.settings.study_toml import read_settings
 
 
 def write_report(study: Path, *, pilot: bool, notes: Sequence[str] = ()) -> Path:
@@ -54,7 +54,7 @@ def _write_tables(results: Results, settings: Settings) -> tuple[list[str], list
     folder = results.archive.folder
     # A failure below must not leave last time's numbers beside the new tables.
     (folder / "report.html").unlink(missing_ok=True)
-    for derived in (folder / "tables" / "summaries", folder / "notebooks", folder / FOLDER):
+    for derived in (folder / "tables" / "summaries", folder / "notebooks", folder / PUBLICATION):
         if derived.is_dir():
             shutil.rmtree(derived)
     for name, frame in results.tables.items():

@@ -12,14 +12,15 @@ from PIL import Image
 
 from facerecall.analysis.codebook import COLUMNS
 from facerecall.analysis.page import show
-from facerecall.analysis.publication import FOLDER, file_name, save_figure, save_table
+from facerecall.analysis.publication import file_name, save_figure, save_table
 from facerecall.analysis.snapshot import Snapshot, take_snapshot
 from facerecall.analysis.tables import Table
 from facerecall.analysis.tidy import tidy_tables, valid_constructions, write_frame
-from facerecall.design.people import Frozen
-from facerecall.errors import suggest
 from facerecall.faces.recipe import Recipe
+from facerecall.plumbing.errors import suggest
+from facerecall.plumbing.frozen import Frozen
 from facerecall.records.archive import Archive
+from facerecall.records.places import PUBLICATION
 from facerecall.records.record import Record
 from facerecall.records.trials import Construction
 
@@ -93,7 +94,9 @@ class Results:
             if isinstance(thing, Table) and (thing.number or thing.name):
                 self._save_table(thing)
             elif isinstance(thing, Figure) and (name := file_name(str(thing.get_label()))):
-                save_figure(self.archive.folder / FOLDER / name, thing, simulated=self.simulated)
+                save_figure(
+                    self.archive.folder / PUBLICATION / name, thing, simulated=self.simulated
+                )
 
     def _save_table(self, table: Table) -> None:
         frame = table.frame.copy()

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from facerecall.analysis.codebook import FACTOR
-from facerecall.design.factors import label
-from facerecall.design.people import Levels
 from facerecall.design.screens import TYPED
 from facerecall.records.record import Record
+from facerecall.settings.factors import Levels, label
 
 Row = dict[str, Any]
 TORN = "no data lost"

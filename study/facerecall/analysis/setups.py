@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from facerecall.design.people import Participant
 from facerecall.faces.catalogue import person_key
-from facerecall.files import sha256
+from facerecall.plumbing.files import sha256
 from facerecall.records.record import Record
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from facerecall.analysis.naming import Codes, answer_key
-from facerecall.design.people import Frozen
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.frozen import Frozen
 from facerecall.records.archive import Archive
+from facerecall.records.naming_codes import Codes, answer_key
 from facerecall.records.record import Record
 from facerecall.records.withdrawals import withdrawn
 

@@ -11,10 +11,10 @@ from scipy import stats
 
 from facerecall.analysis.figures import sheet_figure
 from facerecall.analysis.inspection import MEASURES, Inspection
-from facerecall.arrays import FloatArray
 from facerecall.faces.recipe import FEATURES
 from facerecall.faces.sheets import Tile, sheet
 from facerecall.faces.space import principal_components, with_fixed_signs
+from facerecall.plumbing.arrays import FloatArray
 
 _HEIGHT, _IN_A_ROW, _REACH = 114, 10, 3
 _MOST_PAIRS = 60

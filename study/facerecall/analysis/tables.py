@@ -11,7 +11,7 @@ import pandas as pd
 
 from facerecall.analysis.codebook import FACTOR
 from facerecall.analysis.statistics import clustered_rate, sign_test
-from facerecall.design.settings import FILLERS
+from facerecall.settings.models import FILLERS
 
 CHANCE = 1 / (FILLERS + 1)
 """In the thesis's lineups."""

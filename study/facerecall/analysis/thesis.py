@@ -11,7 +11,7 @@ from facerecall.analysis.effects import describe
 from facerecall.analysis.mixed import Fit, fit
 from facerecall.analysis.page import figure_html, html_of, note_html, page_html, table_html
 from facerecall.analysis.tidy import write_frame
-from facerecall.files import BUNDLED, write_whole
+from facerecall.plumbing.files import BUNDLED, write_whole
 
 _DATA = BUNDLED / "results/thesis"
 _EXPERIMENTS = {1: "Experiment 1: target in view", 2: "Experiment 2: from memory"}

@@ -13,10 +13,10 @@ from facerecall.analysis.snapshot import Snapshot
 from facerecall.analysis.trial_rows import construction_rows, lineup_row, memory_rows, trial_names
 from facerecall.design.people import Judge
 from facerecall.faces.catalogue import person_key
+from facerecall.plumbing.spreadsheets import write_table
 from facerecall.records.archive import Archive
 from facerecall.records.record import Record, judges_of
 from facerecall.records.trials import Construction
-from facerecall.spreadsheets import write_table
 
 _WHOLE_NUMBERS = (
     *("position", "target_position", "rank", "rating", "confidence", "correct", "lineup_size"),

@@ -10,10 +10,10 @@ import numpy as np
 from facerecall.design.construction.search import Search
 from facerecall.design.people import Judge
 from facerecall.design.screens import FACE
-from facerecall.errors import UserError
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.photographs import open_photograph
-from facerecall.progress import track
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.progress import track
 from facerecall.records.archive import Archive
 from facerecall.records.manifest import current_versions
 from facerecall.records.materials import MUGSHOTS

@@ -7,7 +7,7 @@ import typer
 
 from facerecall.cli.options import Folder, Pilot
 from facerecall.cli.output import command, say, warn
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 
 
 def report(folder: Folder, pilot: Pilot = False) -> None:
@@ -47,11 +47,12 @@ def export(
     ] = False,
 ) -> None:
     """Write open data: Psych-DS, and a table for pyWitness."""
-    from facerecall.analysis.export import FACE_KEY, write_export
+    from facerecall.analysis.export import write_export
+    from facerecall.records.places import EXPORT_FACES
 
     out = write_export(folder, pilot=pilot, free_text=free_text, composites=composites)
     say(f"Wrote {out}. It has pseudonyms in place of IDs, and no dates or photographs.")
-    if (key := out.with_name(FACE_KEY)).exists():
+    if (key := out.with_name(EXPORT_FACES)).exists():
         say(f"Targets and fillers have codes. {key} says who they are: do not share it.")
     say("Read it all before you share it.")
 
@@ -63,7 +64,7 @@ def withdraw(
     pilot: Pilot = False,
 ) -> None:
     """Remove one person's data, and all that derives from it."""
-    from facerecall.withdrawal import Withdrawal
+    from facerecall.sessions.withdrawal import Withdrawal
 
     with Withdrawal(folder, id, pilot=pilot) as withdrawal:
         say("This will remove, for good:")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import typer
 
 from facerecall.cli import analysing, composing, identifying, preparing, remote, running, simulating
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 
 app = typer.Typer(
     help="Eyewitness face-composite studies. Start with: facerecall demo",

@@ -7,7 +7,7 @@ import typer
 
 from facerecall.cli.options import Group, Windowed
 from facerecall.cli.output import command, left_out, say, warn
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 
 
 def space_build(
@@ -19,7 +19,7 @@ def space_build(
     group: Group = None,
 ) -> None:
     """Fit a face space outside any study."""
-    from facerecall.design.building import build_space
+    from facerecall.authoring.rebuilding import build_space
 
     space, sheet = build_space(folder, out, model, group or (), left_out)
     say(f"{out}: {space.dimensions} dimensions, from {len(space.trained_on)} photographs.")
@@ -65,7 +65,7 @@ def construct(
     from facerecall.faces.printing import save_composite
     from facerecall.frontends.psychopy.conduct import conduct
     from facerecall.frontends.psychopy.readiness import get_ready
-    from facerecall.standalone import average, open_construction
+    from facerecall.sessions.standalone import average, open_construction
 
     if session := open_construction(
         file, out, outer=outer_features, mugshots=mugshots, get_ready=get_ready
@@ -98,8 +98,8 @@ def average(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The .png file to write, with a PDF.")],
 ) -> None:
     """Average several witnesses' composites into one."""
-    from facerecall import standalone
     from facerecall.faces.printing import save_composite
+    from facerecall.sessions import standalone
 
     out = out if out.suffix.lower() == ".png" else out.with_name(f"{out.name}.png")
     for path in (out, out.with_suffix(".pdf")):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from facerecall.cli.output import say, warn
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 
 if TYPE_CHECKING:
     from facerecall.gallery.index import Gallery
@@ -37,9 +37,9 @@ def identify(
     ] = None,
 ) -> None:
     """Rank a gallery's faces by their likeness to each probe."""
-    from facerecall.files import write_whole
     from facerecall.gallery import probes as work
     from facerecall.gallery.folders import open_gallery
+    from facerecall.plumbing.files import write_whole
 
     paths = work.list_probes(probes or [])
     if not (paths or ((save_index or pgm) and not (csv or picture))):

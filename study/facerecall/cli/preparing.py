@@ -8,7 +8,7 @@ import typer
 from facerecall.cli.analysing import report
 from facerecall.cli.options import Folder, Group
 from facerecall.cli.output import command, left_out, say, warn
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 
 if TYPE_CHECKING:
     from facerecall.design.study import Study
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")) -> None:
     """Make, pilot and report three studies, offline."""
-    from facerecall.design.creation import create_study
+    from facerecall.authoring.creation import create_study
 
     studies = [folder / "experiment1", folder / "experiment2", folder / "composite"]
     for study in studies:
@@ -53,8 +53,8 @@ def init(
     fillers: Annotated[int, typer.Option(min=2, max=12, help="For each lineup.")] = 6,
 ) -> None:
     """Make a study from photographs."""
-    from facerecall.design.creation import create_study
-    from facerecall.design.identities import PAIRS_SHEET
+    from facerecall.authoring.creation import create_study
+    from facerecall.authoring.identities import PAIRS_SHEET
 
     study = create_study(
         folder,
@@ -81,17 +81,19 @@ def rebuild(
     ] = None,
 ) -> None:
     """Refit the face space after changing faces.csv or photographs."""
-    from facerecall.design import building, recasting
+    from facerecall.authoring import rebuilding, recasting
 
-    _describe(recasting.recast(folder, lineups) if recast or lineups else building.rebuild(folder))
+    _describe(
+        recasting.recast(folder, lineups) if recast or lineups else rebuilding.rebuild(folder)
+    )
 
 
 def check(folder: Folder) -> None:
     """List everything that would spoil a session."""
-    from facerecall.design.building import draw_lineups
-    from facerecall.design.confirmation import refuse_unconfirmed
-    from facerecall.design.examples import example_notes
-    from facerecall.design.loading import load_study
+    from facerecall.authoring.confirmation import refuse_unconfirmed
+    from facerecall.authoring.examples import example_notes
+    from facerecall.authoring.loading import load_study
+    from facerecall.authoring.rebuilding import draw_lineups
     from facerecall.frontends.psychopy.readiness import screen_notes, text_problems
     from facerecall.records.archive import Archive
 
@@ -113,8 +115,8 @@ def check(folder: Folder) -> None:
 
 def confirm(folder: Folder) -> None:
     """Say that you have looked at the lineups, and nobody stands out."""
-    from facerecall.design import confirmation
-    from facerecall.design.loading import load_study
+    from facerecall.authoring import confirmation
+    from facerecall.authoring.loading import load_study
 
     lineups = confirmation.confirm(load_study(folder))
     for lineup in lineups:
@@ -138,9 +140,9 @@ def simulate(
 
 
 def _describe(study: "Study") -> None:
-    from facerecall.design.building import CONTACT_SHEET, LINEUP_SHEET
-    from facerecall.design.confirmation import UnconfirmedError, refuse_unconfirmed
-    from facerecall.design.roles import LEAST_TRAINING_PEOPLE
+    from facerecall.authoring.confirmation import UnconfirmedError, refuse_unconfirmed
+    from facerecall.authoring.rebuilding import CONTACT_SHEET, LINEUP_SHEET
+    from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE
     from facerecall.design.study import CATALOGUE
 
     say(

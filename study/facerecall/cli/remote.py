@@ -7,7 +7,7 @@ import typer
 
 from facerecall.cli.options import Folder
 from facerecall.cli.output import command, say, warn
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 
 
 def serve(

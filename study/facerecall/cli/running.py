@@ -7,7 +7,7 @@ import typer
 
 from facerecall.cli.options import Folder, Pilot, Windowed
 from facerecall.cli.output import command, say, warn
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 
 
 def run(
@@ -30,12 +30,12 @@ def judge(
 
 def status(folder: Folder, pilot: Pilot = False) -> None:
     """Show who has finished, and what is still needed."""
-    from facerecall.analysis import status as analysis
-    from facerecall.design.settings_file import read_settings
     from facerecall.records.archive import Archive
+    from facerecall.sessions.status import status as find_status
+    from facerecall.settings.study_toml import read_settings
 
     archive, settings = Archive(folder, pilot=pilot), read_settings(folder / "study.toml")
-    state = analysis.status(archive, settings)
+    state = find_status(archive, settings)
     say(settings.title + " (simulated pilot)" * pilot)
     if state.participants:
         width = max(len("participant"), *(len(each.id) for each in state.participants))
@@ -55,10 +55,10 @@ def status(folder: Folder, pilot: Pilot = False) -> None:
 
 
 def _conduct(folder: Path, role: str, id: str | None, windowed: bool) -> None:
-    from facerecall.enrolment import Desk
     from facerecall.frontends.psychopy.conduct import conduct
     from facerecall.frontends.psychopy.readiness import get_ready
     from facerecall.records.record import read_record
+    from facerecall.sessions.enrolment import Desk
 
     desk = Desk(folder)
     with desk.open(role, id, get_ready=get_ready) as session:

@@ -8,7 +8,7 @@ import typer
 
 from facerecall.cli.options import Pilot
 from facerecall.cli.output import command, say, warn
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 
 
 def power(

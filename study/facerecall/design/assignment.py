@@ -11,12 +11,18 @@ from facerecall.design.counterbalance import (
     in_blocks,
     within_cell,
 )
-from facerecall.design.factors import cells, in_condition, label
-from facerecall.design.lineups import too_few_fillers
-from facerecall.design.people import Composite, Judge, Levels, Participant, Photograph, Target
-from facerecall.design.settings import LineupSettings, Settings
+from facerecall.design.people import (
+    Composite,
+    Judge,
+    Participant,
+    Photograph,
+    Target,
+    too_few_fillers,
+)
 from facerecall.design.study import Study
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
+from facerecall.settings.factors import Levels, cells, in_condition, label
+from facerecall.settings.models import LineupSettings, Settings
 
 Baseline = Literal["mean_face", "mock_witness"]
 

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from facerecall.design.counterbalance import derive_seed
 from facerecall.design.engines import engine_class
-from facerecall.design.people import Levels, Target
+from facerecall.design.people import Target
 from facerecall.design.screens import Response, Screen
 from facerecall.design.scripts import Script
-from facerecall.design.settings import ProcedureSettings, Settings, Timing
-from facerecall.errors import UserError, suggest
 from facerecall.faces.space import FaceSpace
 from facerecall.gallery.index import Gallery
+from facerecall.plumbing.errors import UserError, suggest
 from facerecall.search.engine import Engine
+from facerecall.settings.factors import Levels
+from facerecall.settings.models import ProcedureSettings, Settings, Timing
 
 if TYPE_CHECKING:
     from facerecall.faces.appearance.model import Appearance

@@ -5,8 +5,8 @@ import math
 from collections.abc import Sequence
 
 from facerecall.design.people import Composite, Target
-from facerecall.design.settings import LineupSettings
-from facerecall.files import sha256
+from facerecall.plumbing.files import sha256
+from facerecall.settings.models import LineupSettings
 
 
 def derive_seed(*parts: str | int) -> int:

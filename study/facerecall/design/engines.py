@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from facerecall.design.scripts import Script, faults_explained
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 from facerecall.search import ENGINES
 from facerecall.search.engine import Engine, Space
 

@@ -3,14 +3,13 @@
 from functools import lru_cache
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, Field
 
 from facerecall.faces.landmarks import Points
 from facerecall.faces.recipe import Recipe, Weights
-
-
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+from facerecall.plumbing.frozen import Frozen
+from facerecall.settings.factors import Levels
+from facerecall.settings.models import LineupSettings
 
 
 class Photograph(Frozen):
@@ -32,10 +31,6 @@ class Video(Frozen):
     seconds: float
 
 
-Levels = dict[str, str]
-"""By factor."""
-
-
 class Target(Frozen):
     person: str
     famous: bool
@@ -52,7 +47,7 @@ class Target(Frozen):
     """The target's position in each lineup, from 1. Counterbalancing sets them."""
     absent: bool = False
     """Whether a filler takes that position instead."""
-    levels: Levels = {}
+    levels: Levels = Field(default_factory=dict)
     video: Video | None = None
     description: str = ""
 
@@ -70,7 +65,7 @@ class Participant(Frozen):
     """In this participant's order."""
     familiar_index: int
     practice: Photograph | None
-    levels: Levels = {}
+    levels: Levels = Field(default_factory=dict)
     """Of the factors between participants."""
 
     @property
@@ -98,7 +93,7 @@ class Judge(Frozen):
     participant: str
     """For the mean face or mock witnesses, a name in brackets, which no ID can be."""
     composites: tuple[Composite, ...]
-    levels: Levels = {}
+    levels: Levels = Field(default_factory=dict)
     kind: Literal["composites", "mean_face", "mock_witness"] = "composites"
 
     @property
@@ -108,3 +103,13 @@ class Judge(Frozen):
     @property
     def photographs(self) -> list[Photograph]:
         return [photograph for target in self.targets for photograph in target.photographs]
+
+
+def too_few_fillers(person: str, count: int, lineup: LineupSettings) -> str:
+    if count >= lineup.fillers_needed:
+        return ""
+    absent = " that may lack its target" * lineup.target_absent
+    return (
+        f'"{person}" has a list of {count} fillers, and a lineup of {lineup.lineup_size}{absent} '
+        f"needs {lineup.fillers_needed}. Add to the list, or lower lineup_size."
+    )

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from facerecall.design import steps
 from facerecall.design.context import SESSION_FORMAT, Context, Kit
-from facerecall.design.people import Judge, Levels, Participant
+from facerecall.design.people import Judge, Participant
 from facerecall.design.screens import FACE, RATED, RETURNED, TIMEOUT, Response, Screen
 from facerecall.design.scripts import Script, faults_explained
 from facerecall.design.steps import Procedure, goodbye
 from facerecall.design.steps.talking import ask_consent
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
+from facerecall.settings.factors import Levels
 
 _MOST_REHEARSED_SCREENS = 20_000
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from facerecall.design.people import Photograph, Video
-from facerecall.design.settings import MOST_TEXT
 from facerecall.faces.recipe import NOTCHES, Recipe
 from facerecall.faces.space import Size
 from facerecall.gallery.index import Match
+from facerecall.settings.models import MOST_TEXT
 
 Face = Recipe | Photograph
 Kind = Literal["message", "exposure", "grid", "lineup", "pair", "panel", "away", "end"]

@@ -8,9 +8,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from facerecall.design.people import Frozen
-from facerecall.errors import UserError
-from facerecall.files import read_typed_text, sha256
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import read_typed_text, sha256
+from facerecall.plumbing.frozen import Frozen
 
 
 class Script(Frozen):

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from facerecall.design.context import Kit
-from facerecall.design.factors import Key, key
-from facerecall.design.people import Levels, Photograph, Target
+from facerecall.design.people import Photograph, Target
 from facerecall.design.scripts import Script
-from facerecall.design.settings import Settings
 from facerecall.faces.catalogue import Entry, by_person
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.space import FaceSpace
 from facerecall.gallery.index import Gallery
+from facerecall.settings.factors import Key, Levels, key
+from facerecall.settings.models import Settings
 
 CATALOGUE = "stimuli/faces.csv"
 MOCK_PROTOCOL = "protocols/mock_witness.py"

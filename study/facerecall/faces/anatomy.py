@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from facerecall.arrays import FloatArray
+from facerecall.plumbing.arrays import FloatArray
 
 
 class Anatomy(ABC):

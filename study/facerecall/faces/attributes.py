@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from facerecall.arrays import FloatArray
+from facerecall.plumbing.arrays import FloatArray
 
 Attributes = Mapping[str, str]
 

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageFilter
 
-from facerecall.arrays import FloatArray
+from facerecall.plumbing.arrays import FloatArray
 
 # The modes that a profile of each colour space describes. The first is the one to convert from.
 _MODES = {

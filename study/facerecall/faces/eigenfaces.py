@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from facerecall.arrays import FloatArray, Pixels
 from facerecall.faces.anatomy import Anatomy
 from facerecall.faces.landmarks import find_landmarks
 from facerecall.faces.photographs import open_photograph
@@ -17,6 +16,7 @@ from facerecall.faces.recipe import Recipe
 from facerecall.faces.space import FaceSpace, Size, principal_components
 from facerecall.faces.standardise import Picture, standardise
 from facerecall.faces.survey import Surveyed
+from facerecall.plumbing.arrays import FloatArray, Pixels
 
 # Rows and columns of the crop. The face's shape is what they leave: the cheeks and the jaw.
 _BOXES = {

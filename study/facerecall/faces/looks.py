@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from facerecall.arrays import BoolArray, FloatArray, Pixels
 from facerecall.faces.landmarks import Points, person_mask
+from facerecall.plumbing.arrays import BoolArray, FloatArray, Pixels
 
 _SIDE = 160
 # Places are measured from between the eyes, in distances between their outer corners.

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from facerecall.faces.photographs import png_bytes
-from facerecall.files import write_whole
+from facerecall.plumbing.files import write_whole
 
 _A4_INCHES = (8.27, 11.69)
 

@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from facerecall.errors import UserError
 from facerecall.faces.catalogue import person_key
-from facerecall.faces.naming import EXPRESSION, infer_entries
+from facerecall.faces.file_names import EXPRESSION, infer_entries
 from facerecall.faces.photographs import list_photographs
 from facerecall.faces.sets import listed_faces
-from facerecall.files import sha256
 from facerecall.gallery.index import EIGENFACES, Gallery, Member
 from facerecall.gallery.metric import LEAST_PEOPLE
 from facerecall.gallery.reading import PAPER_SIDE, Method, read_face
-from facerecall.progress import track
-from facerecall.spreadsheets import tables_named
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import sha256
+from facerecall.plumbing.progress import track
+from facerecall.plumbing.spreadsheets import tables_named
 
 MOST_PHOTOGRAPHS = 20_000
 _USUAL_OF_ONE_PERSON, _MOST_OF_ONE_OF_FEW = 30, 10

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from facerecall.archives import archive_bytes, open_archive
-from facerecall.errors import UserError
 from facerecall.gallery.metric import Metric, threshold
 from facerecall.gallery.reading import Method, Reading
+from facerecall.plumbing.archives import archive_bytes, open_archive
+from facerecall.plumbing.errors import UserError
 
 FORMAT = 1
 EIGENFACES = 40

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from facerecall.arrays import FloatArray
 from facerecall.faces.space import principal_components
 from facerecall.gallery.reading import Method
-from facerecall.progress import track
+from facerecall.plumbing.arrays import FloatArray
+from facerecall.plumbing.progress import track
 
 FALSE_MATCHES = 0.05
 LEAST_PEOPLE = 7

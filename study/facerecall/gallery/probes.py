@@ -7,15 +7,15 @@ from pathlib import Path
 
 from PIL import Image
 
-from facerecall.errors import UserError
 from facerecall.faces.landmarks import NoFaceError
 from facerecall.faces.photographs import list_photographs, open_image, png_bytes
 from facerecall.faces.sheets import sheet
-from facerecall.files import write_whole
 from facerecall.gallery.index import Gallery, Match
 from facerecall.gallery.reading import read_face
-from facerecall.progress import track
-from facerecall.spreadsheets import write_table
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import write_whole
+from facerecall.plumbing.progress import track
+from facerecall.plumbing.spreadsheets import write_table
 
 LIMIT = "This is a machine's research measure, not evidence of identity."
 COLUMNS = ("probe", "rank", "match", "distance", "verdict", "photograph")

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from facerecall.arrays import FloatArray, Pixels
 from facerecall.faces.landmarks import find_landmarks, find_mesh
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.standardise import HEIGHT, WIDTH, Picture, frame_alike, sample_box
 from facerecall.gallery.texture import texture
+from facerecall.plumbing.arrays import FloatArray, Pixels
 
 Method = Literal["texture", "paper"]
 

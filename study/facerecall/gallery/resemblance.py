@@ -8,11 +8,11 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from facerecall.arrays import FloatArray, Pixels
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.survey import Surveyed
 from facerecall.gallery.metric import Metric
 from facerecall.gallery.texture import texture
+from facerecall.plumbing.arrays import FloatArray, Pixels
 
 # A score is in SDs above the usual pair of strangers in the set.
 _SAME, _UNLIKE = 4.2, 2.0

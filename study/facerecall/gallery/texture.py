@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy import fft
 from scipy.ndimage import gaussian_filter
 
-from facerecall.arrays import Pixels
 from facerecall.faces.standardise import HEIGHT, WIDTH
+from facerecall.plumbing.arrays import Pixels
 
 _WAVELENGTHS, _ORIENTATIONS = (3, 4.5, 7, 10), 6
 _PADDING = ((10, 10), (6, 7))

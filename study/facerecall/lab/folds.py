@@ -8,16 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from facerecall.archives import archive_bytes
-from facerecall.arrays import FloatArray, Pixels
-from facerecall.design.identities import set_aside_lookalikes
-from facerecall.design.roles import (
+from facerecall.authoring.identities import set_aside_lookalikes
+from facerecall.authoring.roles import (
     LEAST_TRAINING_PEOPLE,
     best_first,
     exposure_and_lineup,
     for_training,
 )
-from facerecall.errors import UserError
 from facerecall.faces.attributes import sex_of
 from facerecall.faces.catalogue import Entry, by_person
 from facerecall.faces.landmarks import tem_beside
@@ -26,9 +23,12 @@ from facerecall.faces.sets import FaceSet, usable_faces
 from facerecall.faces.space import FaceSpace
 from facerecall.faces.standardise import Picture
 from facerecall.faces.survey import Surveyed
-from facerecall.files import sha256, write_whole
 from facerecall.lab.plan import Settings
 from facerecall.lab.sight import squares
+from facerecall.plumbing.archives import archive_bytes
+from facerecall.plumbing.arrays import FloatArray, Pixels
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import sha256, write_whole
 
 _SPACE, _PEOPLE = "space.npz", "people.npz"
 

@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from facerecall.arrays import FloatArray
 from facerecall.design.counterbalance import derive_seed
 from facerecall.design.engines import engine_class
 from facerecall.design.scripts import Script, faults_explained
-from facerecall.design.settings import FILLERS
-from facerecall.files import sha256
 from facerecall.lab.folds import Fold, open_fold
 from facerecall.lab.plan import EngineChoice
 from facerecall.lab.sight import embedder, look
 from facerecall.lab.stand_in import StandIn, sample_faces
 from facerecall.lab.witnesses import Look, Witness, WitnessSettings, difs_look
+from facerecall.plumbing.arrays import FloatArray
+from facerecall.plumbing.files import sha256
+from facerecall.settings.models import FILLERS
 
 MEASURES = (
     *("clicks", "faces_seen", "difs_of_choice", "smallest_difs", "faces_closer", "spread"),

@@ -11,12 +11,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from facerecall.design.engines import engine_class, read_engine
 from facerecall.design.scripts import Script
-from facerecall.design.settings import EngineName, LowerCase, Section
-from facerecall.design.toml_files import explain, read_toml
-from facerecall.errors import UserError, suggest
 from facerecall.faces.space import Model
-from facerecall.files import BUNDLED
 from facerecall.lab.witnesses import WitnessSettings
+from facerecall.plumbing.errors import UserError, suggest
+from facerecall.plumbing.files import BUNDLED
+from facerecall.settings.models import EngineName, LowerCase, Section
+from facerecall.settings.toml_files import explain, read_toml
 
 FORMAT = 1
 PRESETS = BUNDLED / "analysis/sweeps"

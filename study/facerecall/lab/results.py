@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from facerecall.analysis.figures import plain
 from facerecall.analysis.page import show
 from facerecall.analysis.tables import CHANCE, Table
-from facerecall.files import refuse_newer_format
 from facerecall.lab.plan import FORMAT
+from facerecall.plumbing.files import refuse_newer_format
 
 RECORD = "sweep.json"
 SUMMARISED = ("identified", "difs", "difs_of_choice", "faces_closer", "spread")

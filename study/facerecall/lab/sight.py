@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from facerecall.arrays import FloatArray, Pixels
 from facerecall.design.scripts import Script, faults_explained
-from facerecall.errors import UserError
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.space import FaceSpace
 from facerecall.faces.standardise import Picture, face_length
+from facerecall.plumbing.arrays import FloatArray, Pixels
+from facerecall.plumbing.errors import UserError
 
 Embed = Callable[[Pixels], FloatArray]
 """From (faces, SIDE, SIDE, 3) images to (faces, any length) vectors."""

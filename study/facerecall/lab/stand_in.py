@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.spatial.distance import cdist
 
-from facerecall.arrays import FloatArray
+from facerecall.plumbing.arrays import FloatArray
 
 _HELD_OUT = 0.1
 _NEARNESS, _LINEAR, _RIDGE = 0.8, 0.2, 0.1

@@ -14,17 +14,17 @@ from facerecall.analysis.page import figure_png, note_html, page_html
 from facerecall.analysis.report import run_notebooks
 from facerecall.analysis.tidy import write_frame
 from facerecall.design.engines import try_out
-from facerecall.design.settings import FILLERS
-from facerecall.errors import UserError
 from facerecall.faces.sets import obtain
-from facerecall.files import write_whole
 from facerecall.lab.folds import open_fold, prepare_folds
 from facerecall.lab.jobs import MEASURES, Runs, Sample, stand_in
 from facerecall.lab.plan import FORMAT, PRESETS, Plan
 from facerecall.lab.results import RECORD, Sweep, summarise
 from facerecall.lab.sight import embedder
 from facerecall.lab.workers import complete
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import write_whole
 from facerecall.records.manifest import current_versions
+from facerecall.settings.models import FILLERS
 
 MOST_ROWS = 5_000_000
 COLUMNS = ("engine", "witness", "fold", "target", "run", "screen", *MEASURES)

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from facerecall.analysis.tables import Table
-from facerecall.files import BUNDLED
 from facerecall.lab.results import Sweep
+from facerecall.plumbing.files import BUNDLED
 
 _DATA = BUNDLED / "results/thesis"
 _OURS, _PRINTED = "here", "printed"

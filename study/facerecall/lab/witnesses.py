@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, model_validator
 
-from facerecall.arrays import FloatArray
-from facerecall.design.settings import LowerCase, Section
 from facerecall.faces.space import FaceSpace
+from facerecall.plumbing.arrays import FloatArray
 from facerecall.search.engine import Engine
+from facerecall.settings.models import LowerCase, Section
 
 Look = Callable[[FloatArray], FloatArray]
 """From (faces, dimensions) weights to vectors, whose distances are the witness's."""

@@ -10,11 +10,11 @@ import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from facerecall.arrays import FloatArray
-from facerecall.errors import UserError
-from facerecall.files import write_whole
 from facerecall.lab.jobs import Runs, Sample
-from facerecall.progress import track
+from facerecall.plumbing.arrays import FloatArray
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import write_whole
+from facerecall.plumbing.progress import track
 
 # A Dask worker may run jobs in threads, and a user's network need not allow that.
 _ONE_AT_A_TIME = threading.Lock()

@@ -4,10 +4,10 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.spreadsheets import read_table, tidy
 from facerecall.records.materials import Materials
 from facerecall.records.record import END_MARK, LOG, MANIFEST, Record, cut_short, read_record
-from facerecall.spreadsheets import read_table, tidy
 
 SPOILT_COLUMNS = ("page", "reason")
 _LEAST_FREE_BYTES = 100_000_000

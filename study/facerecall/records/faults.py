@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from facerecall.design.screens import INTERRUPTED
-from facerecall.design.settings import Exclusions, Timing
 from facerecall.records.answers import Answered, Decision
 from facerecall.records.log import Event
+from facerecall.settings.models import Exclusions, Timing
 
 
 class Fault(NamedTuple):

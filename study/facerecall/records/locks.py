@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 
 LOCK = ".lock"
 

@@ -11,8 +11,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from facerecall.errors import UserError
-from facerecall.files import write_whole
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import write_whole
 
 csv.field_size_limit(2**30)  # a grid's weights fill one cell
 

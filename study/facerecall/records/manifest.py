@@ -8,11 +8,12 @@ from typing import Literal
 from pydantic import Field
 
 from facerecall.design.context import SESSION_FORMAT
-from facerecall.design.factors import Condition
-from facerecall.design.people import Frozen, Judge, Levels, Participant
+from facerecall.design.people import Judge, Participant
 from facerecall.design.scripts import Script
-from facerecall.design.settings import Settings, StoredSettings
-from facerecall.design.settings_file import bundled_text
+from facerecall.plumbing.frozen import Frozen
+from facerecall.settings.factors import Levels
+from facerecall.settings.models import Settings, StoredSettings
+from facerecall.settings.study_toml import bundled_text
 
 Medium = Literal["lab", "browser", "paper"]
 
@@ -29,6 +30,16 @@ def current_versions() -> dict[str, str]:
         "cmaes",
     )
     return {"python": platform.python_version()} | {name: version(name) for name in packages}
+
+
+class Condition(Frozen):
+    """As a session stores it."""
+
+    levels: Levels
+    settings: StoredSettings
+    space_sha256: str
+    engine: Script | None
+    mugshots_sha256: str | None
 
 
 class Setup(Frozen):

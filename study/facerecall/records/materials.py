@@ -7,17 +7,17 @@ from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 
 from facerecall.design.context import Kit
-from facerecall.design.factors import Condition
-from facerecall.design.people import Levels, Photograph
+from facerecall.design.people import Photograph
 from facerecall.design.screens import Face, Screen
-from facerecall.errors import UserError
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.space import FaceSpace, Size
 from facerecall.faces.standardise import Framing, Picture, frame_alike, inner_face
-from facerecall.files import sha256, write_whole
 from facerecall.gallery.index import Gallery
-from facerecall.records.manifest import Manifest
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import sha256, write_whole
+from facerecall.records.manifest import Condition, Manifest
+from facerecall.settings.factors import Levels
 
 MUGSHOTS = "mugshots.npz"
 

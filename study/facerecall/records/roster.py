@@ -8,11 +8,11 @@ from pathlib import Path
 from filelock import BaseFileLock
 
 from facerecall.design.people import Judge
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.spreadsheets import tidy
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
 from facerecall.records.record import LOG, Record, loose_person, was_given
-from facerecall.spreadsheets import tidy
 
 
 class Roster:

@@ -6,13 +6,14 @@ from itertools import pairwise, takewhile
 from typing import Any
 
 from facerecall.design.construction.answers import Answer
-from facerecall.design.people import Levels, Participant, Target
+from facerecall.design.people import Participant, Target
 from facerecall.design.screens import FACE, INTERRUPTED, RATED
-from facerecall.design.settings import Settings
 from facerecall.faces.recipe import Recipe
 from facerecall.records.answers import Answered, Decision, answered, decisions
 from facerecall.records.faults import Fault, effort_faults, timing_faults
 from facerecall.records.log import Event
+from facerecall.settings.factors import Levels
+from facerecall.settings.models import Settings
 
 GRIDS = ("construction", "practice")
 

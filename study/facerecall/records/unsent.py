@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from facerecall.files import write_whole
+from facerecall.plumbing.files import write_whole
 
 
 def read_unsent(folder: Path, screen: int) -> str:

@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.spreadsheets import read_table, write_table
 from facerecall.records.archive import Archive
-from facerecall.spreadsheets import read_table, write_table
 
 _COLUMNS = ("role", "rule", "people")
 

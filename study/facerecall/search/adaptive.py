@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from facerecall.arrays import FloatArray
+from facerecall.plumbing.arrays import FloatArray
 from facerecall.search.engine import Engine
 
 # Of 30 faces, the second best stands out 1.6 SD where the best stands out 2.0.

@@ -5,7 +5,7 @@ from numpy.random import Generator
 from pydantic import Field
 from scipy.special import ndtri
 
-from facerecall.arrays import BoolArray, FloatArray
+from facerecall.plumbing.arrays import BoolArray, FloatArray
 from facerecall.search.engine import Engine
 
 

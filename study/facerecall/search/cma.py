@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from facerecall.arrays import FloatArray
+from facerecall.plumbing.arrays import FloatArray
 from facerecall.search.engine import Engine
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import BaseModel, ConfigDict, Field
 
-from facerecall.arrays import FloatArray
+from facerecall.plumbing.arrays import FloatArray
 
 
 class Space(Protocol):

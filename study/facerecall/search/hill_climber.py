@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from facerecall.arrays import BoolArray, FloatArray
+from facerecall.plumbing.arrays import BoolArray, FloatArray
 from facerecall.search.bits import BitEngine, decode
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from facerecall.arrays import FloatArray
+from facerecall.plumbing.arrays import FloatArray
 from facerecall.search.engine import Engine
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from facerecall.arrays import FloatArray
 from facerecall.design.context import Context, Step
 from facerecall.design.screens import Screen, Widgets
 from facerecall.faces.recipe import FEATURES, PARTS, WEIGHT_DECIMALS, Look, Recipe, Weights
+from facerecall.plumbing.arrays import FloatArray
 
 
 class Keeping:

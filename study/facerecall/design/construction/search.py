@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from copy import deepcopy
 
-from facerecall.arrays import FloatArray
 from facerecall.design.construction.answers import Answer
 from facerecall.faces.recipe import WEIGHT_DECIMALS
 from facerecall.faces.space import FaceSpace
+from facerecall.plumbing.arrays import FloatArray
 from facerecall.search.engine import Engine
 
 

@@ -5,7 +5,7 @@ from facerecall.design.context import Context, Step
 from facerecall.design.people import Photograph, Target
 from facerecall.design.screens import Screen
 from facerecall.design.steps.talking import instruct
-from facerecall.errors import UserError
+from facerecall.plumbing.errors import UserError
 
 
 def construct(study: Context, target: Target | None, *, in_view: bool) -> Step[None]:

@@ -6,13 +6,12 @@ from typing import Literal
 import numpy as np
 
 from facerecall.design.context import Context, Step
-from facerecall.design.lineups import too_few_fillers
-from facerecall.design.people import Composite, Photograph, Target
+from facerecall.design.people import Composite, Photograph, Target, too_few_fillers
 from facerecall.design.screens import NOT_THERE, TYPED, Face, Screen, Widgets
-from facerecall.design.settings import FILLER_LISTS, FILLERS, LineupSettings
 from facerecall.design.steps.talking import instruct
-from facerecall.errors import UserError
 from facerecall.faces.recipe import Recipe
+from facerecall.plumbing.errors import UserError
+from facerecall.settings.models import FILLER_LISTS, FILLERS, LineupSettings
 
 LIKENESS_SCALE = tuple(map(str, range(1, 8)))
 _CONFIDENCE_SCALE = tuple(map(str, range(0, 101, 10)))

@@ -7,8 +7,8 @@ from dataclasses import replace
 from facerecall.design.context import Context, Step
 from facerecall.design.people import Target
 from facerecall.design.screens import TYPED, Screen, Widgets
-from facerecall.design.settings import Question
-from facerecall.errors import UserError, suggest
+from facerecall.plumbing.errors import UserError, suggest
+from facerecall.settings.models import Question
 
 
 def instruct(study: Context, name: str, **values: object) -> Step[None]:

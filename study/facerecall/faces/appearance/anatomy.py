@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from facerecall.arrays import FloatArray
 from facerecall.faces.anatomy import Anatomy
 from facerecall.faces.appearance import sampling
 from facerecall.faces.appearance.geometry import INDICES, Warp, aligned, landmarks_of, resized
@@ -16,6 +15,7 @@ from facerecall.faces.appearance.painter import Painter
 from facerecall.faces.landmarks import find_mesh
 from facerecall.faces.photographs import is_grey, open_photograph
 from facerecall.faces.recipe import Look
+from facerecall.plumbing.arrays import FloatArray
 
 
 class AppearanceAnatomy(Anatomy):

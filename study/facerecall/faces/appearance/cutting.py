@@ -9,7 +9,6 @@ from PIL import Image
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from facerecall.arrays import FloatArray, Pixels
 from facerecall.faces.appearance.geometry import (
     ASPECT,
     Floats,
@@ -21,6 +20,7 @@ from facerecall.faces.appearance.geometry import (
 from facerecall.faces.appearance.regions import Regions, ramp
 from facerecall.faces.appearance.sampling import spread
 from facerecall.faces.landmarks import person_mask
+from facerecall.plumbing.arrays import FloatArray, Pixels
 
 _THUMBNAIL = (18, 24)
 _EXAMPLES = 250

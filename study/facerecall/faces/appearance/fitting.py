@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from facerecall.arrays import FloatArray, Pixels
 from facerecall.faces.appearance import hair
 from facerecall.faces.appearance.cutting import backdrop_of, cut_style
 from facerecall.faces.appearance.geometry import (
@@ -34,7 +33,8 @@ from facerecall.faces.photographs import is_grey, open_photograph
 from facerecall.faces.space import principal_components
 from facerecall.faces.standardise import face_length
 from facerecall.faces.survey import Surveyed
-from facerecall.progress import track
+from facerecall.plumbing.arrays import FloatArray, Pixels
+from facerecall.plumbing.progress import track
 
 GRID_HEIGHT, FULL_HEIGHT = 256, 800
 MOST_DIMENSIONS = 100

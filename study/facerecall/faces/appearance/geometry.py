@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import RBFInterpolator
 
-from facerecall.arrays import FloatArray
+from facerecall.plumbing.arrays import FloatArray
 
 Floats = NDArray[np.float32]
 

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from facerecall.arrays import FloatArray, Pixels
 from facerecall.faces.appearance.geometry import Floats, frame_size, resized
+from facerecall.plumbing.arrays import FloatArray, Pixels
 
 MOST_STYLES = 100
 COLOURS = ("black", "brown", "fair", "red", "grey")

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from facerecall.arrays import FloatArray, Pixels
 from facerecall.faces.appearance import fitting
 from facerecall.faces.appearance.anatomy import AppearanceAnatomy
 from facerecall.faces.appearance.geometry import (
@@ -25,6 +24,7 @@ from facerecall.faces.recipe import EIGENFEATURES, FEATURES, PARTS, Look, Recipe
 from facerecall.faces.space import FaceSpace, Size, with_fixed_signs
 from facerecall.faces.standardise import Picture
 from facerecall.faces.survey import Surveyed
+from facerecall.plumbing.arrays import FloatArray, Pixels
 
 _HEIGHTS: dict[Size, int] = {"grid": fitting.GRID_HEIGHT, "large": 400, "full": fitting.FULL_HEIGHT}
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from facerecall.errors import UserError, suggest
 from facerecall.faces.photographs import open_image, png_bytes
 from facerecall.faces.recipe import OVERLAYS
-from facerecall.files import BUNDLED
-from facerecall.spreadsheets import tidy
+from facerecall.plumbing.errors import UserError, suggest
+from facerecall.plumbing.files import BUNDLED
+from facerecall.plumbing.spreadsheets import tidy
 
 TEMPLATE_SIZE = (600, 800)
 TEMPLATE_ANCHORS = np.array(

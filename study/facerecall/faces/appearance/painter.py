@@ -8,7 +8,6 @@ from typing import Any
 import cv2
 import numpy as np
 
-from facerecall.arrays import FloatArray, Pixels
 from facerecall.faces.appearance.geometry import (
     ANCHORS,
     ASPECT,
@@ -26,6 +25,7 @@ from facerecall.faces.appearance.overlays import TEMPLATE_ANCHORS, TEMPLATE_SIZE
 from facerecall.faces.appearance.regions import Regions, ramp
 from facerecall.faces.appearance.sampling import brightness
 from facerecall.faces.recipe import Look, Outer
+from facerecall.plumbing.arrays import FloatArray, Pixels
 
 _BLUR = 0.022  # of the frame's height
 _DEFAULT_HAIR_COLOUR = 50.0

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from facerecall.arrays import FloatArray
 from facerecall.faces.appearance.geometry import (
     CORNERS_AND_CHIN,
     EYE_LINE,
@@ -17,6 +16,7 @@ from facerecall.faces.appearance.geometry import (
     frame_size,
     pixel_centres,
 )
+from facerecall.plumbing.arrays import FloatArray
 
 _REACH = {"eyes": 0.075, "brows": 0.07, "nose": 0.09, "mouth": 0.11}
 

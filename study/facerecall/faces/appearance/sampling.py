@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from facerecall.arrays import FloatArray, Pixels
 from facerecall.faces.appearance.geometry import (
     Floats,
     Warp,
@@ -20,6 +19,7 @@ from facerecall.faces.appearance.geometry import (
     resized,
 )
 from facerecall.faces.appearance.regions import Regions, ramp
+from facerecall.plumbing.arrays import FloatArray, Pixels
 
 _MOST_GAIN = math.log(2.5)
 

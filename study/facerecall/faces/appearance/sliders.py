@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from facerecall.arrays import FloatArray
 from facerecall.faces.appearance.geometry import ASPECT, EYE_LINE, INDICES
 from facerecall.faces.recipe import MOVES
+from facerecall.plumbing.arrays import FloatArray
 
 # The effect of one notch.
 _SCALE_SDS, _EIGENFEATURE_SDS, _CARICATURE = 0.4, 0.5, 0.1

@@ -1,77 +1,33 @@
-"""A batch of printed pages, and the key that says what is on each."""
+"""Planning a batch of printed pages."""
 
-import re
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Literal
 
-from facerecall.design.factors import Condition
-from facerecall.design.people import Frozen, Judge
 from facerecall.design.protocol import Run, read_script
 from facerecall.design.screens import FACE, Response, Screen
-from facerecall.design.scripts import Script
-from facerecall.design.settings import Settings
-from facerecall.enrolment import Desk, FullError
-from facerecall.errors import UserError
-from facerecall.files import BUNDLED, read_stored
-from facerecall.records.archive import Archive
-from facerecall.records.manifest import Manifest
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import BUNDLED
 from facerecall.records.materials import Materials
+from facerecall.records.paper_keys import Batch, Page, read_batches
+from facerecall.sessions.enrolment import Desk, FullError
+from facerecall.settings.models import Settings
 
-FORMAT = 1
-KEY = "key.json"
 # No digits or vowels: Excel takes none of these codes for a date or a number, and none is a word.
 _LETTERS, _CODE_LENGTH = "BCDFGHJKLMNPRSTVWXZ", 6
 
 
-class Page(Frozen):
-    judge: Judge
-    space_sha256: str
-    conditions: tuple[Condition, ...] = ()
-    lineups: tuple[tuple[str, ...], ...] = ()
-    """The people in each, as printed."""
+def lineups_on(batch: Batch, page: Page, materials: Materials) -> Iterator[Screen]:
+    manifest = batch.manifest(page)
+    run = Run(batch.protocol, materials.kits(manifest), page.judge)
+    while run.screen.kind == "lineup":
+        yield run.screen
+        run.advance(Response(FACE, 0, 1))
 
 
-class Batch(Frozen):
-    format: Literal[1] = 1
-    settings: Settings
-    protocol: Script
-    pages: dict[str, Page]
-    """By code."""
-
-    def manifest(self, page: Page) -> Manifest:
-        return Manifest(
-            simulation_seed=None,
-            medium="paper",
-            person=page.judge,
-            space_sha256=page.space_sha256,
-            settings=self.settings,
-            protocol=self.protocol,
-            conditions=page.conditions,
-        )
-
-    def screens(self, page: Page, materials: Materials) -> Iterator[Screen]:
-        """The page's lineups."""
-        manifest = self.manifest(page)
-        run = Run(self.protocol, materials.kits(manifest), page.judge)
-        while run.screen.kind == "lineup":
-            yield run.screen
-            run.advance(Response(FACE, 0, 1))
-
-    def people(self, page: Page, materials: Materials) -> tuple[tuple[str, ...], ...]:
-        lineups = (screen.faces for screen in self.screens(page, materials))
-        return tuple(tuple(getattr(face, "person", "") for face in faces) for faces in lineups)
-
-
-def page_code(typed: str) -> str:
-    return re.sub(r"[\s-]", "", typed).upper()
-
-
-def read_batches(archive: Archive) -> dict[Path, Batch]:
-    keys = sorted((archive.folder / "paper").glob(f"*/{KEY}"))
-    return {key.parent: read_stored(key, key.read_bytes(), Batch, FORMAT) for key in keys}
+def people_on(batch: Batch, page: Page, materials: Materials) -> tuple[tuple[str, ...], ...]:
+    lineups = (screen.faces for screen in lineups_on(batch, page, materials))
+    return tuple(tuple(getattr(face, "person", "") for face in faces) for faces in lineups)
 
 
 def plan_batch(desk: Desk, judges: int | None) -> Batch:
@@ -107,7 +63,7 @@ def plan_batch(desk: Desk, judges: int | None) -> Batch:
     settings = _for_paper(desk.study.settings)
     batch = Batch(settings=settings, protocol=read_script(BUNDLED, "protocols/paper.py"), pages={})
     for code, page in pages.items():
-        lineups = batch.people(page, desk.archive.materials)
+        lineups = people_on(batch, page, desk.archive.materials)
         batch.pages[code] = page.model_copy(update={"lineups": lineups})
     return batch
 

@@ -4,17 +4,18 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 
-from facerecall.clock import Clock
 from facerecall.design.screens import FACE, Response
-from facerecall.errors import UserError
-from facerecall.frontends.paper.batches import Batch, Page, page_code, read_batches
+from facerecall.frontends.paper.batches import people_on
 from facerecall.frontends.paper.printing import QUESTIONS
-from facerecall.progress import track
+from facerecall.plumbing.clock import Clock
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.progress import track
+from facerecall.plumbing.spreadsheets import read_table, whole_number, write_table, yes_or_no
 from facerecall.records.archive import SPOILT_COLUMNS, Archive
 from facerecall.records.locks import claiming
+from facerecall.records.paper_keys import Batch, Page, page_code, read_batches
 from facerecall.records.record import begin_record, read_record
-from facerecall.session import Session
-from facerecall.spreadsheets import read_table, whole_number, write_table, yes_or_no
+from facerecall.sessions.session import Session
 
 
 @dataclass
@@ -112,7 +113,7 @@ def _record(archive: Archive, batch: Batch, page: Page, responses: tuple[Respons
         if record and record.finished:
             lock.release()
             return False
-        if batch.people(page, archive.materials) != page.lineups:
+        if people_on(batch, page, archive.materials) != page.lineups:
             raise UserError(
                 f"page {code}: this installation orders its fillers differently from the printed "
                 "page. Import it with the releases that printed it."

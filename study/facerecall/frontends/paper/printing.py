@@ -12,18 +12,19 @@ from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from facerecall.design.confirmation import refuse_unconfirmed
-from facerecall.enrolment import Desk
-from facerecall.errors import UserError
+from facerecall.authoring.confirmation import refuse_unconfirmed
 from facerecall.faces.sheets import FONT
 from facerecall.faces.standardise import Picture
-from facerecall.files import write_whole
 from facerecall.frontends.lettering import block, undrawable
-from facerecall.frontends.paper.batches import KEY, Batch, Page, plan_batch
-from facerecall.progress import track
+from facerecall.frontends.paper.batches import lineups_on, plan_batch
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import write_whole
+from facerecall.plumbing.progress import track
+from facerecall.plumbing.spreadsheets import write_table
 from facerecall.records.locks import lock_on
 from facerecall.records.materials import Materials
-from facerecall.spreadsheets import write_table
+from facerecall.records.paper_keys import KEY, Batch, Page
+from facerecall.sessions.enrolment import Desk
 
 QUESTIONS = ("took_part", "knows_anyone")
 _LINEUPS_ON_A_SIDE = 3
@@ -76,7 +77,7 @@ class _Pdf:
         return self._file.getvalue()
 
     def add(self, code: str, page: Page) -> None:
-        screens, text = [*self._batch.screens(page, self._materials)], self._batch.settings.text
+        screens, text = [*lineups_on(self._batch, page, self._materials)], self._batch.settings.text
         manifest = self._batch.manifest(page)
         height = min(100, (_BOTTOM - _TOP) / min(len(screens), _LINEUPS_ON_A_SIDE))
         for first in range(0, len(screens), _LINEUPS_ON_A_SIDE):

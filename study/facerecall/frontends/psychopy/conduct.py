@@ -10,8 +10,8 @@ from facerecall.design.screens import TIMEOUT, Response, Widgets
 from facerecall.frontends.psychopy.pages import TURNS, pages_of
 from facerecall.frontends.psychopy.video import play
 from facerecall.frontends.psychopy.window import Click, Window
-from facerecall.session import Session
-from facerecall.views import View
+from facerecall.sessions.session import Session
+from facerecall.sessions.views import View
 
 _HALF_A_FRAME = 1 / 120
 _SHARP_HEIGHT = 1000

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from facerecall.design.screens import SLIDER_POSITIONS
 from facerecall.faces.standardise import Picture
-from facerecall.views import View
+from facerecall.sessions.views import View
 
 _MARGIN, _GAP, _BAR = 0.02, 0.012, 0.09
 _BUTTON, _BUTTONS_IN_A_ROW = 0.078, 10

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from facerecall.frontends.lettering import paginate
 from facerecall.frontends.psychopy.layout import lay_out
-from facerecall.views import View
+from facerecall.sessions.views import View
 
 TURNS = {"page.previous": -1, "page.next": 1}
 _SMALLEST_TYPE = 0.75  # of the usual size

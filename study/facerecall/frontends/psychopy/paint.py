@@ -9,7 +9,7 @@ from facerecall.design.screens import Slider, Widgets
 from facerecall.faces.sheets import font
 from facerecall.frontends.lettering import block, typing_box
 from facerecall.frontends.psychopy.layout import Box, Layout, SliderLayout
-from facerecall.views import View
+from facerecall.sessions.views import View
 
 BACKGROUND, INK, HIGHLIGHT, _DIM = "#303236", "#f4f4f4", "#ffc233", "#85888f"
 _MARK = "#1668e3"

@@ -1,9 +1,9 @@
 """Whether this computer can show a study's screens."""
 
-from facerecall.design.factors import dotted
-from facerecall.design.settings import Settings
-from facerecall.errors import UserError
 from facerecall.frontends.lettering import undrawable
+from facerecall.plumbing.errors import UserError
+from facerecall.settings.factors import dotted
+from facerecall.settings.models import Settings
 
 _LEAST_SIZE = (1280, 720)
 

@@ -15,7 +15,7 @@ from facerecall.frontends.psychopy import typed_text
 from facerecall.frontends.psychopy.clicks import ClickRule, Press, Spot
 from facerecall.frontends.psychopy.layout import Box, lay_out
 from facerecall.frontends.psychopy.paint import BACKGROUND, HIGHLIGHT, Patch, paint, paint_notice
-from facerecall.views import View
+from facerecall.sessions.views import View
 
 _WINDOWED_SIZE = (1280, 720)
 _POLL_SECONDS, _NOTICE_SECONDS = 0.002, 2

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from facerecall.arrays import FloatArray
 from facerecall.design.counterbalance import derive_seed
 from facerecall.design.screens import FACE, NOT_THERE, RATED, RETURNED, TIMEOUT, TYPED, Response
-from facerecall.design.settings import Simulation
 from facerecall.faces.standardise import Picture
-from facerecall.session import Session
-from facerecall.views import View
+from facerecall.plumbing.arrays import FloatArray
+from facerecall.sessions.session import Session
+from facerecall.sessions.views import View
+from facerecall.settings.models import Simulation
 
 # Mean and SD of the number of picks, and seconds per pick, from the thesis's raw rows.
 _IN_VIEW, _FROM_MEMORY = (15.0, 6.4, 44.0), (20.6, 6.1, 35.0)

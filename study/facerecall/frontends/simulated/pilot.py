@@ -4,13 +4,13 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from facerecall.clock import Clock
 from facerecall.design.people import Target
-from facerecall.enrolment import Desk
-from facerecall.errors import UserError
 from facerecall.frontends.simulated.people import SimulatedPerson
-from facerecall.progress import track
-from facerecall.session import Session
+from facerecall.plumbing.clock import Clock
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.progress import track
+from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.session import Session
 
 
 class SimulatedClock(Clock):

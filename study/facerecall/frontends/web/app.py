@@ -16,13 +16,13 @@ from fastapi.responses import (
 )
 from pydantic import BaseModel, Field
 
-from facerecall.errors import UserError
 from facerecall.frontends.web import limits
+from facerecall.frontends.web.experimenter import overview
 from facerecall.frontends.web.keys import Door
 from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
-from facerecall.frontends.web.overview import overview
 from facerecall.frontends.web.pools import Pools
 from facerecall.frontends.web.reception import Link, Reception
+from facerecall.plumbing.errors import UserError
 
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {".js": "text/javascript", ".css": "text/css"}

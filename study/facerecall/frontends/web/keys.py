@@ -9,15 +9,14 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
 
-from facerecall.errors import UserError
-from facerecall.files import write_whole
-from facerecall.spreadsheets import append_row, read_table
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import write_whole
+from facerecall.plumbing.spreadsheets import append_row, read_table
+from facerecall.records.places import PRIVATE, VISITOR_COLUMNS, VISITORS
 
 Door = Literal["open", "paused", "closed"]
 
-PRIVATE, VISITORS = "private", "private/visitors.csv"
 PANEL_ID = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
-COLUMNS = ("id", "panel", "panel_id", "panel_study", "panel_session", "browser")
 _SECRET_DIGITS, _KEY_DIGITS = 64, 20
 
 
@@ -42,7 +41,9 @@ class Keys:
         self._browsers: dict[str, list[str]] = {}
         self._panels: dict[tuple[str, str], str] = {}
         self._panel_ids: dict[str, str] = {}
-        for row in read_table(self._table, COLUMNS).values() if self._table.exists() else ():
+        for row in (
+            read_table(self._table, VISITOR_COLUMNS).values() if self._table.exists() else ()
+        ):
             self._remember(row)
         saved = door.read_text().strip() if (door := self.folder / "door.txt").exists() else "open"
         self.door: Door = next((each for each in get_args(Door) if each == saved), "paused")
@@ -76,7 +77,7 @@ class Keys:
             if id not in self.of_browser(ticket) or (panel and not self.of_panel(panel)):
                 own = panel.model_dump() if panel else {}
                 row = {"id": id, "browser": "b" + self.key("browser", ticket), **own}
-                append_row(self._table, COLUMNS, row)
+                append_row(self._table, VISITOR_COLUMNS, row)
                 self._remember(row)
 
     def _remember(self, row: dict[str, str]) -> None:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from facerecall.design.settings import MOST_TEXT
 from facerecall.frontends.web.keys import Panel
+from facerecall.settings.models import MOST_TEXT
 
 _Random = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 _Pixels = Annotated[int, Field(ge=0, le=100_000)]

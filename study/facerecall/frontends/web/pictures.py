@@ -11,10 +11,10 @@ import numpy as np
 from PIL import Image
 
 from facerecall.design.screens import Kind
-from facerecall.design.settings import MOST_TEXT
 from facerecall.faces.standardise import Picture
-from facerecall.frontends.web.videos import without_notes
-from facerecall.views import View
+from facerecall.frontends.web.video_notes import without_notes
+from facerecall.sessions.views import View
+from facerecall.settings.models import MOST_TEXT
 
 _LOSSLESS_HEIGHT, _LINEUP_HEIGHT = 130, 480
 _ENCODED: dict[tuple[int, int], tuple[str, bytes]] = {}

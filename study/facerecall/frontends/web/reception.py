@@ -9,18 +9,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from facerecall.clock import Clock
-from facerecall.design.confirmation import UnconfirmedError
+from facerecall.authoring.confirmation import UnconfirmedError
 from facerecall.design.screens import DOUBLE_CLICK_SECONDS, SETTLING_SECONDS
-from facerecall.enrolment import Desk, FullError, NoCompositesError
-from facerecall.errors import UserError
-from facerecall.files import sha256
 from facerecall.frontends.web.keys import Keys
 from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
 from facerecall.frontends.web.visits import LEAST_WINDOW, Reply, Visit
+from facerecall.plumbing.clock import Clock
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import sha256
 from facerecall.records.locks import is_running
 from facerecall.records.record import MANIFEST, Record, read_record
-from facerecall.session import Session, TooEarlyError
+from facerecall.sessions.enrolment import Desk, FullError, NoCompositesError
+from facerecall.sessions.session import Session, TooEarlyError
 
 _NO_PLACE = (FullError, NoCompositesError, UnconfirmedError)
 _PARTICIPANT_SILENCE = 3600

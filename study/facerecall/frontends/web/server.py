@@ -12,14 +12,14 @@ from pathlib import Path
 
 import uvicorn
 
-from facerecall.design.confirmation import UnconfirmedError, refuse_unconfirmed
-from facerecall.design.examples import example_notes
-from facerecall.errors import UserError
-from facerecall.files import write_whole
+from facerecall.authoring.confirmation import UnconfirmedError, refuse_unconfirmed
+from facerecall.authoring.examples import example_notes
 from facerecall.frontends.web.app import create_app
-from facerecall.frontends.web.overview import personal_path, qr_png, shared_path
+from facerecall.frontends.web.experimenter import personal_path, qr_png, shared_path
 from facerecall.frontends.web.reception import Reception
 from facerecall.frontends.web.warming import warm_up
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import write_whole
 from facerecall.records.locks import claiming
 
 _SWEEP_SECONDS = 1

@@ -5,11 +5,11 @@ import time
 from typing import Any
 
 from facerecall.design.screens import Response
-from facerecall.design.settings_file import bundled_text
-from facerecall.files import sha256
 from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
 from facerecall.frontends.web.pictures import for_browser
-from facerecall.session import Session
+from facerecall.plumbing.files import sha256
+from facerecall.sessions.session import Session
+from facerecall.settings.study_toml import bundled_text
 
 Reply = dict[str, Any]
 

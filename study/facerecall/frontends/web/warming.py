@@ -5,12 +5,12 @@ from contextlib import suppress
 from facerecall.design.assignment import assign_judge
 from facerecall.design.people import Participant
 from facerecall.design.protocol import Run
-from facerecall.enrolment import Desk
-from facerecall.errors import UserError
 from facerecall.frontends.web.pictures import addresses, tallest_on
-from facerecall.progress import track
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.progress import track
 from facerecall.records.manifest import Manifest
 from facerecall.records.materials import Materials
+from facerecall.sessions.enrolment import Desk
 
 
 def warm_up(desk: Desk) -> None:

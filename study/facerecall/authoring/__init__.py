@@ -1,0 +1,1 @@
+"""Making a study and checking it: init, casting, rebuild and check."""

@@ -1,0 +1,300 @@
+"""Choosing targets, fillers, the practice face and the training faces for a new study."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from facerecall.authoring.matching import MISMATCH, match
+from facerecall.authoring.roles import (
+    LEAST_TRAINING_PEOPLE,
+    best_first,
+    exposure_and_lineup,
+    for_training,
+)
+from facerecall.faces.attributes import numeric_columns
+from facerecall.faces.catalogue import Entry, by_person, person_key
+from facerecall.faces.survey import Surveyed
+from facerecall.plumbing.arrays import FloatArray
+from facerecall.plumbing.errors import UserError, suggest
+from facerecall.settings.models import FILLER_LISTS, FILLERS, TargetSettings
+
+_UNFIT = 1e6
+
+
+@dataclass(frozen=True)
+class Needs:
+    targets: int
+    lineups: int
+    """Of different fillers, for each target."""
+    practice: bool
+    fillers: int = FILLERS
+    """In each."""
+
+    def people(self, *, sharing: bool) -> int:
+        fillers = self.fillers * self.lineups * (1 if sharing else self.targets)
+        return self.targets + fillers + self.practice + LEAST_TRAINING_PEOPLE
+
+
+@dataclass(frozen=True)
+class Casting:
+    targets: tuple[TargetSettings, ...]
+    practice: str
+    faces: list[Surveyed]
+    """Each with its role."""
+    shares_fillers: bool
+
+
+def cast(
+    faces: Sequence[Surveyed],
+    needs: Needs,
+    named: Sequence[str],
+    *,
+    share: bool,
+    seed: int | None,
+    source: str,
+) -> Casting:
+    """Roles that the entries already have are kept, and `named` people become targets.
+
+    Any further targets are chosen by the `seed`. Without one, there are none.
+    """
+    pool = _Pool(faces, needs, source)
+    pool.take_named_targets(named)
+    share = share or pool.spare() < needs.fillers * needs.lineups * pool.plain_targets_wanted()
+    if seed is not None:
+        pool.choose_targets(np.random.default_rng(seed), share)
+    fillers = pool.choose_fillers(share)
+    practice = pool.choose_practice()
+    targets = []
+    for target in pool.having("target"):
+        lists = zip(FILLER_LISTS, fillers[target], strict=False)
+        named_lists = {name: [*map(pool.name, people)] for name, people in lists}
+        targets.append(TargetSettings.model_validate({"person": pool.name(target), **named_lists}))
+    roles = pool.roles_of_photographs()
+    with_roles = [
+        replace(face, entry=replace(face.entry, role=roles.get(face.entry.photograph, "unused")))
+        for face in faces
+    ]
+    return Casting(tuple(targets), practice, with_roles, share)
+
+
+class _Pool:
+    """The people, by index, and the roles given out so far."""
+
+    def __init__(self, faces: Sequence[Surveyed], needs: Needs, source: str) -> None:
+        self.needs, self.source = needs, source
+        turns = {face.entry.photograph: face.landmarks.turn for face in faces}
+        surveyed = {face.entry.photograph: face for face in faces}
+        usable = by_person(face.entry for face in faces if face.entry.role != "unused")
+        self.keys = list(usable)
+        self.photographs = [best_first(rows, turns) for rows in usable.values()]
+        self.people = [rows[0] for rows in self.photographs]
+        self.roles = [max(row.role for row in rows) for rows in self.photographs]
+        if len(self.people) < needs.people(sharing=True) - needs.fillers * needs.lineups:
+            raise self._too_few()
+        matching = match([[surveyed[row.photograph] for row in rows] for rows in self.photographs])
+        self.descriptions, self.costs, self.is_doubtful = matching
+
+    def name(self, index: int) -> str:
+        return self.people[index].person
+
+    def having(self, *roles: str, famous: bool | None = None) -> list[int]:
+        return [
+            index
+            for index, role in enumerate(self.roles)
+            if role in roles and famous in (None, self.people[index].famous)
+        ]
+
+    def plain_targets_wanted(self) -> int:
+        """Targets who are not famous, whether chosen yet or not."""
+        famous = len(self.having("target", famous=True)) or bool(self.having("", famous=True))
+        return max(self.needs.targets - famous, len(self.having("target", famous=False)))
+
+    def spare(self) -> int:
+        """How many people can be fillers and still leave enough for the other roles."""
+        targets = self.plain_targets_wanted() - len(self.having("target", famous=False))
+        practice = self.needs.practice and not self.having("practice")
+        training = max(0, LEAST_TRAINING_PEOPLE - len(self.having("training")))
+        unassigned = len(self.having("", famous=False)) - targets - practice - training
+        if unassigned < 0:
+            raise self._too_few()
+        return unassigned + len(self.having("filler", famous=False))
+
+    def take_named_targets(self, named: Sequence[str]) -> None:
+        for name in named:
+            if person_key(name) not in self.keys:
+                raise UserError(
+                    f'{self.source}: nobody with a usable photograph is called "{name}". '
+                    f"{suggest(name, self.keys)}"
+                )
+            index = self.keys.index(person_key(name))
+            if self.roles[index] not in ("", "target"):
+                raise UserError(
+                    f'{self.source}: faces.csv gives "{name}" the role {self.roles[index]}, '
+                    'and a target can have no other. Set the role to "target".'
+                )
+            self.roles[index] = "target"
+
+    def choose_targets(self, random: np.random.Generator, share: bool) -> None:
+        """From the groups with most people left, those who have the best fillers."""
+        numeric = numeric_columns(self.descriptions)
+        groups = [
+            (person.famous, *sorted(kv for kv in described.items() if kv[0] not in numeric))
+            for person, described in zip(self.people, self.descriptions, strict=True)
+        ]
+        sizes = Counter(groups[index] for index in self.having("", "filler", "target"))
+        wanted = [False] * (self.plain_targets_wanted() - len(self.having("target", famous=False)))
+        if self.having("", famous=True) and not self.having("target", famous=True):
+            wanted.append(True)
+        for famous in wanted:
+            taken = Counter(groups[index] for index in self.having("target"))
+            # Targets who share fillers must be alike. Others use up their group's people.
+            use = -len(self.people) if share else 1 + self.needs.fillers * self.needs.lineups
+            free = self.having("", famous=famous)
+            several = [index for index in free if len(self.photographs[index]) > 1]
+            free = several if len(several) > len(free) / 2 else free
+            group = max((groups[i] for i in free), key=lambda g: sizes[g] - use * taken[g])
+            members = [index for index in free if groups[index] == group]
+            totals = self._cost_of_best_fillers(members, share)
+            totals += MISMATCH / 2 * self.is_doubtful[members]
+            best = np.array(members)[totals <= np.quantile(totals, 0.12)]
+            self.roles[int(random.choice(best))] = "target"
+
+    def _cost_of_best_fillers(self, members: list[int], share: bool) -> FloatArray:
+        """For each as a target, among the people whom the targets so far do not need."""
+        each, targets = self.needs.fillers * self.needs.lineups, self.having("target")
+        others = self.having("", "filler", famous=self.people[members[0]].famous)
+        if share:  # then the same people must suit them all
+            costs = self.costs[np.ix_(members, others)] + self.costs[np.ix_(targets, others)].sum(0)
+            return np.asarray(np.sort(costs)[:, : 2 * self.needs.fillers + 1].mean(axis=1))
+        for target in targets:
+            left = sorted(others, key=self.costs[target].__getitem__)[each:]
+            others = left if len(left) > each else others
+        # The cheapest is the person themself, who may have no other.
+        return np.asarray(
+            np.sort(self.costs[np.ix_(members, others)])[:, 1 : each + 1].sum(axis=1) / each
+        )
+
+    def choose_fillers(self, share: bool) -> dict[int, list[list[int]]]:
+        """For each target, the fillers of each lineup. If people allow, each ends with a spare."""
+        lineups: dict[int, list[list[int]]] = {}
+        count, each = self.needs.lineups, self.needs.fillers * self.needs.lineups
+        for famous in (False, True):
+            if not (targets := self.having("target", famous=famous)):
+                continue
+            others = self.having("", "filler", famous=famous)
+            costs = np.array([self._filler_costs(target, others) for target in targets])
+            most = len(others) if famous else self.spare()
+            chosen = (_shared if share and not famous else _apart)(costs, self.needs, most)
+            if len(chosen[0]) < each:
+                raise self._too_few_famous(targets, len(others)) if famous else self._too_few()
+            for target, own in zip(targets, chosen, strict=True):
+                people = [others[index] for index in own]
+                sets = np.reshape(people[:each], (count, -1)).tolist()
+                lineups[target] = [
+                    [*sets[n], *people[each + n : each + n + 1]] for n in range(count)
+                ]
+        for filler in {index for sets in lineups.values() for one in sets for index in one}:
+            self.roles[filler] = "filler"
+        return lineups
+
+    def choose_practice(self) -> str:
+        if not self.needs.practice:
+            return ""
+        if not self.having("practice"):
+            # The least like the targets, so that practice teaches the task and not their faces.
+            unlike = self.costs[self.having("target")].min(axis=0)
+            self.roles[max(self.having("", famous=False), key=unlike.__getitem__)] = "practice"
+        return self.name(self.having("practice")[0])
+
+    def roles_of_photographs(self) -> dict[str, str]:
+        """Everyone left trains, on enough of their most frontal photographs to reach 46."""
+        training = self.having("training") + self.having("", famous=False)
+        roles: dict[str, str] = {}
+        for index, rows in enumerate(self.photographs):
+            if index in training:
+                alike = for_training(rows, len(training))
+                given = [row for row in rows if row.role == "training"]
+                roles |= {row.photograph: "training" for row in given or alike}
+            elif self.roles[index]:
+                roles |= {row.photograph: self.roles[index] for row in rows}
+        return roles
+
+    def _filler_costs(self, target: int, others: list[int]) -> list[float]:
+        kinds = [{row.kind for row in self.photographs[other]} for other in others]
+        own: list[Entry] = self.photographs[target]
+        common = {row.kind for row in own if sum(row.kind in k for k in kinds) >= len(kinds) / 2}
+        kind = exposure_and_lineup(own, common or {own[0].kind})[1].kind
+        return [
+            self.costs[target, other]
+            - MISMATCH / 2 * (self.roles[other] == "filler")
+            + 2 * _UNFIT * (kind not in has)
+            for other, has in zip(others, kinds, strict=True)
+        ]
+
+    def _too_few(self) -> UserError:
+        needs = self.needs
+        return UserError(
+            f"{self.source}: too few of its {len(self.people)} usable people are free for the "
+            "roles. "
+            f"This study needs {needs.people(sharing=False)}, with one kind of photograph: "
+            f"{needs.targets} targets, {needs.fillers * needs.lineups} fillers for each, "
+            f"{'one to practise on, ' * needs.practice}and at least {LEAST_TRAINING_PEOPLE} to "
+            "train "
+            "the face space. A demonstration with shared fillers needs "
+            f"{needs.people(sharing=True)}. "
+            "Add photographs of more people."
+        )
+
+    def _too_few_famous(self, targets: list[int], found: int) -> UserError:
+        return UserError(
+            f'The familiar target "{self.name(targets[0])}" needs '
+            f"{self.needs.fillers * self.needs.lineups * len(targets)} equally well-known "
+            "fillers with the "
+            "same "
+            f"kind of photograph, and there are {found}. Among strangers, a familiar face gives "
+            "itself away. Add photographs of more well-known people to the --familiar folder."
+        )
+
+
+def _apart(costs: FloatArray, needs: Needs, most: int) -> list[list[int]]:
+    """From (targets, people) costs, each target's fillers, lineup by lineup, then its spares."""
+    each = needs.fillers * needs.lineups
+    if not (main := _cheapest(costs, each)):
+        return [[]]
+    left = costs.copy()
+    left[:, np.ravel(main)] = _UNFIT
+    has_spares = most >= len(costs) * (each + needs.lineups)
+    spares = (has_spares and _cheapest(left, needs.lineups)) or [[]] * len(costs)
+    return [_dealt(own, needs.lineups) + more for own, more in zip(main, spares, strict=True)]
+
+
+def _cheapest(costs: FloatArray, each: int) -> list[list[int]]:
+    """So many people for each target, the best first. Empty if there are too few."""
+    places = np.repeat(costs, each, axis=0)
+    rows, columns = linear_sum_assignment(places)
+    if len(rows) < len(places) or places[rows, columns].max() >= _UNFIT:
+        return []
+    chosen = columns.reshape(-1, each).tolist()
+    return [sorted(own, key=row.__getitem__) for row, own in zip(costs, chosen, strict=True)]
+
+
+def _shared(costs: FloatArray, needs: Needs, most: int) -> list[list[int]]:
+    """As `_apart` gives them, but from one ring of people, which each target enters elsewhere."""
+    each, parts = needs.fillers * needs.lineups, max(2, needs.lineups)
+    ranked = np.argsort(costs.sum(axis=0), kind="stable").tolist()
+    fit = [index for index in ranked if costs[:, index].max() < _UNFIT][:most]
+    ring, beyond = _dealt(fit[: parts * needs.fillers], parts), fit[parts * needs.fillers :]
+    size = each + needs.lineups * (len(fit) >= each + needs.lineups)
+    step = len(ring) // len(costs)
+    return [[*ring[n * step :], *ring[: n * step], *beyond][:size] for n in range(len(costs))]
+
+
+def _dealt(ranked: list[int], hands: int) -> list[int]:
+    """Hand after hand. They are dealt to and fro, as ABBA, so that none has the better matches."""
+    turns = [*range(hands), *reversed(range(hands))]
+    return [
+        x for hand in range(hands) for at, x in enumerate(ranked) if turns[at % len(turns)] == hand
+    ]

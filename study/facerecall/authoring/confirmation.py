@@ -1,0 +1,79 @@
+"""Lineups that may mix sexes. No real person sees one until the experimenter has confirmed it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from facerecall.authoring.matching import description
+from facerecall.design.study import CATALOGUE, Study
+from facerecall.faces.catalogue import by_person, person_key
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import sha256
+from facerecall.plumbing.spreadsheets import append_row, read_table
+
+CONFIRMED = "stimuli/confirmed_lineups.csv"
+_COLUMNS = ("target", "fillers", "date", "photographs")
+
+
+class UnconfirmedError(UserError):
+    pass
+
+
+@dataclass(frozen=True)
+class Lineup:
+    target: str
+    fillers: tuple[str, ...]
+    photographs: str
+    """A hash of them all, so that a confirmation holds for these and no others."""
+    lacks_sex: bool
+
+
+def unconfirmed(study: Study) -> list[Lineup]:
+    doubtful = [*dict.fromkeys(_not_of_one_sex(study))]
+    if not (doubtful and (path := study.folder / CONFIRMED).exists()):
+        return doubtful
+    done = {row["photographs"] for row in read_table(path, _COLUMNS).values()}
+    return [lineup for lineup in doubtful if lineup.photographs not in done]
+
+
+def refuse_unconfirmed(study: Study) -> None:
+    if not (lineups := unconfirmed(study)):
+        return
+    whose = ", ".join(dict.fromkeys(f'"{lineup.target}"' for lineup in lineups))
+    why, remedy = (
+        ("gives no sex for someone in", "fill in its sex column and run")
+        if any(lineup.lacks_sex for lineup in lineups)
+        else ("gives more than one sex for", "get other fillers with")
+    )
+    raise UnconfirmedError(
+        f"{study.folder / CATALOGUE}: it {why} the lineups of {whose}, so a target could stand "
+        f"out. You can pilot the study, but no new person can begin. Either {remedy} facerecall "
+        "rebuild --recast on the study's folder, or look at stimuli/lineups.png and, if nobody "
+        "stands out, run facerecall confirm on that folder."
+    )
+
+
+def confirm(study: Study) -> list[Lineup]:
+    """Returns those that needed it."""
+    for lineup in (lineups := unconfirmed(study)):
+        row = vars(lineup) | {"fillers": "; ".join(lineup.fillers), "date": date.today()}
+        append_row(study.folder / CONFIRMED, _COLUMNS, row)
+    return lineups
+
+
+def _not_of_one_sex(study: Study) -> Iterator[Lineup]:
+    people = by_person(study.entries)
+    shown = max(
+        lineup.fillers_needed
+        for arm in study.arms.values()
+        for lineup in (arm.settings.judging, arm.settings.memory)
+    )
+    for target in study.targets:
+        for fillers in target.fillers:
+            members = [target.lineup, *fillers[:shown]]
+            sexes = {description(people[person_key(p.person)]).get("sex", "") for p in members}
+            if len(sexes) > 1 or "" in sexes:
+                # With any spare, which is on the sheet too.
+                hashes = sorted(photograph.sha256 for photograph in (target.lineup, *fillers))
+                digest, names = sha256(" ".join(hashes).encode()), tuple(p.person for p in fillers)
+                yield Lineup(target.person, names, f"h{digest[:16]}", "" in sexes)

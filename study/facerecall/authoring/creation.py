@@ -1,0 +1,231 @@
+"""Making a new study's folder from a protocol and a face set."""
+
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from facerecall.authoring.casting import Needs, cast
+from facerecall.authoring.drafts import drafting, refuse_if_in_use
+from facerecall.authoring.identities import draw_pairs, set_aside_lookalikes
+from facerecall.authoring.loading import load_study
+from facerecall.authoring.rebuilding import build
+from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE, role_conflicts
+from facerecall.design.study import CATALOGUE, MOCK_PROTOCOL, Study
+from facerecall.faces.attributes import questions_for
+from facerecall.faces.catalogue import by_person, person_key, write_catalogue
+from facerecall.faces.landmarks import tem_beside
+from facerecall.faces.photographs import OVERLAY_FOLDER
+from facerecall.faces.sets import FaceSet, obtain, only_group, read_folder, usable_faces
+from facerecall.faces.space import Model
+from facerecall.faces.standardise import Framing
+from facerecall.faces.survey import Surveyed, without_copies
+from facerecall.plumbing.errors import UserError, suggest
+from facerecall.plumbing.files import BUNDLED
+from facerecall.plumbing.spreadsheets import tidy
+from facerecall.settings.models import FILLERS, Controls, Display, EngineSettings, Judging, Settings
+from facerecall.settings.study_toml import write_settings
+
+
+@dataclass(frozen=True)
+class Template:
+    title: str
+    needs: Needs
+    photographs: Framing
+    wording: tuple[str, ...]
+    unused_settings: tuple[str, ...]
+    model: Model = "eigenfaces"
+    faces_per_screen: int = 30
+    engine: str = "pbil"
+    more: Mapping[str, Any] = field(default_factory=dict)
+    """Other settings."""
+    leads: str = ""
+    """A notebook that goes first in the report, since it has the study's question."""
+
+
+_DESCRIBING = ("sex", "gender", "age", "age_group", "ethnicity")
+_NO_PRACTICE, _NO_LEARNING = (
+    ("practice_minutes", "practice_person"),
+    ("learning_seconds", "learning_showings"),
+)
+_NO_CONTROL_GROUP = ("builds", "control_minutes")
+_NO_RETURN = ("delay_hours", "return_window_hours")
+_WORDING = ("engines", "common", "procedure", "judging", "online")
+
+TEMPLATES = {
+    "experiment1": Template(
+        "Experiment 1: composites with the target in view",
+        Needs(targets=3, lineups=1, practice=True),
+        "crop",
+        ("experiment1", *_WORDING),
+        (
+            *(*_NO_LEARNING, *_NO_CONTROL_GROUP, *_NO_RETURN, "exposure_seconds", "filler_minutes"),
+            *("memory", "free_description", "video", "videos", "least_sums_percent"),
+            *("exposure_tolerance_seconds", "delay_tolerance_minutes", "second_fillers"),
+        ),
+    ),
+    "experiment2": Template(
+        "Experiment 2: composites from memory",
+        Needs(targets=2, lineups=2, practice=False),
+        "whole",
+        ("experiment2", "memory", *_WORDING),
+        (*_NO_PRACTICE, *_NO_CONTROL_GROUP),
+    ),
+    "composite": Template(
+        "Composites from memory, with hair and controls",
+        Needs(targets=2, lineups=1, practice=False),
+        "whole",
+        ("composite", "memory", *_WORDING, "controls"),
+        (*_NO_PRACTICE, *_NO_LEARNING, *_NO_CONTROL_GROUP, "second_fillers", "memory"),
+        "appearance",
+        12,
+        "adaptive",
+    ),
+    "delayed": Template(
+        "Does building a composite harm later identification?",
+        Needs(targets=2, lineups=1, practice=False),
+        "whole",
+        ("delayed", "composite", "memory", *_WORDING, "controls"),
+        (*_NO_PRACTICE, *_NO_LEARNING, "second_fillers"),
+        "appearance",
+        12,
+        "adaptive",
+        {
+            "participants": 80,
+            "procedure": {"consent": True, "questions_before": ["age", "gender"], "debrief": True},
+            "timing": {"delay_hours": 24},
+            "memory": {"target_absent": True, "confidence": True},
+            "between": {
+                "group": {"control": {"procedure": {"builds": False}}, "composite": {}},
+            },
+        },
+        "1_memory.ipynb",
+    ),
+}
+
+
+def create_study(
+    folder: Path,
+    protocol: str,
+    source: str,
+    *,
+    targets: Sequence[str] = (),
+    familiar: Path | None = None,
+    group: Sequence[str] = (),
+    seed: int = 1,
+    fillers: int = FILLERS,
+    left_out: Callable[[str], None],
+) -> Study:
+    """`left_out` hears of each photograph that cannot be used. A failure leaves no folder."""
+    if protocol not in TEMPLATES:
+        raise UserError(f'There is no protocol called "{protocol}". {suggest(protocol, TEMPLATES)}')
+    refuse_if_in_use(folder)
+    template = TEMPLATES[protocol]
+    with TemporaryDirectory() as scratch:
+        face_set = only_group(obtain(source, Path(scratch, "faces")), group, LEAST_TRAINING_PEOPLE)
+        faces = _gather(face_set, "photographs", left_out)
+        if familiar:
+            faces += _famous(_gather(read_folder(familiar), "familiar", left_out), faces)
+        faces, lookalikes = set_aside_lookalikes(
+            without_copies(faces, left_out), face_set, left_out, targets
+        )
+        casting = cast(
+            faces,
+            replace(template.needs, fillers=fillers),
+            targets,
+            share=face_set.demonstration,
+            seed=seed,
+            source=source,
+        )
+        memory = template.more.get("memory", {})
+        size = fillers + 1 - memory.get("target_absent", False)
+        settings = Settings(
+            **{**template.more, "memory": memory | {"lineup_size": size}},
+            judging=Judging(lineup_size=fillers + 1),
+            format=1,
+            title=template.title,
+            protocol=f"protocols/{protocol}.py",
+            seed=seed,
+            credit=face_set.credit,
+            demonstration=casting.shares_fillers,
+            practice_person=casting.practice,
+            face_model=template.model,
+            engine=EngineSettings(name=template.engine, faces_per_screen=template.faces_per_screen),
+            controls=_controls(template.model, casting.faces),
+            display=Display(photographs=template.photographs),
+            targets=casting.targets,
+        )
+        with drafting(folder) as draft:
+            _write_files(draft, template, settings, face_set, casting.faces)
+            build(draft, [face for face in casting.faces if face.entry.role != "unused"])
+            if lookalikes:
+                draw_pairs(draft, lookalikes)
+    return load_study(folder)
+
+
+def _write_files(
+    draft: Path, template: Template, settings: Settings, source: FaceSet, faces: Sequence[Surveyed]
+) -> None:
+    unused = (*template.unused_settings, "third_fillers")
+    write_settings(draft / "study.toml", settings, template.wording, unused)
+    write_catalogue(draft / CATALOGUE, [face.entry for face in faces])
+    for notebook in (BUNDLED / "analysis").glob("*.ipynb"):
+        name = "0" + notebook.name[1:] if notebook.name == template.leads else notebook.name
+        _copy(notebook, draft / "analysis" / name)
+    for name in (settings.protocol, settings.judging.protocol, MOCK_PROTOCOL):
+        _copy(BUNDLED / name, draft / name)
+    for face in faces:
+        copy = draft / "stimuli" / face.entry.photograph
+        _copy(face.path, copy)
+        if tem := tem_beside(face.path):
+            _copy(tem, copy.with_suffix(".tem"))
+    for overlay in source.folder.glob(f"{OVERLAY_FOLDER}/*/*.*"):
+        _copy(overlay, draft / "stimuli" / overlay.relative_to(source.folder))
+
+
+def _controls(model: Model, faces: Sequence[Surveyed]) -> Controls:
+    """None with the thesis's model, and otherwise all."""
+    if model == "eigenfaces":
+        return Controls()
+    questions = questions_for(
+        [face.entry.attributes for face in faces if face.entry.role == "training"]
+    )
+    return Controls.all_for(model, [column for column in _DESCRIBING if column in questions])
+
+
+def _gather(face_set: FaceSet, subfolder: str, left_out: Callable[[str], None]) -> list[Surveyed]:
+    """The usable faces, under the names that they will have in the study."""
+    if conflicts := role_conflicts(face_set.entries, str(face_set.folder / "faces.csv")):
+        raise UserError(*conflicts)
+    faces = usable_faces(face_set, left_out)
+    found = by_person(face.entry for face in faces)
+    for entry in face_set.entries:
+        if entry.role == "target" and person_key(entry.person) not in found:
+            raise UserError(
+                f'{face_set.folder}: the target "{entry.person}" has no usable photograph. Add one.'
+            )
+    # The table reader tidies spaces and accents, so the study's copies get tidy names.
+    return [
+        replace(
+            face, entry=replace(face.entry, photograph=tidy(f"{subfolder}/{face.entry.photograph}"))
+        )
+        for face in faces
+    ]
+
+
+def _famous(faces: Sequence[Surveyed], others: Sequence[Surveyed]) -> list[Surveyed]:
+    taken = by_person(face.entry for face in others)
+    for face in faces:
+        if person_key(face.entry.person) in taken:
+            raise UserError(
+                f'{face.path}: the main face set also has a "{face.entry.person}". If they are one '
+                "person, remove them from the main set. If not, rename one."
+            )
+    return [replace(face, entry=replace(face.entry, famous=True)) for face in faces]
+
+
+def _copy(source: Path, destination: Path) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, destination)

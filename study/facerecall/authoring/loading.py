@@ -1,0 +1,241 @@
+"""Loading a study's folder, and finding everything in it that would spoil a session."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from facerecall.authoring.mugshots import contamination, gallery_file, open_mugshots
+from facerecall.authoring.prepared import REBUILD, Prepared, read_prepared
+from facerecall.authoring.rehearsal import rehearse
+from facerecall.authoring.roles import role_conflicts, too_few_training
+from facerecall.authoring.targets import Lineups
+from facerecall.authoring.videos import read_video
+from facerecall.design.counterbalance import cycle
+from facerecall.design.engines import engine_class, read_engine, try_out
+from facerecall.design.people import Photograph, Target
+from facerecall.design.protocol import read_script
+from facerecall.design.scripts import Script
+from facerecall.design.study import CATALOGUE, DEMONSTRATION, MOCK_PROTOCOL, Arm, Study
+from facerecall.faces.catalogue import Entry, read_catalogue
+from facerecall.faces.landmarks import read_tem, tem_beside
+from facerecall.faces.space import FaceSpace
+from facerecall.plumbing.errors import UserError, suggest
+from facerecall.plumbing.files import sha256
+from facerecall.search import ENGINES
+from facerecall.settings.factors import cells, every_condition, key, label
+from facerecall.settings.models import APPEARANCE_CONTROLS, Settings
+from facerecall.settings.study_toml import SettingsError, read_settings
+from facerecall.settings.toml_files import explain
+
+
+def load_study(folder: Path) -> Study:
+    """The study, or a UserError with all of its problems at once."""
+    problems: list[str] = []
+    settings = mock = None
+    with _collected(problems):
+        try:
+            settings = read_settings(folder / "study.toml")
+        except SettingsError as error:
+            settings = error.rest
+            raise
+    if not (folder / "study.toml").is_file():
+        raise UserError(*problems)
+    loader = _Loader(folder, problems)
+    if not (settings and (base := loader.arm(settings))):
+        raise UserError(*dict.fromkeys(problems))
+    arms = {key({}): base}
+    with _collected(problems):
+        for cell, own in every_condition(settings).items():
+            known = len(problems)
+            if arm := base if own is settings else loader.arm(own):
+                arms[cell] = arm
+            where = f"study.toml: in the condition {label(dict(cell))}: "
+            problems[known:] = [
+                each.replace("study.toml: ", where, 1)
+                for each in problems[known:]
+                if each not in problems[:known]
+            ]
+    if settings.judging.mock_witnesses:
+        with _collected(problems):
+            mock = read_script(folder, MOCK_PROTOCOL)
+    even = len(cells(settings.between)) * (cycle(len(settings.targets)) if settings.within else 1)
+    if settings.participants % even:
+        loader.notes.append(f"To balance the conditions, make participants a multiple of {even}.")
+    notes = (*dict.fromkeys(loader.notes), *[DEMONSTRATION] * settings.demonstration)
+    study = Study(folder, arms, loader.practice, loader.entries, mock, notes)
+    if not (problems and (settings.between or settings.within)):
+        problems += rehearse(study)
+    if problems:
+        raise UserError(*dict.fromkeys(problems))
+    return study
+
+
+class _Loader:
+    """It reads each face space and video once, however many conditions use it."""
+
+    def __init__(self, folder: Path, problems: list[str]) -> None:
+        self._folder, self._problems, stimuli = folder, problems, folder / "stimuli"
+        self.notes: list[str] = []
+        self.entries: Sequence[Entry] = ()
+        self.practice: Photograph | None = None
+        self._video = cache(lambda name: read_video(stimuli, name))
+        self._spaces: dict[str, FaceSpace] = {}
+        self._prepared = space = None
+        with _collected(problems):
+            self.entries = entries = read_catalogue(folder / CATALOGUE)
+            problems += role_conflicts(entries, CATALOGUE) + too_few_training(entries, CATALOGUE)
+        with _collected(problems):
+            self._prepared = read_prepared(stimuli)
+            space = self._space(self._prepared)
+        if self.entries and self._prepared:
+            problems += _changes_since_building(stimuli, self.entries, self._prepared, space)
+
+    def arm(self, settings: Settings) -> Arm | None:
+        """None if its problems leave nothing to rehearse."""
+        folder, problems, scripts = self._folder, self._problems, []
+        for path in (settings.protocol, settings.judging.protocol):
+            with _collected(problems):
+                scripts.append(read_script(folder, path))
+        if not self._prepared:
+            return None
+        prepared = self._prepared.others.get(settings.face_model, self._prepared)
+        space = engine = mugshots = mugshot_path = None
+        with _collected(problems):
+            space = self._space(prepared)
+            engine = _checked_engine(folder, settings, space)
+        targets = self._targets(settings, prepared) if self.entries else ()
+        if space and (unfit := _unfit_for_space(settings, space)):
+            problems += unfit
+            return None
+        has_engine = engine or settings.engine.name in ENGINES
+        if not (space and targets and has_engine and len(scripts) == 2):
+            return None
+        self.notes += [
+            f'study.toml: engine.{name} has no effect on "{settings.engine.name}".'
+            for name in settings.engine.idle(engine_class(settings.engine.name, engine))
+        ]
+        if settings.controls.mugshots and not problems:
+            with _collected(problems):
+                mugshot_path = gallery_file(folder, settings.controls, self.entries, self._prepared)
+                mugshots = open_mugshots(mugshot_path)
+                self.notes += contamination(mugshots, targets)
+        return Arm(
+            settings,
+            targets,
+            space,
+            folder / "stimuli" / prepared.space_name,
+            prepared.space_sha256,
+            scripts[0],
+            scripts[1],
+            engine,
+            mugshots,
+            mugshot_path,
+        )
+
+    def _space(self, prepared: Prepared) -> FaceSpace:
+        if (name := prepared.space_name) not in self._spaces:
+            self._spaces[name] = _load_space(self._folder / "stimuli" / name, prepared)
+        return self._spaces[name]
+
+    def _targets(self, settings: Settings, prepared: Prepared) -> tuple[Target, ...]:
+        lineups, videos = Lineups(settings, self.entries, prepared), {}
+        self._problems += lineups.problems
+        self.notes += lineups.notes
+        self.practice = lineups.practice
+        for target in settings.targets:
+            if target.video and settings.display.videos:
+                with _collected(self._problems):
+                    videos[target.person] = self._video(target.video)
+        return tuple(t.model_copy(update={"video": videos.get(t.person)}) for t in lineups.targets)
+
+
+@contextmanager
+def _collected(problems: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        problems.extend(error.problems)
+    except FileNotFoundError as error:
+        problems.append(f"{error.filename}: there is no such file. Put it back.")
+
+
+def _load_space(path: Path, prepared: Prepared) -> FaceSpace:
+    if not path.is_file() or sha256(path.read_bytes()) != prepared.space_sha256:
+        raise UserError(
+            f"{path}: the face space is missing, or is not the one that was built. "
+            f"Put it back, or {REBUILD}."
+        )
+    return FaceSpace.load(path)
+
+
+def _checked_engine(folder: Path, settings: Settings, space: FaceSpace) -> Script | None:
+    if script := read_engine(folder, settings.engine.name):
+        kind = engine_class(settings.engine.name, script)
+        try:
+            own = settings.engine.own(kind)
+        except ValidationError as error:
+            raise UserError(*explain("study.toml: engine.", error, kind.Settings)) from None
+        try_out(script, space, own)
+    return script
+
+
+def _unfit_for_space(settings: Settings, space: FaceSpace) -> list[str]:
+    if settings.face_model != space.model:
+        return [
+            f'study.toml: face_model: the face space was built as "{space.model}". To change it, '
+            f"{REBUILD}."
+        ]
+    controls, questions = settings.controls, space.population.questions
+    problems = [
+        f'study.toml: controls.{name}: it needs face_model = "appearance". Change that, or this '
+        "setting."
+        for name in (*APPEARANCE_CONTROLS, "outer_features")
+        if getattr(controls, name) not in (False, "shown") and space.model != "appearance"
+    ]
+    return problems + [
+        f'study.toml: controls.describe: "{column}" is not a column of faces.csv with two answers '
+        "that four training faces each fit. "
+        f"{suggest(column, questions) if questions else 'Remove it.'}"
+        for column in controls.describe
+        if column not in questions
+    ]
+
+
+def _changes_since_building(
+    stimuli: Path, entries: Sequence[Entry], prepared: Prepared, space: FaceSpace | None
+) -> list[str]:
+    problems: list[str] = []
+    training = {}
+    for entry in entries:
+        path, measured = stimuli / entry.photograph, prepared.photographs.get(entry.photograph)
+        if entry.role == "training":
+            training[measured.sha256 if measured else ""] = entry.attributes
+        if entry.role in ("", "unused"):
+            continue
+        with _collected(problems):
+            digest = sha256(path.read_bytes())
+            if not measured:
+                continue
+            tem = tem_beside(path)
+            moved = tem and read_tem(tem) != measured.landmarks
+            if moved or digest != measured.sha256:
+                problems.append(
+                    f"{tem if moved else path}: it has changed since the face space was built. "
+                    f"Put the old one back, or {REBUILD}."
+                )
+    fitted = dict(zip(space.trained_on, space.population.attributes, strict=True)) if space else {}
+    if training.keys() == fitted.keys():
+        if training != fitted:
+            problems.append(
+                f"{CATALOGUE}: its attributes have changed since the face space learned them. To "
+                f"refit it, {REBUILD}."
+            )
+    elif space:
+        problems.append(
+            f"{CATALOGUE}: its training photographs are not those that the face space was fitted "
+            f"on, so a target or filler could be in the space. To refit it, {REBUILD}."
+        )
+    return problems

@@ -1,0 +1,47 @@
+"""stimuli/prepared.json: the landmarks and the face space that init or rebuild made."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from facerecall.faces.landmarks import Landmarks
+from facerecall.faces.recipe import Weights
+from facerecall.faces.space import Model
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import refuse_newer_format
+from facerecall.plumbing.frozen import Frozen
+
+REBUILD = "run facerecall rebuild on the study's folder"
+
+
+class Measured(Frozen):
+    sha256: str
+    landmarks: Landmarks
+    weights: Weights = ()
+    """A target's projection into the face space."""
+    person: str = ""
+    """The name under which its face was compared with the others. Formats 1 and 2 have none."""
+
+
+class Prepared(Frozen):
+    format: Literal[1, 2, 3] = 3
+    space_sha256: str
+    photographs: dict[str, Measured]
+    others: dict[Model, "Prepared"] = Field(default_factory=dict)
+    """For a face model that only some conditions use. Format 1 has none."""
+
+    @property
+    def space_name(self) -> str:
+        return f"space-{self.space_sha256[:12]}.npz"
+
+
+def read_prepared(stimuli: Path) -> Prepared:
+    path = stimuli / "prepared.json"
+    try:
+        content = json.loads(path.read_bytes())
+        refuse_newer_format(path, dict(content).get("format"), 3)
+        return Prepared.model_validate(content)
+    except (FileNotFoundError, ValueError, TypeError):
+        raise UserError(f"{path}: it is missing or damaged. To remake it, {REBUILD}.") from None

@@ -1,0 +1,155 @@
+"""Building what a study derives from its photographs: the face space and the sheets."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from facerecall.authoring.identities import refuse_lookalikes, set_aside_lookalikes
+from facerecall.authoring.loading import load_study
+from facerecall.authoring.prepared import Measured, Prepared, read_prepared
+from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE, role_conflicts, too_few_training
+from facerecall.authoring.targets import Lineups
+from facerecall.design.people import Photograph
+from facerecall.design.study import CATALOGUE, Study
+from facerecall.faces.catalogue import ROLES, Entry, by_person, person_key, read_catalogue
+from facerecall.faces.photographs import OVERLAY_FOLDER, open_photograph, png_bytes
+from facerecall.faces.recipe import WEIGHT_DECIMALS
+from facerecall.faces.sets import only_group, read_folder, usable_faces
+from facerecall.faces.sheets import Tile, contact_sheet, sheet
+from facerecall.faces.space import FaceSpace, Model
+from facerecall.faces.standardise import frame_alike
+from facerecall.faces.survey import Surveyed, find_copies, survey
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import sha256, write_whole
+from facerecall.settings.factors import every_condition
+from facerecall.settings.models import FILLER_LISTS, MOST_FILLERS
+from facerecall.settings.study_toml import read_settings
+
+CONTACT_SHEET, LINEUP_SHEET = "stimuli/contact_sheet.png", "stimuli/lineups.png"
+
+
+def rebuild(folder: Path) -> Study:
+    """Catch up with edits to faces.csv, the photographs or the targets."""
+    read_settings(folder / "study.toml")
+    entries = [e for e in read_catalogue(folder / CATALOGUE) if e.role not in ("", "unused")]
+    return build(folder, survey_again(folder, entries))
+
+
+def survey_again(folder: Path, entries: Sequence[Entry]) -> list[Surveyed]:
+    """Photographs of a study that are to have roles. Any that cannot have one is an error."""
+    faces, problems = survey(folder / "stimuli", entries)
+    problems += [
+        f"{copy.path}: it is the same photograph as {first.path}. "
+        f'Set its role to "unused" in {CATALOGUE}.'
+        for first, copy in find_copies(faces)
+    ]
+    if problems:
+        raise UserError(*problems)
+    refuse_lookalikes(folder, faces, _never_compared(folder, faces))
+    return faces
+
+
+def _never_compared(folder: Path, faces: Sequence[Surveyed]) -> list[Surveyed]:
+    try:
+        measured = read_prepared(folder / "stimuli").photographs.values()
+    except UserError:
+        return [*faces]
+    known = {(each.sha256, person_key(each.person)) for each in measured}
+    return [face for face in faces if (face.sha256, person_key(face.entry.person)) not in known]
+
+
+def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
+    """Of the faces that have a role. Nothing is written unless the roles and lineups are valid."""
+    stimuli, entries = folder / "stimuli", [face.entry for face in faces]
+    if problems := role_conflicts(entries, CATALOGUE) + too_few_training(entries, CATALOGUE):
+        raise UserError(*problems)
+    settings = read_settings(folder / "study.toml")
+    models = [
+        settings.face_model,
+        *(each.face_model for each in every_condition(settings).values()),
+    ]
+    fitted = {model: _fit(model, faces, stimuli) for model in dict.fromkeys(models)}
+    others = {model: each for model, (each, _) in fitted.items() if model != settings.face_model}
+    prepared = fitted[settings.face_model][0].model_copy(update={"others": others})
+    if problems := Lineups(settings, read_catalogue(folder / CATALOGUE), prepared).problems:
+        raise UserError(*problems)
+    for each, content in fitted.values():
+        write_whole(stimuli / each.space_name, content)
+    write_whole(stimuli / "prepared.json", prepared.model_dump_json().encode())
+    by_role = sorted(faces, key=lambda face: ROLES.index(face.entry.role))
+    write_whole(folder / CONTACT_SHEET, png_bytes(contact_sheet(by_role)))
+    study = load_study(folder)
+    draw_lineups(study)
+    return study
+
+
+def _fit(model: Model, faces: Sequence[Surveyed], stimuli: Path) -> tuple[Prepared, bytes]:
+    training = [face for face in faces if face.entry.role == "training"]
+    space = FaceSpace.of_model(model).fit(training, stimuli / OVERLAY_FOLDER)
+    content, measured = space.to_bytes(), {}
+    for face in faces:
+        weights = (
+            space.project(face.path).round(WEIGHT_DECIMALS).tolist()
+            if face.entry.role == "target"
+            else ()
+        )
+        measured[face.entry.photograph] = Measured(
+            sha256=face.sha256, landmarks=face.landmarks, weights=weights, person=face.entry.person
+        )
+    return Prepared(space_sha256=sha256(content), photographs=measured), content
+
+
+def build_space(
+    folder: Path, out: Path, model: Model, group: Sequence[str], left_out: Callable[[str], None]
+) -> tuple[FaceSpace, Path]:
+    """Fit a folder's photographs, but nobody whom its faces.csv holds out. Also gives the sheet."""
+    if out.exists():
+        raise UserError(f"{out}: it exists already, and is left as it is. Name a new file.")
+    everyone = read_folder(folder)
+    held_out = by_person(e for e in everyone.entries if e.role in ("target", "filler", "practice"))
+    in_group = {e.photograph for e in only_group(everyone, group, LEAST_TRAINING_PEOPLE).entries}
+    entries = [
+        e
+        for e in everyone.entries
+        if e.role != "unused" and (e.photograph in in_group or person_key(e.person) in held_out)
+    ]
+    faces = usable_faces(replace(everyone, entries=entries), left_out)
+    if held_out:  # or else nobody's second name can do harm
+        faces = set_aside_lookalikes(faces, everyone, left_out)[0]
+    faces = [
+        f for f in faces if f.entry.role != "unused" and person_key(f.entry.person) not in held_out
+    ]
+    if len(faces) < 2:
+        raise UserError(f"{folder}: a face space needs two usable photographs or more. Add some.")
+    space = FaceSpace.of_model(model).fit(faces, folder / OVERLAY_FOLDER)
+    sheet_path = out.with_name(f"{out.stem}_contact_sheet.png")
+    space.save(out)
+    write_whole(sheet_path, png_bytes(contact_sheet(faces)))
+    return space, sheet_path
+
+
+def draw_lineups(study: Study) -> None:
+    """Each lineup as people will see it, after the photograph that the participant studies."""
+
+    def tiles(photographs: Sequence[Photograph], captions: Sequence[str]) -> list[Tile]:
+        faces = [
+            (open_photograph(study.folder / "stimuli" / p.path), p.points) for p in photographs
+        ]
+        pictures = frame_alike(faces, study.settings.display.photographs)
+        return [
+            (picture.image, f"{photograph.person}\n{caption}")
+            for picture, photograph, caption in zip(pictures, photographs, captions, strict=True)
+        ]
+
+    captions = ["target", *["filler"] * (study.settings.judging.lineup_size - 1)]
+    captions += ["spare"] * (MOST_FILLERS + 1)
+    rows = [
+        (
+            f"Target {target.person}: {name}",
+            tiles([target.exposure], ["as studied"])
+            + tiles([target.lineup, *fillers], captions[: len(fillers) + 1]),
+        )
+        for target in study.targets
+        for name, fillers in zip(FILLER_LISTS, target.fillers, strict=False)
+    ]
+    write_whole(study.folder / LINEUP_SHEET, png_bytes(sheet(rows, 200)))

@@ -1,0 +1,160 @@
+"""Rehearsing a study's protocols, to find faults and settings that they would ignore."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from typing import Any
+
+from facerecall.design.assignment import assign_baseline, assign_judge, assign_participant
+from facerecall.design.context import Kit
+from facerecall.design.people import Composite
+from facerecall.design.protocol import Run
+from facerecall.design.screens import Screen
+from facerecall.design.study import Study
+from facerecall.plumbing.errors import UserError
+from facerecall.settings.factors import Levels, cells, dotted
+from facerecall.settings.models import Settings
+from facerecall.settings.study_toml import bundled_text
+
+_TURNS = 4
+_ON_SCREEN = ("timing.", "procedure.", "memory.", "judging.")
+# A rehearsal is too hasty to meet every control's wording, but it meets all of these.
+_ALWAYS_MET = ("experiment1", "experiment2", "composite", "delayed", "memory")
+
+
+def rehearse(study: Study) -> list[str]:
+    settings, problems = study.settings, []
+    for number, (group, within) in enumerate(
+        product(cells(settings.between), cells(settings.within))
+    ):
+        for turn in range(_TURNS // 2 if number else _TURNS):
+            screens, faults = _screens(study, study.kit, group, within, turn)
+            problems += faults
+        if not problems:
+            problems += _ignored(study.at(group | within).settings, screens)
+    if study.mock:
+        try:
+            judge = assign_baseline(study, "mock_witness", "rehearsal", 0)
+            Run(study.mock, study.kit, judge).rehearse()
+        except UserError as error:
+            problems += error.problems
+    return problems or list(_idle_changes(study))
+
+
+def _screens(
+    study: Study, kits: Callable[[Levels], Kit], group: Levels, within: Levels, turn: int
+) -> tuple[list[Screen], list[str]]:
+    """Those of a participant and of their judge, with every target in one condition."""
+    own, screens, problems = study.at(group), [], list[str]()
+    maker = assign_participant(study, "rehearsal", turn, rehearsed=(group, within))
+    made = [
+        Composite(trial=number, target=each, face=study.at(each.levels).mean_face)
+        for number, each in enumerate(maker.targets, 1)
+    ]
+    judge = assign_judge(study.settings, "rehearsal", turn, maker, made)
+    for script, person in ((own.protocol, maker), (own.judging, judge)):
+        try:
+            screens += Run(script, kits, person).rehearse()
+        except UserError as error:
+            problems += error.problems
+    return screens, problems
+
+
+def _ignored(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
+    shown = {each.step for each in screens} | {f"{each.step} {each.label}" for each in screens}
+    procedure, judging, memory = settings.procedure, settings.judging, settings.memory
+    if not procedure.builds and "construction" in shown:
+        yield _unheeded("procedure.builds")
+    tasks = {"naming": "naming", "lineup": "judgement", "likeness": "likeness"}
+    for_lineups = (
+        judging.sequential,
+        judging.target_absent,
+        judging.confidence,
+        judging.attention_checks,
+    )
+    wanted = {
+        "procedure.debrief": ["end debrief"] * procedure.debrief,
+        "procedure.free_description": ["questionnaire free_description"]
+        * procedure.free_description,
+        "procedure.questions_before": _asking(procedure.questions_before),
+        "procedure.questions_each": _asking(procedure.questions_each * procedure.builds),
+        "procedure.questions_after": _asking(procedure.questions_after),
+        "timing.delay_hours": ["return_visit"] * (settings.timing.delay_hours > 0),
+        "memory": ["lineup"] * (memory.sequential or memory.target_absent or memory.confidence),
+        "judging.tasks": [tasks[task] for task in judging.tasks if judging.tasks != ("lineup",)],
+        "judging": ["judgement"] * any(for_lineups),
+        "exclusions.least_judging_seconds": ["judgement"]
+        * bool(settings.exclusions.least_judging_seconds),
+        "judging.questions": _asking(judging.questions),
+    }
+    yield from (_unheeded(name) for name, steps in wanted.items() if not shown.issuperset(steps))
+
+
+def _asking(names: Sequence[str]) -> list[str]:
+    return [f"questionnaire {name}" for name in names]
+
+
+def _unheeded(name: str) -> str:
+    return (
+        f"study.toml: {name}: this study's protocol has no step that heeds it. Add the step, or "
+        "start from another protocol."
+    )
+
+
+def _idle_changes(study: Study) -> Iterator[str]:
+    """Settings that a factor varies, and that would make no difference to anyone's screens."""
+    settings = study.settings
+    for factor, levels in (settings.between | settings.within).items():
+        for name in dict.fromkeys(name for changes in levels.values() for name in dotted(changes)):
+            text = name.removeprefix("text.")
+            is_met = text in bundled_text(*_ALWAYS_MET) or text not in bundled_text()
+            is_met &= text != "exposure_interrupted"
+            is_watched = name.startswith(_ON_SCREEN) or (name != text and is_met)
+            if (
+                not is_watched
+                or name.endswith(("protocol", "target_absent"))
+                or "tolerance" in name
+            ):
+                continue
+            differences = _differences(study, factor, name)
+            if not next(differences, True) and not any(differences):
+                remedy = (
+                    "move the factor to [between]"
+                    if factor in settings.within
+                    else "use it in the protocol"
+                )
+                yield (
+                    f'study.toml: the factor "{factor}" varies {name}, but that changes no screen '
+                    f"of this protocol. Remove it, or {remedy}."
+                )
+
+
+def _differences(study: Study, factor: str, name: str) -> Iterator[bool]:
+    """For each condition, whether another level's value of that one setting would show."""
+    settings, (section, last) = study.settings, name.split(".", 1)
+    levels = (settings.between | settings.within)[factor]
+    for group, within in product(cells(settings.between), cells(settings.within)):
+        here = group | within
+        for level in levels:
+            ours, theirs = (
+                dict(getattr(study.at(each).settings, section)).get(last)
+                for each in (here, here | {factor: level})
+            )
+            if ours == theirs:
+                continue
+
+            def swapped(own: Levels, value: Any = theirs) -> Kit:
+                kit = study.kit(own)
+                old = getattr(kit.settings, section)
+                new = (
+                    old | {last: value}
+                    if section == "text"
+                    else old.model_copy(update={last: value})
+                )
+                changed = kit.settings.model_copy(update={section: new})
+                return kit._replace(settings=changed) if factor in own else kit
+
+            usual, other = (
+                _screens(study, kits, group, within, 0) for kits in (study.kit, swapped)
+            )
+            is_practised = last == "practice_minutes" and factor in group
+            yield usual != other or (is_practised and any(s.step == "practice" for s in usual[0]))

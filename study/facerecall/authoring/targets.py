@@ -1,0 +1,149 @@
+"""From the names in study.toml to the photographs that are shown, if the design is valid."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from facerecall.authoring.matching import description, differences
+from facerecall.authoring.prepared import REBUILD, Prepared
+from facerecall.authoring.roles import best_first, exposure_and_lineup
+from facerecall.design.people import Photograph, Target, too_few_fillers
+from facerecall.faces.attributes import numeric_columns
+from facerecall.faces.catalogue import Entry, by_person, person_key
+from facerecall.plumbing.errors import suggest
+from facerecall.settings.models import Settings, TargetSettings
+
+_HARM = {"target": "its composites would be too good", "filler": "composites would lean toward it"}
+
+
+class Lineups:
+    """`targets` and `practice` are whole only if there are no `problems`."""
+
+    def __init__(self, settings: Settings, entries: Sequence[Entry], prepared: Prepared) -> None:
+        self.problems: list[str] = []
+        self.notes: list[str] = []
+        self._people = by_person(entries)
+        self._numeric = numeric_columns([entry.attributes for entry in entries])
+        self._measured = prepared.photographs
+        self._turns = {name: each.landmarks.turn for name, each in prepared.photographs.items()}
+        self._check_repeats(settings)
+        if blank := [entry.photograph for entry in entries if not entry.role]:
+            self.notes.append(
+                f"{len(blank)} photographs have no role and are unused, such as {blank[0]}."
+            )
+        self.targets = tuple(filter(None, map(self._target, settings.targets)))
+        name = settings.practice_person
+        practice = self._photographs(name, "practice", "practice_person") if name else []
+        self.practice = self._photograph(practice[0]) if practice else None
+
+    def _refuse(self, problem: str, setting: str = "targets") -> None:
+        self.problems.append(f"study.toml: {setting}: {problem}")
+
+    def _check_repeats(self, settings: Settings) -> None:
+        if not settings.targets:
+            self._refuse("there are none. Add a [[targets]] section.")
+        targets = Counter(person_key(target.person) for target in settings.targets)
+        for name in (name for name, count in targets.items() if count > 1):
+            self._refuse(f'"{name}" is a target twice. Remove one.')
+        uses: Counter[str] = Counter()
+        for target in settings.targets:
+            fillers = [person_key(name) for names in target.lineups for name in names]
+            if short := too_few_fillers(target.person, len(target.fillers), settings.judging):
+                self._refuse(short)
+            if len(set(fillers)) < len(fillers):
+                self._refuse(f'"{target.person}" has one filler twice. Replace one of them.')
+            uses.update(set(fillers))
+        if (shared := [name for name in uses if uses[name] > 1]) and not settings.demonstration:
+            self._refuse(
+                f'"{shared[0]}" is a filler for two targets, so a judge could rule that face out. '
+                "Replace it in one of the lineups."
+            )
+
+    def _photographs(self, name: str, role: str, setting: str = "targets") -> list[Entry]:
+        """The person's photographs in that role, best first."""
+        rows = self._people.get(person_key(name), [])
+        usable = [row for row in rows if row.role == role]
+        remedy = f'Set its role to "{role}" in stimuli/faces.csv and {REBUILD}.'
+        if not rows:
+            problem = f"is not a person in stimuli/faces.csv. {suggest(name, self._people)}"
+        elif any(row.role == "training" for row in rows):
+            harm = _HARM.get(role, "practice would be too easy")
+            problem = f"is also a training face, so {harm}. {remedy}"
+        elif not usable:
+            problem = f"is used as {role}, but has the role {rows[0].role or 'unused'}. {remedy}"
+        elif not all(self._is_measured(row) for row in usable):
+            problem = (
+                f"has a photograph that is not yet prepared for that role. To do so, {REBUILD}."
+            )
+        else:
+            return best_first(usable, self._turns)
+        self._refuse(f'"{name}" {problem}', setting)
+        return []
+
+    def _described(self, name: str) -> dict[str, str]:
+        return description(self._people[person_key(name)])
+
+    def _is_measured(self, entry: Entry) -> bool:
+        measured = self._measured.get(entry.photograph)
+        return measured is not None and (entry.role != "target" or bool(measured.weights))
+
+    def _photograph(self, entry: Entry) -> Photograph:
+        measured = self._measured[entry.photograph]
+        return Photograph(
+            person=entry.person,
+            path=entry.photograph,
+            sha256=measured.sha256,
+            points=measured.landmarks.points,
+        )
+
+    def _target(self, settings: TargetSettings) -> Target | None:
+        name = settings.person
+        own = self._photographs(name, "target")
+        sets = [
+            [self._photographs(filler, "filler") for filler in names] for names in settings.lineups
+        ]
+        fillers = [rows for each in sets for rows in each]
+        if not own or not fillers or not all(fillers):
+            return None
+        kinds = set.intersection(*({row.kind for row in rows} for rows in [own, *fillers]))
+        if not kinds:
+            self._refuse(
+                f'"{name}" and its fillers have no kind of photograph in common, so one would '
+                "stand out. Replace a filler, or correct the kind in stimuli/faces.csv."
+            )
+            return None
+        for filler, *_ in fillers:
+            if filler.famous != own[0].famous:
+                self._refuse(
+                    f'of "{name}" and its filler "{filler.person}", only one is famous. '
+                    "Choose fillers who are as well known as the target."
+                )
+            if unlike := differences(
+                self._described(name), self._described(filler.person), self._numeric
+            ):
+                self.notes.append(
+                    f'Filler "{filler.person}" differs from target "{name}" in {", ".join(unlike)}.'
+                )
+        exposure, lineup = exposure_and_lineup(own, kinds)
+        if exposure == lineup:
+            self.notes.append(
+                f'Target "{name}" has one photograph, so its lineups reuse the exposure photograph.'
+            )
+        return Target(
+            person=name,
+            description=settings.description,
+            famous=own[0].famous,
+            weights=self._measured[exposure.photograph].weights,
+            exposure=self._photograph(exposure),
+            lineup=self._photograph(lineup),
+            learning=tuple(
+                self._photograph(row)
+                for row in [row for row in own if row not in (lineup, exposure)] or [exposure]
+            ),
+            fillers=tuple(
+                tuple(
+                    self._photograph(next(row for row in rows if row.kind == lineup.kind))
+                    for rows in each
+                )
+                for each in sets
+            ),
+        )

@@ -1,0 +1,110 @@
+"""What the experimenter's page shows."""
+
+import io
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import segno
+
+from facerecall.faces.photographs import open_photograph
+from facerecall.faces.standardise import Picture
+from facerecall.frontends.web.keys import Keys
+from facerecall.frontends.web.pictures import addresses
+from facerecall.frontends.web.reception import Reception
+from facerecall.plumbing.errors import UserError
+from facerecall.records.record import Record, composite_name
+from facerecall.records.roster import Roster
+
+_THUMBNAIL, _MOST_LISTED = 160, 200
+
+
+def shared_path(keys: Keys, name: str) -> str:
+    """Of the judges' link, the link for a panel's participants, or the experimenter's page."""
+    return f"{name}/{keys.key(name)}"
+
+
+def personal_path(keys: Keys, id: str) -> str:
+    return f"you/{id}.{keys.key('you', id)}"
+
+
+def qr_png(address: str) -> bytes:
+    segno.make_qr(address).save(content := io.BytesIO(), kind="png", scale=16, border=4)
+    return content.getvalue()
+
+
+def overview(reception: Reception, base: str) -> dict[str, Any]:
+    """`base` is the address that links start from."""
+    settings, keys = reception.settings, reception.keys
+    with reception.desk.roster() as roster:
+        people = sorted(roster.participants.values(), key=lambda r: r.manifest.person.slot)
+        rows = [_participant(roster, record) for record in people]
+        states = {
+            record.id: _state(roster, record) for record in (*people, *roster.judges.values())
+        }
+        damaged = dict(roster.damaged)
+        judges = [states[record.id] for record in roster.judges.values()]
+    states |= {name: f"damaged. {problem}" for name, problem in damaged.items()}
+    used = sum(id.startswith("online-") for id in states)
+    invited = [f"online-{number:03}" for number in range(1, settings.participants + used + 1)]
+    dropouts = [
+        f"{id}: {state}"
+        for id, state in states.items()
+        if not (state in ("finished", "running") or state.startswith("due"))
+    ]
+    return {
+        "title": settings.title,
+        "door": keys.door,
+        "planned": settings.participants,
+        "quota": settings.judging.judges_per_participant,
+        "participants": [
+            row | {"composites": _composites(record)}
+            for row, record in zip(rows, people, strict=True)
+        ],
+        "judges_running": judges.count("running"),
+        "dropouts": len(dropouts),
+        "some_dropouts": dropouts[:_MOST_LISTED],
+        "judge_link": (link := base + shared_path(keys, "judge")),
+        "qr": segno.make_qr(link).png_data_uri(scale=16, border=4),
+        "panel_link": base + shared_path(keys, "build"),
+        "personal": [
+            {"id": id, "state": states.get(id, "not begun"), "link": base + personal_path(keys, id)}
+            for id in invited
+        ],
+    }
+
+
+def _participant(roster: Roster, record: Record) -> dict[str, Any]:
+    held = roster.judges_slots(record.id)
+    running = len(roster.running.intersection(held))
+    return {
+        "id": record.id,
+        "state": _state(roster, record),
+        "counts": record.counts,
+        "is_judgeable": bool(record.judgeable),
+        "judged": len(held) - running,
+        "judging": running,
+    }
+
+
+def _state(roster: Roster, record: Record) -> str:
+    # A running session's record is not reread, so its screen's number would be out of date.
+    is_running = record.folder.name in roster.running and not (record.finished or record.excluded)
+    return "running" if is_running else record.state(is_running=False)
+
+
+def _composites(record: Record) -> list[dict[str, str]]:
+    """Found on the disk, since a running session's record is not reread."""
+    faults = {composite_name(made.trial): made.fault_words for made in record.constructions}
+    return [
+        {"picture": _thumbnail(path, path.stat().st_mtime_ns), "fault": faults.get(path.name, "")}
+        for path in sorted(record.folder.glob("composite-*.png"))
+    ]
+
+
+@lru_cache(maxsize=2000)
+def _thumbnail(path: Path, _: int) -> str:
+    try:
+        return addresses([Picture(open_photograph(path))], _THUMBNAIL)[0]
+    except UserError:  # verify names it, and the page must still work
+        return ""

@@ -1,0 +1,1 @@
+"""What any program needs: errors, files, archives, typed tables, progress and time."""

@@ -1,0 +1,176 @@
+"""The one reader of tables that people type, and the writer of tables that they open."""
+
+import csv
+import io
+import os
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import read_typed_text, refuse_large, write_whole
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_NUMBER = re.compile(r"[+-]([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
+_LINES_ABOVE_HEADER = 30
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_MOST_ROWS, _MOST_COLUMNS = 50_000, 100
+_ANSWERS = {
+    **dict.fromkeys(["yes", "y", "x", "1", "true", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}"], True),
+    **dict.fromkeys(["no", "n", "0", "false", "-"], False),
+}
+
+
+def read_table(path: Path, required: Sequence[str]) -> dict[int, dict[str, str]]:
+    """Rows by line number, as text under lower-case column names.
+
+    The header is the first row that has the required columns, whatever the separator.
+    Anything above it, empty rows, repeats of the header and comment lines are passed over.
+    """
+    is_workbook = path.suffix.lower() in _WORKBOOKS
+    sheets = _workbook_sheets(path) if is_workbook else [read_typed_text(path)]
+    pages = [sheet.splitlines(keepends=True) for sheet in sheets]
+    found = [(lines, *place) for lines in pages if (place := _find_header(path, lines, required))]
+    if not found:
+        raise UserError(
+            f"{path}: no row names the columns {' and '.join(required)}. Add a header row "
+            "with them."
+        )
+    if len(found) > 1:
+        raise UserError(f"{path}: {len(found)} of its sheets hold such a table. Keep one.")
+    lines, start, separator, header = found[0]
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+    rows = {}
+    try:
+        for raw in reader:
+            line, cells = start + reader.line_num, [_clean(cell) for cell in raw]
+            is_comment = bool(cells) and cells[0].startswith("#") and not any(cells[1:])
+            if not any(cells) or is_comment or [_column(cell) for cell in raw] == header:
+                continue
+            if any(cells[len(header) :]):
+                raise UserError(
+                    f"{path}, line {line}: it has more cells than the header has columns. "
+                    f'Put quotes around any cell that contains "{separator}".'
+                )
+            cells += [""] * (len(header) - len(cells))
+            rows[line] = {name: cell for name, cell in zip(header, cells, strict=False) if name}
+    except csv.Error as error:
+        raise UserError(
+            f"{path}, line {start + reader.line_num}: {error}. Check the quotation marks."
+        ) from None
+    return rows
+
+
+def tables_named(path: Path) -> list[Path]:
+    """That CSV file and any workbook of its name, in any letter case, with the CSV file first."""
+    beside = path.parent.iterdir() if path.parent.is_dir() else ()
+    names = [path.stem + ending for ending in (".csv", *_WORKBOOKS)]
+    found = [each for each in beside if each.name.lower() in names]
+    return sorted(found, key=lambda each: names.index(each.name.lower()))
+
+
+def write_table(
+    path: Path,
+    columns: Sequence[str],
+    rows: Iterable[Mapping[str, object]],
+    *,
+    for_excel: bool = False,
+) -> None:
+    """Write CSV in which no text can run as a spreadsheet formula. None is an empty cell.
+
+    A table that people edit is `for_excel`, which knows UTF-8 only by a byte-order mark. One for
+    programs has no mark, since many would take it for a part of the first column's name.
+    """
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_inert, columns))
+    writer.writerows([_inert(row.get(column)) for column in columns] for row in rows)
+    write_whole(
+        path, text.getvalue().encode("utf-8-sig" if for_excel else "utf-8", "backslashreplace")
+    )
+
+
+def append_row(path: Path, columns: Sequence[str], row: Mapping[str, object]) -> None:
+    """Add to a table of `write_table`'s. When this returns, the row is on the disk."""
+    if not path.exists():
+        write_table(path, columns, [])
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerow(_inert(row.get(column)) for column in columns)
+    with path.open("r+b") as file:
+        file.seek(-1, os.SEEK_END)
+        file.write(b"\n" * (file.read(1) != b"\n") + text.getvalue().encode())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def tidy(text: str) -> str:
+    """With single spaces, and one spelling of each accent."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def whole_number(cell: str) -> int | None:
+    """However a spreadsheet wrote it, such as 3, 3.0 or 3,00E+00. None if it is not one."""
+    if not re.fullmatch(r"\d{1,9}([.,](0{1,2}|\d+(?=e)))?(e\+?\d\d?)?", cell, re.IGNORECASE):
+        return None
+    return int(value) if (value := float(cell.replace(",", "."))).is_integer() else None
+
+
+def yes_or_no(cell: str) -> bool | None:
+    """None if it is neither."""
+    number = whole_number(cell)
+    return _ANSWERS.get(cell.casefold().rstrip(".") if number is None else str(number))
+
+
+def _workbook_sheets(path: Path) -> list[str]:
+    """Each sheet of an Excel workbook, as CSV."""
+    import openpyxl  # few commands need it, and it is slow to import
+
+    refuse_large(path)
+    try:
+        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+            sheets = [
+                [*sheet.iter_rows(1, _MOST_ROWS + 1, 1, _MOST_COLUMNS, values_only=True)]
+                for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True)
+            ]
+    except Exception:  # damage can show as an error of the zip file, its compression or its XML
+        raise UserError(
+            f'{path}: it cannot be read. Save it as .xlsx, or as "CSV UTF-8".'
+        ) from None
+    if any(len(rows) > _MOST_ROWS and any(rows[-1]) for rows in sheets):
+        raise UserError(f"{path}: it has over {_MOST_ROWS:,} rows. Is it the right file?")
+    texts = [io.StringIO() for _ in sheets]
+    for text, rows in zip(texts, sheets, strict=True):
+        cells = ([tidy("" if cell is None else str(cell)) for cell in row] for row in rows)
+        csv.writer(text, lineterminator="\n").writerows(cells)
+    return [text.getvalue() for text in texts]
+
+
+def _find_header(
+    path: Path, lines: list[str], required: Sequence[str]
+) -> tuple[int, str, list[str]] | None:
+    for number, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
+        for separator in ",;\t|":
+            cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
+            header = [_column(cell) for cell in cells]
+            if not set(required) <= set(header):
+                continue
+            if twice := [name for name in header if name and header.count(name) > 1]:
+                raise UserError(f'{path}: two columns are called "{twice[0]}". Rename one.')
+            return number, separator, header
+    return None
+
+
+def _column(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", _clean(cell).casefold())
+
+
+def _clean(cell: str) -> str:
+    cell = tidy(cell)
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
+def _inert(cell: object) -> object:
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{cell}" if is_formula and not _NUMBER.fullmatch(str(cell)) else cell

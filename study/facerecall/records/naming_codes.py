@@ -1,0 +1,73 @@
+"""naming_codes.csv, in which the analyst says which typed names are right."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from facerecall.faces.catalogue import person_key
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.spreadsheets import read_table, tables_named, tidy, write_table, yes_or_no
+from facerecall.records.archive import Archive
+
+_COLUMNS = ("target", "answer", "correct")
+
+
+class Codes:
+    """The file names no judge, composite or condition, so the coding is blind."""
+
+    def __init__(self, archive: Archive) -> None:
+        self.path = archive.folder / "naming_codes.csv"
+        self._rows = read_table(self.path, _COLUMNS) if self.path.exists() else {}
+        self.codes: dict[str, int | None] = {}
+        for line, row in self._rows.items():
+            # A cross is a tick on a form, but here it could as well mean wrong.
+            word, is_right = row["correct"], yes_or_no(row["correct"])
+            if word and (is_right is None or word.casefold() in ("x", "-")):
+                raise UserError(f'{self.path}, line {line}: correct is "{word}". Type 1 or 0.')
+            key, code = (
+                answer_key(row["target"], row["answer"]),
+                None if is_right is None else int(is_right),
+            )
+            if {code, self.codes.get(key)} == {0, 1}:
+                raise UserError(
+                    f'{self.path}, line {line}: "{row["answer"]}" is coded both ways. Keep one.'
+                )
+            self.codes[key] = self.codes.get(key) if code is None else code
+        for workbook in tables_named(self.path):
+            if workbook.suffix.lower() != ".csv" and not self._has_the_codes_of(workbook):
+                raise UserError(
+                    f"{workbook}: it has codes that {self.path.name} lacks, and only that file is "
+                    'read. Save it over that file as "CSV UTF-8", or move it to another folder.'
+                )
+
+    def _has_the_codes_of(self, workbook: Path) -> bool:
+        return all(
+            self.codes.get(answer_key(row["target"], row["answer"])) == yes_or_no(row["correct"])
+            for row in read_table(workbook, _COLUMNS).values()
+            if row["correct"]
+        )
+
+    def add(self, given: Iterable[tuple[str, str]]) -> None:
+        """A row for each (target, answer) that has none yet."""
+        new = {answer_key(*pair): pair for pair in given if answer_key(*pair) not in self.codes}
+        rows = [
+            {"target": target, "answer": tidy(answer)}
+            for _, (target, answer) in sorted(new.items())
+        ]
+        if rows:
+            self._write([*self._rows.values(), *rows])
+
+    def keep_only(self, given: Iterable[tuple[str, str]]) -> None:
+        keys = {answer_key(*pair) for pair in given}
+        rows = [
+            row for row in self._rows.values() if answer_key(row["target"], row["answer"]) in keys
+        ]
+        if len(rows) < len(self._rows):
+            self._write(rows)
+
+    def _write(self, rows: list[dict[str, str]]) -> None:
+        columns = [*dict.fromkeys([*_COLUMNS, *(column for row in rows for column in row)])]
+        write_table(self.path, columns, rows, for_excel=True)
+
+
+def answer_key(target: str, answer: str) -> str:
+    return f"{person_key(target)}\n{tidy(answer).casefold()}"

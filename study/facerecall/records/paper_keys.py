@@ -1,0 +1,52 @@
+"""key.json: what is on each page of a printed batch."""
+
+import re
+from pathlib import Path
+from typing import Literal
+
+from facerecall.design.people import Judge
+from facerecall.design.scripts import Script
+from facerecall.plumbing.files import read_stored
+from facerecall.plumbing.frozen import Frozen
+from facerecall.records.archive import Archive
+from facerecall.records.manifest import Condition, Manifest
+from facerecall.settings.models import Settings
+
+FORMAT = 1
+KEY = "key.json"
+
+
+class Page(Frozen):
+    judge: Judge
+    space_sha256: str
+    conditions: tuple[Condition, ...] = ()
+    lineups: tuple[tuple[str, ...], ...] = ()
+    """The people in each, as printed."""
+
+
+class Batch(Frozen):
+    format: Literal[1] = 1
+    settings: Settings
+    protocol: Script
+    pages: dict[str, Page]
+    """By code."""
+
+    def manifest(self, page: Page) -> Manifest:
+        return Manifest(
+            simulation_seed=None,
+            medium="paper",
+            person=page.judge,
+            space_sha256=page.space_sha256,
+            settings=self.settings,
+            protocol=self.protocol,
+            conditions=page.conditions,
+        )
+
+
+def page_code(typed: str) -> str:
+    return re.sub(r"[\s-]", "", typed).upper()
+
+
+def read_batches(archive: Archive) -> dict[Path, Batch]:
+    keys = sorted((archive.folder / "paper").glob(f"*/{KEY}"))
+    return {key.parent: read_stored(key, key.read_bytes(), Batch, FORMAT) for key in keys}

@@ -1,0 +1,1 @@
+"""Running people: a session and its views, enrolment, counts and withdrawal."""

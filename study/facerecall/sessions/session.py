@@ -1,0 +1,293 @@
+"""A session: one person's protocol, run against its log.
+
+The log is the only state. A response is validated, appended and flushed before the protocol
+moves on, and resuming is replaying.
+"""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from filelock import BaseFileLock
+
+from facerecall.design.context import Kit
+from facerecall.design.protocol import Run
+from facerecall.design.screens import (
+    FACE,
+    INTERRUPTED,
+    RETURNED,
+    Response,
+    Screen,
+)
+from facerecall.faces.photographs import png_bytes
+from facerecall.faces.recipe import Recipe
+from facerecall.faces.standardise import Picture
+from facerecall.plumbing.clock import Clock
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import write_whole
+from facerecall.records.log import Event, LogWriter, set_aside
+from facerecall.records.manifest import current_versions
+from facerecall.records.materials import Materials
+from facerecall.records.record import END_MARK, LOG, Record, composite_name, period
+from facerecall.records.showings import details_of, reproduces
+from facerecall.records.unsent import keep_unsent, read_unsent
+from facerecall.sessions.views import View, view_of
+
+_AN_INSTANT = 0.01
+
+
+class TooEarlyError(UserError):
+    """A person has come back before their time."""
+
+
+class Session:
+    """A front end repeats: take `view()`, draw it, call `shown`, then call `respond`."""
+
+    def __init__(
+        self, record: Record, materials: Materials, lock: BaseFileLock, clock: Clock
+    ) -> None:
+        self.manifest = manifest = record.manifest
+        self.notices: list[str] = []
+        """What the experimenter should hear about the way this session resumed."""
+        self._folder, self._materials, self._lock, self._clock = (
+            record.folder,
+            materials,
+            lock,
+            clock,
+        )
+        self._run = Run(
+            manifest.protocol,
+            materials.kits(manifest),
+            manifest.person,
+            is_online=manifest.medium == "browser",
+            format=manifest.format,
+        )
+        self.token = 1
+        """The current screen's number."""
+        self.is_shown = False
+        """Whether the log has the current screen, from this sitting or an earlier one."""
+        self._exposures: dict[str, Screen] = {}
+        self._previous = self._run.screen
+        self._first_shown = 0.0
+        """When the current screen was, in seconds since the session began."""
+        self._replay(record.events)
+        self._begin(record)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._log.close()
+        self._lock.release()
+
+    @property
+    def finished(self) -> bool:
+        return self._run.screen.kind == "end"
+
+    @property
+    def screen(self) -> Screen:
+        """It knows the target, so a front end for people takes `view` instead."""
+        return self._run.screen
+
+    def warm_up(self) -> None:
+        for target in ("", *(each.person for each in self.manifest.person.targets)):
+            self._kit(target).space.warm_up()
+
+    def view(self, *, sharp: bool = False) -> View:
+        """`sharp` asks for more pixels in a grid of few faces, for a large display."""
+        view = view_of(self._run.screen, self.token, self.manifest, self._materials, sharp)
+        if self.is_shown and self.screen.runs_on:
+            left = (view.seconds or 0) - (self._elapsed() - self._first_shown)
+            return replace(view, seconds=max(round(left, 3), _AN_INSTANT))
+        return view
+
+    def previous_view(self) -> View:
+        """It stands in for a simulated person's memory, as `last_exposure` does."""
+        return view_of(self._previous, self.token - 1, self.manifest, self._materials, False)
+
+    def last_exposure(self) -> Picture | None:
+        """The current target's face as this person studied it, if they did."""
+        if not (screen := self._exposures.get(self._run.screen.target)):
+            return None
+        return self._materials.show(self.manifest, screen, screen.faces, screen.size)[0]
+
+    def _kit(self, target: str) -> Kit:
+        return self._materials.kit(self.manifest.during(target))
+
+    def shown(self, display: Mapping[str, Any]) -> None:
+        """Log the current screen, with how it was laid out. For an exposure, call this first."""
+        self._write("shown", details=details_of(self._run.screen, display))
+        self._first_shown = self._first_shown if self.is_shown else self._elapsed()
+        self.is_shown = True
+
+    def accepts(self, token: int, response: Response) -> bool:
+        fits = self._run.screen.accepts(response) and 0 <= response.seconds < math.inf
+        is_due = self.is_shown and not self._is_early(self._elapsed())
+        return token == self.token and is_due and not self.finished and fits
+
+    def respond(self, token: int, response: Response, **measured: object) -> bool:
+        """Log a response and move on. One for an earlier screen is ignored, and gives False."""
+        screen = self._run.screen
+        if token != self.token or self.finished:
+            return False
+        if not self.accepts(token, response):
+            raise ValueError(f"screen {token} ({screen.step}) cannot take {response}")
+        response = replace(response, seconds=round(response.seconds, 3))
+        lasted = round(self._elapsed() - self._first_shown, 3)
+        if screen.runs_on and lasted > response.seconds + _AN_INSTANT:
+            measured["lasted"] = lasted
+        measured |= {"typed": response.text} if response.text else {}
+        if composite := screen.composite(response):
+            self._save_composite(screen, composite)
+        given = response.position if response.choice == FACE else response.choice
+        is_timed = response.choice != INTERRUPTED and self.manifest.medium != "paper"
+        was_answered = response.choice == FACE or response.choice in screen.widgets.buttons
+        logged = self._write(
+            "response",
+            response=response.choice,
+            position=response.position,
+            correct=int(given == screen.answer) if screen.answer and was_answered else None,
+            seconds=response.seconds if is_timed else None,
+            details=measured | ({"composite": composite.to_json()} if composite else {}),
+        )
+        if screen.widgets.entry:
+            self.keep_unsent("")
+        self._advance(_as_logged(logged))
+        if self.finished:
+            self._finish()
+        return True
+
+    @property
+    def unsent(self) -> str:
+        """What has been typed on the current screen so far."""
+        return read_unsent(self._folder, self.token) if self.screen.widgets.entry else ""
+
+    def keep_unsent(self, text: str) -> None:
+        keep_unsent(self._folder, self.token, text)
+
+    def pause(self) -> None:
+        self._write("paused")
+
+    def carry_on(self) -> None:
+        self._write("continued")
+
+    def resume(self) -> None:
+        """The person left and has come back, while this session stayed open."""
+        self._write("resumed", details={"versions": current_versions()})
+        self.skip_interrupted()
+
+    def _begin(self, record: Record) -> None:
+        details: dict[str, Any] = {}
+        away = self._clock.seconds_since(record.events[-1].time) if record.events else 0
+        elapsed = record.events[-1].elapsed + max(away, 0) if record.events else 0
+        if (
+            (back := record.expected_back)
+            and self._is_early(elapsed)
+            and not self.manifest.simulated
+        ):
+            raise TooEarlyError(
+                f'"{record.id}" is back too early, and nothing was changed. They can carry on '
+                f"{period(*back)}."
+            )
+        if record.torn:
+            aside = set_aside(self._folder / LOG, record.torn)
+            details["torn_line"] = aside.name
+            self.notices.append(f"A half-written last line of the log was moved to {aside}.")
+        self._log = LogWriter(self._folder / LOG, len(record.events))
+        self._zero = self._clock.seconds() - elapsed
+        if not record.events:
+            self._write("started", details=details | {"manifest_sha256": record.manifest_sha256})
+        else:
+            details |= {"versions": current_versions()} | (
+                {"clock_set_back": True} if away < 0 else {}
+            )
+            self._write("resumed", details=details)
+            self.notices.append(f"Resuming at screen {self.token}.")
+        if self.finished:
+            self._finish()
+        back_again = Response(RETURNED, self._elapsed() - self._first_shown)
+        if (window := self.screen.away) and self.accepts(self.token, back_again):
+            self.respond(self.token, back_again)
+            loss = ", which is too late: the trial will be left out" * (
+                back_again.seconds > window[1]
+            )
+            self.notices.append(f"Back after {back_again.seconds / 3600:.1f} hours{loss}.")
+
+    def _finish(self) -> None:
+        self._write("finished")
+        with suppress(OSError):  # the log is whole without it
+            (self._folder / END_MARK).write_bytes(b"This session ran to its end.\n")
+
+    def _elapsed(self) -> float:
+        return self._clock.seconds() - self._zero
+
+    def _is_early(self, elapsed: float) -> bool:
+        away = self.screen.away
+        return away is not None and round(elapsed - self._first_shown, 2) < round(away[0], 2)
+
+    def skip_interrupted(self) -> None:
+        """Pass over an exposure that had begun, since it must not be seen twice."""
+        if self.is_shown and (screen := self._run.screen).once:
+            self.respond(self.token, Response(INTERRUPTED, 0))
+            loss = ", and its trial will be left out" * (screen.step == "exposure")
+            self.notices.append(f"The exposure was interrupted. It is not shown again{loss}.")
+
+    def _replay(self, events: list[Event]) -> None:
+        for line, event in enumerate(events, 2):
+            if event.event == "shown":
+                if event.screen != self.token or not reproduces(self._run.screen, event):
+                    then = self.manifest.versions
+                    raise UserError(
+                        f"{self._folder / LOG}, line {line}: this installation does not reproduce "
+                        "the screen that was logged, so the session was left as it is. To resume, "
+                        f"install facerecall {then['facerecall']} with numpy {then['numpy']} "
+                        f"and scipy {then['scipy']}."
+                    )
+                self._first_shown = self._first_shown if self.is_shown else event.elapsed
+                self.is_shown = True
+            elif event.event == "response":
+                self._advance(_as_logged(event))
+
+    def _advance(self, response: Response) -> None:
+        self._previous = screen = self._run.screen
+        if screen.step == "exposure":
+            self._exposures[screen.target] = screen
+        self._run.advance(response)
+        self.token += 1
+        self.is_shown = False
+
+    def _write(self, event: str, **fields: Any) -> Event:
+        screen = self._run.screen
+        self._log.append(
+            written := Event(
+                time=datetime.now(UTC).isoformat(timespec="milliseconds"),
+                elapsed=round(self._elapsed(), 3),
+                event=event,
+                screen=self.token,
+                step=screen.step,
+                label=screen.label,
+                target=screen.target,
+                trial=screen.trial,
+                round=screen.round,
+                **fields,
+            )
+        )
+        return written
+
+    def _save_composite(self, screen: Screen, face: Recipe) -> None:
+        # Before the response is logged, so that every logged composite has its picture.
+        comment = "Simulated" if self.manifest.simulated else ""
+        content = png_bytes(self._kit(screen.target).space.draw([face], "full")[0].image, comment)
+        write_whole(self._folder / composite_name(screen.trial or 0), content)
+
+
+def _as_logged(event: Event) -> Response:
+    """As the protocol gets it. A timed task also counts the time that the person did not see."""
+    seconds = event.details.get("lasted", event.seconds or 0)
+    return Response(event.response, seconds, event.position, event.details.get("typed", ""))

@@ -1,0 +1,181 @@
+"""Removing one person's data from a study, with everything that derives from it."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any, Self
+
+import nbformat
+
+from facerecall.plumbing.errors import UserError, suggest
+from facerecall.plumbing.files import TYPED_FILE_LIMIT, write_whole
+from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
+from facerecall.records.archive import SPOILT_COLUMNS, Archive
+from facerecall.records.locks import claiming, is_running, lock_on
+from facerecall.records.naming_codes import Codes
+from facerecall.records.paper_keys import KEY, page_code, read_batches
+from facerecall.records.places import DERIVED, PRIVATE, VISITOR_COLUMNS, VISITORS
+from facerecall.records.record import MANIFEST, loose_person
+from facerecall.records.withdrawals import count_withdrawal
+
+_TELLING = 4
+"""Characters. A shorter ID, such as 7, is in any settings file or script."""
+
+
+class Withdrawal:
+    """Nobody can begin a session while it is open. If it is interrupted, it can be run again."""
+
+    def __init__(self, study: Path, typed: str, *, pilot: bool) -> None:
+        self._study, self._archive = study, Archive(study, pilot=pilot)
+        table = study / VISITORS
+        self._visitors = (
+            [*read_table(table, VISITOR_COLUMNS).values()] if table.exists() and not pilot else []
+        )
+        self._folder = self._find(tidy(typed))
+        self._id = tidy(self._folder.name)
+        self._panel_ids = [
+            r["panel_id"] for r in self._visitors if r["id"] == self._id and r["panel_id"]
+        ]
+        self._locks = ExitStack()
+
+    def __enter__(self) -> Self:
+        with ExitStack() as locks:
+            if (self._study / PRIVATE).is_dir() and not self._archive.pilot:
+                busy = "this study is being served. Stop the server first."
+                locks.callback(locks.enter_context(claiming(self._study / PRIVATE, busy)).release)
+            locks.enter_context(lock_on(self._archive.folder))
+            folders = self._archive.folders()
+            self._judges = [f for f in folders if loose_person(f).get("participant") == self._id]
+            for folder in (self._folder, *self._judges):
+                if folder.is_dir() and is_running(folder):
+                    raise UserError(f"{folder}: this session is running. Close it first.")
+            self._batches = {
+                folder: (batch, codes)
+                for folder, batch in read_batches(self._archive).items()
+                if (
+                    codes := {
+                        c
+                        for c, p in batch.pages.items()
+                        if self._id in (p.judge.id, p.judge.participant)
+                    }
+                )
+            }
+            self._locks = locks.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._locks.close()
+
+    def summary(self) -> Iterator[str]:
+        composites = len([*self._folder.glob("composite-*.png")])
+        yield f"the session of {self._id}" + f", with its {composites} composites" * bool(
+            composites
+        )
+        if self._judges:
+            yield f"the {len(self._judges)} sessions of those who judged these composites"
+        if any(row["id"] == self._id for row in self._visitors):
+            yield f"their rows in {self._study / VISITORS}, with any panel ID"
+        for folder, (_, codes) in self._batches.items():
+            yield f"{len(codes)} pages from the key and answers in {folder}, and its whole PDF"
+        for path in self._derived():
+            yield str(path)
+        for path, _ in self._run_notebooks():
+            yield f"the saved output in {path}"
+        if Codes(self._archive).path.exists():
+            yield "any naming answer that nobody else gave"
+
+    def carry_out(self) -> None:
+        for path in self._derived():
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        for path, notebook in self._run_notebooks():
+            for cell in notebook.cells:
+                if cell.cell_type == "code":
+                    cell.update(outputs=[], execution_count=None)
+            write_whole(path, nbformat.writes(notebook).encode())
+        self._forget_pages()
+        going = {self._folder, *self._judges}
+        records, damaged = self._archive.read_all()
+        if not damaged:  # a damaged session's answers must keep their codes
+            answers = (a for r in records if r.folder not in going for a in r.answers)
+            Codes(self._archive).keep_only((a.shown.target, a.typed) for a in answers if a.typed)
+        for folder in self._judges:
+            self._remove(folder, "judged composites that were withdrawn")
+        self._remove(self._folder, "withdrew")
+        if any(row["id"] == self._id for row in self._visitors):
+            others = [row for row in self._visitors if row["id"] != self._id]
+            write_table(self._study / VISITORS, VISITOR_COLUMNS, others)
+
+    def mentions(self) -> list[Path]:
+        """Files that still hold the ID, apart from those that only this program writes."""
+        words = "|".join(map(re.escape, [self._id, *self._panel_ids]))
+        pattern = re.compile(rf"(?<![\w.-])({words})(?![\w-]|\.\d)")
+        ours = {"stimuli", "sessions", "materials", "pilot", ".git", ".venv"}
+        if len(self._id) < _TELLING:
+            ours |= {"study.toml", "protocols", "analysis"}
+        return [
+            path
+            for path in sorted(self._study.rglob("*"))
+            if path.is_file()
+            and not ours & {*path.relative_to(self._study).parts}
+            and (
+                pattern.search(path.stem)
+                or (
+                    path.stat().st_size < TYPED_FILE_LIMIT
+                    and pattern.search(path.read_text("utf-8", "replace"))
+                )
+            )
+        ]
+
+    def _find(self, typed: str) -> Path:
+        known = {tidy(folder.name): folder for folder in self._archive.folders() if folder.is_dir()}
+        absent = [f"paper-{code}" for code in self._archive.spoilt_pages()]
+        absent += [row["id"] for row in self._visitors]
+        known = {id: self._archive.sessions / id for id in absent} | known
+        panel = {row["panel_id"].casefold(): row["id"] for row in self._visitors if row["panel_id"]}
+        if (id := typed if typed in known else panel.get(typed.casefold())) is None:
+            remedy = (
+                suggest(typed, known) if 0 < len(known) < 20 else "facerecall status lists them."
+            )
+            raise UserError(f'{self._archive.sessions}: nobody has the ID "{typed}". {remedy}')
+        return known[id]
+
+    def _derived(self) -> list[Path]:
+        paths = [self._archive.folder / name for name in DERIVED]
+        return [
+            path for path in (*paths, self._study / "analysis/.ipynb_checkpoints") if path.exists()
+        ]
+
+    def _run_notebooks(self) -> Iterator[tuple[Path, Any]]:
+        """The analyst's own, if they were saved with their output."""
+        for path in sorted((self._study / "analysis").glob("*.ipynb")):
+            with suppress(ValueError, AttributeError, nbformat.ValidationError):
+                notebook = nbformat.read(path, as_version=4)
+                if any(cell.get("outputs") for cell in notebook.cells):
+                    yield path, notebook
+
+    def _forget_pages(self) -> None:
+        for folder, (batch, codes) in self._batches.items():
+            (folder / "sheets.pdf").unlink(missing_ok=True)
+            for table, columns in (
+                (folder / "answers.csv", ["page"]),
+                (self._archive.spoilt, SPOILT_COLUMNS),
+            ):
+                if rows := [*read_table(table, columns).values()] if table.exists() else []:
+                    kept = [row for row in rows if page_code(row["page"]) not in codes]
+                    write_table(table, [*rows[0]], kept, for_excel=True)
+            pages = {code: page for code, page in batch.pages.items() if code not in codes}
+            write_whole(
+                folder / KEY, batch.model_copy(update={"pages": pages}).model_dump_json().encode()
+            )
+
+    def _remove(self, folder: Path, rule: str) -> None:
+        role = loose_person(folder).get("role")
+        if folder.is_dir():
+            # The manifest says whose data this is, so it goes last.
+            for path in sorted(folder.iterdir(), key=lambda path: path.name == MANIFEST):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+            folder.rmdir()
+        if role:
+            count_withdrawal(self._archive, role, rule)

@@ -1,0 +1,1 @@
+"""What study.toml can say: its models, its file, and its factors."""

@@ -1,0 +1,122 @@
+"""Conditions: the levels of a study's factors, and the settings that hold in each."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import combinations, product
+from typing import Any
+
+from pydantic import ValidationError
+
+from facerecall.plumbing.errors import UserError, suggest
+from facerecall.settings.models import Factors, Settings, engine_name
+from facerecall.settings.toml_files import explain
+
+_WHOLE_STUDY = (
+    *("format", "title", "participants", "seed", "credit", "demonstration", "practice_person"),
+    *("online", "targets", "between", "within", "exclusions", "display.monitor"),
+    *("judging.judges_per_participant", "judging.mean_face", "judging.mock_witnesses"),
+)
+_WHOLE_PERSON = (
+    *("protocol", "judging.protocol", "procedure.consent", "judging.consent"),
+    *("text.participant_consent", "text.judge_consent"),
+)
+
+Levels = dict[str, str]
+"""By factor."""
+Key = tuple[tuple[str, str], ...]
+
+
+def key(levels: Levels) -> Key:
+    return tuple(levels.items())
+
+
+def label(levels: Levels) -> str:
+    return ", ".join(levels.values())
+
+
+def cells(factors: Factors) -> list[Levels]:
+    """Every combination of levels. With no factors there is one, which is empty."""
+    return [dict(zip(factors, levels, strict=True)) for levels in product(*factors.values())]
+
+
+def dotted(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in values.items():
+        is_section = isinstance(value, Mapping)
+        flat |= dotted(value, f"{prefix}{name}.") if is_section else {prefix + name: value}
+    return flat
+
+
+def every_condition(settings: Settings) -> dict[Key, Settings]:
+    """The settings of each group of participants, and of each kind of trial in it."""
+    if problems := _problems(settings):
+        raise UserError(*problems)
+    groups = cells(settings.between)
+    trials = [group | within for group in groups for within in cells(settings.within)]
+    return {key(levels): in_condition(settings, levels) for levels in (*groups, *trials)}
+
+
+def in_condition(settings: Settings, levels: Levels) -> Settings:
+    """A level that the study no longer has changes nothing."""
+    factors, changes = settings.between | settings.within, dict[str, Any]()
+    for factor, level in levels.items():
+        changes |= dotted(factors.get(factor, {}).get(level, {}))
+    if not changes:
+        return settings
+    values = settings.model_dump()
+    with suppress(ValueError):  # which validating explains below
+        if engine_name(changes.get("engine.name", settings.engine.name)) != settings.engine.name:
+            # Two engines can have a setting of one name, and each should keep its own default.
+            values["engine"] = {"faces_per_screen": settings.engine.faces_per_screen}
+    where = f"study.toml: in the condition {label(levels)}: "
+    for name, value in changes.items():
+        *sections, last = name.split(".")
+        place = values
+        for section in sections:
+            if not isinstance(place := place.setdefault(section, {}), dict):
+                raise UserError(f"{where}{name}: there is no such setting. Correct its name.")
+        if sections == ["text"] and last not in place:
+            raise UserError(f"{where}{name}: there is no such text. {suggest(last, place)}")
+        place[last] = value
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise UserError(*explain(where, error, Settings)) from None
+
+
+def _problems(settings: Settings) -> list[str]:
+    factors = settings.between | settings.within
+    changed = {
+        factor: {name for changes in levels.values() for name in dotted(changes)}
+        for factor, levels in factors.items()
+    }
+    found = [
+        f'"{name}" is a factor both between and within participants. Rename one.'
+        for name in settings.between.keys() & settings.within.keys()
+    ]
+    for factor, names in changed.items():
+        fixed = _WHOLE_STUDY + (_WHOLE_PERSON if factor in settings.within else ())
+        found += [
+            f'the factor "{factor}" changes {name}, which cannot vary in that way. Remove it.'
+            for name in sorted(names)
+            if name in fixed or name.partition(".")[0] in fixed
+        ]
+    found += [
+        f'the factors "{one}" and "{other}" both change {name}. Make them one factor.'
+        for one, other in combinations(factors, 2)
+        for name in sorted(changed[one] & changed[other])
+    ]
+    if settings.judging.mean_face:
+        found += [
+            f'the factor "{factor}" changes {name}, so the mean face would not be judged like the '
+            "composites. Turn mean_face off."
+            for factor, names in changed.items()
+            for name in sorted(names)
+            if name.startswith(("judging.", "display."))
+        ]
+    if len(settings.targets) % (count := len(cells(settings.within))):
+        found.append(
+            f"there are {count} conditions within participants, and each needs a target of its "
+            f"own. Have a multiple of {count} targets, or move a factor to [between]."
+        )
+    return [f"study.toml: {problem}" for problem in found]

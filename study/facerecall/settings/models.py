@@ -1,0 +1,415 @@
+"""A study's settings. The descriptions become the comments in study.toml."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
+
+from facerecall.faces.recipe import Outer
+from facerecall.faces.space import Model
+from facerecall.faces.standardise import Framing
+from facerecall.plumbing.errors import suggest
+from facerecall.search import ENGINES
+from facerecall.search.engine import Engine
+
+FORMAT = 1
+FILLERS, MOST_FILLERS = 6, 12
+FILLER_LISTS = ("fillers", "second_fillers", "third_fillers")
+MOST_TEXT, MOST_SHEET = 2000, 20_000
+SHEETS = ("participant_consent", "judge_consent", "debrief")
+"""The texts that may be as long as an information sheet."""
+APPEARANCE_CONTROLS = (
+    "hair",
+    "overlays",
+    "keep_features",
+    "move_features",
+    "eigenfeatures",
+    "scales",
+)
+
+LowerCase = BeforeValidator(lambda value: value.casefold() if isinstance(value, str) else value)
+_Slashes = AfterValidator(lambda path: path.replace("\\", "/"))
+_Script = Annotated[str, Field(min_length=1), _Slashes]
+
+
+def _web_address(typed: str) -> str:
+    if typed and not re.fullmatch(r"https?://\S+", typed):
+        raise ValueError("It must begin with https:// and have no spaces")
+    return typed
+
+
+_Address = Annotated[str, AfterValidator(_web_address)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        str_strip_whitespace=True,
+    )
+
+
+def engine_name(typed: object) -> str:
+    name = str(typed).strip()
+    if name.endswith(".py"):
+        return name.replace("\\", "/")
+    if (spelt := re.sub(r"[ -]", "_", name.casefold())) not in ENGINES:
+        raise ValueError(f"It must be an engine or a .py file. {suggest(name, ENGINES)}")
+    return spelt
+
+
+EngineName = Annotated[str, BeforeValidator(engine_name)]
+_BUILT_IN_SETTINGS = {name for kind in ENGINES.values() for name in kind.Settings.model_fields}
+
+
+class EngineSettings(Section):
+    """It also holds the engine's own settings, and any left from another built-in engine."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: EngineName = Field(
+        default="pbil", description=f"The search: {', '.join(ENGINES)}, or your own .py file."
+    )
+    faces_per_screen: int = Field(
+        default=30, ge=2, le=60, description="Faces to pick from on a screen."
+    )
+
+    @model_validator(mode="after")
+    def _with_defaults(self) -> "EngineSettings":
+        # A session stores these, so that it does not depend on a later release's defaults.
+        if self.name in ENGINES and self.model_extra is not None:
+            own = self.own(ENGINES[self.name])
+            self.model_extra.update({k: v for k, v in own.items() if k != "faces_per_screen"})
+        return self
+
+    def own(self, kind: type[Engine]) -> dict[str, Any]:
+        """All the settings that this kind of engine takes."""
+        typed = self.model_dump(exclude={"name", *self.idle(kind)})
+        return kind.Settings.model_validate(typed).model_dump()
+
+    def idle(self, kind: type[Engine]) -> list[str]:
+        """Those that belong to other engines."""
+        others = _BUILT_IN_SETTINGS - kind.Settings.model_fields.keys()
+        return [name for name in self.model_extra or () if name in others]
+
+
+Names = tuple[Annotated[str, LowerCase], ...]
+
+
+class ProcedureSettings(Section):
+    consent: bool = Field(
+        default=False, description="Begin with participant_consent. A browser always does."
+    )
+    questions_before: Names = Field(default=(), description="Names of [questions] to ask first.")
+    questions_each: Names = Field(default=(), description="Those to ask after each composite.")
+    questions_after: Names = Field(default=(), description="Those to ask at the end.")
+    free_description: bool = Field(default=False, description="Type a description of each target.")
+    builds: bool = Field(
+        default=True, description="False makes a control group, which does arithmetic instead."
+    )
+    debrief: bool = Field(default=False, description="End with the text called debrief.")
+
+
+class Question(Section):
+    text: str = Field(min_length=1, max_length=MOST_TEXT, description="What is asked.")
+    choices: tuple[Annotated[str, Field(min_length=1, max_length=80)], ...] = Field(
+        default=(),
+        max_length=12,
+        description="Up to 12 answers to click. Without any, it is typed.",
+    )
+    number: tuple[int, int] | None = Field(
+        default=None, description="The least and most, if a whole number is to be typed."
+    )
+    excludes: tuple[str, ...] = Field(default=(), description="Choices that exclude the person.")
+
+    @model_validator(mode="after")
+    def _is_answerable(self) -> "Question":
+        if self.number and (self.choices or self.number[0] > self.number[1]):
+            raise ValueError("Give either choices, or number = [least, most]")
+        if len(set(self.choices)) < len(self.choices) or not {*self.excludes} <= {*self.choices}:
+            raise ValueError("Give each choice once, and spell any excludes as in the choices")
+        return self
+
+    @property
+    def could_be_an_id(self) -> bool:
+        """Whether its range is wide or high enough for a number such as a student's."""
+        least, most = self.number or (0, 0)
+        return most - least > 1000 or most >= 10_000
+
+
+class Exclusions(Section):
+    knows_someone: bool = Field(
+        default=True, description="Exclude a judge who knows someone in the photographs."
+    )
+    least_judging_seconds: float = Field(
+        default=0, ge=0, description="Exclude a judge whose median time over a lineup is shorter."
+    )
+    least_picks: int = Field(default=0, ge=0, description="Leave out a trial with fewer picks.")
+    least_sums_percent: float = Field(
+        default=0, ge=0, le=100, description="Leave out a trial with a lower share of sums right."
+    )
+
+
+class Timing(Section):
+    practice_minutes: float = Field(
+        default=3, gt=0, description="Practice ends at Stop, or with the first pick after this."
+    )
+    learning_seconds: float = Field(
+        default=10, gt=0, description="How long each showing of the face to be learned lasts."
+    )
+    learning_showings: int = Field(
+        default=6, ge=1, le=100, description="How many showings make a face familiar."
+    )
+    exposure_seconds: float = Field(default=15, gt=0, description="How long the target is shown.")
+    filler_minutes: float = Field(
+        default=5, ge=0, le=240, description="Arithmetic between exposure and construction."
+    )
+    control_minutes: float = Field(
+        default=10, ge=0, le=240, description="A control group's arithmetic, in place of building."
+    )
+    delay_hours: float = Field(
+        default=0, ge=0, le=9000, description="The least time before the return visit. 0 has none."
+    )
+    return_window_hours: float = Field(
+        default=24, gt=0, le=9000, description="How much later than that a person may return."
+    )
+    exposure_tolerance_seconds: float = Field(
+        default=0.5, gt=0, description="A trial is left out if its exposure is off by more."
+    )
+    delay_tolerance_minutes: float = Field(
+        default=5,
+        gt=0,
+        description="Likewise if the delay before construction exceeds the filler task by more.",
+    )
+
+
+class Controls(Section):
+    describe: tuple[Annotated[str, LowerCase], ...] = Field(
+        default=(), description="Columns of faces.csv to ask about. The answers start the search."
+    )
+    go_back: bool = Field(default=False, description="Undo the last screen.")
+    none_of_these: bool = Field(default=False, description="Reject a whole screen.")
+    number_of_faces: bool = Field(default=False, description="Ask for fewer or more faces.")
+    enlarge: bool = Field(default=False, description="See one face at full size.")
+    hair: bool = Field(
+        default=False, description='Choose hair. This and the rest need "appearance".'
+    )
+    overlays: bool = Field(default=False, description="Add facial hair, glasses and hats.")
+    keep_features: bool = Field(default=False, description="Keep a feature, or vary it alone.")
+    move_features: bool = Field(default=False, description="Move and resize features.")
+    eigenfeatures: bool = Field(default=False, description="Sliders for the style of each feature.")
+    scales: bool = Field(default=False, description="Sliders for the whole face, such as age.")
+    outer_features: Annotated[Outer, LowerCase] = Field(
+        default="shown",
+        description='Hair, ears and neck during the search: "shown", "blurred" or "hidden".',
+    )
+    mugshots: int = Field(
+        default=0, ge=0, le=8, description="Show this many of a gallery's closest photographs."
+    )
+    mugshot_gallery: str = Field(
+        default="", description="An index from facerecall identify. If empty, the training faces."
+    )
+
+    @classmethod
+    def all_for(cls, model: Model, describe: Sequence[str], outer: Outer = "shown") -> "Controls":
+        """Every control that the model allows."""
+        names = ["go_back", "none_of_these", "number_of_faces", "enlarge"]
+        names += APPEARANCE_CONTROLS if model == "appearance" else ()
+        chosen = {"describe": tuple(describe), "outer_features": outer}
+        return cls.model_validate(chosen | dict.fromkeys(names, True))
+
+
+class LineupSettings(Section):
+    lineup_size: int = Field(
+        default=FILLERS + 1,
+        ge=2,
+        le=MOST_FILLERS + 1,
+        description="Faces in a lineup. The fillers are taken from the start of their list.",
+    )
+    sequential: bool = Field(default=False, description="One face at a time, until the first yes.")
+    target_absent: bool = Field(
+        default=False, description="In half of the lineups, one more filler replaces the target."
+    )
+    confidence: bool = Field(default=False, description="Ask how sure they are, from 0 to 100.")
+
+    @property
+    def fillers_needed(self) -> int:
+        return self.lineup_size - 1 + self.target_absent
+
+
+Task = Literal["naming", "lineup", "likeness"]
+
+
+class Judging(LineupSettings):
+    protocol: _Script = Field(default="protocols/judging.py", description="The judges' procedure.")
+    consent: bool = Field(
+        default=False, description="Begin with judge_consent. A browser always does."
+    )
+    judges_per_participant: int = Field(
+        default=20, ge=1, description="How many judges each participant's composites need."
+    )
+    tasks: tuple[Annotated[Task, LowerCase], ...] = Field(
+        default=("lineup",),
+        min_length=1,
+        description='What judges do with a composite: any of "naming", "lineup" and "likeness".',
+    )
+    questions: Names = Field(default=(), description="Names of [questions] to ask at the end.")
+    mean_face: bool = Field(
+        default=False, description="Have the mean face judged, like one more participant's work."
+    )
+    mock_witnesses: int = Field(
+        default=0, ge=0, description="The first so many judges test whether the lineups are fair."
+    )
+    inner_faces: bool = Field(
+        default=False, description="Show only an oval of each face, so that hair cannot decide."
+    )
+    attention_checks: int = Field(
+        default=0,
+        ge=0,
+        le=5,
+        description="After this many lineups, find a face's exact copy. A miss excludes the judge.",
+    )
+
+    def needed(self, makers: int) -> int:
+        """How many judges, for that many participants who have composites."""
+        groups = makers + (self.mean_face and makers > 0)
+        return groups * self.judges_per_participant + self.mock_witnesses
+
+    @property
+    def is_as_in_thesis(self) -> bool:
+        """A forced choice among seven faces, and nothing else."""
+        is_plain = self.tasks == ("lineup",) and not (self.sequential or self.target_absent)
+        return is_plain and self.lineup_size == FILLERS + 1
+
+
+class Online(Section):
+    dropout_minutes: float = Field(
+        default=5, gt=0, description="A judge who is silent for this long gives up their slot."
+    )
+    judge_completion_url: _Address = Field(
+        default="", description="Where a panel's judges go at the end. XXXX becomes their panel ID."
+    )
+    participant_completion_url: _Address = Field(
+        default="", description="Likewise for participants."
+    )
+
+
+class Display(Section):
+    photographs: Annotated[Framing, LowerCase] = Field(
+        default="whole",
+        description='Targets and lineups as "whole" photographs, or the standardised grey "crop".',
+    )
+    videos: bool = Field(
+        default=True,
+        description="Show a target's video, if it has one, in place of its photograph.",
+    )
+    monitor: int = Field(default=1, ge=1, description="Which monitor to use: 1 is the main one.")
+
+
+class Simulation(Section):
+    witness_noise: float = Field(
+        default=2, ge=0, description="Noise on a pick, in SDs of the screen's distances."
+    )
+    lineup_noise: float = Field(
+        default=0.5, ge=0, description="The same for a choice from a lineup."
+    )
+    identified_percent: float = Field(
+        default=0,
+        ge=0,
+        lt=100,
+        description="Plant an effect: judges find the target this often. At 0 they go by pixels.",
+    )
+
+
+class TargetSettings(Section):
+    person: str = Field(description="As in stimuli/faces.csv.")
+    fillers: tuple[str, ...] = Field(
+        max_length=MOST_FILLERS + 1,
+        description="For the judges, and one memory lineup. target_absent uses the spare.",
+    )
+    second_fillers: tuple[str, ...] = Field(
+        default=(), max_length=MOST_FILLERS + 1, description="Others, for a second memory lineup."
+    )
+    third_fillers: tuple[str, ...] = Field(
+        default=(), max_length=MOST_FILLERS + 1, description="Others again, for a third."
+    )
+    description: str = Field(default="", max_length=500, description="For mock witnesses to go by.")
+    video: Annotated[str, _Slashes] = Field(
+        default="", description="An .mp4 or .webm file in the stimuli folder, as the exposure."
+    )
+
+    @property
+    def lineups(self) -> list[tuple[str, ...]]:
+        """The lists of fillers that it has."""
+        return [names for name in FILLER_LISTS if (names := getattr(self, name))]
+
+
+_Name = Annotated[str, LowerCase, Field(pattern=r"^\w{1,40}$")]
+_Level = Annotated[str, Field(min_length=1, max_length=40)]
+Factors = dict[_Name, Annotated[dict[_Level, dict[str, Any]], Field(min_length=2)]]
+"""For each factor and each of its levels, the settings that differ."""
+
+
+class Settings(Section):
+    format: Literal[1] = Field(description="The version of this file's format. Leave it as it is.")
+    title: str = Field(max_length=200, description="The report's heading.")
+    protocol: _Script = Field(description="The participants' procedure.")
+    participants: int = Field(default=15, ge=1, description="How many you plan to run.")
+    seed: int = Field(default=1, ge=0, description="Everything random derives from it.")
+    credit: str = Field(default="", description="Whose photographs these are, for the report.")
+    demonstration: bool = Field(
+        default=False, description="Too few faces for a real study: lineups may share fillers."
+    )
+    practice_person: str = Field(default="", description="The face to practise on.")
+    face_model: Annotated[Model, LowerCase] = Field(
+        default="eigenfaces",
+        description='The thesis\'s "eigenfaces", or "appearance". Rebuild after changing it.',
+    )
+    engine: EngineSettings = EngineSettings()
+    controls: Controls = Controls()
+    procedure: ProcedureSettings = ProcedureSettings()
+    timing: Timing = Timing()
+    memory: LineupSettings = LineupSettings()
+    judging: Judging = Judging()
+    exclusions: Exclusions = Exclusions()
+    display: Display = Display()
+    simulation: Simulation = Simulation()
+    online: Online = Field(default=Online(), exclude=True)
+    """No session stores it, since a completion address lets anyone claim the reward."""
+    targets: tuple[TargetSettings, ...]
+    between: Factors = {}
+    within: Factors = {}
+    questions: dict[_Name, Question] = {}
+    text: dict[str, Annotated[str, Field(min_length=1, max_length=MOST_SHEET)]] = {}
+
+    @field_validator("text")
+    @classmethod
+    def _fits_a_screen(cls, texts: dict[str, str]) -> dict[str, str]:
+        long = [name for name in texts if len(texts[name]) > MOST_TEXT and name not in SHEETS]
+        if long:
+            raise ValueError(f"Shorten {', '.join(long)} to at most {MOST_TEXT} characters")
+        return texts
+
+    def asks_consent(self, role: str) -> bool:
+        """In the lab."""
+        return self.judging.consent if role == "judge" else self.procedure.consent
+
+
+_from_json = lru_cache(256)(Settings.model_validate_json)
+StoredSettings = Annotated[
+    Settings, BeforeValidator(lambda v: _from_json(json.dumps(v)) if isinstance(v, dict) else v)
+]
+"""Thousands of sessions store the same settings, and share one copy once they are read."""

@@ -1,0 +1,112 @@
+import io
+import json
+import re
+import zipfile
+
+import nbformat
+import pytest
+
+from facerecall.design.screens import Response
+from facerecall.sessions.enrolment import Desk
+from serving import Server, Visitor
+from support import facerecall, report, rows, set_in, take_part, usual
+
+ID, PANEL_ID, WORDS = "zelda-7731", "5f3c9a1b2d4e6f708192a3b4", "a wonderful moustache"
+
+
+def traces(study, *words):
+    """Files whose name or content, unzipped, has any of them."""
+    found = []
+    for path in study.rglob("*"):
+        content = path.read_bytes() if path.is_file() else b""
+        if path.suffix == ".docx":
+            content = zipfile.ZipFile(io.BytesIO(content)).read("word/document.xml")
+        if any(word in path.name or word.encode() in content for word in words):
+            found.append(path.relative_to(study).as_posix())
+    return found
+
+
+def typing(view):
+    return Response("typed", 5, text=WORDS) if view.widgets.entry else usual(view)
+
+
+@pytest.fixture
+def study(experiment2):
+    set_in(experiment2, "procedure", free_description=True)
+    take_part(experiment2, ID, answer=typing)
+    take_part(experiment2, "other")
+    for number in range(4):
+        take_part(experiment2, f"j{number}", "judge")
+    return experiment2
+
+
+def test_a_participant_leaves_no_trace_and_everyone_else_stays(study, monkeypatch):
+    facerecall("sheets", study, "--judges", 4)
+    report(study, notebook="2_construction")
+    facerecall("export", study, "--free-text", "--composites")
+    (study / "analysis/2_construction.ipynb").write_bytes(
+        (study / "results/notebooks/2_construction.ipynb").read_bytes()
+    )
+    (study / "my notes.txt").write_text(f"{ID} came late")
+    before = traces(study, ID, WORDS)
+    assert {"analysis/2_construction.ipynb", "results/paper/batch-1/key.json"} < {*before}
+
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
+    assert "the 2 sessions of those who judged" in facerecall("withdraw", study, ID, code=1)
+    assert traces(study, ID, WORDS) == before
+    monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
+    assert "my notes.txt holds the same text" in facerecall("withdraw", study, ID)
+    assert traces(study, ID, WORDS) == ["my notes.txt"]
+    assert len([*study.glob("results/**/composite*.png")]) == 2
+    assert not [*study.glob("results/**/*.pdf")]
+    nbformat.validate(nbformat.read(study / "analysis/2_construction.ipynb", 4))
+
+    facerecall("verify", study)
+    report(study)
+    assert traces(study, ID, WORDS) == ["my notes.txt"]
+    assert {row["participant"] for row in rows(study / "results/tables/judgements.csv")} == {
+        "other"
+    }
+    flow = {
+        (r["of"], r["step"]): r["count"] for r in rows(study / "results/tables/summaries/flow.csv")
+    }
+    assert (flow["participants", "withdrew"], flow["judges", "began"]) == ("1", "4")
+    assert len(rows(answers := study / "results/paper/batch-1/answers.csv")) == 2
+    assert "2 blank" in facerecall("import", study, answers)
+
+
+def test_a_panel_id_is_never_exported_and_finds_its_judge(study):
+    with Server(study) as server:
+        visitor = Visitor(server.judge, panel={"panel": "prolific", "panel_id": PANEL_ID})
+        visitor.load()
+        visitor.go()
+        assert "Stop the server" in facerecall("withdraw", study, PANEL_ID, "--yes", code=1)
+    facerecall("export", study)
+    out, session = study / "results/export", rows(study / "private/visitors.csv")[0]["id"]
+    assert not traces(out, PANEL_ID, session, ID, WORDS)
+    files = [path for path in out.rglob("*") if path.is_file()]
+    assert {path.suffix for path in files} == {".csv", ".json", ".md"}
+    assert not any(re.search(r"20\d\d-\d\d-\d\d", path.read_text()) for path in files)
+    described = json.loads((out / "dataset_description.json").read_text())["variableMeasured"]
+    columns = {column for path in out.glob("data/study-*_data.csv") for column in rows(path)[0]}
+    assert columns == {each["name"] for each in described if each["description"]}
+    assert len({row["judge"] for row in rows(out / "data/study-judgements_data.csv")}) == 5
+
+    facerecall("withdraw", study, PANEL_ID, "--yes")
+    assert not traces(study, PANEL_ID, session)
+    assert len([*study.glob("results/sessions/*")]) == 6
+
+
+def test_nothing_goes_for_an_unknown_id_or_a_running_session(study):
+    assert f'Did you mean "{ID}"' in facerecall("withdraw", study, "zelda-773", "--yes", code=1)
+    with Desk(study).open("judge", "busy"):
+        assert "is running" in facerecall("withdraw", study, ID, "--yes", code=1)
+    assert len([*study.glob("results/sessions/*")]) == 7
+
+
+def test_a_report_does_not_say_that_nothing_was_left_out_after_a_withdrawal(study):
+    facerecall("withdraw", study, "j0", "--yes")
+    report(study)
+    page = (study / "results/report.html").read_text("utf-8")
+    assert "Nothing was left out" not in page
+    assert "removed by a withdrawal, and only counted: 1." in page
