@@ -9,8 +9,8 @@ from common import record
 # isort: split
 import numpy as np
 
-from facerecall.analysis.mixed import fit
-from facerecall.analysis.power import Effect, simulate_study
+from facerecall.analysis.stats.mixed import fit
+from facerecall.analysis.stats.power import Effect, simulate_study
 from facerecall.plumbing.progress import track
 
 STUDIES, SEED = 500, 1998

@@ -5,7 +5,7 @@ from pathlib import Path
 import tomlkit
 from pydantic import BaseModel
 
-from facerecall.analysis.codebook import COLUMNS, meaning, row_of
+from facerecall.analysis.tidy.codebook import COLUMNS, meaning, row_of
 from facerecall.settings.models import Question, Settings, TargetSettings
 
 SETTINGS = """# Settings

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from facerecall.analysis import fairness, tredoux_e
-from facerecall.analysis.detection import detection, diagnosticity
+from facerecall.analysis.stats.detection import detection, diagnosticity
 
 
 @pytest.mark.parametrize(

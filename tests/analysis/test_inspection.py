@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 
 from facerecall import FaceSpace
-from facerecall.analysis.baselines import Baselines
 from facerecall.analysis.inspection import Inspection
 from facerecall.analysis.results import open_results
+from facerecall.analysis.tidy.baselines import Baselines
 from facerecall.faces.landmarks import find_landmarks
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.recipe import Recipe

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from facerecall.analysis.mixed import UnfitError, fit
-from facerecall.analysis.power import Effect, simulate_study
+from facerecall.analysis.stats.mixed import UnfitError, fit
+from facerecall.analysis.stats.power import Effect, simulate_study
 from facerecall.analysis.thesis import reanalysis
 from support import REPOSITORY, facerecall, rows
 

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from facerecall import FaceSpace
-from facerecall.analysis import report as reporting
+from facerecall.analysis.report import writing as reporting
 from facerecall.analysis.results import open_results
 from facerecall.design.screens import Response
 from facerecall.frontends.simulated.pilot import pilot

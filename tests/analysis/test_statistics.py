@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from facerecall.analysis.statistics import clustered_rate, sign_test
+from facerecall.analysis.stats.rates import clustered_rate, sign_test
 
 
 def test_clusters_of_one_give_nearly_the_exact_binomial_answer():

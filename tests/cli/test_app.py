@@ -13,7 +13,7 @@ def imported_by(code):
 
 def test_help_and_analysis_import_nothing_that_they_do_not_need():
     assert not imported_by("import facerecall.cli.app") & {"numpy", "pandas"}
-    assert not imported_by("import facerecall.analysis.report") & {
+    assert not imported_by("import facerecall.analysis.report.writing") & {
         "psychopy",
         "pyglet",
         "mediapipe",

@@ -13,9 +13,9 @@ from facerecall.design.counterbalance import derive_seed
 from facerecall.faces.recipe import Recipe
 from facerecall.lab import thesis
 from facerecall.lab.folds import Fold
+from facerecall.lab.perception import squares
 from facerecall.lab.plan import PRESETS, read_plan
 from facerecall.lab.results import Sweep
-from facerecall.lab.sight import squares
 from facerecall.plumbing.files import sha256
 from support import REPOSITORY, configure, facerecall, replace_in
 

@@ -7,8 +7,8 @@ from PIL import Image, ImageDraw
 
 from facerecall import FaceSpace, create_engine
 from facerecall.faces.standardise import Picture
+from facerecall.lab.perception import squares
 from facerecall.lab.results import over_targets
-from facerecall.lab.sight import squares
 from facerecall.lab.stand_in import StandIn, sample_faces
 from facerecall.lab.witnesses import Witness, WitnessSettings, difs_look
 from support import REPOSITORY

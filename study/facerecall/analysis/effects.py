@@ -5,11 +5,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import expit
 
-from facerecall.analysis.codebook import FACTOR
-from facerecall.analysis.detection import detection
 from facerecall.analysis.figures import axes_for, plain
-from facerecall.analysis.mixed import LEAST_RANDOM_TARGETS, Fit, UnfitError, fit
+from facerecall.analysis.stats.detection import detection
+from facerecall.analysis.stats.mixed import LEAST_RANDOM_TARGETS, Fit, UnfitError, fit
 from facerecall.analysis.tables import Table, memory, rate_row
+from facerecall.analysis.tidy.codebook import FACTOR
 
 Shown = list[Table | Figure | str]
 _JUDGED = ("participant", "composite", "judge")

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from facerecall.analysis.page import note_html, page_html
-from facerecall.analysis.report import run_notebooks
+from facerecall.analysis.report.writing import run_notebooks
 from facerecall.analysis.tables import Table
 from facerecall.faces.catalogue import Entry
 from facerecall.faces.photographs import list_photographs

@@ -10,12 +10,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 from PIL import Image
 
-from facerecall.analysis.codebook import COLUMNS
 from facerecall.analysis.page import show
-from facerecall.analysis.publication import file_name, save_figure, save_table
-from facerecall.analysis.snapshot import Snapshot, take_snapshot
+from facerecall.analysis.report.publication import file_name, save_figure, save_table
 from facerecall.analysis.tables import Table
-from facerecall.analysis.tidy import tidy_tables, valid_constructions, write_frame
+from facerecall.analysis.tidy.codebook import COLUMNS
+from facerecall.analysis.tidy.frames import tidy_tables, valid_constructions, write_frame
+from facerecall.analysis.tidy.snapshot import Snapshot, take_snapshot
 from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.errors import suggest
 from facerecall.plumbing.frozen import Frozen

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from facerecall.analysis.codebook import FACTOR
-from facerecall.analysis.statistics import clustered_rate, sign_test
+from facerecall.analysis.stats.rates import clustered_rate, sign_test
+from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.settings.models import FILLERS
 
 CHANCE = 1 / (FILLERS + 1)

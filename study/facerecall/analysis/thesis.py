@@ -8,9 +8,9 @@ import pandas as pd
 
 from facerecall.analysis import figures, tables
 from facerecall.analysis.effects import describe
-from facerecall.analysis.mixed import Fit, fit
 from facerecall.analysis.page import figure_html, html_of, note_html, page_html, table_html
-from facerecall.analysis.tidy import write_frame
+from facerecall.analysis.stats.mixed import Fit, fit
+from facerecall.analysis.tidy.frames import write_frame
 from facerecall.plumbing.files import BUNDLED, write_whole
 
 _DATA = BUNDLED / "results/thesis"

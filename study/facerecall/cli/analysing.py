@@ -12,7 +12,7 @@ from facerecall.plumbing.errors import UserError
 
 def report(folder: Folder, pilot: Pilot = False) -> None:
     """Regenerate every table, and report.html."""
-    from facerecall.analysis.report import write_report
+    from facerecall.analysis.report.writing import write_report
     from facerecall.frontends.simulated.people import MODEL
 
     page = write_report(folder, pilot=pilot, notes=[MODEL] if pilot else [])
@@ -47,7 +47,7 @@ def export(
     ] = False,
 ) -> None:
     """Write open data: Psych-DS, and a table for pyWitness."""
-    from facerecall.analysis.export import write_export
+    from facerecall.analysis.report.export import write_export
     from facerecall.records.places import EXPORT_FACES
 
     out = write_export(folder, pilot=pilot, free_text=free_text, composites=composites)

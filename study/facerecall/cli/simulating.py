@@ -42,10 +42,10 @@ def power(
     ),
 ) -> None:
     """Draw power against the numbers of constructors and judges."""
-    from facerecall.analysis import power as analysis
-    from facerecall.analysis.publication import save_figure
+    from facerecall.analysis.report.publication import save_figure
     from facerecall.analysis.results import Results
-    from facerecall.analysis.tidy import write_frame
+    from facerecall.analysis.stats import power as analysis
+    from facerecall.analysis.tidy.frames import write_frame
 
     sizes = _numbers("--constructors", constructors, 6, 1000), _numbers("--judges", judges, 1, 200)
     if rates and not (all(0 < each < 100 for each in rates) and max(rates) >= 1):

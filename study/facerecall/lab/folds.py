@@ -23,8 +23,8 @@ from facerecall.faces.sets import FaceSet, usable_faces
 from facerecall.faces.space import FaceSpace
 from facerecall.faces.standardise import Picture
 from facerecall.faces.survey import Surveyed
+from facerecall.lab.perception import squares
 from facerecall.lab.plan import Settings
-from facerecall.lab.sight import squares
 from facerecall.plumbing.archives import archive_bytes
 from facerecall.plumbing.arrays import FloatArray, Pixels
 from facerecall.plumbing.errors import UserError

@@ -14,8 +14,8 @@ from facerecall.design.counterbalance import derive_seed
 from facerecall.design.engines import engine_class
 from facerecall.design.scripts import Script, faults_explained
 from facerecall.lab.folds import Fold, open_fold
+from facerecall.lab.perception import embedder, look
 from facerecall.lab.plan import EngineChoice
-from facerecall.lab.sight import embedder, look
 from facerecall.lab.stand_in import StandIn, sample_faces
 from facerecall.lab.witnesses import Look, Witness, WitnessSettings, difs_look
 from facerecall.plumbing.arrays import FloatArray

@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 
 from facerecall.analysis.page import figure_png, note_html, page_html
-from facerecall.analysis.report import run_notebooks
-from facerecall.analysis.tidy import write_frame
+from facerecall.analysis.report.writing import run_notebooks
+from facerecall.analysis.tidy.frames import write_frame
 from facerecall.design.engines import try_out
 from facerecall.faces.sets import obtain
 from facerecall.lab.folds import open_fold, prepare_folds
 from facerecall.lab.jobs import MEASURES, Runs, Sample, stand_in
+from facerecall.lab.perception import embedder
 from facerecall.lab.plan import FORMAT, PRESETS, Plan
 from facerecall.lab.results import RECORD, Sweep, summarise
-from facerecall.lab.sight import embedder
 from facerecall.lab.workers import complete
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole

@@ -2,7 +2,7 @@
 
 import { give } from "./answering.js";
 import { make } from "./elements.js";
-import { stored } from "./line.js";
+import { stored } from "./connection.js";
 
 export const DRAFT = `facerecall draft ${location.pathname}`;
 const GAP = 8;

@@ -2,7 +2,7 @@
 
 import { close, isAnswered, nextAnswer, released, settle, useRule } from "./answering.js";
 import { make } from "./elements.js";
-import { hasBrokenPanelId, send, stored } from "./line.js";
+import { hasBrokenPanelId, send, stored } from "./connection.js";
 import { DRAFT, draw, fit } from "./screens.js";
 
 const UNSENT = `facerecall unsent ${location.pathname}`;

@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from scipy import optimize, stats
 from scipy.special import expit, roots_hermitenorm
 
-from facerecall.analysis.codebook import FACTOR
 from facerecall.analysis.effects import factors_of, fit_judged
 from facerecall.analysis.figures import axes_for, plain
-from facerecall.analysis.mixed import Fit, UnfitError, fit, levels_of
+from facerecall.analysis.stats.mixed import Fit, UnfitError, fit, levels_of
+from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.progress import track
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from facerecall.analysis.codebook import FACTOR
+from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.design.screens import TYPED
 from facerecall.records.record import Record
 from facerecall.settings.factors import Levels, label

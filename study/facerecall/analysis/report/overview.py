@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from facerecall.analysis.flow import flow_figure, flow_table, flows
-from facerecall.analysis.method import method
 from facerecall.analysis.page import figure_html, note_html, table_html
-from facerecall.analysis.publication import save_text
+from facerecall.analysis.report.flow import flow_figure, flow_table, flows
+from facerecall.analysis.report.method import method
+from facerecall.analysis.report.publication import save_text
 from facerecall.analysis.results import Results
-from facerecall.analysis.setups import stimuli
 from facerecall.analysis.tables import Table
+from facerecall.analysis.tidy.setups import stimuli
 from facerecall.design.study import DEMONSTRATION
 from facerecall.plumbing.files import sha256
 from facerecall.records.record import Record

@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from facerecall.analysis.codebook import FACTOR, meaning, row_of
-from facerecall.analysis.face_codes import face_codes, with_codes
-from facerecall.analysis.flow import flow_table, flows
-from facerecall.analysis.method import method
+from facerecall.analysis.report.face_codes import face_codes, with_codes
+from facerecall.analysis.report.flow import flow_table, flows
+from facerecall.analysis.report.method import method
 from facerecall.analysis.results import Results
-from facerecall.analysis.tidy import write_frame
+from facerecall.analysis.tidy.codebook import FACTOR, meaning, row_of
+from facerecall.analysis.tidy.frames import write_frame
 from facerecall.faces.photographs import open_photograph, png_bytes
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256, write_whole

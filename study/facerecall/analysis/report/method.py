@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from facerecall.analysis.flow import ANALYSED, BEGAN, TRIALS, people_left_out
+from facerecall.analysis.report.flow import ANALYSED, BEGAN, TRIALS, people_left_out
 from facerecall.analysis.results import Results
 from facerecall.faces.catalogue import person_key
 from facerecall.records.record import Record

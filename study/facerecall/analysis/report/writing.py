@@ -17,10 +17,10 @@ from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
-from facerecall.analysis.overview import banners, overview
 from facerecall.analysis.page import note_html, page_html
+from facerecall.analysis.report.overview import banners, overview
 from facerecall.analysis.results import REPORT_VARIABLE, Reporting, Results
-from facerecall.analysis.tidy import write_frame
+from facerecall.analysis.tidy.frames import write_frame
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import read_typed_text, write_whole
 from facerecall.plumbing.progress import track

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from facerecall.analysis.figures import plain
 from facerecall.analysis.results import Results
-from facerecall.analysis.session_rows import TORN
 from facerecall.analysis.tables import Table
+from facerecall.analysis.tidy.session_rows import TORN
 
 BEGAN, ANALYSED = "began", "analysed"
 TRIALS = "their trials"

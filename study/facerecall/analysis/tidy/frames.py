@@ -5,12 +5,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from facerecall.analysis.baselines import Baselines
-from facerecall.analysis.codebook import COLUMNS, FACTOR
-from facerecall.analysis.session_rows import Row, answer_rows, left, left_out, session_row
-from facerecall.analysis.setups import setup_names
-from facerecall.analysis.snapshot import Snapshot
-from facerecall.analysis.trial_rows import construction_rows, lineup_row, memory_rows, trial_names
+from facerecall.analysis.tidy.baselines import Baselines
+from facerecall.analysis.tidy.codebook import COLUMNS, FACTOR
+from facerecall.analysis.tidy.session_rows import Row, answer_rows, left, left_out, session_row
+from facerecall.analysis.tidy.setups import setup_names
+from facerecall.analysis.tidy.snapshot import Snapshot
+from facerecall.analysis.tidy.trial_rows import (
+    construction_rows,
+    lineup_row,
+    memory_rows,
+    trial_names,
+)
 from facerecall.design.people import Judge
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.spreadsheets import write_table

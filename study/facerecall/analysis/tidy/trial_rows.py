@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from facerecall.analysis.baselines import Baselines
-from facerecall.analysis.session_rows import Row, levels_row
+from facerecall.analysis.tidy.baselines import Baselines
+from facerecall.analysis.tidy.session_rows import Row, levels_row
 from facerecall.design.people import Target
 from facerecall.design.screens import FACE, RATED
 from facerecall.records.answers import Answered, Decision

@@ -1,0 +1,1 @@
+"""Rates, mixed models and power, on tidy tables."""

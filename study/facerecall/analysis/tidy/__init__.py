@@ -1,0 +1,1 @@
+"""From the logs to tables with one row for each thing."""
