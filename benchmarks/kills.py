@@ -23,14 +23,14 @@ KILLS = 100
 STATION = """
 import itertools, sys
 from pathlib import Path
-from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.enrolment import Enrolment
 from support import usual
-desk = Desk(Path(sys.argv[1]))
-finished = sum(each.finished for each in desk.archive.read_all()[0])
-desk.study
+enrolment = Enrolment(Path(sys.argv[1]))
+finished = sum(each.finished for each in enrolment.archive.read_all()[0])
+enrolment.study
 print("ready", flush=True)
 for number in itertools.count(finished):
-    with desk.open("participant", f"p{number:03}") as session:
+    with enrolment.open("participant", f"p{number:03}") as session:
         while not session.finished:
             view = session.view()
             session.shown({})

@@ -70,10 +70,10 @@ def browser_pictures():
             for name in ("agree", "no", "continue"):
                 phone.wait_for_timeout(700)
                 phone.tap(f"[name={name}]")
-            desk = browser.new_page(viewport={"width": 810, "height": 700})
-            desk.goto(server.experimenter)
-            desk.wait_for_selector(".qr")
-            for page, left in ((phone, 0), (desk, 390)):
+            enrolment = browser.new_page(viewport={"width": 810, "height": 700})
+            enrolment.goto(server.experimenter)
+            enrolment.wait_for_selector(".qr")
+            for page, left in ((phone, 0), (enrolment, 390)):
                 whole.paste(Image.open(io.BytesIO(page.screenshot())), (left, 0))
         whole.save(IMAGES / "online.jpg", quality=88)
 

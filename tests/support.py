@@ -16,7 +16,7 @@ from imageio_ffmpeg import get_ffmpeg_exe
 from facerecall.cli.app import main
 from facerecall.design.screens import FACE, TIMEOUT, Response
 from facerecall.frontends.simulated.pilot import SimulatedClock
-from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.enrolment import Enrolment
 
 REPOSITORY = Path(__file__).parents[1]
 SHARED = REPOSITORY.parent / "shared"
@@ -125,7 +125,7 @@ def take_part(study, id, role="participant", *, answer=usual, until=lambda view:
     clock = SimulatedClock()
     clock.seconds_since = lambda _: away
     views = []
-    with Desk(study).open(role, id, clock=clock) as session:
+    with Enrolment(study).open(role, id, clock=clock) as session:
         while not session.finished:
             views.append(session.view())
             assert len(views) < 1000, "these answers never finish"

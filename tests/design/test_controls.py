@@ -9,7 +9,7 @@ from PIL import Image
 
 from facerecall.analysis.results import open_results
 from facerecall.design.construction.keeping import Keeping
-from facerecall.design.context import Context, Kit
+from facerecall.design.context import Condition, Context
 from facerecall.design.screens import FACE, SLIDER_POSITIONS, Response, Screen
 from facerecall.faces.appearance.geometry import INDICES
 from facerecall.faces.recipe import FEATURES, Look, Recipe
@@ -47,7 +47,7 @@ def seen(view):
 def keeping(space, study, *choices):
     """A face, and the faces of the next screen after these choices on the Keep screen."""
     keeper = Keeping(
-        Context(lambda _: Kit(read_settings(study / "study.toml"), space, None, None), "p")
+        Context(lambda _: Condition(read_settings(study / "study.toml"), space, None, None), "p")
     )
     first, *others = np.random.default_rng(1).normal(size=(9, space.dimensions))
     face = Recipe(weights=first).styled(hair=0)

@@ -9,7 +9,7 @@ from facerecall.analysis.results import open_results
 from facerecall.design.screens import FACE, Response
 from facerecall.frontends.simulated.pilot import SimulatedClock
 from facerecall.plumbing.errors import UserError
-from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.enrolment import Enrolment
 from support import append, configure, events, facerecall, report, rows, set_in, take_part, usual
 
 HOUR = 3600
@@ -109,10 +109,10 @@ def test_a_return_visit_refuses_an_early_start_and_logs_the_true_delay(delayed):
     with pytest.raises(UserError, match="too early"):
         take_part(delayed, "p1", away=23.9 * HOUR)
     with pytest.raises(UserError, match="too early"):
-        Desk(delayed).open("participant", "p1")
+        Enrolment(delayed).open("participant", "p1")
     assert path.read_bytes() == log
     assert "due back from" in facerecall("status", delayed)
-    with Desk(delayed).open("participant", "p3", clock=SimulatedClock()) as session:
+    with Enrolment(delayed).open("participant", "p3", clock=SimulatedClock()) as session:
         assert session.manifest.person.slot == 2  # those who are away keep their slots
     sure = answering(lineup=["not_there", 3], confidence=["70", "0"])
     assert (
@@ -147,7 +147,7 @@ def test_opening_the_session_in_time_does_not_excuse_a_late_lineup(delayed):
 
 
 def test_nobody_can_answer_their_way_past_the_wait(delayed):
-    with Desk(delayed).open("participant", "p1", clock=(clock := SimulatedClock())) as session:
+    with Enrolment(delayed).open("participant", "p1", clock=(clock := SimulatedClock())) as session:
         while session.shown({}) or session.view().kind != "away":
             session.respond(session.token, usual(session.view()))
         for choice in ("returned", "close"):

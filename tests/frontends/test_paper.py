@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from facerecall.analysis.results import open_results
-from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.enrolment import Enrolment
 from support import configure, facerecall, rows, take_part
 
 
@@ -43,7 +43,7 @@ def fill(study, lines, code=0):
 def test_circling_the_targets_on_the_printed_pages_scores_every_judgement_correct(
     printed, tmp_path
 ):
-    pdf, desk = printed / "results/paper/batch-1/sheets.pdf", Desk(printed)
+    pdf, desk = printed / "results/paper/batch-1/sheets.pdf", Enrolment(printed)
     text = subprocess.run(
         ["pdftotext", pdf, "-"], capture_output=True, text=True, check=True
     ).stdout

@@ -12,7 +12,7 @@ import pytest
 
 from facerecall.analysis.results import open_results
 from facerecall.frontends.web.limits import VISITOR_BURST
-from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.enrolment import Enrolment
 from serving import Server, Visitor, at, image, request
 from support import configure, events, facerecall, rows, take_part
 
@@ -43,7 +43,7 @@ def ids(study, pattern="web-*"):
 
 
 def test_a_hall_and_the_lab_fill_the_quotas_exactly_and_the_rest_are_told(judged):
-    with Server(judged) as server, Desk(judged).open("judge", "in-the-lab"):
+    with Server(judged) as server, Enrolment(judged).open("judge", "in-the-lab"):
         with ThreadPoolExecutor(12) as pool:
             ends = list(pool.map(lambda _: begun(server.judge).go(), range(12)))
         assert Counter(end.get("notice", "")[:18] for end in ends) == {

@@ -4,7 +4,7 @@ import pytest
 
 from facerecall.frontends.simulated.pilot import SimulatedClock
 from facerecall.records.record import read_record
-from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.enrolment import Enrolment
 from support import take_part, usual
 
 
@@ -24,7 +24,7 @@ def test_time_away_and_in_the_quit_dialog_is_not_construction_time(experiment2):
     take_part(experiment2, "p1", until=lambda view: (view.step, view.round) == ("construction", 2))
     clock = SimulatedClock()
     clock.seconds_since = lambda _: 3600
-    with Desk(experiment2).open("participant", "p1", clock=clock) as session:
+    with Enrolment(experiment2).open("participant", "p1", clock=clock) as session:
         clock.now += 5  # the window opens
         session.shown({})
         session.pause()

@@ -8,7 +8,7 @@ from PIL import Image
 
 from facerecall.design.screens import Response
 from facerecall.plumbing.errors import UserError
-from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.enrolment import Enrolment
 from support import configure, events, facerecall, replace_in, take_part, usual
 
 
@@ -36,9 +36,9 @@ def test_an_id_that_cannot_name_a_folder_is_refused(pristine, id):
 
 
 def test_one_id_cannot_run_twice_at_once(experiment1):
-    with Desk(experiment1).open("participant", "Zoë"):
+    with Enrolment(experiment1).open("participant", "Zoë"):
         with pytest.raises(UserError, match="running in another window"):
-            Desk(experiment1).open("participant", "Zoe\u0308")
+            Enrolment(experiment1).open("participant", "Zoe\u0308")
         assert "running at screen 1" in facerecall("status", experiment1)
     assert "stopped at screen 1" in facerecall("status", experiment1)
 
@@ -48,7 +48,7 @@ def test_stations_that_start_together_get_different_slots(experiment1, role):
     if role == "judge":
         take_part(experiment1, "first")
     with ThreadPoolExecutor(5) as pool, ExitStack() as stack:
-        opened = pool.map(lambda n: Desk(experiment1).open(role, f"n{n}"), range(5))
+        opened = pool.map(lambda n: Enrolment(experiment1).open(role, f"n{n}"), range(5))
         slots = [stack.enter_context(session).manifest.person.slot for session in opened]
     assert sorted(slots) == [0, 1, 2, 3, 4]
 
@@ -103,9 +103,9 @@ def test_a_dropouts_slot_is_refilled_once_the_planned_number_have_begun(experime
 
 def test_composites_are_judged_in_the_lineups_that_their_participant_began_with(experiment1):
     own = {target.person: target.fillers for target in take_part(experiment1, "p1").person.targets}
-    first, second, _ = Desk(experiment1).study.settings.targets
+    first, second, _ = Enrolment(experiment1).study.settings.targets
     configure(experiment1, fillers=json.dumps(second.fillers))
-    assert Desk(experiment1).study.settings.targets[0].fillers != first.fillers
+    assert Enrolment(experiment1).study.settings.targets[0].fillers != first.fillers
     judged = take_part(experiment1, "j1", "judge").person.composites
     assert {each.target.person: each.target.fillers for each in judged} == own
 

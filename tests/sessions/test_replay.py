@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facerecall.design.screens import FACE, SLIDER_POSITIONS, TIMEOUT, TYPED, Response
-from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.enrolment import Enrolment
 from support import configure, facerecall, set_in
 
 # Which of a screen's responses to give, whether to go back instead, and whether to restart first.
@@ -39,7 +39,7 @@ def response(screen, number, undo):
 @given(seed=st.integers(0, 10**6), moves=st.lists(MOVES, min_size=40, max_size=70))
 def test_any_responses_undos_and_restarts_replay_to_the_same_screen(study, seed, moves):
     shutil.rmtree(study / "results/sessions", ignore_errors=True)
-    desk = Desk(study)
+    desk = Enrolment(study)
     session = desk.open("participant", "p1")
     for place, (number, undo, restart) in enumerate(moves):
         if session.finished:

@@ -10,16 +10,16 @@ import pytest
 from facerecall.design.screens import FACE, Response
 from facerecall.plumbing.errors import UserError
 from facerecall.search import bits
-from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.enrolment import Enrolment
 from support import REPOSITORY, configure, events, facerecall, replace_in, take_part
 
 # It prints each screen's number once the session has accepted the response to it.
 PARTICIPANT = """
 import sys, time
 from pathlib import Path
-from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.enrolment import Enrolment
 from support import usual
-with Desk(Path(sys.argv[1])).open("participant", "p1") as session:
+with Enrolment(Path(sys.argv[1])).open("participant", "p1") as session:
     while not session.finished:
         view = session.view()
         session.shown({})
@@ -87,7 +87,7 @@ def test_an_interrupted_exposure_is_flagged_never_shown_again_and_not_judged(exp
 
 def test_a_repeated_response_counts_once_and_an_impossible_one_not_at_all(experiment1):
     take_part(experiment1, "p1", until=lambda view: view.kind == "grid")
-    with Desk(experiment1).open("participant", "p1") as session:
+    with Enrolment(experiment1).open("participant", "p1") as session:
         token = session.view().token
         session.shown({})
         for impossible in (Response("stop", 1), Response(FACE, 1, 31), Response(FACE, -1, 1)):

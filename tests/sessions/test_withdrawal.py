@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from facerecall.design.screens import Response
-from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.enrolment import Enrolment
 from serving import Server, Visitor
 from support import facerecall, report, rows, set_in, take_part, usual
 
@@ -99,7 +99,7 @@ def test_a_panel_id_is_never_exported_and_finds_its_judge(study):
 
 def test_nothing_goes_for_an_unknown_id_or_a_running_session(study):
     assert f'Did you mean "{ID}"' in facerecall("withdraw", study, "zelda-773", "--yes", code=1)
-    with Desk(study).open("judge", "busy"):
+    with Enrolment(study).open("judge", "busy"):
         assert "is running" in facerecall("withdraw", study, ID, "--yes", code=1)
     assert len([*study.glob("results/sessions/*")]) == 7
 

@@ -65,8 +65,8 @@ def _not_of_one_sex(study: Study) -> Iterator[Lineup]:
     people = by_person(study.entries)
     shown = max(
         lineup.fillers_needed
-        for arm in study.arms.values()
-        for lineup in (arm.settings.judging, arm.settings.memory)
+        for condition in study.conditions.values()
+        for lineup in (condition.settings.judging, condition.settings.memory)
     )
     for target in study.targets:
         for fillers in target.fillers:

@@ -18,7 +18,7 @@ from facerecall.design.engines import engine_class, read_engine, try_out
 from facerecall.design.people import Photograph, Target
 from facerecall.design.protocol import read_script
 from facerecall.design.scripts import Script
-from facerecall.design.study import CATALOGUE, DEMONSTRATION, MOCK_PROTOCOL, Arm, Study
+from facerecall.design.study import CATALOGUE, DEMONSTRATION, MOCK_PROTOCOL, Study, StudyCondition
 from facerecall.faces.catalogue import Entry, read_catalogue
 from facerecall.faces.landmarks import read_tem, tem_beside
 from facerecall.faces.space import FaceSpace
@@ -44,14 +44,14 @@ def load_study(folder: Path) -> Study:
     if not (folder / "study.toml").is_file():
         raise UserError(*problems)
     loader = _Loader(folder, problems)
-    if not (settings and (base := loader.arm(settings))):
+    if not (settings and (base := loader.condition(settings))):
         raise UserError(*dict.fromkeys(problems))
-    arms = {key({}): base}
+    conditions = {key({}): base}
     with _collected(problems):
         for cell, own in every_condition(settings).items():
             known = len(problems)
-            if arm := base if own is settings else loader.arm(own):
-                arms[cell] = arm
+            if condition := base if own is settings else loader.condition(own):
+                conditions[cell] = condition
             where = f"study.toml: in the condition {label(dict(cell))}: "
             problems[known:] = [
                 each.replace("study.toml: ", where, 1)
@@ -65,7 +65,7 @@ def load_study(folder: Path) -> Study:
     if settings.participants % even:
         loader.notes.append(f"To balance the conditions, make participants a multiple of {even}.")
     notes = (*dict.fromkeys(loader.notes), *[DEMONSTRATION] * settings.demonstration)
-    study = Study(folder, arms, loader.practice, loader.entries, mock, notes)
+    study = Study(folder, conditions, loader.practice, loader.entries, mock, notes)
     if not (problems and (settings.between or settings.within)):
         problems += rehearse(study)
     if problems:
@@ -93,7 +93,7 @@ class _Loader:
         if self.entries and self._prepared:
             problems += _changes_since_building(stimuli, self.entries, self._prepared, space)
 
-    def arm(self, settings: Settings) -> Arm | None:
+    def condition(self, settings: Settings) -> StudyCondition | None:
         """None if its problems leave nothing to rehearse."""
         folder, problems, scripts = self._folder, self._problems, []
         for path in (settings.protocol, settings.judging.protocol):
@@ -122,17 +122,16 @@ class _Loader:
                 mugshot_path = gallery_file(folder, settings.controls, self.entries, self._prepared)
                 mugshots = open_mugshots(mugshot_path)
                 self.notes += contamination(mugshots, targets)
-        return Arm(
+        return StudyCondition(
             settings,
-            targets,
             space,
-            folder / "stimuli" / prepared.space_name,
-            prepared.space_sha256,
-            scripts[0],
-            scripts[1],
             engine,
             mugshots,
             mugshot_path,
+            folder / "stimuli" / prepared.space_name,
+            prepared.space_sha256,
+            targets,
+            *scripts,
         )
 
     def _space(self, prepared: Prepared) -> FaceSpace:

@@ -1,11 +1,12 @@
 """Rehearsing a study's protocols, to find faults and settings that they would ignore."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
 from facerecall.design.assignment import assign_baseline, assign_judge, assign_participant
-from facerecall.design.context import Kit
+from facerecall.design.context import Condition
 from facerecall.design.people import Composite
 from facerecall.design.protocol import Run
 from facerecall.design.screens import Screen
@@ -27,21 +28,25 @@ def rehearse(study: Study) -> list[str]:
         product(cells(settings.between), cells(settings.within))
     ):
         for turn in range(_TURNS // 2 if number else _TURNS):
-            screens, faults = _screens(study, study.kit, group, within, turn)
+            screens, faults = _screens(study, study.at, group, within, turn)
             problems += faults
         if not problems:
             problems += _ignored(study.at(group | within).settings, screens)
     if study.mock:
         try:
             judge = assign_baseline(study, "mock_witness", "rehearsal", 0)
-            Run(study.mock, study.kit, judge).rehearse()
+            Run(study.mock, study.at, judge).rehearse()
         except UserError as error:
             problems += error.problems
     return problems or list(_idle_changes(study))
 
 
 def _screens(
-    study: Study, kits: Callable[[Levels], Kit], group: Levels, within: Levels, turn: int
+    study: Study,
+    conditions: Callable[[Levels], Condition],
+    group: Levels,
+    within: Levels,
+    turn: int,
 ) -> tuple[list[Screen], list[str]]:
     """Those of a participant and of their judge, with every target in one condition."""
     own, screens, problems = study.at(group), [], list[str]()
@@ -53,7 +58,7 @@ def _screens(
     judge = assign_judge(study.settings, "rehearsal", turn, maker, made)
     for script, person in ((own.protocol, maker), (own.judging, judge)):
         try:
-            screens += Run(script, kits, person).rehearse()
+            screens += Run(script, conditions, person).rehearse()
         except UserError as error:
             problems += error.problems
     return screens, problems
@@ -142,19 +147,19 @@ def _differences(study: Study, factor: str, name: str) -> Iterator[bool]:
             if ours == theirs:
                 continue
 
-            def swapped(own: Levels, value: Any = theirs) -> Kit:
-                kit = study.kit(own)
-                old = getattr(kit.settings, section)
+            def swapped(own: Levels, value: Any = theirs) -> Condition:
+                condition = study.at(own)
+                old = getattr(condition.settings, section)
                 new = (
                     old | {last: value}
                     if section == "text"
                     else old.model_copy(update={last: value})
                 )
-                changed = kit.settings.model_copy(update={section: new})
-                return kit._replace(settings=changed) if factor in own else kit
+                changed = condition.settings.model_copy(update={section: new})
+                return replace(condition, settings=changed) if factor in own else condition
 
             usual, other = (
-                _screens(study, kits, group, within, 0) for kits in (study.kit, swapped)
+                _screens(study, conditions, group, within, 0) for conditions in (study.at, swapped)
             )
             is_practised = last == "practice_minutes" and factor in group
             yield usual != other or (is_practised and any(s.step == "practice" for s in usual[0]))

@@ -58,17 +58,17 @@ def _conduct(folder: Path, role: str, id: str | None, windowed: bool) -> None:
     from facerecall.frontends.psychopy.conduct import conduct
     from facerecall.frontends.psychopy.readiness import get_ready
     from facerecall.records.record import read_record
-    from facerecall.sessions.enrolment import Desk
+    from facerecall.sessions.enrolment import Enrolment
 
-    desk = Desk(folder)
-    with desk.open(role, id, get_ready=get_ready) as session:
+    enrolment = Enrolment(folder)
+    with enrolment.open(role, id, get_ready=get_ready) as session:
         id = session.manifest.person.id
         resume = command("run" if role == "participant" else "judge", folder, f"--{role}", id)
         say(f"{role.capitalize()} {id}. If this is interrupted, resume with: {resume}")
         for notice in session.notices:
             warn(notice)
         conduct(session, windowed=windowed)
-    record = read_record(desk.archive.sessions / id)
+    record = read_record(enrolment.archive.sessions / id)
     if record.finished or record.expected_back:
         say(f"{id} {'has' if record.counts else 'is'} {record.state(is_running=False)}.")
     if not record.finished:

@@ -122,8 +122,8 @@ def _in_use(study: Study, target: Target) -> list[tuple[Photograph, ...]]:
     """The fillers of each lineup that holds this target, in any condition."""
     found, settings = [], study.settings
     for levels in cells(settings.between | settings.within):
-        arm = study.at(levels)
-        found.append(target.fillers[0][: arm.settings.judging.lineup_size - 1])
-        if re.search(r"\blineup\(", arm.protocol.source):
-            found += [each[: arm.settings.memory.lineup_size - 1] for each in target.fillers]
+        condition = study.at(levels)
+        found.append(target.fillers[0][: condition.settings.judging.lineup_size - 1])
+        if re.search(r"\blineup\(", condition.protocol.source):
+            found += [each[: condition.settings.memory.lineup_size - 1] for each in target.fillers]
     return [*dict.fromkeys(found)]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from facerecall.design.counterbalance import derive_seed
 from facerecall.design.engines import engine_class
@@ -27,8 +27,9 @@ T = TypeVar("T")
 Step = Generator[Screen, Response, T]
 
 
-class Kit(NamedTuple):
-    """What one condition runs with."""
+@dataclass(frozen=True)
+class Condition:
+    """What one combination of levels runs with."""
 
     settings: Settings
     space: FaceSpace
@@ -40,7 +41,7 @@ class Kit(NamedTuple):
 class Context:
     """A protocol passes it to each step."""
 
-    kits: Callable[[Levels], Kit]
+    conditions: Callable[[Levels], Condition]
     person_id: str
     levels: Levels = field(default_factory=dict)
     has_consented: bool = False
@@ -59,7 +60,9 @@ class Context:
     _target: str = ""
 
     def __post_init__(self) -> None:
-        self.settings, self.space, self.engine, self.mugshots = self.kits(self.levels)
+        own = self.conditions(self.levels)
+        self.settings, self.space = own.settings, own.space
+        self.engine, self.mugshots = own.engine, own.mugshots
 
     def during(self, target: Target) -> "Context":
         """The study in that target's condition."""

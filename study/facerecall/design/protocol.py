@@ -6,7 +6,7 @@ from inspect import isgeneratorfunction
 from pathlib import Path
 
 from facerecall.design import steps
-from facerecall.design.context import SESSION_FORMAT, Context, Kit
+from facerecall.design.context import SESSION_FORMAT, Condition, Context
 from facerecall.design.people import Judge, Participant
 from facerecall.design.screens import FACE, RATED, RETURNED, TIMEOUT, Response, Screen
 from facerecall.design.scripts import Script, faults_explained
@@ -49,15 +49,15 @@ class Run:
     def __init__(
         self,
         script: Script,
-        kits: Callable[[Levels], Kit],
+        conditions: Callable[[Levels], Condition],
         person: Participant | Judge,
         *,
         is_online: bool = False,
         format: int = SESSION_FORMAT,
     ) -> None:
-        engines = [kits(target.levels).engine for target in person.targets]
+        engines = [conditions(target.levels).engine for target in person.targets]
         # Before format 3, a browser asked outside the session, and the lab where a step said so.
-        context = Context(kits, person.id, person.levels, is_online and format < 3, format)
+        context = Context(conditions, person.id, person.levels, is_online and format < 3, format)
         self._path, self._scripts = script.path, (script, context.engine, *engines)
         names = script.definitions()
         if "procedure" not in names:

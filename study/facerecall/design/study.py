@@ -4,13 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from facerecall.design.context import Kit
+from facerecall.design.context import Condition
 from facerecall.design.people import Photograph, Target
 from facerecall.design.scripts import Script
 from facerecall.faces.catalogue import Entry, by_person
 from facerecall.faces.recipe import Recipe
-from facerecall.faces.space import FaceSpace
-from facerecall.gallery.index import Gallery
 from facerecall.settings.factors import Key, Levels, key
 from facerecall.settings.models import Settings
 
@@ -23,20 +21,15 @@ DEMONSTRATION = (
 
 
 @dataclass(frozen=True)
-class Arm:
-    """The study in one condition."""
+class StudyCondition(Condition):
+    """With all that the study's folder holds for it."""
 
-    settings: Settings
-    targets: tuple[Target, ...]
-    space: FaceSpace
+    mugshot_path: Path | None
     space_path: Path
     space_sha256: str
+    targets: tuple[Target, ...]
     protocol: Script
     judging: Script
-    engine: Script | None
-    """The study's own engine, if it has one."""
-    mugshots: Gallery | None
-    mugshot_path: Path | None
 
     @property
     def mean_face(self) -> Recipe:
@@ -46,7 +39,7 @@ class Arm:
 @dataclass(frozen=True)
 class Study:
     folder: Path
-    arms: Mapping[Key, Arm]
+    conditions: Mapping[Key, StudyCondition]
     practice: Photograph | None
     entries: Sequence[Entry]
     mock: Script | None
@@ -54,12 +47,8 @@ class Study:
     notes: tuple[str, ...]
     """Things to know that do not stop a session."""
 
-    def at(self, levels: Levels) -> Arm:
-        return self.arms[key(levels)]
-
-    def kit(self, levels: Levels) -> Kit:
-        arm = self.at(levels)
-        return Kit(arm.settings, arm.space, arm.engine, arm.mugshots)
+    def at(self, levels: Levels) -> StudyCondition:
+        return self.conditions[key(levels)]
 
     @property
     def settings(self) -> Settings:

@@ -3,7 +3,7 @@
 import platform
 from functools import cache
 from importlib.metadata import version
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -12,7 +12,7 @@ from facerecall.design.people import Judge, Participant
 from facerecall.design.scripts import Script
 from facerecall.plumbing.frozen import Frozen
 from facerecall.settings.factors import Levels
-from facerecall.settings.models import Settings, StoredSettings
+from facerecall.settings.models import StoredSettings
 from facerecall.settings.study_toml import bundled_text
 
 Medium = Literal["lab", "browser", "paper"]
@@ -32,23 +32,13 @@ def current_versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in packages}
 
 
-class Condition(Frozen):
+class StoredCondition(Frozen):
     """As a session stores it."""
 
     levels: Levels
     settings: StoredSettings
     space_sha256: str
     engine: Script | None
-    mugshots_sha256: str | None
-
-
-class Setup(Frozen):
-    """What sessions must share to count as having run alike."""
-
-    settings: Settings
-    protocol: Script
-    engine: Script | None
-    space_sha256: str
     mugshots_sha256: str | None
 
 
@@ -64,15 +54,15 @@ class Manifest(Frozen):
     protocol: Script
     engine: Script | None = None
     mugshots_sha256: str | None = None
-    conditions: tuple[Condition, ...] = ()
+    conditions: tuple[StoredCondition, ...] = ()
     """With factors, what holds for this person and for each of their targets."""
     versions: dict[str, str] = Field(default_factory=current_versions)
 
-    def at(self, levels: Levels) -> Condition:
+    def at(self, levels: Levels) -> StoredCondition:
         for condition in self.conditions:
             if condition.levels == levels:
                 return condition
-        return Condition(
+        return StoredCondition(
             levels={},
             settings=self.settings,
             space_sha256=self.space_sha256,
@@ -80,22 +70,19 @@ class Manifest(Frozen):
             mugshots_sha256=self.mugshots_sha256,
         )
 
-    def during(self, target: str) -> Condition:
+    def during(self, target: str) -> StoredCondition:
         """For a screen about that person, or about nobody."""
         own = [each for each in self.person.targets if each.person == target]
         return self.at((own[0] if own else self.person).levels)
 
     @property
-    def setup(self) -> Setup:
+    def setup(self) -> dict[str, Any]:
+        """What sessions must share to count as having run alike."""
         # Wording that a later release added is no difference between two sessions.
         settings = self.settings.model_copy(update={"text": bundled_text() | self.settings.text})
-        return Setup(
-            settings=settings,
-            protocol=self.protocol,
-            engine=self.engine,
-            space_sha256=self.space_sha256,
-            mugshots_sha256=self.mugshots_sha256,
-        )
+        parts = {"settings", "protocol", "engine", "space_sha256", "mugshots_sha256"}
+        whole = self.model_copy(update={"settings": settings})
+        return whole.model_dump(mode="json", include=parts, exclude_none=True)
 
     @property
     def wording(self) -> dict[str, str]:

@@ -6,7 +6,7 @@ With these, nothing that is later done to the stimuli folder can change a sessio
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 
-from facerecall.design.context import Kit
+from facerecall.design.context import Condition
 from facerecall.design.people import Photograph
 from facerecall.design.screens import Face, Screen
 from facerecall.faces.photographs import open_photograph
@@ -16,7 +16,7 @@ from facerecall.faces.standardise import Framing, Picture, frame_alike, inner_fa
 from facerecall.gallery.index import Gallery
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256, write_whole
-from facerecall.records.manifest import Condition, Manifest
+from facerecall.records.manifest import Manifest, StoredCondition
 from facerecall.settings.factors import Levels
 
 MUGSHOTS = "mugshots.npz"
@@ -54,16 +54,16 @@ class Materials:
             self._galleries[digest] = Gallery.load(self.intact(digest, MUGSHOTS))
         return self._galleries[digest]
 
-    def kit(self, condition: Condition) -> Kit:
+    def condition(self, condition: StoredCondition) -> Condition:
         digest = condition.mugshots_sha256
         mugshots = self.mugshots(digest) if digest else None
-        return Kit(
+        return Condition(
             condition.settings, self.space(condition.space_sha256), condition.engine, mugshots
         )
 
-    def kits(self, manifest: Manifest) -> Callable[[Levels], Kit]:
+    def conditions(self, manifest: Manifest) -> Callable[[Levels], Condition]:
         """For running that session's protocol."""
-        return lambda levels: self.kit(manifest.at(levels))
+        return lambda levels: self.condition(manifest.at(levels))
 
     def show(
         self, manifest: Manifest, screen: Screen, faces: Sequence[Face], size: Size

@@ -9,7 +9,7 @@ from facerecall.design.scripts import Script
 from facerecall.plumbing.files import read_stored
 from facerecall.plumbing.frozen import Frozen
 from facerecall.records.archive import Archive
-from facerecall.records.manifest import Condition, Manifest
+from facerecall.records.manifest import Manifest, StoredCondition
 from facerecall.settings.models import Settings
 
 FORMAT = 1
@@ -19,7 +19,7 @@ KEY = "key.json"
 class Page(Frozen):
     judge: Judge
     space_sha256: str
-    conditions: tuple[Condition, ...] = ()
+    conditions: tuple[StoredCondition, ...] = ()
     lineups: tuple[tuple[str, ...], ...] = ()
     """The people in each, as printed."""
 

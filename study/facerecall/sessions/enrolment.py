@@ -25,7 +25,7 @@ from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import tidy
 from facerecall.records.archive import Archive
 from facerecall.records.locks import claiming, lock_on
-from facerecall.records.manifest import Condition, Manifest, Medium
+from facerecall.records.manifest import Manifest, Medium, StoredCondition
 from facerecall.records.record import Record, begin_record, read_record
 from facerecall.records.roster import Roster
 from facerecall.records.withdrawals import withdrawn
@@ -45,8 +45,8 @@ class NoCompositesError(UserError):
     pass
 
 
-class Desk:
-    """Opens sessions. Several desks, in several processes, can serve one study at once."""
+class Enrolment:
+    """Opens sessions. Several of them, in several processes, can serve one study at once."""
 
     def __init__(
         self, folder: Path, *, simulation_seed: int | None = None, medium: Medium = "lab"
@@ -64,7 +64,7 @@ class Desk:
 
     @contextmanager
     def roster(self) -> Iterator[Roster]:
-        """Up to date, and left alone by this desk's other threads."""
+        """Up to date, and left alone by this enrolment's other threads."""
         with self._one_at_a_time:
             self._roster.refresh()
             yield self._roster
@@ -166,23 +166,23 @@ class Desk:
         """A newcomer's. What it names is copied into the study's materials."""
         study, materials = self.study, self.archive.materials
 
-        def condition(levels: Levels) -> Condition:
+        def condition(levels: Levels) -> StoredCondition:
             if maker:
-                return Condition(
+                return StoredCondition(
                     levels=levels,
                     settings=in_condition(study.settings, levels),
                     space_sha256=maker.manifest.at(levels).space_sha256,
                     engine=study.at({}).engine,
                     mugshots_sha256=None,
                 )
-            arm = study.at(levels)
-            materials.keep(arm.space_path, arm.space_sha256, "space.npz")
-            mugshots = arm.mugshot_path if isinstance(person, Participant) else None
-            return Condition(
+            condition = study.at(levels)
+            materials.keep(condition.space_path, condition.space_sha256, "space.npz")
+            mugshots = condition.mugshot_path if isinstance(person, Participant) else None
+            return StoredCondition(
                 levels=levels,
-                settings=arm.settings,
-                space_sha256=arm.space_sha256,
-                engine=arm.engine,
+                settings=condition.settings,
+                space_sha256=condition.space_sha256,
+                engine=condition.engine,
                 mugshots_sha256=materials.keep_mugshots(mugshots) if mugshots else None,
             )
 
@@ -191,8 +191,8 @@ class Desk:
             files |= {t.video.path: t.video.sha256 for t in person.targets if t.video}
             for path, digest in files.items():
                 materials.keep(study.folder / "stimuli" / path, digest, path)
-        arm = study.arms.get(key(person.levels), study.at({}))
-        script = arm.protocol if isinstance(person, Participant) else arm.judging
+        own = study.conditions.get(key(person.levels), study.at({}))
+        script = own.protocol if isinstance(person, Participant) else own.judging
         is_mock = isinstance(person, Judge) and person.kind == "mock_witness"
         needed = {
             key(each.levels): each.levels for each in (person, *person.targets) if each.levels

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from filelock import BaseFileLock
 
-from facerecall.design.context import Kit
+from facerecall.design.context import Condition
 from facerecall.design.protocol import Run
 from facerecall.design.screens import (
     FACE,
@@ -60,7 +60,7 @@ class Session:
         )
         self._run = Run(
             manifest.protocol,
-            materials.kits(manifest),
+            materials.conditions(manifest),
             manifest.person,
             is_online=manifest.medium == "browser",
             format=manifest.format,
@@ -97,7 +97,7 @@ class Session:
 
     def warm_up(self) -> None:
         for target in ("", *(each.person for each in self.manifest.person.targets)):
-            self._kit(target).space.warm_up()
+            self._condition(target).space.warm_up()
 
     def view(self, *, sharp: bool = False) -> View:
         """`sharp` asks for more pixels in a grid of few faces, for a large display."""
@@ -117,8 +117,8 @@ class Session:
             return None
         return self._materials.show(self.manifest, screen, screen.faces, screen.size)[0]
 
-    def _kit(self, target: str) -> Kit:
-        return self._materials.kit(self.manifest.during(target))
+    def _condition(self, target: str) -> Condition:
+        return self._materials.condition(self.manifest.during(target))
 
     def shown(self, display: Mapping[str, Any]) -> None:
         """Log the current screen, with how it was laid out. For an exposure, call this first."""
@@ -283,7 +283,9 @@ class Session:
     def _save_composite(self, screen: Screen, face: Recipe) -> None:
         # Before the response is logged, so that every logged composite has its picture.
         comment = "Simulated" if self.manifest.simulated else ""
-        content = png_bytes(self._kit(screen.target).space.draw([face], "full")[0].image, comment)
+        content = png_bytes(
+            self._condition(screen.target).space.draw([face], "full")[0].image, comment
+        )
         write_whole(self._folder / composite_name(screen.trial or 0), content)
 
 

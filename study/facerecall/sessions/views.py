@@ -37,9 +37,9 @@ def view_of(
     screen: Screen, token: int, manifest: Manifest, materials: Materials, sharp: bool
 ) -> View:
     is_roomy = sharp and screen.size == "grid" and len(screen.faces) <= _MOST_SHARP_FACES
-    size, kit, video = (
+    size, condition, video = (
         "large" if is_roomy else screen.size,
-        materials.kit(manifest.during(screen.target)),
+        materials.condition(manifest.during(screen.target)),
         screen.video,
     )
     pictures, reference = (
@@ -62,8 +62,10 @@ def view_of(
         reference[0] if reference else None,
         screen.widgets,
         screen.seconds,
-        [Picture(kit.mugshots.thumbnail(m.row)) for m in screen.mugshots] if kit.mugshots else (),
-        kit.settings.text["mugshots"] if screen.mugshots else "",
+        [Picture(condition.mugshots.thumbnail(m.row)) for m in screen.mugshots]
+        if condition.mugshots
+        else (),
+        condition.settings.text["mugshots"] if screen.mugshots else "",
         materials.intact(video.sha256, video.path) if video else None,
         screen.away,
     )

@@ -124,12 +124,12 @@ def _setups(results: Results) -> Iterator[str]:
 
 
 def _facts(record: Record) -> dict[str, Any]:
-    setup = record.manifest.setup
-    scripts = {"protocol script": setup.protocol, "engine script": setup.engine}
+    manifest = record.manifest
+    scripts = {"protocol script": manifest.protocol, "engine script": manifest.engine}
     return (
-        dict(_flat(setup.settings.model_dump(mode="json"), ""))
-        | {"face space": setup.space_sha256[:12]}
-        | ({"mugshots": setup.mugshots_sha256[:12]} if setup.mugshots_sha256 else {})
+        dict(_flat(manifest.setup["settings"], ""))
+        | {"face space": manifest.space_sha256[:12]}
+        | ({"mugshots": manifest.mugshots_sha256[:12]} if manifest.mugshots_sha256 else {})
         | {name: sha256(each.source.encode())[:12] for name, each in scripts.items() if each}
     )
 

@@ -17,7 +17,7 @@ def setup_names(records: Sequence[Record]) -> dict[str, str]:
     """
     names, versions = {}, dict[str, list[dict[str, str]]]()
     for record in records:
-        setup = record.manifest.setup.model_dump(mode="json", exclude_none=True)
+        setup = record.manifest.setup
         name = f"setup-{sha256(json.dumps(setup, sort_keys=True).encode())[:6]}"
         own, known = stimuli(record), versions.setdefault(name, [])
         alike = (

@@ -10,7 +10,7 @@ from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import BUNDLED
 from facerecall.records.materials import Materials
 from facerecall.records.paper_keys import Batch, Page, read_batches
-from facerecall.sessions.enrolment import Desk, FullError
+from facerecall.sessions.enrolment import Enrolment, FullError
 from facerecall.settings.models import Settings
 
 # No digits or vowels: Excel takes none of these codes for a date or a number, and none is a word.
@@ -19,7 +19,7 @@ _LETTERS, _CODE_LENGTH = "BCDFGHJKLMNPRSTVWXZ", 6
 
 def lineups_on(batch: Batch, page: Page, materials: Materials) -> Iterator[Screen]:
     manifest = batch.manifest(page)
-    run = Run(batch.protocol, materials.kits(manifest), page.judge)
+    run = Run(batch.protocol, materials.conditions(manifest), page.judge)
     while run.screen.kind == "lineup":
         yield run.screen
         run.advance(Response(FACE, 0, 1))
@@ -30,11 +30,11 @@ def people_on(batch: Batch, page: Page, materials: Materials) -> tuple[tuple[str
     return tuple(tuple(getattr(face, "person", "") for face in faces) for faces in lineups)
 
 
-def plan_batch(desk: Desk, judges: int | None) -> Batch:
+def plan_batch(enrolment: Enrolment, judges: int | None) -> Batch:
     """That many pages, or as many as are needed. Batches that are still out keep their slots."""
-    earlier, promised, pages = read_batches(desk.archive), defaultdict(list), dict[str, Page]()
+    earlier, promised, pages = read_batches(enrolment.archive), defaultdict(list), dict[str, Page]()
     taken, out = {code for batch in earlier.values() for code in batch.pages}, []
-    with desk.roster() as roster:
+    with enrolment.roster() as roster:
         for folder, batch in earlier.items():
             if not any(roster.folders_like(page.judge.id) for page in batch.pages.values()):
                 out.append(str(folder))
@@ -45,11 +45,13 @@ def plan_batch(desk: Desk, judges: int | None) -> Batch:
             if code in taken or code in pages:
                 continue
             try:
-                judge, maker = desk.next_judge(f"paper-{code}", promised, within_plan=not judges)
+                judge, maker = enrolment.next_judge(
+                    f"paper-{code}", promised, within_plan=not judges
+                )
             except FullError:
                 break
             promised[judge.participant].append(judge.slot)
-            fixed = desk.manifest(judge, maker)
+            fixed = enrolment.manifest(judge, maker)
             conditions = [
                 each.model_copy(update={"settings": _for_paper(each.settings)})
                 for each in fixed.conditions
@@ -60,10 +62,10 @@ def plan_batch(desk: Desk, judges: int | None) -> Batch:
     if not pages:
         counting = f", counting the pages in {' and '.join(out)}" * bool(out)
         raise UserError(f"Every composite has its judges{counting}. For more, add --judges N.")
-    settings = _for_paper(desk.study.settings)
+    settings = _for_paper(enrolment.study.settings)
     batch = Batch(settings=settings, protocol=read_script(BUNDLED, "protocols/paper.py"), pages={})
     for code, page in pages.items():
-        lineups = people_on(batch, page, desk.archive.materials)
+        lineups = people_on(batch, page, enrolment.archive.materials)
         batch.pages[code] = page.model_copy(update={"lineups": lineups})
     return batch
 

@@ -24,7 +24,7 @@ from facerecall.plumbing.spreadsheets import write_table
 from facerecall.records.locks import lock_on
 from facerecall.records.materials import Materials
 from facerecall.records.paper_keys import KEY, Batch, Page
-from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.enrolment import Enrolment
 
 QUESTIONS = ("took_part", "knows_anyone")
 _LINEUPS_ON_A_SIDE = 3
@@ -37,15 +37,15 @@ _JOINED_SCRIPTS = 0x590
 
 def write_batch(study: Path, judges: int | None) -> tuple[Path, int]:
     """Returns its folder, and how many judges it is for."""
-    desk = Desk(study)
-    refuse_unconfirmed(desk.study)
-    with desk.roster():
-        desk.next_judge("", {}, within_plan=False)  # which refuses a study without composites
-    (paper := desk.archive.folder / "paper").mkdir(exist_ok=True)
+    enrolment = Enrolment(study)
+    refuse_unconfirmed(enrolment.study)
+    with enrolment.roster():
+        enrolment.next_judge("", {}, within_plan=False)  # which refuses a study without composites
+    (paper := enrolment.archive.folder / "paper").mkdir(exist_ok=True)
     with lock_on(paper):
-        batch = plan_batch(desk, judges)
+        batch = plan_batch(enrolment, judges)
         folder = next(f for n in count(1) if not (f := paper / f"batch-{n}").exists())
-        pdf = _Pdf(batch, desk.archive.materials)
+        pdf = _Pdf(batch, enrolment.archive.materials)
         for code in track([*batch.pages], "Drawing the pages"):
             pdf.add(code, batch.pages[code])
         most = max(len(page.lineups) for page in batch.pages.values())

@@ -9,7 +9,7 @@ from facerecall.frontends.simulated.people import SimulatedPerson
 from facerecall.plumbing.clock import Clock
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.progress import track
-from facerecall.sessions.enrolment import Desk
+from facerecall.sessions.enrolment import Enrolment
 from facerecall.sessions.session import Session
 
 
@@ -30,31 +30,42 @@ def pilot(
     folder: Path, participants: int | None, judges: int | None, seed: int, *, fresh: bool = False
 ) -> tuple[int, int]:
     """Bring the pilot up to these numbers, or to the study's plan. Returns how many it holds."""
-    desk = Desk(folder, simulation_seed=seed)
-    study = desk.study
-    if fresh and desk.archive.folder.is_dir():
-        shutil.rmtree(desk.archive.folder)
-    records, problems = desk.archive.read_all()
+    enrolment = Enrolment(folder, simulation_seed=seed)
+    study = enrolment.study
+    if fresh and enrolment.archive.folder.is_dir():
+        shutil.rmtree(enrolment.archive.folder)
+    records, problems = enrolment.archive.read_all()
     if problems:
         raise UserError(*problems)
     base = study.at({})
-    now = (seed, study.settings.model_dump(), base.space_sha256, base.engine)
-    scripts = [study.mock, *(s for arm in study.arms.values() for s in (arm.protocol, arm.judging))]
-    targets = [target for arm in study.arms.values() for target in arm.targets]
+    now = (
+        seed,
+        study.settings.model_dump(mode="json", exclude_none=True),
+        base.space_sha256,
+        base.engine,
+    )
+    scripts = [
+        study.mock,
+        *(
+            s
+            for condition in study.conditions.values()
+            for s in (condition.protocol, condition.judging)
+        ),
+    ]
+    targets = [target for condition in study.conditions.values() for target in condition.targets]
     stimuli = _files(targets)
     for manifest in (record.manifest for record in records):
-        setup = manifest.setup
         then = (
             manifest.simulation_seed,
-            setup.settings.model_dump(),
-            setup.space_sha256,
-            setup.engine,
+            manifest.setup["settings"],
+            manifest.space_sha256,
+            manifest.engine,
         )
         is_alike = manifest.protocol in scripts and _files(manifest.person.targets) <= stimuli
         if then != now or not is_alike:
             raise UserError(
-                f"{desk.archive.folder}: this pilot began with another seed, settings, script, "
-                "face space or stimuli. Add --fresh to replace it with a new one."
+                f"{enrolment.archive.folder}: this pilot began with another seed, settings, "
+                "script, face space or stimuli. Add --fresh to replace it with a new one."
             )
     if participants is None:
         participants = study.settings.participants
@@ -62,13 +73,13 @@ def pilot(
     totals = []
     for role, wanted in (("participant", participants), ("judge", judges)):
         if wanted is None:
-            with desk.roster() as roster:
+            with enrolment.roster() as roster:
                 makers = sum(bool(each.judgeable) for each in roster.participants.values())
             wanted = study.settings.judging.needed(makers)
         ids = [f"simulated-{role[0]}{number:03}" for number in range(1, wanted + 1)]
         for id in track([id for id in ids if id not in done], f"Simulating {role}s"):
             clock = SimulatedClock()
-            with desk.open(role, id, clock=clock) as session:
+            with enrolment.open(role, id, clock=clock) as session:
                 take_part(session, SimulatedPerson(id, seed), clock)
         totals.append(len({*ids, *(r.id for r in records if r.manifest.person.role == role)}))
     return totals[0], totals[1]

@@ -21,7 +21,7 @@ from facerecall.frontends.web.experimenter import overview
 from facerecall.frontends.web.keys import Door
 from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
 from facerecall.frontends.web.pools import Pools
-from facerecall.frontends.web.reception import Link, Reception
+from facerecall.frontends.web.visitors import Link, Visitors
 from facerecall.plumbing.errors import UserError
 
 _STATIC = Path(__file__).with_name("static")
@@ -35,7 +35,7 @@ class _Looking(BaseModel):
 
 
 def create_app(
-    reception: Reception, public: str | None, warn: Callable[[str], None]
+    visitors: Visitors, public: str | None, warn: Callable[[str], None]
 ) -> limits.Limits:
     """`public` is the address that visitors use, if the experimenter gave one."""
     # An environment variable could otherwise send each request's address to a collector.
@@ -46,15 +46,15 @@ def create_app(
     )
     files = {path.name: path.read_bytes() for path in _STATIC.iterdir()}
     pools = Pools()
-    visitors = limits.Allowance(limits.VISITOR_BURST, limits.VISITOR_RATE)
+    requests = limits.Allowance(limits.VISITOR_BURST, limits.VISITOR_RATE)
     newcomers = limits.Allowance(limits.NEWCOMER_BURST, limits.NEWCOMER_RATE)
     warned: set[str] = set()
 
     def link_at(name: str, key: str) -> Link:
         id, _, own = key.rpartition(".")
-        if name == "you" and re.fullmatch(r"online-\d+", id) and reception.keys.fits(own, name, id):
+        if name == "you" and re.fullmatch(r"online-\d+", id) and visitors.keys.fits(own, name, id):
             return Link("participant", id)
-        if name in ("judge", "build") and reception.keys.fits(key, name):
+        if name in ("judge", "build") and visitors.keys.fits(key, name):
             return Link("judge" if name == "judge" else "participant")
         raise HTTPException(404)
 
@@ -69,7 +69,7 @@ def create_app(
             return PlainTextResponse("The study cannot go on just now.", 503)
 
     async def visit(link: Link, message: Message, work: Callable[[Link, Any], Any]) -> Response:
-        if not visitors.allows(link.id or message.ticket):
+        if not requests.allows(link.id or message.ticket):
             raise HTTPException(429)
         return await attend(link.role, lambda: work(link, message))
 
@@ -85,7 +85,7 @@ def create_app(
 
     @app.get("/{name}/{key}")
     async def page(name: str, key: str) -> Response:
-        if name == "experimenter" and reception.keys.fits(key, name):
+        if name == "experimenter" and visitors.keys.fits(key, name):
             return HTMLResponse(files["experimenter.html"])
         link_at(name, key)
         return HTMLResponse(files["visitor.html"])
@@ -99,10 +99,10 @@ def create_app(
     async def look(key: str, message: _Looking) -> Response:
         def work() -> dict[str, Any]:
             if message.door:
-                reception.keys.set_door(message.door)
-            return overview(reception, public or message.base)
+                visitors.keys.set_door(message.door)
+            return overview(visitors, public or message.base)
 
-        if not reception.keys.fits(key, "experimenter"):
+        if not visitors.keys.fits(key, "experimenter"):
             raise HTTPException(404)
         return await attend("judge", work)
 
@@ -111,14 +111,14 @@ def create_app(
         link = link_at(name, key)
         if message.consent and not newcomers.allows(limits.address_of(request.scope)):
             raise HTTPException(429)
-        return await visit(link, message, reception.open)
+        return await visit(link, message, visitors.open)
 
     @app.post("/{name}/{key}/expose")
     async def expose(name: str, key: str, message: Showing) -> Response:
-        return await visit(link_at(name, key), message, reception.expose)
+        return await visit(link_at(name, key), message, visitors.expose)
 
     @app.post("/{name}/{key}/answer")
     async def answer(name: str, key: str, message: Answering) -> Response:
-        return await visit(link_at(name, key), message, reception.answer)
+        return await visit(link_at(name, key), message, visitors.answer)
 
     return limits.Limits(app)

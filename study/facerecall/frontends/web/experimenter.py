@@ -11,7 +11,7 @@ from facerecall.faces.photographs import open_photograph
 from facerecall.faces.standardise import Picture
 from facerecall.frontends.web.keys import Keys
 from facerecall.frontends.web.pictures import addresses
-from facerecall.frontends.web.reception import Reception
+from facerecall.frontends.web.visitors import Visitors
 from facerecall.plumbing.errors import UserError
 from facerecall.records.record import Record, composite_name
 from facerecall.records.roster import Roster
@@ -33,10 +33,10 @@ def qr_png(address: str) -> bytes:
     return content.getvalue()
 
 
-def overview(reception: Reception, base: str) -> dict[str, Any]:
+def overview(visitors: Visitors, base: str) -> dict[str, Any]:
     """`base` is the address that links start from."""
-    settings, keys = reception.settings, reception.keys
-    with reception.desk.roster() as roster:
+    settings, keys = visitors.settings, visitors.keys
+    with visitors.enrolment.roster() as roster:
         people = sorted(roster.participants.values(), key=lambda r: r.manifest.person.slot)
         rows = [_participant(roster, record) for record in people]
         states = {

@@ -16,7 +16,7 @@ from facerecall.authoring.confirmation import UnconfirmedError, refuse_unconfirm
 from facerecall.authoring.examples import example_notes
 from facerecall.frontends.web.app import create_app
 from facerecall.frontends.web.experimenter import personal_path, qr_png, shared_path
-from facerecall.frontends.web.reception import Reception
+from facerecall.frontends.web.visitors import Visitors
 from facerecall.frontends.web.warming import warm_up
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
@@ -40,21 +40,21 @@ def serve(
             f"--url {url}: give the address that visitors use, such as https://a.org/b."
         )
     public = f"{url.rstrip('/')}/" if url else None
-    reception = Reception(folder)
-    if problems := reception.desk.archive.storage_problems():
+    visitors = Visitors(folder)
+    if problems := visitors.enrolment.archive.storage_problems():
         raise UserError(*problems)
     busy = "this study is being served already. Use that server, or stop it first."
-    with claiming(reception.keys.folder, busy) as lock, _listen(host, port) as listener:
+    with claiming(visitors.keys.folder, busy) as lock, _listen(host, port) as listener:
         _make_room()
-        warm_up(reception.desk)
-        reception.start()
+        warm_up(visitors.enrolment)
+        visitors.start()
         gc.freeze()  # so that no collection stops to look through all that has been loaded
-        _announce(reception, listener, public, say, warn)
+        _announce(visitors, listener, public, say, warn)
         stopped = threading.Event()
-        threading.Thread(target=_sweep, args=(reception, stopped), daemon=True).start()
+        threading.Thread(target=_sweep, args=(visitors, stopped), daemon=True).start()
         # With no access log, no visitor's address or link is written anywhere.
         config = uvicorn.Config(
-            create_app(reception, public, warn),
+            create_app(visitors, public, warn),
             access_log=False,
             log_level="error",
             lifespan="off",
@@ -65,7 +65,7 @@ def serve(
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
         stopped.set()
-        reception.stop()
+        visitors.stop()
         lock.release()
     say("Stopped. Every answer is saved, and the same command carries on with the same links.")
 
@@ -93,13 +93,13 @@ def _make_room() -> None:
 
 
 def _announce(
-    reception: Reception,
+    visitors: Visitors,
     listener: socket.socket,
     public: str | None,
     say: Callable[[str], None],
     warn: Callable[[str], None],
 ) -> None:
-    keys, (host, port, *_) = reception.keys, listener.getsockname()
+    keys, (host, port, *_) = visitors.keys, listener.getsockname()
     address = ipaddress.ip_address(host)
     name = socket.getfqdn() if address.is_unspecified else f"[{host}]" if ":" in host else host
     base = public or f"http://{name}:{port}/"
@@ -114,15 +114,15 @@ def _announce(
         warn("Note: others on this network can read plain http. docs/online.md covers https.")
     if keys.door != "open":
         warn(f"Note: the study is {keys.door}. Open it on the experimenter's page.")
-    for note in example_notes(reception.desk.study):
+    for note in example_notes(visitors.enrolment.study):
         warn(f"Note: {note}")
     try:
-        refuse_unconfirmed(reception.desk.study)
+        refuse_unconfirmed(visitors.enrolment.study)
     except UnconfirmedError as error:  # those who have begun can carry on
         warn(str(error))
     say("Press Ctrl-C to stop.")
 
 
-def _sweep(reception: Reception, stopped: threading.Event) -> None:
+def _sweep(visitors: Visitors, stopped: threading.Event) -> None:
     while not stopped.wait(_SWEEP_SECONDS):
-        reception.release_dropouts()
+        visitors.release_dropouts()

@@ -19,7 +19,7 @@ from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256
 from facerecall.records.locks import is_running
 from facerecall.records.record import MANIFEST, Record, read_record
-from facerecall.sessions.enrolment import Desk, FullError, NoCompositesError
+from facerecall.sessions.enrolment import Enrolment, FullError, NoCompositesError
 from facerecall.sessions.session import Session, TooEarlyError
 
 _NO_PLACE = (FullError, NoCompositesError, UnconfirmedError)
@@ -45,12 +45,12 @@ class Link:
     """Of a personal link."""
 
 
-class Reception:
+class Visitors:
     """It can be used from several threads."""
 
     def __init__(self, folder: Path) -> None:
-        self.desk = Desk(folder, medium="browser")
-        self.settings = self.desk.study.settings
+        self.enrolment = Enrolment(folder, medium="browser")
+        self.settings = self.enrolment.study.settings
         self.keys = Keys(folder)
         self._visits: dict[str, Visit] = {}
         self._lock = threading.Lock()
@@ -58,7 +58,7 @@ class Reception:
 
     def start(self) -> None:
         """Those who were under way when the last server stopped keep their slots."""
-        with self.desk.roster() as roster:
+        with self.enrolment.roster() as roster:
             records, running = (
                 [*roster.judges.values(), *roster.participants.values()],
                 {*roster.running},
@@ -70,7 +70,7 @@ class Reception:
             if is_open and record.folder.name not in running and self._was_just_heard(record):
                 with suppress(UserError):  # which they are told of if they come back
                     role = record.manifest.person.role
-                    self._visit(record.id).session = self.desk.open(role, record.id)
+                    self._visit(record.id).session = self.enrolment.open(role, record.id)
 
     def release_dropouts(self) -> None:
         for visit in [*self._visits.values()]:
@@ -123,7 +123,7 @@ class Reception:
             return self._notice(refusal)
         if not (record or message.consent):
             try:
-                text = self.desk.consent_for(link.role, id, within_plan=not link.id)
+                text = self.enrolment.consent_for(link.role, id, within_plan=not link.id)
             except _NO_PLACE as error:  # before consent, to waste nobody's time
                 return self._notice(_reason(error))
             return {"consent": text, "consent_sha256": sha256(text.encode())}
@@ -170,7 +170,7 @@ class Reception:
                         return self._over(link, message, record, "done")
                     if record and is_running(record.folder):
                         return self._notice("elsewhere")
-                    visit.session = self.desk.open(link.role, id, within_plan=not link.id)
+                    visit.session = self.enrolment.open(link.role, id, within_plan=not link.id)
                 reply = act(visit, visit.session)
             except _NO_PLACE as error:
                 return self._notice(_reason(error))
@@ -189,7 +189,7 @@ class Reception:
 
     def _first_of(self, ids: list[str]) -> str:
         """A browser's own session, which opening someone else's link in it does not change."""
-        begun = (id for id in ids if (self.desk.archive.sessions / id / MANIFEST).exists())
+        begun = (id for id in ids if (self.enrolment.archive.sessions / id / MANIFEST).exists())
         return next(begun, ids[0])
 
     def _over(self, link: Link, message: Message, record: Record, words: str) -> Reply:
@@ -203,7 +203,7 @@ class Reception:
         return reply | self._way_back(link, message, record.id)
 
     def _come_back(self, id: str) -> Reply:
-        record = read_record(self.desk.archive.sessions / id)
+        record = read_record(self.enrolment.archive.sessions / id)
         sent = next(event for event in reversed(record.events) if "away" in event.details)
         times = [each.isoformat() for each in record.expected_back or ()]
         return {"notice": sent.details["text"], "back": times}
@@ -226,7 +226,7 @@ class Reception:
             return self._visits.setdefault(id, Visit())
 
     def _record(self, id: str) -> Record | None:
-        return self.desk.archive.read(self.desk.archive.sessions / id)
+        return self.enrolment.archive.read(self.enrolment.archive.sessions / id)
 
     def _was_just_heard(self, record: Record) -> bool:
         own = [event for event in record.events if event.event != "resumed"]
