@@ -56,7 +56,8 @@ def test_a_pilots_tables_agree_with_its_logs_and_say_that_they_are_simulated(pil
     assert all(
         link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)"', page)
     )
-    assert page.count("<img") == 4 + 2 + 4  # charts and projections, targets, participants
+    models = len([*results.glob("publication/*_model.png")])  # of those that can be fitted
+    assert page.count("<img") == 3 + models + 1 + 2 + 4  # then projections, targets, participants
     assert len(list(results.glob("notebooks/*.ipynb"))) == 5
     assert str(piloted) not in page
 

@@ -109,7 +109,7 @@ def test_targets_and_fillers_never_train_their_space(finished):
         photographs = [path for p in fold.people for path in finished.glob(f"faces/{int(p)}-*")]
         assert len(photographs) == 18
         assert not {sha256(path.read_bytes()) for path in photographs} & {*fold.space.trained_on}
-        assert sorted(fold.sexes) == ["f"] + ["m"] * 8
+        assert sorted(fold.sexes) == ["female"] + ["male"] * 8
         assert not any(map(np.array_equal, fold.exposures, fold.lineups))
 
 

@@ -16,7 +16,9 @@ def test_times_are_those_of_the_procedure(experiment2):
     take_part(experiment2, "p1")
     for made in trials(experiment2):
         assert made.minutes * 60 == pytest.approx(40)  # three picks and Stop
-        assert made.delay_minutes * 60 == pytest.approx(330)  # two instructions, a lineup, the sums
+        assert made.delay_minutes * 60 == pytest.approx(
+            340
+        )  # three instructions, a lineup, the sums
         assert (made.exposure_seconds, made.faults) == (15, [])
 
 
@@ -40,7 +42,7 @@ def test_time_away_and_in_the_quit_dialog_is_not_construction_time(experiment2):
 
 
 @pytest.mark.parametrize(
-    ("away", "fault"), [(200, ""), (400, "12.2 minutes after"), (-9, "set back")]
+    ("away", "fault"), [(200, ""), (700, "12.3 minutes after"), (-9, "set back")]
 )
 def test_time_away_before_construction_counts_as_delay(experiment2, away, fault):
     take_part(experiment2, "p1", until=lambda view: view.step == "filler_task")
