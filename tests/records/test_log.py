@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from facerecall.design.logged import Event
 from facerecall.plumbing.errors import UserError
-from facerecall.records.log import Event, LogWriter, create_log, read_log
+from facerecall.records.log import LogWriter, create_log, read_log
 
 EVENTS = [
     Event("t", 0.5, "shown", 1, target="007", details={"text": 'é, "a"\nb', "faces": [[-0.25]]}),

@@ -4,9 +4,9 @@ import statistics
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from facerecall.design.decisions import Decision
+from facerecall.design.logged import Answered, Event
 from facerecall.design.screens import INTERRUPTED
-from facerecall.records.answers import Answered, Decision
-from facerecall.records.log import Event
 from facerecall.settings.models import Exclusions, Timing
 
 

@@ -6,33 +6,16 @@ import json
 import os
 import zlib
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import fields
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from facerecall.design.logged import Event
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
 
 csv.field_size_limit(2**30)  # a grid's weights fill one cell
-
-
-@dataclass(frozen=True)
-class Event:
-    time: str
-    elapsed: float
-    event: str
-    screen: int | None = None
-    step: str = ""
-    label: str = ""
-    target: str = ""
-    trial: int | None = None
-    round: int | None = None
-    response: str = ""
-    position: int | None = None
-    correct: int | None = None
-    seconds: float | None = None
-    details: dict[str, Any] = field(default_factory=dict)
 
 
 class _Floats(dict[str, float]):

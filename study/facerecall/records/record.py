@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from facerecall.design.context import SESSION_FORMAT
+from facerecall.design.decisions import Decision, decisions
+from facerecall.design.logged import Answered, Event, answered
 from facerecall.design.people import Composite, Judge, Participant
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import read_stored, sha256, write_whole
-from facerecall.records.answers import Answered, Decision, answered, decisions
 from facerecall.records.faults import exclusion
-from facerecall.records.log import Event, create_log, read_log
+from facerecall.records.log import create_log, read_log
 from facerecall.records.manifest import Manifest
 from facerecall.records.trials import Construction, Trial, trials
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from facerecall.design.logged import Event
 from facerecall.design.people import Photograph
 from facerecall.design.screens import Face, Screen
-from facerecall.records.log import Event
 
 
 def details_of(screen: Screen, display: Mapping[str, Any]) -> dict[str, Any]:

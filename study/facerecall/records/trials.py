@@ -6,12 +6,12 @@ from itertools import pairwise, takewhile
 from typing import Any
 
 from facerecall.design.construction.answers import Answer
+from facerecall.design.decisions import Decision, decisions
+from facerecall.design.logged import Answered, Event, answered
 from facerecall.design.people import Participant, Target
 from facerecall.design.screens import FACE, INTERRUPTED, RATED
 from facerecall.faces.recipe import Recipe
-from facerecall.records.answers import Answered, Decision, answered, decisions
 from facerecall.records.faults import Fault, effort_faults, timing_faults
-from facerecall.records.log import Event
 from facerecall.settings.factors import Levels
 from facerecall.settings.models import Settings
 

@@ -14,6 +14,7 @@ from typing import Any, Self
 from filelock import BaseFileLock
 
 from facerecall.design.context import Condition
+from facerecall.design.logged import Event
 from facerecall.design.protocol import Run
 from facerecall.design.screens import (
     FACE,
@@ -28,7 +29,7 @@ from facerecall.faces.standardise import Picture
 from facerecall.plumbing.clock import Clock
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
-from facerecall.records.log import Event, LogWriter, set_aside
+from facerecall.records.log import LogWriter, set_aside
 from facerecall.records.manifest import current_versions
 from facerecall.records.materials import Materials
 from facerecall.records.record import END_MARK, LOG, Record, composite_name, period

@@ -10,12 +10,8 @@ from facerecall.analysis.tidy.codebook import COLUMNS, FACTOR
 from facerecall.analysis.tidy.session_rows import Row, answer_rows, left, left_out, session_row
 from facerecall.analysis.tidy.setups import setup_names
 from facerecall.analysis.tidy.snapshot import Snapshot
-from facerecall.analysis.tidy.trial_rows import (
-    construction_rows,
-    lineup_row,
-    memory_rows,
-    trial_names,
-)
+from facerecall.analysis.tidy.trial_rows import construction_rows, memory_rows, trial_names
+from facerecall.design.decisions import lineup_row
 from facerecall.design.people import Judge
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.spreadsheets import write_table

@@ -7,9 +7,9 @@ import numpy as np
 
 from facerecall.analysis.tidy.baselines import Baselines
 from facerecall.analysis.tidy.session_rows import Row, levels_row
-from facerecall.design.people import Target
+from facerecall.design.decisions import lineup_row
+from facerecall.design.logged import Answered
 from facerecall.design.screens import FACE, RATED
-from facerecall.records.answers import Answered, Decision
 from facerecall.records.archive import Archive
 from facerecall.records.record import Record, composite_name
 from facerecall.records.trials import Construction, Move, Trial
@@ -73,24 +73,6 @@ def construction_rows(
         distances = space.distances(pick.faces, made.target.weights)
         yield "choices", _choice(pick, made, distances)
         yield from (("rankings", row) for row in _rankings(pick, distances))
-
-
-def lineup_row(decision: Decision, target: Target) -> Row:
-    right, chosen = decision.target_position, decision.position
-    shown = decision.faces[right - 1]["photograph"] if right else None
-    return {
-        "target_position": right,
-        "position": chosen,
-        "picked": decision.faces[chosen - 1]["person"] if chosen else None,
-        "correct": int(decision.correct),
-        "seconds": decision.seconds,
-        "same_photograph": int(shown == target.exposure.path and not target.video),
-        "lineup_size": len(decision.faces),
-        "sequential": int(decision.is_sequential),
-        "target_present": int(right is not None),
-        "outcome": "nobody" if not chosen else "target" if chosen == right else "filler",
-        "confidence": decision.confidence,
-    }
 
 
 def _construction(archive: Archive, record: Record, made: Construction) -> Row:

@@ -3,13 +3,11 @@
 from facerecall.design.context import Context, Step
 from facerecall.design.screens import Screen
 from facerecall.design.steps.building import construct, practise
-from facerecall.design.steps.identifying import (
-    judge_composite,
-    lineup,
-    mock_lineup,
-    name_composite,
-    rate_likeness,
-)
+from facerecall.design.steps.identification import judge_composite
+from facerecall.design.steps.likeness import rate_likeness
+from facerecall.design.steps.memory import lineup
+from facerecall.design.steps.mock_witness import mock_lineup
+from facerecall.design.steps.naming import name_composite
 from facerecall.design.steps.studying import expose, filler_task, learn, return_visit
 from facerecall.design.steps.talking import (
     ask,

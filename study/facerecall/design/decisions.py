@@ -1,40 +1,13 @@
-"""Screens with their responses, and the decisions about lineups that they add up to."""
+"""The decisions about lineups that a log's responses add up to."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from facerecall.records.log import Event
+from facerecall.design.logged import Answered, Event
+from facerecall.design.people import Target
 
 LINEUPS = ("lineup", "judgement", "mock_lineup")
-
-
-@dataclass(frozen=True)
-class Answered:
-    """A screen and its response."""
-
-    shown: Event
-    """Its first showing: a resumed session shows a screen again."""
-    response: Event
-    seconds: float | None
-    """Unknown if it was shown twice, since a crash records no end to the first showing."""
-
-    @property
-    def number(self) -> int:
-        return self.shown.screen or 0
-
-    @property
-    def faces(self) -> list[Any]:
-        return list(self.shown.details["faces"])
-
-    @property
-    def picked(self) -> Any:
-        return self.faces[(self.response.position or 0) - 1]
-
-    @property
-    def typed(self) -> str:
-        return str(self.response.details.get("typed", "")).strip()
 
 
 @dataclass(frozen=True)
@@ -56,16 +29,6 @@ class Decision:
     @property
     def correct(self) -> bool:
         return self.position == self.target_position
-
-
-def answered(events: Sequence[Event]) -> list[Answered]:
-    shown = {event.screen: event for event in reversed(events) if event.event == "shown"}
-    showings = Counter(event.screen for event in events if event.event == "shown")
-    return [
-        Answered(shown[event.screen], event, event.seconds if showings[event.screen] == 1 else None)
-        for event in events
-        if event.event == "response"
-    ]
 
 
 def decisions(answers: Sequence[Answered]) -> list[Decision]:
@@ -98,3 +61,21 @@ def decisions(answers: Sequence[Answered]) -> list[Decision]:
             )
         )
     return found
+
+
+def lineup_row(decision: Decision, target: Target) -> dict[str, Any]:
+    right, chosen = decision.target_position, decision.position
+    shown = decision.faces[right - 1]["photograph"] if right else None
+    return {
+        "target_position": right,
+        "position": chosen,
+        "picked": decision.faces[chosen - 1]["person"] if chosen else None,
+        "correct": int(decision.correct),
+        "seconds": decision.seconds,
+        "same_photograph": int(shown == target.exposure.path and not target.video),
+        "lineup_size": len(decision.faces),
+        "sequential": int(decision.is_sequential),
+        "target_present": int(right is not None),
+        "outcome": "nobody" if not chosen else "target" if chosen == right else "filler",
+        "confidence": decision.confidence,
+    }
