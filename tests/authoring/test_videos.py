@@ -24,7 +24,7 @@ def test_a_clip_that_was_cut_without_recoding_lasts_as_long_as_it_plays(tmp_path
 @pytest.mark.parametrize("name", ["a.mp4", "a.webm"])
 def test_sound_that_outlasts_the_picture_does_not_count(name, tmp_path):
     ffmpeg(f"{PICTURE.format(2)} -f lavfi -i sine=d=5 -pix_fmt yuv420p", tmp_path / name)
-    assert read_video(tmp_path, name).seconds == 2
+    assert read_video(tmp_path, name).seconds == pytest.approx(2, abs=0.01)
 
 
 @pytest.mark.parametrize(

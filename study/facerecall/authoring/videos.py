@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from facerecall.design.people import Video
 from facerecall.plumbing.errors import UserError
@@ -38,7 +39,7 @@ def read_video(stimuli: Path, name: str) -> Video:
 
 def _length(reader: cv2.VideoCapture) -> float:
     """Of the frames that play. The header also counts frames that were cut off, and the sound."""
-    frames, last = 0, 0.0
+    times = []
     while reader.grab():
-        frames, last = frames + 1, max(last, reader.get(cv2.CAP_PROP_POS_MSEC) / 1000)
-    return last * frames / (frames - 1) if frames > 1 else 0
+        times.append(reader.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+    return max(times) + float(np.median(np.diff(times))) if len(times) > 1 else 0

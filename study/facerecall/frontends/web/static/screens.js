@@ -56,7 +56,8 @@ function video(encoded) {
   const made = make("video", { src, preload: "auto", playsInline: true, disablePictureInPicture: true });
   // If the sound begins before the picture, the first frame would stand still until its time.
   made.requestVideoFrameCallback?.((_, { mediaTime }) => {
-    if (mediaTime > made.currentTime + 0.1) made.currentTime = made.dataset.start = mediaTime;
+    made.dataset.start = mediaTime;
+    if (mediaTime > made.currentTime + 0.1) made.currentTime = mediaTime;
   });
   return made;
 }

@@ -54,11 +54,12 @@ async function start(video, root) {
 
 // The video's own end waits for its sound, which may outlast the picture.
 function pictureEnd(video, seconds) {
+  // A file's own clock need not begin at 0, so both it and ours must have run for that long.
+  const [began, first] = [performance.now(), video.currentTime];
+  const played = () =>
+    Math.min((performance.now() - began) / 1000, video.currentTime - (video.dataset.start ?? first));
   return new Promise((done) => {
-    const check = () =>
-      video.ended || !video.isConnected || video.currentTime - (video.dataset.start ?? 0) >= seconds - 0.024
-        ? done()
-        : setTimeout(check, 8);
+    const check = () => (video.ended || !video.isConnected || played() >= seconds - 0.024 ? done() : setTimeout(check, 8));
     check();
   });
 }
