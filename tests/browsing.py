@@ -13,7 +13,7 @@ TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimation
 
 class Tab:
     def __init__(self, browser, link, *, keyboard=False, name="", **device):
-        self.context = browser.new_context(**device)
+        self.context, self.tools = browser.new_context(**device), None
         self.page, self.keyboard, self.name, self.faults = (
             self.context.new_page(),
             keyboard,
@@ -50,7 +50,7 @@ class Tab:
     def delay(self, seconds):
         """From now on, every reply takes this long."""
         conditions = {"latency": 1000 * seconds, "downloadThroughput": -1, "uploadThroughput": -1}
-        self.tools = self.context.new_cdp_session(self.page)
+        self.tools = self.tools or self.context.new_cdp_session(self.page)
         self.tools.send("Network.enable")
         self.tools.send("Network.emulateNetworkConditions", conditions | {"offline": False})
 

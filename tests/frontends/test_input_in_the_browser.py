@@ -174,3 +174,19 @@ def test_a_video_whose_picture_begins_late_plays_for_its_length(browser, composi
         tab.choose("continue")
         tab.wait()
     assert 1.4 < float(events(composite, ID, "response")[-1]["seconds"]) < 2.4
+
+
+def test_ratings_by_the_space_bar_all_count_and_outlast_a_reload(browser, experiment1):
+    configure(experiment1, name='"johnston"', faces_per_screen=6)
+    take_part(experiment1, ID, until=lambda view: view.step == "construction")
+    with Server(experiment1) as server:
+        (tab := Tab(browser, server.participant, **LAPTOP)).wait()
+        tab.page.focus('[name="rate.5"]')
+        for delay in (0.1, 0.1, 0.1, 1.2, 1.2, 1.2):
+            tab.delay(delay)
+            tab.page.keyboard.press("Space", delay=300)
+        assert "rated" in tab.buttons()
+        tab.page.reload()
+        tab.wait()
+        assert tab.page.locator(".face b").count() == 6
+    assert given(experiment1, ID, "construction") == ["rate.5"] * 6

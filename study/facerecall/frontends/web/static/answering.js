@@ -45,9 +45,12 @@ export function give(choice, position, stays, event) {
     control.classList.add("taken");
     close(root);
   }
+  rule.keep(waiting);
   onAnswer();
   return true;
 }
+
+export const stillWaiting = () => waiting;
 
 export function close(root) {
   root.classList.add("answered");
@@ -73,7 +76,11 @@ export function settle(root) {
 // Whether an answer to this screen was given before it arrived. One that it rules out is refused.
 export function isAnswered(screen) {
   const isIdle = (button) => button.name === waiting[0]?.choice && button.disabled;
-  if (screen.buttons.some(isIdle) && waiting.splice(0)) refuse();
+  if (screen.buttons.some(isIdle)) {
+    waiting.length = 0;
+    rule.keep(waiting);
+    refuse();
+  }
   return waiting.length > 0;
 }
 
@@ -97,5 +104,8 @@ function release() {
 }
 
 addEventListener("pointerdown", (press) => (pressed = { at: press.timeStamp, isDown: press.button === 0 }));
-addEventListener("pointermove", (move) => pressed.isDown && !move.buttons && release());
+addEventListener("pointermove", (move) => pressed.isDown && !pressed.isKey && !move.buttons && release());
+// Space clicks a button only as it comes up again.
+addEventListener("keydown", (key) => key.key === " " && (pressed = { ...pressed, isDown: true, isKey: true }));
+addEventListener("keyup", (key) => key.key === " " && release());
 for (const name of ["pointerup", "pointercancel", "blur"]) addEventListener(name, release);

@@ -112,6 +112,7 @@ function chooseButton(screen, { name, words, on_scale }, event) {
   screen.marks[screen.current] = words;
   const unrated = screen.faces.map((_, index) => index + 1).filter((at) => !screen.marks[at]);
   screen.current = unrated.find((at) => at > screen.current) ?? unrated[0] ?? screen.current;
+  if (!unrated.length) event.target.closest("section").querySelector('[name="rated"]').disabled = false;
   markFaces(event.target.closest("section"), screen);
 }
 

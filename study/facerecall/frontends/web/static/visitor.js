@@ -1,6 +1,6 @@
 // A participant's or a judge's page: show what the server sends, time it, and send the answer.
 
-import { close, isAnswered, nextAnswer, released, settle, useRule } from "./answering.js";
+import { close, isAnswered, nextAnswer, released, settle, stillWaiting, useRule } from "./answering.js";
 import { make } from "./elements.js";
 import { hasBrokenPanelId, send, stored } from "./connection.js";
 import { DRAFT, draw, fit } from "./screens.js";
@@ -11,6 +11,7 @@ const tooSmall = document.querySelector("#too-small");
 let words = {};
 let least = [0, 0];
 let previous = {}; // the last answer
+let sending = null; // it again, as it was sent, while the same things are on view
 
 const event = (target, name) =>
   new Promise((done) => target.addEventListener(name, done, { once: true }));
@@ -105,6 +106,7 @@ async function present(screen) {
     await visible();
     await frame();
     const appeared = settle(root);
+    sending = stored(UNSENT, null);
     show(root, screen.kind === "panel" || Object.keys(screen.marks ?? {}).length > 0);
     isPlaying = video && (await start(video, root));
     video?.classList.add("playing");
@@ -148,19 +150,31 @@ function comeBack(text, [earliest, latest]) {
   finish(`${text}\n\n${when.replace("{latest}", at(latest, 0))}`);
 }
 
+// The answer that is on its way, and those that wait behind it, outlast a reload.
+function keep(waiting) {
+  if (!sending) return;
+  const later = waiting.map(({ choice, position, now }, at) => {
+    const seconds = Math.max(0, now - (waiting[at - 1] ?? previous).now) / 1000;
+    return { token: sending.token + at + 1, choice, position, seconds };
+  });
+  stored(UNSENT, [sending, ...later]);
+}
+
 async function answer(response) {
-  stored(UNSENT, response);
+  sending = response;
+  keep(stillWaiting());
   stored(DRAFT, null);
   const reply = await send("answer", response);
-  stored(UNSENT, null);
+  if (!stillWaiting().length) stored(UNSENT, null);
   return reply;
 }
 
 async function run() {
-  if (stored(UNSENT)) await answer(stored(UNSENT));
+  for (const response of [stored(UNSENT) ?? []].flat()) await send("answer", response);
+  stored(UNSENT, null);
   let reply = await send("open", {});
   words = reply.words ?? {};
-  useRule({ ...reply.rule, too_soon: words.too_soon });
+  useRule({ ...reply.rule, too_soon: words.too_soon, keep });
   tooSmall.textContent = words.online_too_small;
   document.querySelector("#waiting").textContent = words.online_waiting;
   least = reply.least_window ?? least;
