@@ -81,3 +81,10 @@ def test_someone_who_saw_no_whole_exposure_is_not_asked_to_come_back(delayed):
     views = take_part(delayed, "p1", answer=in_another_tab).views
     assert {view.step for view in views} == {"consent", "questionnaire", "instruction", "exposure"}
     assert "no valid trial" in facerecall("status", delayed)
+
+
+def test_a_face_that_was_rated_low_just_before_stop_is_no_pick(experiment1):
+    configure(experiment1, name='"johnston"', faces_per_screen=3)
+    take_part(experiment1, "p1", until=lambda view: view.step == "construction")
+    take_part(experiment1, "p1", answer=scripted([*["rate.2"] * 3, "rated", "rate.1", "stop", 1]))
+    assert open_results(experiment1).constructions.loc[0, "choices"] == 1

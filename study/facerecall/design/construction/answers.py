@@ -31,6 +31,10 @@ class Picking:
     def begun(self) -> bool:
         return bool(self._picks)
 
+    @property
+    def has_a_pick(self) -> bool:
+        return self.begun
+
     def so_far(self) -> Answer:
         return Answer(self._picks, is_partial=True)
 
@@ -65,6 +69,11 @@ class Rating:
     @property
     def begun(self) -> bool:
         return any(self._ratings)
+
+    @property
+    def has_a_pick(self) -> bool:
+        """The best of a few ratings may be a face that was not liked at all."""
+        return max(self._ratings) > len(self._scale) / 2
 
     def so_far(self) -> Answer:
         return Answer(ratings=self._ratings, is_partial=True)

@@ -148,7 +148,7 @@ class _Construction:
         )
         while True:
             toolbar = self._toolbar()
-            stop_counts = clicks.begun and self.study.format >= 3
+            stop_counts = clicks.has_a_pick and self.study.format >= 3
             if clicks.begun:
                 held = toolbar.buttons.keys() - {"enlarge", "stop"}
                 toolbar = replace(toolbar, disabled=toolbar.disabled | held)
