@@ -16,6 +16,7 @@ NAMINGS = {
         "Rafd090_{n:02}_Caucasian_female_happy_frontal.png",
     ),
 }
+KINDS = {"Chicago": {"n", "hc"}, "Karolinska": {"nes", "has"}, "Radboud": {"neutral", "happy"}}
 
 
 def init(study, folder, *more, code=0):
@@ -48,9 +49,9 @@ def test_names_that_double_everyone_stop_init_with_a_draft_to_correct(naming, ow
     people = {}
     for row in rows(own_folder / "faces_draft.csv"):
         people.setdefault(row["person"], []).append(truth[row["photograph"]])
-    assert sum(len(own) == 2 and own[0] == own[1] for own in people.values()) >= 30
+    assert sum(len(own) == 2 and own[0] == own[1] for own in people.values()) >= 32
     kinds = {row["kind"] for row in rows(own_folder / "faces_draft.csv")}
-    assert kinds == ({"neutral", "happy"} if naming == "Radboud" else {""})
+    assert kinds == KINDS[naming]
 
 
 def test_a_draft_is_never_overwritten_and_once_saved_it_makes_the_study(own_folder, tmp_path):
@@ -90,6 +91,8 @@ def test_a_second_shot_under_another_number_gets_no_role_until_it_is_cleared(orl
     lines = [line + "img_0077" * ("IMG_0005" in line) for line in lines]
     table.write_text("\n".join(lines), encoding="utf-8")
     facerecall("rebuild", study)
+    replace_in(table, ",img_0077", ",")
+    assert "both have a part" in facerecall("rebuild", study, code=1)
 
     both = ("--target", "IMG_0077", "--target", "IMG_0005")
     assert "both have a part" in init(tmp_path / "other", folder, *both, code=1)

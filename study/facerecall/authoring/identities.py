@@ -10,7 +10,7 @@ from PIL import Image
 
 from facerecall.authoring.prepared import REBUILD
 from facerecall.faces.catalogue import by_person, person_key, write_catalogue
-from facerecall.faces.file_names import kind_named
+from facerecall.faces.file_names import kinds_named
 from facerecall.faces.photographs import png_bytes
 from facerecall.faces.sets import FaceSet
 from facerecall.faces.sheets import sheet_of_groups
@@ -118,7 +118,9 @@ def _stop_if_names_are_wrong(resemblance: Resemblance, doubled: int, source: Fac
     raise UserError(
         f"{source.folder}: {why}. Going by the faces, there are {len(groups)} people. "
         f"{draft} says who seems to be who, and {draft.with_suffix('.pdf').name} shows them. "
-        "Correct the person column, save the table as faces.csv, and run the command again."
+        "Correct the person column. Under kind, say which photographs are neutral, smiling and so "
+        "on, since a lineup must not mix them. Fill in sex, save the table as faces.csv, and run "
+        "the command again."
     )
 
 
@@ -126,12 +128,15 @@ def _write_draft(folder: Path, groups: Sequence[Sequence[Surveyed]]) -> Path:
     """It never replaces an earlier draft, which may have been half corrected."""
     names = (f"faces_draft_{n}.csv" if n > 1 else "faces_draft.csv" for n in count(1))
     path = next(folder / name for name in names if not (folder / name).exists())
-    taken, named = set[str](), []
+    taken, named, faces = set[str](), [], [face for group in groups for face in group]
+    kinds = dict(zip(faces, kinds_named([face.path.stem for face in faces]), strict=True))
     for group in groups:
         first = group[0].entry.person
         options = (f"{first} ({n})" if n > 1 else first for n in count(1))
         taken.add(person_key(person := next(n for n in options if person_key(n) not in taken)))
-        named.append([_renamed(face, person, folder) for face in group])
+        named.append(
+            [_renamed(face, person, face.entry.kind or kinds[face], folder) for face in group]
+        )
     inside = [face for group in named for face in group if face.path.is_relative_to(folder)]
     write_catalogue(path, [face.entry for face in inside])
     # A PDF, since a PNG in this folder would be taken for one more photograph.
@@ -144,9 +149,8 @@ def _write_draft(folder: Path, groups: Sequence[Sequence[Surveyed]]) -> Path:
     return path
 
 
-def _renamed(face: Surveyed, person: str, folder: Path) -> Surveyed:
+def _renamed(face: Surveyed, person: str, kind: str, folder: Path) -> Surveyed:
     path = face.path.relative_to(folder) if face.path.is_relative_to(folder) else face.path
-    kind = face.entry.kind or kind_named(path.stem)
     return replace(
         face, entry=replace(face.entry, photograph=path.as_posix(), person=person, kind=kind)
     )

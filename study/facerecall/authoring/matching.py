@@ -22,7 +22,8 @@ _ANOTHER_SEX = 10 * MISMATCH
 _MOST_FOR_A_FEATURE = 9.0
 _SHAVEN, _FULL = 0.30, 0.42  # the bulk of a shaven head, and of one with short hair
 _COLOUR_WEIGHTS = np.array([1, 2, 2])  # hue varies less than lightness, and is noticed as much
-_NEARLY_SAME = 0.8  # of the score at which two faces may be one person
+# Of the score at which two faces may be one person: for a target, and for a target's own filler.
+_DOUBTFUL, _TOO_CLOSE = 0.8, 0.6
 _ROOM_FOR_HAIR = (1.2, 1.2, 2.0)  # as `room` measures it
 _TIGHT = 0.75  # of that, or of the set's usual room if that is less
 
@@ -47,16 +48,16 @@ def match(people: Sequence[Sequence[Surveyed]]) -> Matching:
     ]
     resemblance, is_tight = Resemblance([f for own in people for f in own]), _is_tight(people)
     # The matcher misses some second photographs, so even a faint doubt counts against a role.
-    is_close = resemblance.between_people > _NEARLY_SAME * resemblance.same
+    closeness = resemblance.between_people / resemblance.same
     is_mixed = np.isin([*resemblance.people], [*resemblance.unlike_themselves()])
     costs = (
         _attribute_costs(descriptions)
         + _looks_costs(looks)
         + _likeness_costs([face.crop for face in best])
         + _likeness_costs([face.head for face in best])
-        + MISMATCH / 2 * (is_close | is_tight)
+        + MISMATCH / 2 * ((closeness > _TOO_CLOSE) | is_tight)
     )
-    return Matching(descriptions, costs, is_close.any(axis=1) | is_tight | is_mixed)
+    return Matching(descriptions, costs, (closeness.max(axis=1) > _DOUBTFUL) | is_tight | is_mixed)
 
 
 def description(rows: Sequence[Entry]) -> dict[str, str]:

@@ -23,6 +23,7 @@ class Measured(Frozen):
     """A target's projection into the face space."""
     person: str = ""
     """The name under which its face was compared with the others. Formats 1 and 2 have none."""
+    differs_from: tuple[str, ...] = ()
 
 
 class Prepared(Frozen):

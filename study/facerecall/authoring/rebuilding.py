@@ -54,8 +54,12 @@ def _never_compared(folder: Path, faces: Sequence[Surveyed]) -> list[Surveyed]:
         measured = read_prepared(folder / "stimuli").photographs.values()
     except UserError:
         return [*faces]
-    known = {(each.sha256, person_key(each.person)) for each in measured}
-    return [face for face in faces if (face.sha256, person_key(face.entry.person)) not in known]
+    known = {(each.sha256, person_key(each.person), each.differs_from) for each in measured}
+    return [
+        face
+        for face in faces
+        if (face.sha256, person_key(face.entry.person), face.entry.differs_from) not in known
+    ]
 
 
 def build(folder: Path, faces: Sequence[Surveyed]) -> Study:

@@ -70,6 +70,10 @@ def init(
     _describe(study)
     if (folder / PAIRS_SHEET).exists():
         say(f"{folder / PAIRS_SHEET} shows the pairs that may be one person.")
+        say(
+            "One of each pair is unused. To use them, correct stimuli/faces.csv as said above, "
+            f"give them a role there, and run: {command('rebuild', folder)}"
+        )
     say(f"Then pilot it: {command('simulate', folder)}")
 
 

@@ -45,9 +45,15 @@ def infer_entries(folder: Path, photographs: list[str]) -> list[Entry]:
     ]
 
 
-def kind_named(stem: str) -> str:
-    """The expression that is a word of a file's name, if one is."""
-    return next(filter(EXPRESSION.fullmatch, re.findall(r"[a-z]+", stem.casefold())), "")
+def kinds_named(stems: list[str]) -> list[str]:
+    """For a draft: an expression in each name, or else its last letters, if there are few such."""
+    words = [re.findall(r"[a-z]+", stem.casefold()) or [""] for stem in stems]
+    endings = [own[-1] * stem[-1:].isalpha() for stem, own in zip(stems, words, strict=True)]
+    are_kinds = 1 < len(set(endings)) <= 2 * _MOST_KINDS
+    return [
+        next(filter(EXPRESSION.fullmatch, own), ending * are_kinds)
+        for own, ending in zip(words, endings, strict=True)
+    ]
 
 
 def _split_names(stems: list[str]) -> list[tuple[str, str]]:

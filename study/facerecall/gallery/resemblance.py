@@ -87,7 +87,16 @@ class Resemblance:
         for own in self.people.values() if by_names_too else ():
             gaps[np.ix_(own, own)] = 0
         tree = linkage(squareform(gaps, checks=False), "average")
+        numbers = fcluster(tree, self.same, "distance")
+        alone = np.flatnonzero(np.bincount(numbers)[numbers] == 1)
+        if 1 < len(alone) < len(numbers) / 4:
+            # Where most have several photographs, two that are left over are likely to be a pair.
+            scores = self.scores[np.ix_(alone, alone)] * (1 - np.eye(len(alone)))
+            best = scores.argmax(axis=1)
+            for one, other in enumerate(best):
+                if best[other] == one and scores[one, other] > _UNLIKE:
+                    numbers[alone[other]] = numbers[alone[one]]
         groups: dict[int, list[Surveyed]] = {}
-        for face, group in zip(self.faces, fcluster(tree, self.same, "distance"), strict=True):
+        for face, group in zip(self.faces, numbers, strict=True):
             groups.setdefault(group, []).append(face)
         return [*groups.values()]
