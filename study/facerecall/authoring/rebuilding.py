@@ -98,7 +98,11 @@ def _fit(model: Model, faces: Sequence[Surveyed], stimuli: Path) -> tuple[Prepar
             else ()
         )
         measured[face.entry.photograph] = Measured(
-            sha256=face.sha256, landmarks=face.landmarks, weights=weights, person=face.entry.person
+            sha256=face.sha256,
+            landmarks=face.landmarks,
+            weights=weights,
+            person=face.entry.person,
+            differs_from=face.entry.differs_from,
         )
     return Prepared(space_sha256=sha256(content), photographs=measured), content
 
