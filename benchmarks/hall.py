@@ -133,7 +133,7 @@ def run(name, pristine, count, *, building=0, kill_after=0):
         lost += (Counter(judge.acknowledged) - logged).total()
         doubled += (logged - Counter(judge.acknowledged)).total()
     people = [each.manifest.person for each in records if each.counts]
-    quotas = Counter(person.participant for person in people if person.role == "judge")
+    quotas = Counter(c.id for person in people if person.role == "judge" for c in person.composites)
     waits = [wait for judge in judges for _, wait in judge.waits]
     return {
         "run": name,

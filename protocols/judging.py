@@ -7,10 +7,8 @@ from facerecall.design.steps import (
     ask,
     goodbye,
     instruct,
-    judge_composite,
-    name_composite,
+    judging_tasks,
     questionnaire,
-    rate_likeness,
 )
 
 
@@ -21,14 +19,9 @@ def procedure(study: Context, judge: Judge) -> Procedure:
         return goodbye(study, "cannot_judge")
     yield from instruct(study, "judge_welcome" if judging.is_as_in_thesis else "judge_tasks")
 
-    # One participant's composites, with their order and the targets' positions counterbalanced.
-    # Each task shows more of the target than the one before, so keep them in this order.
-    tasks = {"naming": name_composite, "lineup": judge_composite, "likeness": rate_likeness}
-    for name, task in tasks.items():
-        for composite in judge.composites:
-            trial = study.during(composite.target)
-            if name in trial.settings.judging.tasks:
-                yield from task(trial, composite)
+    # The tasks that study.toml names, with the composites' order and the targets' positions
+    # counterbalanced.
+    yield from judging_tasks(study, judge)
 
     if "naming" not in judging.tasks:  # which needs judges who know the targets
         famous = any(target.famous for target in judge.targets)

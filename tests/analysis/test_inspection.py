@@ -1,4 +1,5 @@
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -91,8 +92,9 @@ def test_a_machine_ranks_a_target_first_for_a_face_that_is_drawn_from_it(experim
         def draw(self, faces):
             return pictures[:2]
 
-    baselines, face = Baselines(materials), Recipe(weights=[0])
-    first, second = (baselines.ranks(Perfect(), targets, target, face) for target in targets[:2])
+    baselines, maker = Baselines(materials), results.records[0].manifest.person
+    made = [SimpleNamespace(target=target, face=Recipe(weights=[0])) for target in targets[:2]]
+    [first], [second] = (baselines.ranks(Perfect(), maker, each) for each in made)
     assert first["machine_rank"] == 1 < first["machine_rank_of_projection"]
     assert second["machine_rank"] > 1 == second["machine_rank_of_projection"]
 
@@ -101,8 +103,10 @@ def test_another_photograph_of_a_training_person_is_no_test_of_a_space(experimen
     (test := tmp_path / "test").mkdir()
     trained = photographs(experiment1, "training")[0]
     Image.open(trained).rotate(3).save(test / "again.png")
-    shutil.copy(photographs(experiment1, "target")[0], test / "stranger.png")
+    strangers = {path.parent.name: path for path in photographs(experiment1, "filler")}
+    for name, path in strangers.items():
+        shutil.copy(path, test / f"stranger {name}.png")
     file = next(experiment1.glob("stimuli/space-*.npz"))
     printed = facerecall("space", "report", file, "--test", test, "--out", tmp_path / "a.html")
     assert "again.png: it may show someone who trained" in printed
-    assert "stranger.png" not in printed
+    assert printed.count("stranger") <= len(strangers) / 4

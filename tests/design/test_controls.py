@@ -232,16 +232,20 @@ def test_hair_comes_only_from_training_people_and_is_sorted_by_likeness(pristine
     for style in (0, 5):
         donor = Recipe(weights=grey_space.population.weights[grey_space.hair.donors[style]])
         assert grey_space.hair_by_likeness(donor)[0] == style
-    lightness = {
-        name: np.median(
-            [
-                np.asarray(grey_space.draw([donor.styled(hair=s)])[0].image)[14:22, 24:72].mean()
-                for s in styles
-            ]
-        )
-        for name, styles in grey_space.hair.by_colour().items()
-    }
-    assert lightness["black"] < lightness["brown"] < lightness["fair"]
+
+
+def test_hair_is_filed_by_how_light_it_is(colour_space):
+    face = Recipe(weights=(0,) * colour_space.dimensions)
+
+    def lightness(style):
+        crown = np.asarray(colour_space.draw([face.styled(hair=style)])[0].image)[:60, 50:140]
+        return np.quantile(crown, 0.2)
+
+    black, brown, fair = (
+        np.median([*map(lightness, colour_space.hair.by_colour()[name])])
+        for name in ("black", "brown", "fair")
+    )
+    assert black < brown < fair
 
 
 def test_hidden_outer_features_return_for_the_best_choice(composite):

@@ -7,10 +7,8 @@ from hypothesis import strategies as st
 
 from facerecall.authoring.loading import load_study
 from facerecall.design.assignment import assign_judge, assign_participant
-from facerecall.design.counterbalance import arrange_composites, arrange_targets, orders
+from facerecall.design.counterbalance import orders
 from facerecall.design.people import Composite
-from facerecall.faces.recipe import Recipe
-from facerecall.settings.models import LineupSettings
 
 
 @pytest.fixture(scope="module")
@@ -66,43 +64,14 @@ def test_memory_lineups_move_the_target_and_use_positions_evenly(two, people):
 
 @given(judges=st.integers(1, 60), slot=st.integers(0, 20))
 def test_one_participants_judges_get_orders_and_positions_evenly(three, judges, slot):
-    participant = assign_participant(three, "p", slot)
     made = [
-        Composite(trial=n, target=target, face=Recipe(weights=()))
+        Composite(id=str(n), trial=n, target=target, space_sha256="")
         for n, target in enumerate(three.targets)
     ]
-    given_to = [
-        assign_judge(three.settings, "j", number, participant, made).composites
-        for number in range(judges)
-    ]
+    given_to = [assign_judge(three, "j", number, slot, made).composites for number in range(judges)]
     assert spread([tuple(each.trial for each in one) for one in given_to], 6) <= 1
     for trial in range(3):
         assert (
             spread([c.target.positions for one in given_to for c in one if c.trial == trial], 7)
             <= 1
         )
-
-
-@given(people=st.integers(2, 80), size=st.integers(2, 13))
-def test_absence_is_even_and_so_are_the_present_targets_positions(two, people, size):
-    lineups = [LineupSettings(lineup_size=size, target_absent=True)] * 2
-    given_to = [arrange_targets(turn, two.targets, lineups)[0] for turn in range(people)]
-    own = [t for each in given_to for t in each if t.person == two.targets[0].person]
-    assert spread([t.positions[0] for t in own if not t.absent], size) <= 1
-    assert spread([t.absent for t in own], 2) <= 1
-    assert all(1 <= t.positions[1] <= size and len({*t.positions}) == 2 for t in own)
-    trials = [(t.person, place, t.absent) for each in given_to for place, t in enumerate(each)]
-    assert spread(trials, 8) <= 1
-
-
-def test_judges_have_absence_crossed_with_order_and_each_level_has_both_kinds(two):
-    lineups = [LineupSettings(target_absent=True)] * 4
-    made = [
-        Composite(trial=n, target=t, face=Recipe(weights=())) for n, t in enumerate(two.targets)
-    ]
-    judges = [arrange_composites(slot, 5, made, lineups) for slot in range(4)]
-    assert (
-        len({(c.trial, place, c.target.absent) for j in judges for place, c in enumerate(j)}) == 8
-    )
-    four = [two.targets[0].model_copy(update={"levels": {"x": level}}) for level in "abab"]
-    assert len({(t.levels["x"], t.absent) for t in arrange_targets(0, four, lineups)[0]}) == 4

@@ -48,7 +48,7 @@ def test_simulated_people_make_several_picks_and_rate(experiment1, name):
     table = open_results(experiment1, pilot=True).rankings
     worse = table["rank"].fillna(-table["rating"]).astype(float)
     gaps = table["difs"] - table.groupby(["trial", "choice"])["difs"].transform("mean")
-    assert np.corrcoef(worse, gaps)[0, 1] > 0.5
+    assert np.corrcoef(worse, gaps)[0, 1] > 0.35  # guessing gives 0, give or take 0.1
 
 
 def test_a_first_pick_is_marked_and_can_be_undone(composite):

@@ -67,7 +67,11 @@ def test_each_trial_runs_in_its_condition_and_every_table_says_which(experiment2
     ]
     assert made["setup"].nunique() == 1
     for name, table in results.tables.items():
-        assert "factor_engine" in table or name in ("mean_face", "mock_witnesses")
+        assert "factor_engine" in table or name in (
+            "mean_face",
+            "mock_witnesses",
+            "photograph_naming",
+        )
     assert {*results.judgements["factor_exposure"]} == {"brief", "long"}
     assert results.tables["sessions"]["factor_engine"].value_counts().tolist() == [2, 2]
 

@@ -187,9 +187,9 @@ def test_naming_codes_that_are_only_in_a_workbook_are_not_passed_over(tmp_path):
         Archive(tmp_path, pilot=False),
         [("target", "answer", "correct"), (7, "Ada", 1)],
     )
-    Codes(archive).add([("007", "Ada")])
+    Codes(archive.folder).add([("007", "Ada", None)])
     save_workbook(archive.folder / "naming_codes.xlsx", *table)
     with pytest.raises(UserError, match=r"codes that naming_codes\.csv lacks"):
-        Codes(archive)
+        Codes(archive.folder)
     replace_in(archive.folder / "naming_codes.csv", "Ada,", "Ada,1")
-    assert [*Codes(archive).codes.values()] == [1]
+    assert [*Codes(archive.folder).codes.values()] == [1]

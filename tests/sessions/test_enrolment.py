@@ -2,10 +2,12 @@ import json
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
+from facerecall.analysis.results import open_results
 from facerecall.design.screens import Response
 from facerecall.plumbing.errors import UserError
 from facerecall.sessions.enrolment import Enrolment
@@ -60,7 +62,10 @@ def test_judging_waits_for_a_finished_participant(experiment1):
 
 def test_judges_go_where_judgements_are_fewest(experiment1):
     def next_judge(**options):
-        return take_part(experiment1, None, "judge", **options).person
+        judge = take_part(experiment1, None, "judge", **options).person
+        makers = (record for record in open_results(experiment1).records if record.made)
+        maker = next(record.id for record in makers if judge.composites[0].id in record.made)
+        return SimpleNamespace(id=judge.id, slot=judge.slot, participant=maker)
 
     take_part(experiment1, "p1")
     assert [next_judge().participant for _ in range(2)] == ["p1", "p1"]

@@ -7,6 +7,7 @@ import nbformat
 import pytest
 
 from facerecall.design.screens import Response
+from facerecall.records.record import read_record
 from facerecall.sessions.enrolment import Enrolment
 from serving import Server, Visitor
 from support import facerecall, report, rows, set_in, take_part, usual
@@ -49,14 +50,20 @@ def test_a_participant_leaves_no_trace_and_everyone_else_stays(study, monkeypatc
     )
     (study / "my notes.txt").write_text(f"{ID} came late")
     before = traces(study, ID, WORDS)
-    assert {"analysis/2_construction.ipynb", "results/paper/batch-1/key.json"} < {*before}
+    assert "analysis/2_construction.ipynb" in before
+    weights = [
+        str(each.weights[:3])[1:-1].replace(" ", "")
+        for each in read_record(study / "results/sessions" / ID).composites.values()
+    ]
+    assert len(traces(study / "results/materials", *weights)) == 2
 
     monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
-    assert "the 2 sessions of those who judged" in facerecall("withdraw", study, ID, code=1)
+    assert "all judgements of these composites" in facerecall("withdraw", study, ID, code=1)
     assert traces(study, ID, WORDS) == before
     monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
     assert "my notes.txt holds the same text" in facerecall("withdraw", study, ID)
     assert traces(study, ID, WORDS) == ["my notes.txt"]
+    assert not traces(study, *weights, *(each.replace(",", ", ") for each in weights))
     assert len([*study.glob("results/**/composite*.png")]) == 2
     assert not [*study.glob("results/**/*.pdf")]
     nbformat.validate(nbformat.read(study / "analysis/2_construction.ipynb", 4))

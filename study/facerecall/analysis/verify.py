@@ -19,7 +19,7 @@ from facerecall.records.manifest import current_versions
 from facerecall.records.materials import MUGSHOTS
 from facerecall.records.record import LOG, Record, composite_name
 from facerecall.records.trials import moves
-from facerecall.search import create_engine
+from facerecall.search import ENGINES, create_engine
 
 _GREY_LEVELS_OFF = 3
 _WEIGHTS_OFF = 2e-4
@@ -64,6 +64,14 @@ def verify(archive: Archive) -> Verdict:
                     verdict.notes.append(
                         f"{log}: its engine is the study's own, and was not rerun."
                     )
+            elif (
+                any(
+                    c.settings.engine.name not in ENGINES
+                    for c in (record.manifest.at({}), *record.manifest.conditions)
+                )
+                and record.constructions
+            ):
+                verdict.notes.append(f"{log}: this release lacks its engine, which was not rerun.")
             elif any(
                 versions[n] != current_versions()[n] for n in _ENGINE_PACKAGES if n in versions
             ):
@@ -99,7 +107,7 @@ def _inconsistencies(record: Record) -> Iterator[str]:
             ):
                 yield f"line {line} is scored wrongly"
             right = faces[answer - 1].get("person", "") if isinstance(answer, int) else event.target
-            if person_key(right) != person_key(event.target):
+            if right and event.target and person_key(right) != person_key(event.target):
                 yield f"line {line} answers a lineup that lacks its target"
             expected, shown = expected + 1, None
     for line, (earlier, later) in enumerate(pairwise(record.events), 3):
@@ -113,12 +121,15 @@ def _composite_mismatches(record: Record, archive: Archive) -> Iterator[str]:
     for path in record.folder.glob("composite-*.png"):
         if path.name not in begun and re.fullmatch(r"composite-\d+", path.stem):
             yield f"it ends before the construction of {path.name}, so it has been cut short"
-    if isinstance(person, Judge):
-        given = {composite.trial: composite.face.to_json() for composite in person.composites}
-        for shown in (answer.shown for answer in record.answers if answer.shown.trial):
-            face = given.get(shown.trial or 0)
-            if shown.details.get("reference") != (None if shown.step == "mock_lineup" else face):
+    if isinstance(person, Judge) and person.kind == "composites":
+        given = {composite.trial: {"composite": composite.id} for composite in person.composites}
+        for shown in (answer.shown for answer in record.answers):
+            reference = shown.details.get("reference", {})
+            if "composite" in reference and given.get(shown.trial or 0, reference) != reference:
                 yield f"screen {shown.screen} does not show the composite that this judge was given"
+    for id, trial in record.made.items():
+        if archive.materials.composite(id) not in (None, record.composites[trial]):
+            yield f"the judges' copy of composite {id} in results/materials is not its own"
     for each in record.constructions:
         space = archive.materials.space(record.manifest.at(each.target.levels).space_sha256)
         name = composite_name(each.trial)

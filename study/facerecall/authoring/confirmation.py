@@ -7,16 +7,12 @@ from datetime import date
 from facerecall.authoring.matching import description
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import by_person, person_key
-from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.errors import NoPlaceError
 from facerecall.plumbing.files import sha256
 from facerecall.plumbing.spreadsheets import append_row, read_table
 
 CONFIRMED = "stimuli/confirmed_lineups.csv"
 _COLUMNS = ("target", "fillers", "date", "photographs")
-
-
-class UnconfirmedError(UserError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -45,11 +41,12 @@ def refuse_unconfirmed(study: Study) -> None:
         if any(lineup.lacks_sex for lineup in lineups)
         else ("gives more than one sex for", "get other fillers with")
     )
-    raise UnconfirmedError(
+    raise NoPlaceError(
+        "not_ready",
         f"{study.folder / CATALOGUE}: it {why} the lineups of {whose}, so a target could stand "
         f"out. You can pilot the study, but no new person can begin. Either {remedy} facerecall "
         "rebuild --recast on the study's folder, or look at stimuli/lineups.png and, if nobody "
-        "stands out, run facerecall confirm on that folder."
+        "stands out, run facerecall confirm on that folder.",
     )
 
 

@@ -1,7 +1,6 @@
 """Loading a study's folder, and finding everything in it that would spoil a session."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from facerecall.authoring.rehearsal import rehearse
 from facerecall.authoring.roles import role_conflicts, too_few_training
 from facerecall.authoring.targets import Lineups
 from facerecall.authoring.videos import read_video
-from facerecall.design.counterbalance import cycle
 from facerecall.design.engines import engine_class, read_engine, try_out
 from facerecall.design.people import Photograph, Target
 from facerecall.design.protocol import read_script
@@ -22,10 +20,10 @@ from facerecall.design.study import CATALOGUE, DEMONSTRATION, MOCK_PROTOCOL, Stu
 from facerecall.faces.catalogue import Entry, read_catalogue
 from facerecall.faces.landmarks import read_tem, tem_beside
 from facerecall.faces.space import FaceSpace
-from facerecall.plumbing.errors import UserError, suggest
+from facerecall.plumbing.errors import UserError, collected, suggest
 from facerecall.plumbing.files import sha256
 from facerecall.search import ENGINES
-from facerecall.settings.factors import cells, every_condition, key, label
+from facerecall.settings.factors import every_condition, key, label
 from facerecall.settings.models import APPEARANCE_CONTROLS, Settings
 from facerecall.settings.study_toml import SettingsError, read_settings
 from facerecall.settings.toml_files import explain
@@ -35,7 +33,7 @@ def load_study(folder: Path) -> Study:
     """The study, or a UserError with all of its problems at once."""
     problems: list[str] = []
     settings = mock = None
-    with _collected(problems):
+    with collected(problems):
         try:
             settings = read_settings(folder / "study.toml")
         except SettingsError as error:
@@ -47,7 +45,7 @@ def load_study(folder: Path) -> Study:
     if not (settings and (base := loader.condition(settings))):
         raise UserError(*dict.fromkeys(problems))
     conditions = {key({}): base}
-    with _collected(problems):
+    with collected(problems):
         for cell, own in every_condition(settings).items():
             known = len(problems)
             if condition := base if own is settings else loader.condition(own):
@@ -59,15 +57,22 @@ def load_study(folder: Path) -> Study:
                 if each not in problems[:known]
             ]
     if settings.judging.mock_witnesses:
-        with _collected(problems):
+        with collected(problems):
             mock = read_script(folder, MOCK_PROTOCOL)
-    even = len(cells(settings.between)) * (cycle(len(settings.targets)) if settings.within else 1)
-    if settings.participants % even:
-        loader.notes.append(f"To balance the conditions, make participants a multiple of {even}.")
+    if (
+        settings.between or settings.within or settings.targets_per_participant
+    ) and settings.planned_participants % settings.one_round:
+        loader.notes.append(
+            f"To balance the conditions, make participants a multiple of {settings.one_round}."
+        )
     notes = (*dict.fromkeys(loader.notes), *[DEMONSTRATION] * settings.demonstration)
     study = Study(folder, conditions, loader.practice, loader.entries, mock, notes)
-    if not (problems and (settings.between or settings.within)):
-        problems += rehearse(study)
+    if not (
+        problems
+        and (settings.between or settings.within or len(base.targets) < len(settings.targets))
+    ):
+        study, faults = rehearse(study)
+        problems += faults
     if problems:
         raise UserError(*dict.fromkeys(problems))
     return study
@@ -84,10 +89,10 @@ class _Loader:
         self._video = cache(lambda name: read_video(stimuli, name))
         self._spaces: dict[str, FaceSpace] = {}
         self._prepared = space = None
-        with _collected(problems):
+        with collected(problems):
             self.entries = entries = read_catalogue(folder / CATALOGUE)
             problems += role_conflicts(entries, CATALOGUE) + too_few_training(entries, CATALOGUE)
-        with _collected(problems):
+        with collected(problems):
             self._prepared = read_prepared(stimuli)
             space = self._space(self._prepared)
         if self.entries and self._prepared:
@@ -97,13 +102,13 @@ class _Loader:
         """None if its problems leave nothing to rehearse."""
         folder, problems, scripts = self._folder, self._problems, []
         for path in (settings.protocol, settings.judging.protocol):
-            with _collected(problems):
+            with collected(problems):
                 scripts.append(read_script(folder, path))
         if not self._prepared:
             return None
         prepared = self._prepared.others.get(settings.face_model, self._prepared)
         space = engine = mugshots = mugshot_path = None
-        with _collected(problems):
+        with collected(problems):
             space = self._space(prepared)
             engine = _checked_engine(folder, settings, space)
         targets = self._targets(settings, prepared) if self.entries else ()
@@ -118,7 +123,7 @@ class _Loader:
             for name in settings.engine.idle(engine_class(settings.engine.name, engine))
         ]
         if settings.controls.mugshots and not problems:
-            with _collected(problems):
+            with collected(problems):
                 mugshot_path = gallery_file(folder, settings.controls, self.entries, self._prepared)
                 mugshots = open_mugshots(mugshot_path)
                 self.notes += contamination(mugshots, targets)
@@ -146,19 +151,9 @@ class _Loader:
         self.practice = lineups.practice
         for target in settings.targets:
             if target.video and settings.display.videos:
-                with _collected(self._problems):
+                with collected(self._problems):
                     videos[target.person] = self._video(target.video)
         return tuple(t.model_copy(update={"video": videos.get(t.person)}) for t in lineups.targets)
-
-
-@contextmanager
-def _collected(problems: list[str]) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        problems.extend(error.problems)
-    except FileNotFoundError as error:
-        problems.append(f"{error.filename}: there is no such file. Put it back.")
 
 
 def _load_space(path: Path, prepared: Prepared) -> FaceSpace:
@@ -214,7 +209,7 @@ def _changes_since_building(
             training[measured.sha256 if measured else ""] = entry.attributes
         if entry.role in ("", "unused"):
             continue
-        with _collected(problems):
+        with collected(problems):
             digest = sha256(path.read_bytes())
             if not measured:
                 continue

@@ -1,19 +1,22 @@
 """Rehearsing a study's protocols, to find faults and settings that they would ignore."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from facerecall.design.assignment import assign_baseline, assign_judge, assign_participant
+from facerecall.design.assignment import assign_baseline, assign_judge, participant_with
 from facerecall.design.context import Condition
 from facerecall.design.people import Composite
+from facerecall.design.plan import participant_trials
 from facerecall.design.protocol import Run
 from facerecall.design.screens import Screen
 from facerecall.design.study import Study
-from facerecall.plumbing.errors import UserError
-from facerecall.settings.factors import Levels, cells, dotted
-from facerecall.settings.models import Settings
+from facerecall.design.tasks import tasks
+from facerecall.plumbing.errors import UserError, suggest
+from facerecall.settings.factors import Levels, cells, dotted, key
+from facerecall.settings.models import Judging, Settings
 from facerecall.settings.study_toml import bundled_text
 
 _TURNS = 4
@@ -22,23 +25,27 @@ _ON_SCREEN = ("timing.", "procedure.", "memory.", "judging.")
 _ALWAYS_MET = ("experiment1", "experiment2", "composite", "delayed", "memory")
 
 
-def rehearse(study: Study) -> list[str]:
-    settings, problems = study.settings, []
+def rehearse(study: Study) -> tuple[Study, list[str]]:
+    """The study, now knowing its steps, and what is wrong with it."""
+    settings, problems, steps = study.settings, [], {}
+    every_target = math.ceil(len(study.targets) / settings.targets_each)
     for number, (group, within) in enumerate(
         product(cells(settings.between), cells(settings.within))
     ):
-        for turn in range(_TURNS // 2 if number else _TURNS):
+        for turn in range(max(every_target, _TURNS // 2 if number else _TURNS)):
             screens, faults = _screens(study, study.at, group, within, turn)
             problems += faults
+        steps[key(group | within)] = frozenset(screen.step for screen in screens)
         if not problems:
             problems += _ignored(study.at(group | within).settings, screens)
+    study = replace(study, steps=steps)
     if study.mock:
         try:
             judge = assign_baseline(study, "mock_witness", "rehearsal", 0)
             Run(study.mock, study.at, judge).rehearse()
         except UserError as error:
             problems += error.problems
-    return problems or list(_idle_changes(study))
+    return study, problems or list(_idle_changes(study))
 
 
 def _screens(
@@ -48,15 +55,20 @@ def _screens(
     within: Levels,
     turn: int,
 ) -> tuple[list[Screen], list[str]]:
-    """Those of a participant and of their judge, with every target in one condition."""
-    own, screens, problems = study.at(group), [], list[str]()
-    maker = assign_participant(study, "rehearsal", turn, rehearsed=(group, within))
+    """Those of a participant and of a judge, with every target in one condition."""
+    own, screens, problems = study.at(group | within), [], list[str]()
+    alone = own.settings.model_copy(update={"between": {}, "within": {}})
+    trials = participant_trials(alone, group | within, range(turn, turn + 1), study.famous)[0]
+    maker = participant_with(study, "rehearsal", turn, group, trials)
+    everyone = [each.model_copy(update={"levels": group | within}) for each in own.targets]
     made = [
-        Composite(trial=number, target=each, face=study.at(each.levels).mean_face)
-        for number, each in enumerate(maker.targets, 1)
+        Composite(id="", trial=number, target=each, space_sha256="", face=own.mean_face)
+        for number, each in enumerate(
+            maker.targets if alone.judging.sees == "participant" else everyone, 1
+        )
     ]
-    judge = assign_judge(study.settings, "rehearsal", turn, maker, made)
-    for script, person in ((own.protocol, maker), (own.judging, judge)):
+    judge = assign_judge(study, "rehearsal", turn, 0, made)
+    for script, person in ((study.at(group).protocol, maker), (study.at(group).judging, judge)):
         try:
             screens += Run(script, conditions, person).rehearse()
         except UserError as error:
@@ -69,7 +81,8 @@ def _ignored(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
     procedure, judging, memory = settings.procedure, settings.judging, settings.memory
     if not procedure.builds and "construction" in shown:
         yield _unheeded("procedure.builds")
-    tasks = {"naming": "naming", "lineup": "judgement", "likeness": "likeness"}
+    yield from _unfit_tasks(judging)
+    named = [tasks()[name] for name in judging.tasks if name in tasks()]
     for_lineups = (
         judging.sequential,
         judging.target_absent,
@@ -85,13 +98,26 @@ def _ignored(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
         "procedure.questions_after": _asking(procedure.questions_after),
         "timing.delay_hours": ["return_visit"] * (settings.timing.delay_hours > 0),
         "memory": ["lineup"] * (memory.sequential or memory.target_absent or memory.confidence),
-        "judging.tasks": [tasks[task] for task in judging.tasks if judging.tasks != ("lineup",)],
+        "judging.tasks": [task.steps[0] for task in named if judging.tasks != ("lineup",)],
         "judging": ["judgement"] * any(for_lineups),
         "exclusions.least_judging_seconds": ["judgement"]
         * bool(settings.exclusions.least_judging_seconds),
+        "exclusions.least_known_percent": ["photograph_naming"]
+        * bool(settings.exclusions.least_known_percent),
         "judging.questions": _asking(judging.questions),
     }
     yield from (_unheeded(name) for name, steps in wanted.items() if not shown.issuperset(steps))
+
+
+def _unfit_tasks(judging: Judging) -> Iterator[str]:
+    for name in judging.tasks:
+        if name not in tasks():
+            yield f'study.toml: judging.tasks: there is no task "{name}". {suggest(name, tasks())}'
+        elif judging.sees == "all" and not tasks()[name].can_repeat_a_target:
+            yield (
+                f'study.toml: judging.sees: with "all", a judge meets each target several times, '
+                f'which spoils the task "{name}". Use "condition" or "mixed", or remove that task.'
+            )
 
 
 def _asking(names: Sequence[str]) -> list[str]:

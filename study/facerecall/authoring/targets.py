@@ -47,7 +47,8 @@ class Lineups:
         uses: Counter[str] = Counter()
         for target in settings.targets:
             fillers = [person_key(name) for names in target.lineups for name in names]
-            if short := too_few_fillers(target.person, len(target.fillers), settings.judging):
+            short = too_few_fillers(target.person, len(target.fillers), settings.judging)
+            if short and target.fillers and "lineup" in settings.judging.tasks:
                 self._refuse(short)
             if len(set(fillers)) < len(fillers):
                 self._refuse(f'"{target.person}" has one filler twice. Replace one of them.')
@@ -102,7 +103,7 @@ class Lineups:
             [self._photographs(filler, "filler") for filler in names] for names in settings.lineups
         ]
         fillers = [rows for each in sets for rows in each]
-        if not own or not fillers or not all(fillers):
+        if not own or not all(fillers):
             return None
         kinds = set.intersection(*({row.kind for row in rows} for rows in [own, *fillers]))
         if not kinds:
@@ -124,7 +125,7 @@ class Lineups:
                     f'Filler "{filler.person}" differs from target "{name}" in {", ".join(unlike)}.'
                 )
         exposure, lineup = exposure_and_lineup(own, kinds)
-        if exposure == lineup:
+        if exposure == lineup and fillers:
             self.notes.append(
                 f'Target "{name}" has one photograph, so its lineups reuse the exposure photograph.'
             )

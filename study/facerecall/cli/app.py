@@ -25,6 +25,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         preparing.demo,
         preparing.init,
         preparing.check,
+        preparing.plan,
         preparing.rebuild,
         preparing.confirm,
         preparing.simulate,

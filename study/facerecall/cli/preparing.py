@@ -94,27 +94,48 @@ def rebuild(
 
 def check(folder: Folder) -> None:
     """List everything that would spoil a session."""
-    from facerecall.authoring.confirmation import refuse_unconfirmed
     from facerecall.authoring.examples import example_notes
-    from facerecall.authoring.loading import load_study
     from facerecall.authoring.rebuilding import draw_lineups
+    from facerecall.design.audit import confounds
     from facerecall.frontends.psychopy.readiness import screen_notes, text_problems
-    from facerecall.records.archive import Archive
+    from facerecall.sessions.enrolment import Enrolment
 
-    archive = Archive(folder, pilot=False)
-    problems = archive.read_all()[1] + archive.storage_problems()
+    enrolment = Enrolment(folder)
+    problems = enrolment.archive.read_all()[1] + enrolment.archive.storage_problems()
     try:
-        study = load_study(folder)
+        study = enrolment.study
     except UserError as error:
         raise UserError(*error.problems, *problems) from None
     if problems := problems + text_problems(study.settings):
         raise UserError(*problems)
     draw_lineups(study)
-    refuse_unconfirmed(study)
+    if problems := [*confounds(study), *enrolment.obstacles()]:
+        raise UserError(*problems)
     _describe(study)
     for note in (*example_notes(study), *screen_notes(study.settings)):
         warn(f"Note: {note}")
     say("The study is ready to run.")
+
+
+def plan(
+    folder: Folder,
+    csv: Annotated[
+        Path | None, typer.Option("--csv", metavar="FILE", help="Write every planned trial.")
+    ] = None,
+) -> None:
+    """Show who will see what, and how evenly the design is crossed."""
+    from facerecall.authoring.loading import load_study
+    from facerecall.design import audit
+
+    study = load_study(folder)
+    rows = audit.planned_rows(study)
+    for line in audit.summary(study, rows):
+        say(line)
+    if csv:
+        audit.write_plan(csv, rows)
+        say(f"Wrote {len(rows)} trials to {csv}.")
+    if problems := audit.confounds(study):
+        raise UserError(*problems)
 
 
 def confirm(folder: Folder) -> None:
@@ -144,10 +165,11 @@ def simulate(
 
 
 def _describe(study: "Study") -> None:
-    from facerecall.authoring.confirmation import UnconfirmedError, refuse_unconfirmed
+    from facerecall.authoring.confirmation import refuse_unconfirmed
     from facerecall.authoring.rebuilding import CONTACT_SHEET, LINEUP_SHEET
     from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE
     from facerecall.design.study import CATALOGUE
+    from facerecall.plumbing.errors import NoPlaceError
 
     say(
         f"There are {len(study.entries)} photographs of {study.people()} people, going by "
@@ -167,6 +189,6 @@ def _describe(study: "Study") -> None:
         warn(f"Note: {note}")
     try:
         refuse_unconfirmed(study)
-    except UnconfirmedError as error:
+    except NoPlaceError as error:
         warn(str(error))
     say(f"Look at {study.folder / CONTACT_SHEET} and {study.folder / LINEUP_SHEET}.")

@@ -44,10 +44,12 @@ def status(folder: Folder, pilot: Pilot = False) -> None:
             say(f"{each.id:<{width}}  {each.composites:>10}  {each.judges:>6}  {each.state}")
     for note in state.notes:
         say(note)
-    finished = sum(each.state == "finished" for each in state.participants)
-    say(f"Participants: {finished} finished, {state.participants_needed} more needed.")
+    counts = state.counts
     say(
-        f"Judges: {state.judges_finished} finished, {state.judges_needed} more needed for the "
+        f"Participants: {len(counts.participants)} finished, {counts.participants_needed} more needed."
+    )
+    say(
+        f"Judges: {len(counts.judges)} finished, {counts.judges_needed} more needed for the "
         "composites so far."
     )
     if state.problems:

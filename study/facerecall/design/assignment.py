@@ -1,92 +1,89 @@
-"""What the person in a slot is given: a condition, and targets or composites in order."""
+"""The person in a slot: the plan's trials, with the study's own targets and composites in them."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal
 
-from facerecall.design.counterbalance import (
-    arrange_composites,
-    arrange_targets,
-    derive_seed,
-    in_blocks,
-    within_cell,
-)
-from facerecall.design.people import (
-    Composite,
-    Judge,
-    Participant,
-    Photograph,
-    Target,
-    too_few_fillers,
-)
+from facerecall.design.counterbalance import derive_seed, in_blocks
+from facerecall.design.people import Composite, Judge, Participant, Photograph, Target
+from facerecall.design.plan import Trial, group_of, judge_trials, participant_trials
+from facerecall.design.sets import baseline_id
 from facerecall.design.study import Study
-from facerecall.plumbing.errors import UserError
-from facerecall.settings.factors import Levels, cells, in_condition, label
-from facerecall.settings.models import LineupSettings, Settings
-
-Baseline = Literal["mean_face", "mock_witness"]
+from facerecall.faces.catalogue import person_key
+from facerecall.settings.factors import Levels, cells, key
+from facerecall.settings.models import Judging, Settings
 
 
-def assign_participant(
-    study: Study, id: str, slot: int, rehearsed: tuple[Levels, Levels] | None = None
+def assign_participant(study: Study, id: str, slot: int) -> Participant:
+    group, turn = group_of(study.settings, slot)
+    trials = participant_trials(study.settings, group, range(turn, turn + 1), study.famous)[0]
+    return participant_with(study, id, slot, group, trials)
+
+
+def participant_with(
+    study: Study, id: str, slot: int, group: Levels, trials: Sequence[Trial]
 ) -> Participant:
-    """Each block of slots has every group once, in a random order.
-
-    `rehearsed` gives instead the group, and the levels of every target.
-    """
-    settings = study.settings
-    groups, withins, count = cells(settings.between), cells(settings.within), len(study.targets)
-    group, turn = groups[in_blocks(slot, len(groups), settings.seed, "group")], slot // len(groups)
-    if rehearsed:
-        group, withins, turn = rehearsed[0], [rehearsed[1]], slot
-    has_absent = any(study.at(group | each).settings.memory.target_absent for each in withins)
-    places = (
-        within_cell(turn, n, count, len(withins), has_absent=has_absent) for n in range(count)
-    )
-    levels = [group | withins[place] for place in places]
-    targets, familiar = arrange_targets(
-        turn,
-        [
-            study.at(own).targets[n].model_copy(update={"levels": own})
-            for n, own in enumerate(levels)
-        ],
-        [study.at(own).settings.memory for own in levels],
-    )
+    targets = tuple(_placed(study.at(each.levels).targets[each.item], each) for each in trials)
+    famous = [place for place, target in enumerate(targets) if target.famous]
     return Participant(
         id=id,
         slot=slot,
         targets=targets,
-        familiar_index=familiar,
+        familiar_index=[*famous, [each.is_familiar for each in trials].index(True)][0],
         practice=study.practice,
         levels=group,
+        others=_others(study, targets),
     )
 
 
 def assign_judge(
-    settings: Settings, id: str, slot: int, maker: Participant, composites: Sequence[Composite]
+    study: Study, id: str, slot: int, number: int, composites: Sequence[Composite]
 ) -> Judge:
-    """The fillers are the participant's own, which suit the face space that they used."""
-    lineups = [in_condition(settings, each.target.levels).judging for each in composites]
-    for each, lineup in zip(composites, lineups, strict=True):
-        if short := too_few_fillers(each.target.person, len(each.target.fillers[0]), lineup):
-            raise UserError(
-                f"study.toml: judging: when {maker.id} took part, {short.partition('. ')[0]}. "
-                "Lower "
-                f"lineup_size{f' in the condition {label(maker.levels)}' * bool(maker.levels)}."
-            )
+    """Of the set with that number. The fillers are each maker's own, which suit their face space."""
+    settings, levels = study.settings, [each.target.levels for each in composites]
+    if settings.judging.sees != "participant":
+        composites = [each.model_copy(update={"trial": n}) for n, each in enumerate(composites, 1)]
+    is_one_group = settings.judging.sees in ("participant", "condition")
     return Judge(
         id=id,
         slot=slot,
-        participant=maker.id,
-        composites=arrange_composites(slot, maker.slot, composites, lineups),
-        levels=maker.levels,
+        composites=_arranged(settings, composites, number, slot),
+        levels={
+            f: level for f, level in levels[0].items() if is_one_group and f not in settings.within
+        },
+        others=_others(study, [each.target for each in composites]),
     )
 
 
-def baseline_name(study: Study, kind: Baseline) -> str:
+def assign_baseline(
+    study: Study, kind: Literal["mean_face", "mock_witness"], id: str, slot: int
+) -> Judge:
+    """A judge of the mean face, or a mock witness. Those take turns at a target's lineups."""
+    settings, base, version = study.settings, study.at({}), ""
+    targets, turn = [*study.targets], slot
+    if kind == "mock_witness":
+        version, choices = mock_version(study), [_in_use(study, target) for target in targets]
+        chosen = [own[in_blocks(slot, len(own), settings.seed, "mock")] for own in choices]
+        targets = [
+            t.model_copy(update={"fillers": (own,)}) for t, own in zip(targets, chosen, strict=True)
+        ]
+        plain = Judging(lineup_size=max(2, len(chosen[0]) + 1))
+        settings, turn = settings.model_copy(update={"judging": plain}), slot // len(choices[0])
+    composites = [
+        Composite(
+            id=baseline_id(version, target.person),
+            trial=trial,
+            target=target,
+            space_sha256=base.space_sha256,
+            face=base.mean_face,
+        )
+        for trial, target in enumerate(targets, 1)
+    ]
+    arranged = _arranged(settings, composites, 0, turn)
+    return Judge(id=id, slot=slot, composites=arranged, kind=kind, version=version)
+
+
+def mock_version(study: Study) -> str:
     """Mock witnesses are needed afresh for other lineups or descriptions."""
-    if kind == "mean_face":
-        return "(mean face)"
     shown = [
         [
             target.description,
@@ -94,36 +91,36 @@ def baseline_name(study: Study, kind: Baseline) -> str:
         ]
         for target in study.targets
     ]
-    return f"(mock witness {derive_seed(str(shown)):x})"
+    return f"mock witness {derive_seed(str(shown)):x}"
 
 
-def assign_baseline(study: Study, kind: Baseline, id: str, slot: int) -> Judge:
-    """A judge of the mean face, or a mock witness. Those take turns at a target's lineups."""
-    composites, lineups, turn = [], [], slot
-    for trial, target in enumerate(study.targets, 1):
-        lineup: LineupSettings = study.settings.judging
-        if kind == "mock_witness":
-            choices = _in_use(study, target)
-            fillers = choices[in_blocks(slot, len(choices), study.settings.seed, "mock")]
-            target = target.model_copy(update={"fillers": (fillers,)})
-            lineup, turn = LineupSettings(lineup_size=len(fillers) + 1), slot // len(choices)
-        composites.append(Composite(trial=trial, target=target, face=study.at({}).mean_face))
-        lineups.append(lineup)
-    return Judge(
-        id=id,
-        slot=slot,
-        participant=baseline_name(study, kind),
-        composites=arrange_composites(turn, 0, composites, lineups),
-        kind=kind,
-    )
+def _arranged(
+    settings: Settings, composites: Sequence[Composite], number: int, turn: int
+) -> tuple[Composite, ...]:
+    levels, arranged = [each.target.levels for each in composites], []
+    for trial in judge_trials(settings, levels, number, range(turn, turn + 1))[0]:
+        target = composites[trial.item].target
+        target = _placed(target.model_copy(update={"fillers": target.fillers[:1]}), trial)
+        arranged.append(composites[trial.item].model_copy(update={"target": target}))
+    return tuple(arranged)
+
+
+def _placed(target: Target, trial: Trial) -> Target:
+    planned = {"levels": trial.levels, "absent": trial.is_absent, "positions": trial.positions}
+    return target.model_copy(update=planned | {"swap_fillers": trial.swaps_fillers})
+
+
+def _others(study: Study, own: Sequence[Target]) -> tuple[Photograph, ...]:
+    people = {person_key(target.person) for target in own}
+    return tuple(each.lineup for each in study.targets if person_key(each.person) not in people)
 
 
 def _in_use(study: Study, target: Target) -> list[tuple[Photograph, ...]]:
     """The fillers of each lineup that holds this target, in any condition."""
     found, settings = [], study.settings
     for levels in cells(settings.between | settings.within):
-        condition = study.at(levels)
-        found.append(target.fillers[0][: condition.settings.judging.lineup_size - 1])
-        if re.search(r"\blineup\(", condition.protocol.source):
-            found += [each[: condition.settings.memory.lineup_size - 1] for each in target.fillers]
+        own = study.at(levels).settings
+        found.append(target.judges_fillers[: own.judging.lineup_size - 1])
+        if "lineup" in study.steps.get(key(levels), ()):
+            found += [each[: own.memory.lineup_size - 1] for each in target.fillers]
     return [*dict.fromkeys(found)]

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from facerecall.design.counterbalance import derive_seed
 from facerecall.design.engines import engine_class
-from facerecall.design.people import Target
+from facerecall.design.people import Photograph, Target
 from facerecall.design.screens import Response, Screen
 from facerecall.design.scripts import Script
 from facerecall.faces.space import FaceSpace
@@ -21,7 +21,7 @@ from facerecall.settings.models import ProcedureSettings, Settings, Timing
 if TYPE_CHECKING:
     from facerecall.faces.appearance.model import Appearance
 
-SESSION_FORMAT = 3
+SESSION_FORMAT = 4
 
 T = TypeVar("T")
 Step = Generator[Screen, Response, T]
@@ -47,6 +47,8 @@ class Context:
     has_consented: bool = False
     format: int = SESSION_FORMAT
     """Of the session. One that an earlier release began must replay the screens that it logged."""
+    target_photographs: Sequence[Photograph] = ()
+    """One of each of the study's targets."""
     seen: set[str] = field(default_factory=set)
     """The targets that this person has studied so far."""
     lost: set[str] = field(default_factory=set)

@@ -8,6 +8,10 @@ from facerecall.design.logged import Answered, Event
 from facerecall.design.people import Target
 
 LINEUPS = ("lineup", "judgement", "mock_lineup")
+LINEUP_COLUMNS = (
+    *("target_position", "position", "picked", "correct", "seconds", "same_photograph"),
+    *("lineup_size", "sequential", "target_present", "outcome", "confidence"),
+)
 
 
 @dataclass(frozen=True)

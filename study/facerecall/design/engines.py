@@ -23,6 +23,10 @@ def read_engine(folder: Path, name: str) -> Script | None:
 
 @cache
 def engine_class(name: str, script: Script | None) -> type[Engine]:
+    if script is None and name not in ENGINES:
+        raise UserError(
+            f'This release has no engine "{name}". Install the one that began the session.'
+        )
     if script is None:
         return ENGINES[name]
     found = [

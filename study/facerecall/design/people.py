@@ -11,6 +11,8 @@ from facerecall.plumbing.frozen import Frozen
 from facerecall.settings.factors import Levels
 from facerecall.settings.models import LineupSettings
 
+JudgeKind = Literal["composites", "mean_face", "mock_witness"]
+
 
 class Photograph(Frozen):
     person: str
@@ -52,6 +54,10 @@ class Target(Frozen):
     description: str = ""
 
     @property
+    def judges_fillers(self) -> tuple[Photograph, ...]:
+        return self.fillers[0] if self.fillers else ()
+
+    @property
     def photographs(self) -> list[Photograph]:
         fillers = [filler for lineup in self.fillers for filler in lineup]
         return [self.exposure, self.lineup, *self.learning, *fillers]
@@ -67,6 +73,8 @@ class Participant(Frozen):
     practice: Photograph | None
     levels: Levels = Field(default_factory=dict)
     """Of the factors between participants."""
+    others: tuple[_Shared, ...] = ()
+    """The lineup photographs of the study's other targets."""
 
     @property
     def familiar(self) -> Target:
@@ -76,25 +84,32 @@ class Participant(Frozen):
     @property
     def photographs(self) -> list[Photograph]:
         shown = [photograph for target in self.targets for photograph in target.photographs]
-        return shown + ([self.practice] if self.practice else [])
+        return [*shown, *filter(None, [self.practice]), *self.others]
 
 
 class Composite(Frozen):
+    id: str
+    """It names nobody. A judge's records hold this, and neither the maker nor the face."""
     trial: int
+    """Its number among one judge's composites."""
     target: Target
-    face: Recipe
+    space_sha256: str
+    face: Recipe = Field(default=Recipe(weights=()), exclude=True)
+    """A session gets it from the study's materials, where a withdrawal can remove it."""
 
 
 class Judge(Frozen):
     role: Literal["judge"] = "judge"
     id: str
     slot: int
-    """Counts the judges of one participant."""
-    participant: str
-    """For the mean face or mock witnesses, a name in brackets, which no ID can be."""
+    """Counts the judges of one set of composites."""
     composites: tuple[Composite, ...]
     levels: Levels = Field(default_factory=dict)
-    kind: Literal["composites", "mean_face", "mock_witness"] = "composites"
+    kind: JudgeKind = "composites"
+    version: str = ""
+    """For a mock witness, it is equal for those who had the same lineups."""
+    others: tuple[_Shared, ...] = ()
+    """The lineup photographs of the study's other targets."""
 
     @property
     def targets(self) -> list[Target]:
@@ -102,12 +117,22 @@ class Judge(Frozen):
 
     @property
     def photographs(self) -> list[Photograph]:
-        return [photograph for target in self.targets for photograph in target.photographs]
+        return [*(each for target in self.targets for each in target.photographs), *self.others]
+
+
+def target_photographs(person: Participant | Judge) -> list[Photograph]:
+    """One of each of the study's targets, whether this person has that target or not."""
+    return [*{target.person: target.lineup for target in person.targets}.values(), *person.others]
 
 
 def too_few_fillers(person: str, count: int, lineup: LineupSettings) -> str:
     if count >= lineup.fillers_needed:
         return ""
+    if not count:
+        return (
+            f'"{person}" has no fillers, which a lineup needs. Run facerecall rebuild --recast '
+            "--lineups 1 on the study's folder."
+        )
     absent = " that may lack its target" * lineup.target_absent
     return (
         f'"{person}" has a list of {count} fillers, and a lineup of {lineup.lineup_size}{absent} '

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from facerecall.design import steps
 from facerecall.design.context import SESSION_FORMAT, Condition, Context
-from facerecall.design.people import Judge, Participant
+from facerecall.design.people import Judge, Participant, target_photographs
 from facerecall.design.screens import FACE, RATED, RETURNED, TIMEOUT, Response, Screen
 from facerecall.design.scripts import Script, faults_explained
 from facerecall.design.steps import Procedure, goodbye
@@ -57,7 +57,14 @@ class Run:
     ) -> None:
         engines = [conditions(target.levels).engine for target in person.targets]
         # Before format 3, a browser asked outside the session, and the lab where a step said so.
-        context = Context(conditions, person.id, person.levels, is_online and format < 3, format)
+        context = Context(
+            conditions,
+            person.id,
+            person.levels,
+            is_online and format < 3,
+            format,
+            target_photographs(person),
+        )
         self._path, self._scripts = script.path, (script, context.engine, *engines)
         names = script.definitions()
         if "procedure" not in names:

@@ -1,7 +1,7 @@
 """A study that is ready to run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from facerecall.design.context import Condition
@@ -46,6 +46,8 @@ class Study:
     """The mock witnesses' protocol, if there are to be any."""
     notes: tuple[str, ...]
     """Things to know that do not stop a session."""
+    steps: Mapping[Key, frozenset[str]] = field(default_factory=dict)
+    """For each condition, the steps that a rehearsal of a participant and a judge came to."""
 
     def at(self, levels: Levels) -> StudyCondition:
         return self.conditions[key(levels)]
@@ -57,6 +59,14 @@ class Study:
     @property
     def targets(self) -> tuple[Target, ...]:
         return self.at({}).targets
+
+    @property
+    def famous(self) -> int | None:
+        """The index of the first famous target."""
+        return next((index for index, target in enumerate(self.targets) if target.famous), None)
+
+    def shows(self, step: str) -> bool:
+        return any(step in own for own in self.steps.values())
 
     def people(self, *roles: str) -> int:
         """How many have one of those roles or, with none given, how many there are."""

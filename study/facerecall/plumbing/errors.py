@@ -1,6 +1,7 @@
 """The error that users see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -10,6 +11,25 @@ class UserError(Exception):
     def __init__(self, *problems: str) -> None:
         super().__init__("\n".join(problems))
         self.problems = problems
+
+
+class NoPlaceError(UserError):
+    """A study cannot take this person now. A browser tells them its text online_`reason`."""
+
+    def __init__(self, reason: str, problem: str) -> None:
+        super().__init__(problem)
+        self.reason = reason
+
+
+@contextmanager
+def collected(problems: list[str]) -> Iterator[None]:
+    """Add to the list what goes wrong inside, and carry on after it."""
+    try:
+        yield
+    except UserError as error:
+        problems.extend(error.problems)
+    except FileNotFoundError as error:
+        problems.append(f"{error.filename}: there is no such file. Put it back.")
 
 
 def suggest(wrong: str, allowed: Iterable[str]) -> str:

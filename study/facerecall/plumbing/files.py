@@ -3,8 +3,9 @@
 import hashlib
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from uuid import uuid4
 
 from pydantic import BaseModel
@@ -63,11 +64,17 @@ def refuse_newer_format(path: Path, found: object, supported: int) -> None:
         )
 
 
-def read_stored(path: Path, content: bytes, model: type[Stored], supported: int) -> Stored:
-    """JSON that this program wrote."""
+def read_stored(
+    path: Path,
+    content: bytes,
+    model: type[Stored],
+    supported: int,
+    migrate: Callable[[dict[str, Any]], dict[str, Any]] = dict,
+) -> Stored:
+    """JSON that this program wrote, in this format or in one that `migrate` brings up to date."""
     try:
         parsed = json.loads(content)
         refuse_newer_format(path, dict(parsed).get("format"), supported)
-        return model.model_validate(parsed)
-    except (ValueError, TypeError):
+        return model.model_validate(migrate(parsed))
+    except (ValueError, TypeError, LookupError, AttributeError):
         raise UserError(f"{path}: it is damaged. Restore it from a backup.") from None

@@ -1,12 +1,14 @@
 """A study's results folder: real people's, or the pilot's. The two never mix."""
 
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import read_table, tidy
 from facerecall.records.materials import Materials
+from facerecall.records.naming_codes import Codes
 from facerecall.records.record import END_MARK, LOG, MANIFEST, Record, cut_short, read_record
 
 SPOILT_COLUMNS = ("page", "reason")
@@ -24,7 +26,12 @@ class Archive:
         self.folder = study / "results" / "pilot" if pilot else study / "results"
         self.sessions = self.folder / "sessions"
         self.spoilt = self.folder / "paper" / "spoilt.csv"
+        self.codes: Mapping[str, int | None] = {}
+        """Of typed names, as `read_codes` last found them. They can decide who is excluded."""
         self.materials = Materials(self.folder / "materials")
+
+    def read_codes(self) -> None:
+        self.codes = Codes(self.folder).codes
 
     def folders(self) -> list[Path]:
         return sorted(self.sessions.iterdir()) if self.sessions.is_dir() else []
@@ -36,7 +43,7 @@ class Archive:
             if (folder / LOG).is_file() and (folder / LOG).read_bytes().count(b"\n") > 1:
                 raise UserError(f"{folder / MANIFEST}: it is missing. Restore it from a backup.")
             return None
-        record = read_record(folder)
+        record = read_record(folder, self.codes)
         if record.manifest.simulated != self.pilot:
             kind = "simulated" if record.manifest.simulated else "real"
             raise UserError(
@@ -53,6 +60,10 @@ class Archive:
         """The sessions that can be read, and what is wrong with the others."""
         records: list[Record] = []
         problems: list[str] = []
+        try:
+            self.read_codes()
+        except UserError as error:
+            problems.extend(error.problems)
         for folder in self.folders():
             try:
                 has_ended = (folder / END_MARK).exists()  # asked first, as it may end meanwhile

@@ -19,6 +19,12 @@ _KNOWING = ("knows_anyone", "knows_anyone_not_famous")
 _MOST_BEFORE_A_RELOAD = 30 * 60
 
 
+def is_screening(shown: Event) -> bool:
+    """Whether it is a question whose only use is to exclude people."""
+    name = shown.label.removeprefix("paper_")
+    return shown.step == "question" and name in ("took_part", "knows_target", *_KNOWING)
+
+
 def exclusion(answers: Sequence[Answered], judged: Sequence[Decision], rules: Exclusions) -> str:
     """Why a person's answers exclude them, if they do. `judged` is all their lineups, or none."""
     for answer in answers:
@@ -28,6 +34,8 @@ def exclusion(answers: Sequence[Answered], judged: Sequence[Decision], rules: Ex
             return "did not consent"
         if choice == "yes" and question == "took_part":
             return "had taken part before"
+        if choice == "yes" and question == "knows_target":
+            return "knew the target"
         if choice == "yes" and question in _KNOWING and rules.knows_someone:
             return "knew someone in the photographs"
         if shown.step == "attention_check" and answer.response.correct == 0:

@@ -8,11 +8,12 @@ from typing import Any, Literal
 from pydantic import Field
 
 from facerecall.design.context import SESSION_FORMAT
-from facerecall.design.people import Judge, Participant
+from facerecall.design.people import Composite, Judge, Participant
 from facerecall.design.scripts import Script
+from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.frozen import Frozen
 from facerecall.settings.factors import Levels
-from facerecall.settings.models import StoredSettings
+from facerecall.settings.stored import StoredSettings
 from facerecall.settings.study_toml import bundled_text
 
 Medium = Literal["lab", "browser", "paper"]
@@ -44,7 +45,7 @@ class StoredCondition(Frozen):
 
 class Manifest(Frozen):
     format: int = Field(default=SESSION_FORMAT, ge=1, le=SESSION_FORMAT)
-    """Of this file and of the log beside it. Each is a part of the next, and reads as it is."""
+    """Of this file and of the log beside it. `migrations` reads the earlier ones."""
     simulation_seed: int | None
     """None for a real person."""
     medium: Medium = "lab"
@@ -70,10 +71,23 @@ class Manifest(Frozen):
             mugshots_sha256=self.mugshots_sha256,
         )
 
-    def during(self, target: str) -> StoredCondition:
-        """For a screen about that person, or about nobody."""
-        own = [each for each in self.person.targets if each.person == target]
+    def during(self, target: str, trial: int | None = None) -> StoredCondition:
+        """For a screen about that person, or about nobody. A judge may meet a target twice."""
+        own = [each.target for each in self._composites if each.trial == trial]
+        own += [each for each in self.person.targets if each.person == target]
         return self.at((own[0] if own else self.person).levels)
+
+    def composite_with(self, face: Recipe, trial: int | None) -> Composite | None:
+        """The participant's composite that this face is, or is a restyling of."""
+        is_built = isinstance(self.person, Judge) and self.person.kind == "composites"
+        alike = [
+            each for each in self._composites if is_built and each.face.weights == face.weights
+        ]
+        return max(alike, key=lambda each: each.trial == trial, default=None)
+
+    @property
+    def _composites(self) -> tuple[Composite, ...]:
+        return self.person.composites if isinstance(self.person, Judge) else ()
 
     @property
     def setup(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Copies of the photographs and face spaces that sessions used, named by their hashes.
+"""Copies of the photographs, face spaces and composites that sessions used, named by hashes.
 
 With these, nothing that is later done to the stimuli folder can change a session or a report.
 """
@@ -7,15 +7,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 
 from facerecall.design.context import Condition
-from facerecall.design.people import Photograph
+from facerecall.design.people import Composite, Judge, Photograph
 from facerecall.design.screens import Face, Screen
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.space import FaceSpace, Size
-from facerecall.faces.standardise import Framing, Picture, frame_alike, inner_face
+from facerecall.faces.standardise import Framing, Picture, frame_alike, inner_face, of_one_size
 from facerecall.gallery.index import Gallery
 from facerecall.plumbing.errors import UserError
-from facerecall.plumbing.files import sha256, write_whole
+from facerecall.plumbing.files import read_stored, sha256, write_whole
 from facerecall.records.manifest import Manifest, StoredCondition
 from facerecall.settings.factors import Levels
 
@@ -54,6 +54,41 @@ class Materials:
             self._galleries[digest] = Gallery.load(self.intact(digest, MUGSHOTS))
         return self._galleries[digest]
 
+    def keep_composites(self, judge: Judge) -> None:
+        """Those whose faces the judge has, since a judge's own records hold only their IDs."""
+        for each in judge.composites if judge.kind == "composites" else ():
+            if each.face.weights and not (path := self._composite_path(each.id)).is_file():
+                write_whole(path, each.face.model_dump_json().encode())
+
+    def composite(self, id: str) -> Recipe | None:
+        """None once it has been withdrawn."""
+        if not (path := self._composite_path(id)).is_file():
+            return None
+        return read_stored(path, path.read_bytes(), Recipe, 1)
+
+    def remove_composites(self, is_going: Callable[[str], bool]) -> None:
+        for path in self._folder.glob(self._composite_path("*").name):
+            if is_going(path.stem.removeprefix("composite-")):
+                path.unlink()
+
+    def with_faces(self, manifest: Manifest) -> Manifest:
+        """For running a session. A composite that has been withdrawn gets a face that is no face."""
+        if not isinstance(judge := manifest.person, Judge):
+            return manifest
+
+        def face(each: Composite) -> Recipe:
+            if judge.kind != "composites":
+                return Recipe(weights=(0.0,) * self.space(each.space_sha256).dimensions)
+            stand_in = Recipe(weights=(each.trial,))
+            return each.face if each.face.weights else self.composite(each.id) or stand_in
+
+        composites = tuple(
+            each.model_copy(update={"face": face(each)}) for each in judge.composites
+        )
+        return manifest.model_copy(
+            update={"person": judge.model_copy(update={"composites": composites})}
+        )
+
     def condition(self, condition: StoredCondition) -> Condition:
         digest = condition.mugshots_sha256
         mugshots = self.mugshots(digest) if digest else None
@@ -69,20 +104,32 @@ class Materials:
         self, manifest: Manifest, screen: Screen, faces: Sequence[Face], size: Size
     ) -> list[Picture]:
         """Faces as that screen shows them. Every judge sees the same lineups, so those are kept."""
-        condition = manifest.during(screen.target)
-        digest, framing = condition.space_sha256, condition.settings.display.photographs
+        condition = manifest.during(screen.target, screen.trial)
+        framing = condition.settings.display.photographs
+
+        def space_of(face: Recipe) -> str:
+            return (manifest.composite_with(face, screen.trial) or condition).space_sha256
 
         def make(faces: Sequence[Face]) -> list[Picture]:
-            recipes = [face for face in faces if isinstance(face, Recipe)]
-            if recipes:
-                bare = [r.styled(outer="hidden") for r in recipes] if screen.inner else recipes
-                pictures = self.space(digest).draw(bare, size)
-            else:
-                pictures = self.pictures([f for f in faces if isinstance(f, Photograph)], framing)
-            return list(map(inner_face, pictures)) if screen.inner else pictures
+            drawn: dict[int, Picture] = {}
+            recipes = {at: face for at, face in enumerate(faces) if isinstance(face, Recipe)}
+            for digest in {*map(space_of, recipes.values())}:
+                own = {at: face for at, face in recipes.items() if space_of(face) == digest}
+                bare = [
+                    face.styled(outer="hidden") if screen.inner else face for face in own.values()
+                ]
+                drawn |= zip(own, self.space(digest).draw(bare, size), strict=True)
+            photographs = {at: f for at, f in enumerate(faces) if isinstance(f, Photograph)}
+            if photographs:
+                drawn |= zip(
+                    photographs, self.pictures([*photographs.values()], framing), strict=True
+                )
+            pictures = [drawn[at] for at in range(len(faces))]
+            return of_one_size([*map(inner_face, pictures)] if screen.inner else pictures)
 
         if not faces or screen.kind not in ("lineup", "pair"):
-            return make(faces) if faces else []
+            return make(faces)
+        digest = frozenset(space_of(face) for face in faces if isinstance(face, Recipe))
         names = [face.model_dump_json() for face in faces]
         if (key := (frozenset(names), digest, framing, size, screen.inner)) not in self._lineups:
             self._lineups[key] = dict(zip(names, make(faces), strict=True))
@@ -107,6 +154,9 @@ class Materials:
                 "Restore it from a backup, or copy the original from the stimuli folder."
             )
         return path
+
+    def _composite_path(self, id: str) -> Path:
+        return self._folder / f"composite-{id}.json"
 
     def _path(self, digest: str, name: str) -> Path:
         return self._folder / f"{digest[:16]}{PurePosixPath(name).suffix.lower()}"

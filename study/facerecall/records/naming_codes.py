@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from facerecall.faces.catalogue import person_key
+from facerecall.design.names import answer_key
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import read_table, tables_named, tidy, write_table, yes_or_no
-from facerecall.records.archive import Archive
 
+FILE = "naming_codes.csv"
 _COLUMNS = ("target", "answer", "correct")
 
 
 class Codes:
     """The file names no judge, composite or condition, so the coding is blind."""
 
-    def __init__(self, archive: Archive) -> None:
-        self.path = archive.folder / "naming_codes.csv"
+    def __init__(self, results: Path) -> None:
+        self.path = results / FILE
         self._rows = read_table(self.path, _COLUMNS) if self.path.exists() else {}
         self.codes: dict[str, int | None] = {}
         for line, row in self._rows.items():
@@ -46,12 +46,13 @@ class Codes:
             if row["correct"]
         )
 
-    def add(self, given: Iterable[tuple[str, str]]) -> None:
-        """A row for each (target, answer) that has none yet."""
-        new = {answer_key(*pair): pair for pair in given if answer_key(*pair) not in self.codes}
+    def add(self, given: Iterable[tuple[str, str, int | None]]) -> None:
+        """A row for each (target, answer, code) whose answer has none yet."""
+        new = {answer_key(*each[:2]): each for each in given}
         rows = [
-            {"target": target, "answer": tidy(answer)}
-            for _, (target, answer) in sorted(new.items())
+            {"target": target, "answer": tidy(answer), "correct": "" if code is None else str(code)}
+            for key, (target, answer, code) in sorted(new.items())
+            if key not in self.codes
         ]
         if rows:
             self._write([*self._rows.values(), *rows])
@@ -67,7 +68,3 @@ class Codes:
     def _write(self, rows: list[dict[str, str]]) -> None:
         columns = [*dict.fromkeys([*_COLUMNS, *(column for row in rows for column in row)])]
         write_table(self.path, columns, rows, for_excel=True)
-
-
-def answer_key(target: str, answer: str) -> str:
-    return f"{person_key(target)}\n{tidy(answer).casefold()}"

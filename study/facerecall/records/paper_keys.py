@@ -10,9 +10,10 @@ from facerecall.plumbing.files import read_stored
 from facerecall.plumbing.frozen import Frozen
 from facerecall.records.archive import Archive
 from facerecall.records.manifest import Manifest, StoredCondition
-from facerecall.settings.models import Settings
+from facerecall.records.migrations import migrated_batch
+from facerecall.settings.stored import StoredSettings
 
-FORMAT = 1
+FORMAT = 2
 KEY = "key.json"
 
 
@@ -25,8 +26,8 @@ class Page(Frozen):
 
 
 class Batch(Frozen):
-    format: Literal[1] = 1
-    settings: Settings
+    format: Literal[2] = 2
+    settings: StoredSettings
     protocol: Script
     pages: dict[str, Page]
     """By code."""
@@ -49,4 +50,7 @@ def page_code(typed: str) -> str:
 
 def read_batches(archive: Archive) -> dict[Path, Batch]:
     keys = sorted((archive.folder / "paper").glob(f"*/{KEY}"))
-    return {key.parent: read_stored(key, key.read_bytes(), Batch, FORMAT) for key in keys}
+    return {
+        key.parent: read_stored(key, key.read_bytes(), Batch, FORMAT, migrated_batch)
+        for key in keys
+    }

@@ -1,8 +1,8 @@
 """One session's files, and what happened in it."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from facerecall.design.context import SESSION_FORMAT
 from facerecall.design.decisions import Decision, decisions
 from facerecall.design.logged import Answered, Event, answered
 from facerecall.design.people import Composite, Judge, Participant
+from facerecall.design.tasks import Work, tasks
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.errors import UserError
@@ -19,13 +20,12 @@ from facerecall.plumbing.files import read_stored, sha256, write_whole
 from facerecall.records.faults import exclusion
 from facerecall.records.log import create_log, read_log
 from facerecall.records.manifest import Manifest
+from facerecall.records.migrations import composite_id, migrated_events, migrated_manifest
 from facerecall.records.trials import Construction, Trial, trials
 
 MANIFEST, LOG = "session.json", "events.csv"
 END_MARK = "finished.txt"
 """Written after a log's last line, since a log that is cut short looks merely unfinished."""
-
-_TASKS = ("judgement", "likeness", "naming", "mock_lineup")
 
 
 def composite_name(trial: int) -> str:
@@ -48,6 +48,8 @@ class Record:
     manifest_sha256: str
     events: list[Event]
     torn: bytes
+    codes: Mapping[str, int | None] = field(default_factory=dict)
+    """The analyst's, for typed names."""
 
     @property
     def id(self) -> str:
@@ -85,11 +87,11 @@ class Record:
         judged = self.judgements if self.finished else []
         if reason := exclusion(self.answers, judged, self.manifest.settings.exclusions):
             return reason
-        done = {answer.shown.trial for answer in self.answers if answer.shown.step in _TASKS}
-        judge = self.manifest.person
-        if isinstance(judge, Judge) and self.finished and len(done) < len(judge.composites):
+        if not (self.finished and self.works):
+            return ""
+        if not all(any(is_about(a, work.composite) for a in self.answers) for work in self.works):
             return "was sent away before judging every composite"
-        return ""
+        return next(filter(None, (task.exclusion(self.works) for task in tasks().values())), "")
 
     @property
     def lacks_consent(self) -> bool:
@@ -129,7 +131,32 @@ class Record:
         """The last valid composite of each target, in one order of targets for everyone."""
         valid = {person_key(c.target.person): c for c in self.constructions if not c.faults}
         chosen = map(valid.__getitem__, sorted(valid) if self.counts else [])
-        return [Composite(trial=each.trial, target=each.target, face=each.face) for each in chosen]
+        return [
+            Composite(
+                id=composite_id(self.id, each.trial, each.face),
+                trial=each.trial,
+                target=each.target,
+                space_sha256=self.manifest.at(each.target.levels).space_sha256,
+                face=each.face,
+            )
+            for each in chosen
+        ]
+
+    @cached_property
+    def made(self) -> dict[str, int]:
+        """The trial of each composite that it completed, valid or not, by the composite's ID."""
+        return {
+            composite_id(self.id, trial, face): trial for trial, face in self.composites.items()
+        }
+
+    @cached_property
+    def works(self) -> list[Work]:
+        """A judge's, for each composite."""
+        given = self.manifest.person.composites if isinstance(self.manifest.person, Judge) else ()
+        return [
+            Work(each, self.answers, self.manifest.at(each.target.levels).settings, self.codes)
+            for each in given
+        ]
 
     @cached_property
     def composites(self) -> dict[int, Recipe]:
@@ -137,29 +164,18 @@ class Record:
         made = [event for event in self.events if "composite" in event.details]
         return {e.trial or 0: Recipe.model_validate(e.details["composite"]) for e in made}
 
-    @property
+    @cached_property
     def counts(self) -> bool:
         """Whether this session's data belongs in the tables."""
         is_spoilt = self.finished and self.trials and all(each.faults for each in self.trials)
         return self.finished and not self.excluded and not is_spoilt
 
 
-def judges_of(records: Sequence[Record]) -> dict[str, list[Record]]:
-    """For each session's ID, the sessions that were given its composites to judge."""
-    by_id = {record.id: record for record in records}
-    judges: dict[str, list[Record]] = {id: [] for id in by_id}
-    for record in records:
-        judge = record.manifest.person
-        if not (isinstance(judge, Judge) and (maker := by_id.get(judge.participant))):
-            continue
-        if was_given(judge, maker):
-            judges[maker.id].append(record)
-    return judges
-
-
-def was_given(judge: Judge, maker: Record) -> bool:
-    """The ID is not enough: it may have been a discarded session's before it was this one's."""
-    return all(maker.composites.get(each.trial) == each.face for each in judge.composites)
+def is_about(answer: Answered, composite: Composite) -> bool:
+    """A study's own step may show a composite without saying which trial it is."""
+    details = answer.shown.details
+    shown = (details.get("reference"), *details.get("faces", ()))
+    return answer.shown.trial == composite.trial or {"composite": composite.id} in shown
 
 
 def begin_record(folder: Path, manifest: Manifest) -> None:
@@ -170,11 +186,11 @@ def begin_record(folder: Path, manifest: Manifest) -> None:
     write_whole(folder / MANIFEST, manifest.model_dump_json(indent=1).encode())
 
 
-def read_record(folder: Path) -> Record:
+def read_record(folder: Path, codes: Mapping[str, int | None] | None = None) -> Record:
     content = (folder / MANIFEST).read_bytes()
     # Git on Windows may convert the line ends of a shared study.
     manifest, digest = (
-        read_stored(folder / MANIFEST, content, Manifest, SESSION_FORMAT),
+        read_stored(folder / MANIFEST, content, Manifest, SESSION_FORMAT, migrated_manifest),
         sha256(content.replace(b"\r", b"")),
     )
     events, torn = read_log(folder / LOG)
@@ -185,7 +201,10 @@ def read_record(folder: Path) -> Record:
             f"{folder / MANIFEST}: it is not the one that this session began with. "
             "Restore it from a backup."
         )
-    return Record(folder, manifest, digest, events, torn)
+    judge = manifest.person
+    if manifest.format < 4 and isinstance(judge, Judge) and judge.kind == "composites":
+        events = migrated_events(events, judge.composites)
+    return Record(folder, manifest, digest, events, torn, codes or {})
 
 
 def cut_short(folder: Path) -> UserError:

@@ -1,8 +1,8 @@
-"""Who holds which slot. It rereads only what has changed, so that thousands can enrol."""
+"""The sessions of a study. It rereads only what has changed, so that thousands can enrol."""
 
 import os
 from collections import defaultdict
-from datetime import UTC, datetime
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import BaseFileLock
@@ -12,7 +12,8 @@ from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import tidy
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
-from facerecall.records.record import LOG, Record, loose_person, was_given
+from facerecall.records.naming_codes import FILE
+from facerecall.records.record import LOG, Record, loose_person
 
 
 class Roster:
@@ -20,6 +21,7 @@ class Roster:
         self._archive = archive
         self._ours: dict[str, BaseFileLock] = {}
         """Sessions that this process opened, which need no rereading while they stay open."""
+        self._codes_stamp: tuple[int, int] | None = None
         self._forget()
 
     def _forget(self) -> None:
@@ -32,15 +34,15 @@ class Roster:
         self._names: set[str] = set()
         self._spellings: dict[str, list[str]] = defaultdict(list)
         self._watched: dict[str, tuple[int, int] | None] = {}
-        self._slots: dict[str, dict[str, int]] = defaultdict(dict)
 
     def refresh(self) -> None:
         folder = self._archive.sessions
         names = set(os.listdir(folder)) if folder.is_dir() else set()  # noqa: PTH208
         self._ours = {name: lock for name, lock in self._ours.items() if lock.is_locked}
         finished = [name for name, record in self.participants.items() if record.finished]
-        if self._names - names or any(self._watched[n] != self._stamp(n) for n in finished):
-            self._forget()  # a session was discarded or replaced
+        is_replaced = any(self._watched[name] != self._stamp(name) for name in finished)
+        if self._has_new_codes() or self._names - names or is_replaced:
+            self._forget()
         for name in names - self._names:
             self._add(name)
         stale = [
@@ -51,8 +53,6 @@ class Roster:
         ]
         for name in stale:
             self._read(name)
-        for name in stale:
-            self._count(name)
 
     def opened(self, record: Record, lock: BaseFileLock) -> None:
         if (name := record.folder.name) not in self._names:
@@ -60,26 +60,27 @@ class Roster:
         self._ours[name] = lock
         self.running.add(name)
         self._file(record)
-        self._count(name)
 
     def folders_like(self, id: str) -> list[Path]:
         """Those whose names differ from it in letter case at most."""
         return [self._archive.sessions / name for name in self._spellings.get(id.casefold(), ())]
-
-    def holds_its_slot(self, record: Record) -> bool:
-        if not record.finished:
-            is_due = (back := record.expected_back) is not None and datetime.now(UTC) < back[1]
-            return not record.excluded and (record.folder.name in self.running or is_due)
-        return record.counts
 
     def damaged_slots(self) -> set[int]:
         """Participants whose logs may yet be restored keep their slots."""
         people = (loose_person(self._archive.sessions / name) for name in self.damaged)
         return {each["slot"] for each in people if each.get("role") == "participant"}
 
-    def judges_slots(self, participant: str) -> dict[str, int]:
-        """Of that participant's judges who count or are running, by folder name."""
-        return self._slots[participant]
+    @property
+    def records(self) -> list[Record]:
+        return [*self.participants.values(), *self.judges.values()]
+
+    def _has_new_codes(self) -> bool:
+        before, stamp = self._archive.codes, _stamp_of(self._archive.folder / FILE)
+        if stamp != self._codes_stamp:
+            self._codes_stamp = stamp
+            with suppress(UserError, OSError):  # it turns nobody away. check and report name it
+                self._archive.read_codes()
+        return self._archive.codes != before
 
     def _add(self, name: str) -> None:
         self._names.add(name)
@@ -109,17 +110,13 @@ class Roster:
         is_judge = isinstance(record.manifest.person, Judge)
         (self.judges if is_judge else self.participants)[record.folder.name] = record
 
-    def _count(self, name: str) -> None:
-        if (record := self.judges.get(name)) and isinstance(judge := record.manifest.person, Judge):
-            self._slots[judge.participant].pop(name, None)
-            makers = (each for each in self.participants.values() if each.id == judge.participant)
-            is_live = judge.kind != "composites" or any(was_given(judge, each) for each in makers)
-            if self.holds_its_slot(record) and is_live:
-                self._slots[judge.participant][name] = judge.slot
-
     def _stamp(self, name: str) -> tuple[int, int] | None:
-        try:
-            facts = (self._archive.sessions / name / LOG).stat()
-        except OSError:
-            return None
-        return facts.st_size, facts.st_mtime_ns
+        return _stamp_of(self._archive.sessions / name / LOG)
+
+
+def _stamp_of(path: Path) -> tuple[int, int] | None:
+    try:
+        facts = path.stat()
+    except OSError:
+        return None
+    return facts.st_size, facts.st_mtime_ns

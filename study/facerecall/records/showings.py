@@ -6,9 +6,10 @@ from typing import Any
 from facerecall.design.logged import Event
 from facerecall.design.people import Photograph
 from facerecall.design.screens import Face, Screen
+from facerecall.records.manifest import Manifest
 
 
-def details_of(screen: Screen, display: Mapping[str, Any]) -> dict[str, Any]:
+def details_of(screen: Screen, display: Mapping[str, Any], manifest: Manifest) -> dict[str, Any]:
     details = {
         "text": screen.text,
         "buttons": {name: screen.widgets.buttons[name] for name in screen.widgets.enabled},
@@ -19,8 +20,8 @@ def details_of(screen: Screen, display: Mapping[str, Any]) -> dict[str, Any]:
         "video": screen.video and screen.video.path,
         **screen.notes,
         "display": dict(display),
-        "reference": screen.reference and _describe(screen.reference),
-        "faces": [_describe(face) for face in screen.faces],
+        "reference": screen.reference and _describe(screen.reference, screen, manifest),
+        "faces": [_describe(face, screen, manifest) for face in screen.faces],
         "mugshots": [
             {"match": m.name, "photograph": m.photograph, "distance": round(m.distance, 4)}
             for m in screen.mugshots
@@ -29,13 +30,14 @@ def details_of(screen: Screen, display: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in details.items() if value not in (None, "", {}, [])}
 
 
-def _describe(face: Face) -> Any:
+def _describe(face: Face, screen: Screen, manifest: Manifest) -> Any:
     if isinstance(face, Photograph):
         return {"person": face.person, "photograph": face.path}
-    return face.to_json()
+    composite = manifest.composite_with(face, screen.trial)
+    return {"composite": composite.id} if composite else face.to_json()
 
 
-def reproduces(screen: Screen, shown: Event) -> bool:
+def reproduces(screen: Screen, shown: Event, manifest: Manifest) -> bool:
     logged = [
         shown.step,
         shown.target,
@@ -43,7 +45,13 @@ def reproduces(screen: Screen, shown: Event) -> bool:
         shown.details.get("faces", []),
     ]
     return _alike(
-        logged, [screen.step, screen.target, screen.text, [*map(_describe, screen.faces)]]
+        logged,
+        [
+            screen.step,
+            screen.target,
+            screen.text,
+            [_describe(face, screen, manifest) for face in screen.faces],
+        ],
     )
 
 

@@ -3,12 +3,11 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import cast
 
 from facerecall.authoring.confirmation import refuse_unconfirmed
 from facerecall.authoring.loading import load_study
@@ -16,33 +15,33 @@ from facerecall.design.assignment import (
     assign_baseline,
     assign_judge,
     assign_participant,
-    baseline_name,
+    mock_version,
 )
-from facerecall.design.people import Judge, Participant
+from facerecall.design.people import Judge, Participant, Target
+from facerecall.design.sets import JudgedSet
 from facerecall.design.study import Study
 from facerecall.plumbing.clock import Clock
-from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.errors import NoPlaceError, UserError, collected
 from facerecall.plumbing.spreadsheets import tidy
 from facerecall.records.archive import Archive
 from facerecall.records.locks import claiming, lock_on
-from facerecall.records.manifest import Manifest, Medium, StoredCondition
+from facerecall.records.manifest import Manifest, Medium
 from facerecall.records.record import Record, begin_record, read_record
 from facerecall.records.roster import Roster
 from facerecall.records.withdrawals import withdrawn
+from facerecall.sessions.counts import Counts, Slots, holds_its_slot
+from facerecall.sessions.manifests import new_manifest
 from facerecall.sessions.session import Session
-from facerecall.settings.factors import Levels, cells, in_condition, key
+from facerecall.settings.factors import cells, in_condition, key
 from facerecall.settings.models import Settings
 
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 _READING_SECONDS = 20 * 60
+_ALL_JUDGED = "Every composite has its judges."
 
 
-class FullError(UserError):
-    """The study has all the people that it planned for."""
-
-
-class NoCompositesError(UserError):
-    pass
+Newcomer = tuple[Participant | Judge, list[Record]]
+"""Who someone would be, and the sessions whose composites they would judge."""
 
 
 class Enrolment:
@@ -130,85 +129,86 @@ class Enrolment:
                 self._offers[id] = (person.slot, time.monotonic() + _READING_SECONDS)
         return in_condition(self.study.settings, person.levels).text[name]
 
+    def obstacles(self) -> list[str]:
+        """What would stop the next participant, or the judges of any set that is whole."""
+        counts, problems = self.counts(), list[str]()
+        with collected(problems):
+            refuse_unconfirmed(self.study)
+        with collected(problems):
+            for each in counts.sets:
+                self.judge_of(counts, each, "", 0)
+        return problems
+
+    def counts(self) -> Counts:
+        with self.roster() as roster:
+            return self._counts(roster)
+
     def next_judge(
-        self, id: str, promised: Mapping[str, Collection[int]], *, within_plan: bool
-    ) -> tuple[Judge, Record | None]:
-        """A judge for the participant who has the fewest, and that participant's session.
+        self, counts: Counts, id: str, promised: Slots, *, within_plan: bool
+    ) -> Newcomer:
+        """A judge for the set that has the fewest. `promised` has more slots to treat as taken."""
+        if not counts.sets:
+            raise self._no_set(counts)
+        chosen = min(counts.sets, key=lambda each: len(counts.taken(each, promised)))
+        taken = counts.taken(chosen, promised)
+        if within_plan and len(taken) >= counts.quota(chosen):
+            raise self._no_set(counts) if counts.waiting else NoPlaceError("full", _ALL_JUDGED)
+        return self.judge_of(counts, chosen, id, _first_free({*taken}))
 
-        Call it within `roster`. `promised` has, by participant, more slots to treat as taken.
-        The mean face counts as one more participant, who has no session.
-        """
-        study, judging = self.study, self.study.settings.judging
-        ready = [record for record in self._roster.participants.values() if record.judgeable]
-        if not ready:
-            raise NoCompositesError(
-                f"{self.archive.sessions}: there are no composites to judge yet. "
-                "Run a participant to the end first."
-            )
-        makers: dict[str, Record | None] = {
-            record.id: record for record in sorted(ready, key=lambda r: r.manifest.person.slot)
-        }
-        makers |= {baseline_name(study, "mean_face"): None} if judging.mean_face else {}
+    def judge_of(self, counts: Counts, chosen: JudgedSet, id: str, slot: int) -> Newcomer:
+        if chosen.kind != "composites":
+            return assign_baseline(self.study, chosen.kind, id, slot), []
+        composites, makers = zip(*(counts.composites[each] for each in chosen.ids), strict=True)
+        for each, maker in zip(composites, makers, strict=True):
+            self._refuse_too_few_fillers(each.target, maker)
+        return assign_judge(self.study, id, slot, chosen.number, composites), [*makers]
 
-        def slots(name: str) -> list[int]:
-            return [*self._roster.judges_slots(name).values(), *promised.get(name, ())]
-
-        name = min(makers, key=lambda name: len(slots(name)))
-        if within_plan and len(slots(name)) >= judging.judges_per_participant:
-            raise FullError("Every composite has its judges.")
-        slot, maker = _first_free({*slots(name)}), makers[name]
-        if not maker:
-            return assign_baseline(study, "mean_face", id, slot), None
-        participant = cast(Participant, maker.manifest.person)
-        return assign_judge(study.settings, id, slot, participant, maker.judgeable), maker
-
-    def manifest(self, person: Participant | Judge, maker: Record | None) -> Manifest:
-        """A newcomer's. What it names is copied into the study's materials."""
-        study, materials = self.study, self.archive.materials
-
-        def condition(levels: Levels) -> StoredCondition:
-            if maker:
-                return StoredCondition(
-                    levels=levels,
-                    settings=in_condition(study.settings, levels),
-                    space_sha256=maker.manifest.at(levels).space_sha256,
-                    engine=study.at({}).engine,
-                    mugshots_sha256=None,
-                )
-            condition = study.at(levels)
-            materials.keep(condition.space_path, condition.space_sha256, "space.npz")
-            mugshots = condition.mugshot_path if isinstance(person, Participant) else None
-            return StoredCondition(
-                levels=levels,
-                settings=condition.settings,
-                space_sha256=condition.space_sha256,
-                engine=condition.engine,
-                mugshots_sha256=materials.keep_mugshots(mugshots) if mugshots else None,
-            )
-
-        if not maker:
-            files = {each.path: each.sha256 for each in person.photographs}
-            files |= {t.video.path: t.video.sha256 for t in person.targets if t.video}
-            for path, digest in files.items():
-                materials.keep(study.folder / "stimuli" / path, digest, path)
-        own = study.conditions.get(key(person.levels), study.at({}))
-        script = own.protocol if isinstance(person, Participant) else own.judging
-        is_mock = isinstance(person, Judge) and person.kind == "mock_witness"
-        needed = {
-            key(each.levels): each.levels for each in (person, *person.targets) if each.levels
-        }
-        base = condition({})
-        return Manifest(
-            simulation_seed=self._simulation_seed,
-            medium=self._medium,
-            person=person,
-            space_sha256=base.space_sha256,
-            settings=base.settings,
-            protocol=study.mock if is_mock and study.mock else script,
-            engine=base.engine,
-            mugshots_sha256=base.mugshots_sha256,
-            conditions=tuple(map(condition, needed.values())),
+    def manifest(self, person: Participant | Judge, makers: Sequence[Record]) -> Manifest:
+        materials = self.archive.materials
+        return new_manifest(
+            self.study, materials, person, makers, self._medium, self._simulation_seed
         )
+
+    def _counts(self, roster: Roster) -> Counts:
+        return Counts(self.study.settings, roster.records, {*roster.running}, self._mock_version)
+
+    @cached_property
+    def _mock_version(self) -> str:
+        return mock_version(self.study)
+
+    def _no_set(self, counts: Counts) -> NoPlaceError:
+        if not counts.composites:
+            return NoPlaceError(
+                "not_ready",
+                f"{self.archive.sessions}: there are no composites to judge yet. "
+                "Run a participant to the end first.",
+            )
+        return NoPlaceError(
+            "not_whole",
+            f"{self.archive.sessions}: a judge gets a whole set of composites, and {counts.waiting} "
+            "wait for the rest of theirs. Run more participants first.",
+        )
+
+    def _refuse_too_few_fillers(self, target: Target, maker: Record) -> None:
+        """A composite is judged among its maker's fillers, who did not train its face space."""
+        if "judgement" not in self.study.steps.get(key(target.levels), ["judgement"]):
+            return
+        lineup, count = (
+            in_condition(self.study.settings, target.levels).judging,
+            len(target.judges_fillers),
+        )
+        if "lineup" in lineup.tasks and count < lineup.fillers_needed:
+            remedy = (
+                f"Lower lineup_size to {count + 1 - lineup.target_absent}"
+                if count > 1
+                else 'Remove "lineup" from tasks'
+            )
+            raise NoPlaceError(
+                "not_ready",
+                f'study.toml: judging: when {maker.id} took part, "{target.person}" had {count} '
+                f"fillers, and these lineups need {lineup.fillers_needed}. Fillers that are added "
+                f"later serve only later composites. {remedy}.",
+            )
 
     def _begun(self, role: str, id: str) -> Record | None:
         """The session to resume under this ID, if there is one."""
@@ -228,10 +228,21 @@ class Enrolment:
                 )
             elif record.finished:
                 reason = "has finished, and is never overwritten. Use a new ID."
+            elif self._has_lost_a_composite(record):
+                raise NoPlaceError(
+                    "closed",
+                    f'{folder}: "{record.id}" cannot carry on, since one of their composites has '
+                    "been withdrawn. Their slot is free for another judge.",
+                )
             else:
                 return record
             raise UserError(f'{folder}: "{record.id}" {reason}')
         return None
+
+    def _has_lost_a_composite(self, record: Record) -> bool:
+        unheld = (work.composite for work in record.works if not work.composite.face.weights)
+        is_built = record.judge_kind == "composites"
+        return is_built and not all(self.archive.materials.composite(each.id) for each in unheld)
 
     def _next_judge_id(self) -> str:
         # A withdrawn judge's ID must not come to mean someone else.
@@ -239,31 +250,27 @@ class Enrolment:
         ids = (f"judge-{n:03}" for n in count(1 + used + withdrawn(self.archive)["judge"].total()))
         return next(id for id in ids if not self._roster.folders_like(id))
 
-    def _assign(
-        self, role: str, id: str, within_plan: bool
-    ) -> tuple[Participant | Judge, Record | None]:
-        """Who a newcomer would be, and the session whose composites they would judge."""
+    def _assign(self, role: str, id: str, within_plan: bool) -> Newcomer:
         study = self.study
         if self._simulation_seed is None:
             refuse_unconfirmed(study)
         if role == "judge":
-            if wanted := study.settings.judging.mock_witnesses:
-                mocks = {*self._roster.judges_slots(baseline_name(study, "mock_witness")).values()}
-                if len(mocks) < wanted:
-                    return assign_baseline(study, "mock_witness", id, _first_free(mocks)), None
-            return self.next_judge(id, {}, within_plan=within_plan)
-        records, planned = self._roster.participants.values(), study.settings.participants
-        held = {r.manifest.person.slot for r in records if self._roster.holds_its_slot(r)}
+            counts = self._counts(self._roster)
+            if len(mocks := counts.taken(counts.mock_set, {})) < counts.quota(counts.mock_set):
+                return self.judge_of(counts, counts.mock_set, id, _first_free({*mocks}))
+            return self.next_judge(counts, id, {}, within_plan=within_plan)
+        records, planned = self._roster.participants.values(), study.settings.planned_participants
+        held = {r.manifest.person.slot for r in records if holds_its_slot(r, self._roster.running)}
         held |= self._roster.damaged_slots()
         if within_plan and len(held) >= planned:
-            raise FullError("The study has its participants.")
+            raise NoPlaceError("full", "The study has its participants.")
         self._offers = {k: v for k, v in self._offers.items() if v[1] > time.monotonic()}
         if id in self._offers and self._offers[id][0] not in held:
-            return assign_participant(study, id, self._offers[id][0]), None
+            return assign_participant(study, id, self._offers[id][0]), []
         held |= {slot for slot, _ in self._offers.values()}
         # A new slot until the planned number have begun. After that, a dropout's is refilled.
         new = _first_free({record.manifest.person.slot for record in records} | held)
-        return assign_participant(study, id, new if new < planned else _first_free(held)), None
+        return assign_participant(study, id, new if new < planned else _first_free(held)), []
 
 
 def _checked_id(typed: str) -> str:

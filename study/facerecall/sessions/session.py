@@ -15,6 +15,7 @@ from filelock import BaseFileLock
 
 from facerecall.design.context import Condition
 from facerecall.design.logged import Event
+from facerecall.design.people import Photograph
 from facerecall.design.protocol import Run
 from facerecall.design.screens import (
     FACE,
@@ -50,7 +51,7 @@ class Session:
     def __init__(
         self, record: Record, materials: Materials, lock: BaseFileLock, clock: Clock
     ) -> None:
-        self.manifest = manifest = record.manifest
+        self.manifest = manifest = materials.with_faces(record.manifest)
         self.notices: list[str] = []
         """What the experimenter should hear about the way this session resumed."""
         self._folder, self._materials, self._lock, self._clock = (
@@ -112,6 +113,10 @@ class Session:
         """It stands in for a simulated person's memory, as `last_exposure` does."""
         return view_of(self._previous, self.token - 1, self.manifest, self._materials, False)
 
+    def picture(self, photograph: Photograph) -> Picture:
+        """It stands in for a face that a simulated judge knows."""
+        return self._materials.show(self.manifest, self.screen, [photograph], "large")[0]
+
     def last_exposure(self) -> Picture | None:
         """The current target's face as this person studied it, if they did."""
         if not (screen := self._exposures.get(self._run.screen.target)):
@@ -123,7 +128,7 @@ class Session:
 
     def shown(self, display: Mapping[str, Any]) -> None:
         """Log the current screen, with how it was laid out. For an exposure, call this first."""
-        self._write("shown", details=details_of(self._run.screen, display))
+        self._write("shown", details=details_of(self._run.screen, display, self.manifest))
         self._first_shown = self._first_shown if self.is_shown else self._elapsed()
         self.is_shown = True
 
@@ -242,7 +247,9 @@ class Session:
     def _replay(self, events: list[Event]) -> None:
         for line, event in enumerate(events, 2):
             if event.event == "shown":
-                if event.screen != self.token or not reproduces(self._run.screen, event):
+                if event.screen != self.token or not reproduces(
+                    self._run.screen, event, self.manifest
+                ):
                     then = self.manifest.versions
                     raise UserError(
                         f"{self._folder / LOG}, line {line}: this installation does not reproduce "

@@ -3,9 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from facerecall.authoring.loading import load_study
+from facerecall.design.assignment import mock_version
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
-from facerecall.records.record import Record, judges_of
+from facerecall.records.record import Record
+from facerecall.sessions.counts import Counts
 from facerecall.settings.factors import label
 from facerecall.settings.models import Settings
 
@@ -16,23 +19,21 @@ class ParticipantStatus:
     state: str
     composites: int
     judges: int
+    """Of their least judged composite."""
 
 
 @dataclass(frozen=True)
 class Status:
     participants: list[ParticipantStatus]
-    judges_finished: int
-    participants_needed: int
-    judges_needed: int
-    """For the composites that exist."""
+    counts: Counts
     notes: list[str]
     problems: list[str]
 
 
 def status(archive: Archive, settings: Settings) -> Status:
     records, problems = archive.read_all()
-    judges = {id: sum(each.counts for each in own) for id, own in judges_of(records).items()}
-    notes = []
+    version = mock_version(load_study(archive.study)) if settings.judging.mock_witnesses else ""
+    counts, notes = Counts(settings, records, mock_version=version), []
     for record in records:
         if record.manifest.person.role == "judge" and not record.counts:
             notes.append(f"Judge {record.id}: {_state(record)}.")
@@ -42,40 +43,25 @@ def status(archive: Archive, settings: Settings) -> Status:
             if each.faults
         ]
     participants = [
-        ParticipantStatus(r.id, _state(r), sum(not c.faults for c in r.constructions), judges[r.id])
-        for r in sorted(records, key=lambda record: record.manifest.person.slot)
-        if r.manifest.person.role == "participant"
-    ]
-    usable = [r for r in records if r.counts and r.trials]
-    groups = Counter(label(r.manifest.person.levels) for r in usable if r.manifest.person.levels)
-    if groups:
-        notes.append(
-            "Finished: " + "; ".join(f"{n} in {name}" for name, n in sorted(groups.items())) + "."
+        ParticipantStatus(
+            record.id,
+            _state(record),
+            sum(not each.faults for each in record.constructions),
+            min((counts.judged(each.id) for each in record.judgeable), default=0),
         )
-    judging, makers = settings.judging, [record for record in usable if record.judgeable]
-    kinds = Counter(r.judge_kind for r in records if r.counts)
-    quota = judging.judges_per_participant
-    short = [quota - judges[record.id] for record in makers]
-    short += [quota - kinds["mean_face"]] * bool(judging.mean_face and makers)
-    short += [
-        judging.mock_witnesses - sum(_is_current_mock(record, settings) for record in records)
+        for record in sorted(records, key=lambda record: record.manifest.person.slot)
+        if record.manifest.person.role == "participant"
     ]
-    return Status(
-        participants,
-        sum(judges.values()) + kinds["mean_face"] + kinds["mock_witness"],
-        max(0, settings.participants - len(usable)),
-        sum(max(0, each) for each in short),
-        notes,
-        problems,
-    )
-
-
-def _is_current_mock(record: Record, settings: Settings) -> bool:
-    def lineups(each: Settings) -> object:
-        return each.targets, each.judging.lineup_size, each.memory.lineup_size
-
-    is_mock = record.judge_kind == "mock_witness"
-    return is_mock and record.counts and lineups(record.manifest.settings) == lineups(settings)
+    groups = Counter(label(record.manifest.person.levels) for record in counts.participants)
+    if any(groups):
+        notes.append(
+            "Finished: "
+            + "; ".join(f"{n} in {name}" for name, n in sorted(groups.items()) if name)
+            + "."
+        )
+    if counts.waiting:
+        notes.append(f"{counts.waiting} composites cannot be judged until their set is whole.")
+    return Status(participants, counts, notes, problems)
 
 
 def _state(record: Record) -> str:

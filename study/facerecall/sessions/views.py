@@ -39,7 +39,7 @@ def view_of(
     is_roomy = sharp and screen.size == "grid" and len(screen.faces) <= _MOST_SHARP_FACES
     size, condition, video = (
         "large" if is_roomy else screen.size,
-        materials.condition(manifest.during(screen.target)),
+        materials.condition(manifest.during(screen.target, screen.trial)),
         screen.video,
     )
     pictures, reference = (

@@ -15,7 +15,7 @@ from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
 from facerecall.records.archive import SPOILT_COLUMNS, Archive
 from facerecall.records.locks import claiming, is_running, lock_on
 from facerecall.records.naming_codes import Codes
-from facerecall.records.paper_keys import KEY, page_code, read_batches
+from facerecall.records.paper_keys import KEY, Page, page_code, read_batches
 from facerecall.records.places import DERIVED, PRIVATE, VISITOR_COLUMNS, VISITORS
 from facerecall.records.record import MANIFEST, loose_person
 from facerecall.records.withdrawals import count_withdrawal
@@ -47,26 +47,37 @@ class Withdrawal:
                 locks.callback(locks.enter_context(claiming(self._study / PRIVATE, busy)).release)
             locks.enter_context(lock_on(self._archive.folder))
             folders = self._archive.folders()
+            # Before format 4, a judge's records named the maker and held their faces.
             self._judges = [f for f in folders if loose_person(f).get("participant") == self._id]
             for folder in (self._folder, *self._judges):
                 if folder.is_dir() and is_running(folder):
                     raise UserError(f"{folder}: this session is running. Close it first.")
+            self._records, damaged = self._archive.read_all()
+            self._is_all_read = not damaged
+            for record in self._records:
+                is_going = any(self._is_going(work.composite.id) for work in record.works)
+                if is_going and not record.finished and is_running(record.folder):
+                    raise UserError(f"{record.folder}: this session is running. Close it first.")
             self._batches = {
                 folder: (batch, codes)
                 for folder, batch in read_batches(self._archive).items()
-                if (
-                    codes := {
-                        c
-                        for c, p in batch.pages.items()
-                        if self._id in (p.judge.id, p.judge.participant)
-                    }
-                )
+                if (codes := {code for code, page in batch.pages.items() if self._is_theirs(page)})
             }
             self._locks = locks.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._locks.close()
+
+    def _is_going(self, composite: str) -> bool:
+        """If this person's log cannot be read, that is any composite that nobody else made."""
+        own = [record for record in self._records if record.folder == self._folder]
+        if own or loose_person(self._folder).get("role") != "participant":
+            return any(composite in record.made for record in own)
+        return composite.isalnum() and not any(composite in each.made for each in self._records)
+
+    def _is_theirs(self, page: Page) -> bool:
+        return page.judge.id == self._id or any(self._is_going(c.id) for c in page.judge.composites)
 
     def summary(self) -> Iterator[str]:
         composites = len([*self._folder.glob("composite-*.png")])
@@ -75,15 +86,17 @@ class Withdrawal:
         )
         if self._judges:
             yield f"the {len(self._judges)} sessions of those who judged these composites"
+        if composites:
+            yield "from every table, all judgements of these composites"
         if any(row["id"] == self._id for row in self._visitors):
             yield f"their rows in {self._study / VISITORS}, with any panel ID"
         for folder, (_, codes) in self._batches.items():
-            yield f"{len(codes)} pages from the key and answers in {folder}, and its whole PDF"
+            yield f"what is theirs on {len(codes)} pages in {folder}, and its whole PDF"
         for path in self._derived():
             yield str(path)
         for path, _ in self._run_notebooks():
             yield f"the saved output in {path}"
-        if Codes(self._archive).path.exists():
+        if Codes(self._archive.folder).path.exists():
             yield "any naming answer that nobody else gave"
 
     def carry_out(self) -> None:
@@ -96,10 +109,12 @@ class Withdrawal:
             write_whole(path, nbformat.writes(notebook).encode())
         self._forget_pages()
         going = {self._folder, *self._judges}
-        records, damaged = self._archive.read_all()
-        if not damaged:  # a damaged session's answers must keep their codes
-            answers = (a for r in records if r.folder not in going for a in r.answers)
-            Codes(self._archive).keep_only((a.shown.target, a.typed) for a in answers if a.typed)
+        if self._is_all_read:  # a damaged session's answers must keep their codes
+            answers = (a for r in self._records if r.folder not in going for a in r.answers)
+            Codes(self._archive.folder).keep_only(
+                (a.shown.target, a.typed) for a in answers if a.typed
+            )
+        self._archive.materials.remove_composites(self._is_going)
         for folder in self._judges:
             self._remove(folder, "judged composites that were withdrawn")
         self._remove(self._folder, "withdrew")
@@ -156,7 +171,16 @@ class Withdrawal:
                     yield path, notebook
 
     def _forget_pages(self) -> None:
-        for folder, (batch, codes) in self._batches.items():
+        for folder, (batch, touched) in self._batches.items():
+            # A page that also has other people's composites stays, for their judgements.
+            codes = {
+                code
+                for code in touched
+                if batch.pages[code].judge.id == self._id
+                or all(self._is_going(each.id) for each in batch.pages[code].judge.composites)
+            }
+            for code in batch.pages.keys() - touched:  # a key of format 1 held their faces itself
+                self._archive.materials.keep_composites(batch.pages[code].judge)
             (folder / "sheets.pdf").unlink(missing_ok=True)
             for table, columns in (
                 (folder / "answers.csv", ["page"]),

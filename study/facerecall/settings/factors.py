@@ -13,6 +13,7 @@ from facerecall.settings.toml_files import explain
 
 _WHOLE_STUDY = (
     *("format", "title", "participants", "seed", "credit", "demonstration", "practice_person"),
+    *("targets_per_participant", "judging.sees"),
     *("online", "targets", "between", "within", "exclusions", "display.monitor"),
     *("judging.judges_per_participant", "judging.mean_face", "judging.mock_witnesses"),
 )
@@ -106,6 +107,19 @@ def _problems(settings: Settings) -> list[str]:
         for one, other in combinations(factors, 2)
         for name in sorted(changed[one] & changed[other])
     ]
+    if settings.targets_per_participant > len(settings.targets) > 0:
+        found.append(
+            f"targets_per_participant: there are only {len(settings.targets)} targets. Lower it."
+        )
+    if settings.judging.sees in ("mixed", "all"):
+        found += [
+            f'the factor "{factor}" changes {name}, but a judge who sees several conditions can '
+            'have only one. Remove it, or set sees = "condition".'
+            for factor, names in changed.items()
+            for name in sorted(
+                names & {"judging.protocol", "judging.consent", "text.judge_consent"}
+            )
+        ]
     if settings.judging.mean_face:
         found += [
             f'the factor "{factor}" changes {name}, so the mean face would not be judged like the '
@@ -114,9 +128,10 @@ def _problems(settings: Settings) -> list[str]:
             for name in sorted(names)
             if name.startswith(("judging.", "display."))
         ]
-    if len(settings.targets) % (count := len(cells(settings.within))):
+    if settings.targets_each % (count := len(cells(settings.within))):
         found.append(
             f"there are {count} conditions within participants, and each needs a target of its "
-            f"own. Have a multiple of {count} targets, or move a factor to [between]."
+            f"own. Give each participant a multiple of {count} targets, or move a factor to "
+            "[between]."
         )
     return [f"study.toml: {problem}" for problem in found]

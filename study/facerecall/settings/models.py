@@ -1,9 +1,9 @@
 """A study's settings. The descriptions become the comments in study.toml."""
 
-import json
+import math
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -12,6 +12,8 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    ValidationError,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -71,7 +73,11 @@ def engine_name(typed: object) -> str:
     return spelt
 
 
-EngineName = Annotated[str, BeforeValidator(engine_name)]
+STORED = object()
+"""The context for validating what a session stored, whose engine may no longer exist."""
+EngineName = Annotated[
+    str, BeforeValidator(lambda name, info: name if info.context is STORED else engine_name(name))
+]
 _BUILT_IN_SETTINGS = {name for kind in ENGINES.values() for name in kind.Settings.model_fields}
 
 
@@ -88,11 +94,12 @@ class EngineSettings(Section):
     )
 
     @model_validator(mode="after")
-    def _with_defaults(self) -> "EngineSettings":
+    def _with_defaults(self, info: ValidationInfo) -> "EngineSettings":
         # A session stores these, so that it does not depend on a later release's defaults.
         if self.name in ENGINES and self.model_extra is not None:
-            own = self.own(ENGINES[self.name])
-            self.model_extra.update({k: v for k, v in own.items() if k != "faces_per_screen"})
+            with suppress(*[ValidationError] * (info.context is STORED)):
+                own = self.own(ENGINES[self.name])
+                self.model_extra.update({k: v for k, v in own.items() if k != "faces_per_screen"})
         return self
 
     def own(self, kind: type[Engine]) -> dict[str, Any]:
@@ -156,6 +163,9 @@ class Exclusions(Section):
     )
     least_judging_seconds: float = Field(
         default=0, ge=0, description="Exclude a judge whose median time over a lineup is shorter."
+    )
+    least_known_percent: float = Field(
+        default=0, ge=0, le=100, description="Exclude a judge who names fewer of the photographs."
     )
     least_picks: int = Field(default=0, ge=0, description="Leave out a trial with fewer picks.")
     least_sums_percent: float = Field(
@@ -250,7 +260,7 @@ class LineupSettings(Section):
         return self.lineup_size - 1 + self.target_absent
 
 
-Task = Literal["naming", "lineup", "likeness"]
+Sees = Literal["participant", "condition", "mixed", "all"]
 
 
 class Judging(LineupSettings):
@@ -258,13 +268,17 @@ class Judging(LineupSettings):
     consent: bool = Field(
         default=False, description="Begin with judge_consent. A browser always does."
     )
-    judges_per_participant: int = Field(
-        default=20, ge=1, description="How many judges each participant's composites need."
+    sees: Annotated[Sees, LowerCase] = Field(
+        default="participant",
+        description='Whose composites a judge gets: "participant", "condition", "mixed" or "all".',
     )
-    tasks: tuple[Annotated[Task, LowerCase], ...] = Field(
+    judges_per_participant: int = Field(
+        default=20, ge=1, description="How many judges each composite needs."
+    )
+    tasks: Names = Field(
         default=("lineup",),
         min_length=1,
-        description='What judges do with a composite: any of "naming", "lineup" and "likeness".',
+        description='What judges do with a composite, such as "lineup", "naming" or "likeness".',
     )
     questions: Names = Field(default=(), description="Names of [questions] to ask at the end.")
     mean_face: bool = Field(
@@ -282,11 +296,6 @@ class Judging(LineupSettings):
         le=5,
         description="After this many lineups, find a face's exact copy. A miss excludes the judge.",
     )
-
-    def needed(self, makers: int) -> int:
-        """How many judges, for that many participants who have composites."""
-        groups = makers + (self.mean_face and makers > 0)
-        return groups * self.judges_per_participant + self.mock_witnesses
 
     @property
     def is_as_in_thesis(self) -> bool:
@@ -337,6 +346,7 @@ class Simulation(Section):
 class TargetSettings(Section):
     person: str = Field(description="As in stimuli/faces.csv.")
     fillers: tuple[str, ...] = Field(
+        default=(),
         max_length=MOST_FILLERS + 1,
         description="For the judges, and one memory lineup. target_absent uses the spare.",
     )
@@ -345,6 +355,9 @@ class TargetSettings(Section):
     )
     third_fillers: tuple[str, ...] = Field(
         default=(), max_length=MOST_FILLERS + 1, description="Others again, for a third."
+    )
+    names: tuple[Annotated[str, Field(min_length=1, max_length=200)], ...] = Field(
+        default=(), description="Answers that count as naming this person."
     )
     description: str = Field(default="", max_length=500, description="For mock witnesses to go by.")
     video: Annotated[str, _Slashes] = Field(
@@ -367,7 +380,14 @@ class Settings(Section):
     format: Literal[1] = Field(description="The version of this file's format. Leave it as it is.")
     title: str = Field(max_length=200, description="The report's heading.")
     protocol: _Script = Field(description="The participants' procedure.")
-    participants: int = Field(default=15, ge=1, description="How many you plan to run.")
+    participants: int = Field(
+        default=15,
+        ge=0,
+        description="How many you plan to run. 0 is enough for each target in each condition.",
+    )
+    targets_per_participant: int = Field(
+        default=0, ge=0, description="0 is all of them. With fewer, the targets rotate."
+    )
     seed: int = Field(default=1, ge=0, description="Everything random derives from it.")
     credit: str = Field(default="", description="Whose photographs these are, for the report.")
     demonstration: bool = Field(
@@ -403,13 +423,21 @@ class Settings(Section):
             raise ValueError(f"Shorten {', '.join(long)} to at most {MOST_TEXT} characters")
         return texts
 
+    @property
+    def targets_each(self) -> int:
+        return min(self.targets_per_participant or len(self.targets), len(self.targets))
+
+    @property
+    def one_round(self) -> int:
+        """How many participants it takes to have every target equally often in every condition."""
+        groups, cells = (math.prod(map(len, each.values())) for each in (self.between, self.within))
+        each = self.targets_each or 1
+        return groups * math.lcm(len(self.targets) * cells or 1, each) // each
+
+    @property
+    def planned_participants(self) -> int:
+        return self.participants or self.one_round
+
     def asks_consent(self, role: str) -> bool:
         """In the lab."""
         return self.judging.consent if role == "judge" else self.procedure.consent
-
-
-_from_json = lru_cache(256)(Settings.model_validate_json)
-StoredSettings = Annotated[
-    Settings, BeforeValidator(lambda v: _from_json(json.dumps(v)) if isinstance(v, dict) else v)
-]
-"""Thousands of sessions store the same settings, and share one copy once they are read."""

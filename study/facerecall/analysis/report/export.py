@@ -11,7 +11,7 @@ from facerecall.analysis.report.face_codes import face_codes, with_codes
 from facerecall.analysis.report.flow import flow_table, flows
 from facerecall.analysis.report.method import method
 from facerecall.analysis.results import Results
-from facerecall.analysis.tidy.codebook import FACTOR, meaning, row_of
+from facerecall.analysis.tidy.codebook import FACTOR, meaning, private_columns, row_of
 from facerecall.analysis.tidy.frames import write_frame
 from facerecall.faces.photographs import open_photograph, png_bytes
 from facerecall.plumbing.errors import UserError
@@ -128,8 +128,8 @@ def _shareable(
     frame = frame.assign(**{column: frame[column].map(names) for column in people})
     if not free_text and name == "answers":
         frame = frame.assign(answer=frame["answer"].where(frame["is_free_text"] == 0))
-    if not free_text and name in ("naming", "mean_face"):
-        frame = frame.drop(columns="answer")
+    if not free_text:
+        frame = frame.drop(columns=private_columns(name))
     return frame.sort_values(people[0], kind="stable")
 
 

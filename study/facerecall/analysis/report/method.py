@@ -9,6 +9,7 @@ import pandas as pd
 
 from facerecall.analysis.report.flow import ANALYSED, BEGAN, TRIALS, people_left_out
 from facerecall.analysis.results import Results
+from facerecall.design.tasks import tasks
 from facerecall.faces.catalogue import person_key
 from facerecall.records.record import Record
 from facerecall.records.trials import Construction, Trial
@@ -20,6 +21,12 @@ _MEDIA = {"lab": "in the laboratory", "browser": "in a web browser", "paper": "o
 _MODELS = {
     "eigenfaces": "an eigenface space",
     "appearance": "an appearance model of shape and texture",
+}
+_SEES = {
+    "participant": "one participant's composites",
+    "condition": "one composite of each target, all from one condition",
+    "mixed": "one composite of each target, with the conditions rotated",
+    "all": "every composite",
 }
 _NOT_CONTROLS = ("outer_features", "mugshot_gallery")
 
@@ -101,8 +108,12 @@ def _design(
 
 def _materials(trials: Sequence[tuple[Record, Trial]], results: Results) -> Iterator[str]:
     targets = {person_key(trial.target.person) for _, trial in trials}
-    yield f"There were {len(targets)} target faces" + (
-        ", in counterbalanced order." if len(targets) > 1 else "."
+    own = sorted({len(record.manifest.person.targets) for record, _ in trials})
+    yield (
+        f"There were {len(targets)} target faces"
+        + f", of which each participant had {_or(map(str, own))}" * (own[0] < len(targets))
+        + ", in counterbalanced order" * (own[-1] > 1)
+        + "."
     )
     for credit in dict.fromkeys(record.manifest.settings.credit for record, _ in trials):
         yield f"Photographs: {credit}" if credit else "[Credit the photographs here.]"
@@ -188,11 +199,14 @@ def _procedure(trials: Sequence[tuple[Record, Trial]], results: Results) -> Iter
 
 
 def _judging(judges: Sequence[Record], results: Results) -> Iterator[str]:
+    for sees in dict.fromkeys(
+        r.manifest.settings.judging.sees for r in judges if r.judge_kind == "composites"
+    ):
+        yield f"Each judge saw {_SEES[sees]}."
     if len(rows := results.judgements):
         each = rows.groupby(["participant", "trial"]).size()
         yield (
-            "Each judge saw one participant's composites, and tried to find their targets "
-            f"in {_lineups(rows)}. "
+            f"They tried to find each composite's target in {_lineups(rows)}. "
             f"A composite had {_spread(each, 'judges')}."
         )
         inner = {
@@ -206,8 +220,7 @@ def _judging(judges: Sequence[Record], results: Results) -> Iterator[str]:
                 f"shown{' in some conditions' * (False in inner)}."
             )
     for table, words in (
-        ("naming", "tried to name each composite"),
-        ("likeness", "rated each composite's likeness to its target from 1 to 7"),
+        *((task.table, task.method) for task in tasks().values() if task.method),
         ("mean_face", "saw the mean face in place of composites, as a control"),
         ("mock_witnesses", "were mock witnesses, who tested the lineups' fairness"),
     ):

@@ -12,10 +12,12 @@ from facerecall.analysis.report.publication import save_text
 from facerecall.analysis.results import Results
 from facerecall.analysis.tables import Table
 from facerecall.analysis.tidy.setups import stimuli
+from facerecall.design.sets import planned_judges
 from facerecall.design.study import DEMONSTRATION
+from facerecall.design.tasks import tasks
 from facerecall.plumbing.files import sha256
 from facerecall.records.record import Record
-from facerecall.settings.factors import cells, in_condition
+from facerecall.sessions.counts import Counts
 from facerecall.settings.models import Settings
 
 _MOST_IDS = 30
@@ -33,17 +35,15 @@ def banners(results: Results, settings: Settings) -> list[str]:
 
 
 def overview(results: Results, settings: Settings) -> list[str]:
-    sessions = results.tables["sessions"]
-    counted = sessions[sessions["counted"] == 1]["role"].value_counts()
-    groups = [in_condition(settings, levels).procedure.builds for levels in cells(settings.between)]
-    judges = settings.judging.needed(settings.participants * sum(groups) // len(groups))
+    counted = Counts(settings, results.records)
+    judged = sum(len(results.tables[t.table]) for t in tasks().values() if t.is_about_composites)
     parts = [
         note_html("The data", "h2"),
         note_html(
-            f"The tables hold {counted.get('participant', 0)} participants "
-            f"({settings.participants} planned) with {len(results.constructions)} composites, and "
-            f"{counted.get('judge', 0)} judges ({judges} planned) with "
-            f"{len(results.judgements)} judgements. Practice is never tabulated."
+            f"The tables hold {len(counted.participants)} participants "
+            f"({settings.planned_participants} planned) with {len(results.constructions)} "
+            f"composites, and {len(counted.judges)} judges ({planned_judges(settings)} planned) "
+            f"with {judged} judgements. Practice is never tabulated."
         ),
     ]
     if settings.credit:

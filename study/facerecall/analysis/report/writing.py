@@ -59,8 +59,16 @@ def _write_tables(results: Results, settings: Settings) -> tuple[list[str], list
             shutil.rmtree(derived)
     for name, frame in results.tables.items():
         write_frame(folder / "tables" / f"{name}.csv", frame)
-    named = pd.concat([each[["target", "answer"]] for each in (results.naming, results.mean_face)])
-    Codes(results.archive).add(named.dropna().itertuples(index=False))
+    # Every typed name that is not an accepted one is for the analyst to code, or to check.
+    named = pd.concat(
+        results.tables[name][["target", "answer", "correct"]]
+        for name in ("naming", "photograph_naming", "mean_face")
+    ).dropna(subset="answer")
+    Codes(results.archive.folder).add(
+        (target, answer, None if pd.isna(code) else 0)
+        for target, answer, code in named.itertuples(index=False)
+        if pd.isna(code) or not code
+    )
     return banners(results, settings), overview(results, settings)
 
 

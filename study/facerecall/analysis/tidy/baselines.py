@@ -1,8 +1,9 @@
 """A machine's measure of a composite: where its target ranks among the study's lineup faces."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from facerecall.design.people import Photograph, Target
+from facerecall.design.people import Judge, Participant, Photograph
+from facerecall.design.tasks import Row
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.space import FaceSpace
@@ -10,6 +11,7 @@ from facerecall.gallery.index import Gallery, Member
 from facerecall.gallery.reading import read_picture
 from facerecall.gallery.texture import texture
 from facerecall.records.materials import Materials
+from facerecall.records.trials import Construction
 
 
 class Baselines:
@@ -20,17 +22,22 @@ class Baselines:
         self._galleries: dict[frozenset[Photograph], Gallery] = {}
 
     def ranks(
-        self, space: FaceSpace, targets: Sequence[Target], target: Target, face: Recipe
-    ) -> dict[str, int]:
-        gallery = self._gallery(targets)
+        self, space: FaceSpace, maker: Participant | Judge, made: Construction
+    ) -> Iterator[Row]:
+        """None if the study has only one face to rank."""
+        shown = [p for t in maker.targets for lineup in ((t.lineup,), *t.fillers) for p in lineup]
+        if len(shown := [*shown, *maker.others]) < 2:
+            return
+        gallery, target = self._gallery(shown), made.target
         people, ranks = len(set(gallery.names)), []
-        for picture in space.draw([face.styled(outer="shown"), Recipe(weights=target.weights)]):
+        for picture in space.draw(
+            [made.face.styled(outer="shown"), Recipe(weights=target.weights)]
+        ):
             names = [match.name for match in gallery.matches(texture(picture.crop), people)]
             ranks.append(names.index(person_key(target.person)) + 1)
-        return {"machine_rank": ranks[0], "machine_rank_of_projection": ranks[1], "gallery": people}
+        yield {"machine_rank": ranks[0], "machine_rank_of_projection": ranks[1], "gallery": people}
 
-    def _gallery(self, targets: Sequence[Target]) -> Gallery:
-        shown = [p for t in targets for lineup in ((t.lineup,), *t.fillers) for p in lineup]
+    def _gallery(self, shown: Sequence[Photograph]) -> Gallery:
         if (key := frozenset(shown)) not in self._galleries:
             # One photograph of each, or someone with two would be found more easily.
             people = {person_key(p.person): p for p in sorted(key, key=lambda p: p.path)}

@@ -1,27 +1,38 @@
 """From sessions to tidy tables: one row per thing."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
+from typing import cast
 
 import pandas as pd
 
 from facerecall.analysis.tidy.baselines import Baselines
 from facerecall.analysis.tidy.codebook import COLUMNS, FACTOR
-from facerecall.analysis.tidy.session_rows import Row, answer_rows, left, left_out, session_row
+from facerecall.analysis.tidy.session_rows import (
+    answer_rows,
+    left,
+    left_out,
+    own_step_rows,
+    session_row,
+)
 from facerecall.analysis.tidy.setups import setup_names
 from facerecall.analysis.tidy.snapshot import Snapshot
 from facerecall.analysis.tidy.trial_rows import construction_rows, memory_rows, trial_names
-from facerecall.design.decisions import lineup_row
 from facerecall.design.people import Judge
+from facerecall.design.tasks import Row, tasks
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.spreadsheets import write_table
 from facerecall.records.archive import Archive
-from facerecall.records.record import Record, judges_of
+from facerecall.records.record import Record
 from facerecall.records.trials import Construction
+from facerecall.sessions.counts import Counts
 
 _WHOLE_NUMBERS = (
     *("position", "target_position", "rank", "rating", "confidence", "correct", "lineup_size"),
     *("sequential", "target_present", "same_photograph", "window_width", "window_height"),
+    "knew_target",
 )
 
 
@@ -46,18 +57,26 @@ def tidy_tables(
         | {"reason": f"a spoilt page: {reason}"}
         for code, reason in snapshot.spoilt_pages.items()
     ]
-    counted = [record for record in records if record.counts]
-    judges, baselines = judges_of(counted), Baselines(archive.materials)
+    counted, baselines = [r for r in records if r.counts], Baselines(archive.materials)
+    judges = Counts(records[0].manifest.settings, records).judges if records else []
+    judged: dict[str, list[tuple[str, Row]]] = defaultdict(list)
+    for record in judges:
+        for table, id, row in _judges_rows(record):
+            if id:
+                judged[id].append((table, row))
+            else:
+                rows[table].append(row)
     for record in counted:
-        own = [*_participant_rows(archive, record, judges[record.id], baselines, snapshot)]
-        for table, row in (*own, *_baseline_rows(record, snapshot)):
+        for table, row in _participant_rows(archive, record, judged, baselines):
             rows[table].append(row)
-    used = {row.get("judge") for table in rows.values() for row in table}
+    makers = {row["composite_id"]: row["participant"] for row in rows["constructions"]}
+    in_tables = set(judges)
     for record in counted:
-        if isinstance(record.manifest.person, Judge) and record.id not in used:
+        if record.judge_kind and record not in in_tables:
             rows["left_out"].append(left(record, "judged composites that are not in the tables"))
         else:
             rows["answers"] += answer_rows(record)
+            rows["own_steps"] += own_step_rows(record, makers)
     rows["judgements"].sort(key=lambda row: (row["judge"], row["order"]))
     _respell_targets(rows)
     setups = setup_names(records)
@@ -71,7 +90,11 @@ def tidy_tables(
     declared = {
         FACTOR + n: [*own] for each in settings for n, own in (each.between | each.within).items()
     }
+    is_crossed = any(
+        len({makers.get(w.composite.id) for w in r.works} - {None}) > 1 for r in judges
+    )
     for frame in tables.values():
+        frame.attrs["judges_cross_constructors"] = is_crossed
         frame.attrs["levels"] = declared | {"lineup": ["before", "after", "later"]}
     return tables
 
@@ -85,51 +108,35 @@ def write_frame(path: Path, frame: pd.DataFrame) -> None:
 def _participant_rows(
     archive: Archive,
     record: Record,
-    judges: Sequence[Record],
+    judged: Mapping[str, list[tuple[str, Row]]],
     baselines: Baselines,
-    snapshot: Snapshot,
 ) -> Iterator[tuple[str, Row]]:
+    ids = {trial: id for id, trial in record.made.items()}
     for trial in record.trials:
         if trial.faults:
             continue
-        rows = [*memory_rows(trial)]
+        rows, names = [*memory_rows(trial)], trial_names(record, trial)
         if isinstance(trial, Construction):
-            rows += [each for judge in judges for each in _judged(judge, trial.trial, snapshot)]
+            names["composite_id"] = ids[trial.trial]
+            rows += judged.get(ids[trial.trial], [])
             votes = [row for table, row in rows if table == "judgements"]
             rows += construction_rows(archive, record, trial, votes, baselines)
-        names = trial_names(record, trial)
         yield from ((table, names | row) for table, row in rows)
 
 
-def _baseline_rows(record: Record, snapshot: Snapshot) -> Iterator[tuple[str, Row]]:
-    judge = record.manifest.person
-    if not isinstance(judge, Judge) or judge.kind == "composites":
-        return
-    for each in judge.composites:
-        for table, row in _judged(record, each.trial, snapshot):
-            row |= {"target": each.target.person, "task": table.replace("judgements", "lineup")}
-            row["version"] = judge.participant.strip("()")
-            yield "mean_face" if judge.kind == "mean_face" else "mock_witnesses", row
-
-
-def _judged(record: Record, trial: int, snapshot: Snapshot) -> Iterator[tuple[str, Row]]:
-    """What one judge made of one composite."""
-    judge, who = record.manifest.person, {"judge": record.id}
-    given = [each.target for each in getattr(judge, "composites", ()) if each.trial == trial]
-    for order, decision in enumerate(record.judgements, 1):
-        if decision.shown.trial == trial:
-            members = ";".join(sorted(face["person"] for face in decision.faces))
-            yield (
-                "judgements",
-                who | {"order": order, "members": members} | lineup_row(decision, given[0]),
-            )
-    for answer in record.answers:
-        own = who | {"seconds": answer.seconds}
-        if (answer.shown.step, answer.shown.trial) == ("likeness", trial):
-            yield "likeness", own | {"rating": int(answer.response.response)}
-        elif (answer.shown.step, answer.shown.trial) == ("naming", trial):
-            code = snapshot.code(given[0].person, answer.typed)
-            yield "naming", own | {"answer": answer.typed or None, "correct": code}
+def _judges_rows(record: Record) -> Iterator[tuple[str, str, Row]]:
+    """Each with its table, and the ID of any participant's composite whose columns it still needs."""
+    judge = cast(Judge, record.manifest.person)
+    for work, task in product(record.works, tasks().values()):
+        for row in ({"judge": record.id} | each for each in task.rows(work)):
+            own = row | {"target": work.composite.target.person}
+            if not task.is_about_composites:
+                yield task.table, "", own
+            elif judge.kind == "composites":
+                yield task.table, work.composite.id, row
+            else:
+                table = "mean_face" if judge.kind == "mean_face" else "mock_witnesses"
+                yield table, "", own | {"task": task.name, "version": judge.version}
 
 
 def _frame(name: str, rows: list[Row], factors: list[str], simulated: bool) -> pd.DataFrame:

@@ -1,14 +1,15 @@
 """The rows that describe a session: who it was, what they answered, and what was left out."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Container, Iterator
 
 from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.design.screens import TYPED
-from facerecall.records.record import Record
+from facerecall.design.steps import PARTICIPANTS_STEPS
+from facerecall.design.tasks import Row, tasks
+from facerecall.records.faults import is_screening
+from facerecall.records.record import Record, is_about
 from facerecall.settings.factors import Levels, label
 
-Row = dict[str, Any]
 TORN = "no data lost"
 
 
@@ -69,6 +70,34 @@ def answer_rows(record: Record) -> Iterator[Row]:
             "is_free_text": int(TYPED in shown.details["buttons"] and not is_measure),
             "seconds": answer.seconds,
         }
+
+
+def own_step_rows(record: Record, composites: Container[str]) -> Iterator[Row]:
+    """Responses that no other table has. Those about a composite need it to be among `composites`."""
+    known = PARTICIPANTS_STEPS.union(*(task.steps for task in tasks().values()))
+    spoilt = {trial.target.person for trial in record.trials if trial.faults}
+    for answer in record.answers:
+        shown, response = answer.shown, answer.response
+        if shown.step in known or shown.target in spoilt or is_screening(shown):
+            continue
+        about = [work.composite for work in record.works if is_about(answer, work.composite)]
+        if record.judge_kind == "composites" and any(each.id not in composites for each in about):
+            continue
+        only = about[0] if len(about) == 1 else None
+        yield (
+            _about(record, shown.target)
+            | (
+                {"target": only.target.person, "composite_id": only.id}
+                | levels_row(only.target.levels)
+                if only
+                else {}
+            )
+            | {
+                name: getattr(response, name)
+                for name in ("step", "label", "response", "position", "correct")
+            }
+            | {"text": answer.typed or None, "seconds": answer.seconds}
+        )
 
 
 def left_out(record: Record) -> Iterator[Row]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.frozen import Frozen
 from facerecall.records.archive import Archive
-from facerecall.records.naming_codes import Codes, answer_key
 from facerecall.records.record import Record
 from facerecall.records.withdrawals import withdrawn
 
@@ -17,12 +16,9 @@ class Snapshot(Frozen):
     withdrawn: dict[str, dict[str, int]]
     naming_codes: dict[str, int | None]
 
-    def code(self, target: str, answer: str) -> int | None:
-        return self.naming_codes.get(answer_key(target, answer)) if answer.strip() else 0
-
     def read_again(self, archive: Archive) -> list[Record]:
         """The sessions as they were. A log only grows, so its first events are those of then."""
-        records = []
+        records, archive.codes = [], self.naming_codes
         for name, (count, was_torn) in self.logs.items():
             record = archive.read(archive.sessions / name)
             if not record or len(record.events) < count:
@@ -40,6 +36,6 @@ def take_snapshot(archive: Archive) -> tuple[Snapshot, list[Record]]:
         logs={each.folder.name: (len(each.events), bool(each.torn)) for each in records},
         spoilt_pages=archive.spoilt_pages(),
         withdrawn={role: dict(rules) for role, rules in withdrawn(archive).items()},
-        naming_codes=Codes(archive).codes,
+        naming_codes=dict(archive.codes),
     )
     return snapshot, records

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from facerecall.analysis.tidy.baselines import Baselines
-from facerecall.analysis.tidy.session_rows import Row, levels_row
+from facerecall.analysis.tidy.session_rows import levels_row
 from facerecall.design.decisions import lineup_row
 from facerecall.design.logged import Answered
 from facerecall.design.screens import FACE, RATED
+from facerecall.design.tasks import Row
 from facerecall.records.archive import Archive
 from facerecall.records.record import Record, composite_name
 from facerecall.records.trials import Construction, Move, Trial
@@ -63,8 +64,7 @@ def construction_rows(
             else None,
         },
     )
-    everyone = record.manifest.person.targets
-    yield "baselines", baselines.ranks(space, everyone, made.target, made.face)
+    yield from (("baselines", row) for row in baselines.ranks(space, record.manifest.person, made))
     for answer in made.answers:
         yield from (("mugshots", row) for row in _mugshots(answer))
         if _is_control(answer):

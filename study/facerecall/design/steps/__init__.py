@@ -4,6 +4,7 @@ from facerecall.design.context import Context, Step
 from facerecall.design.screens import Screen
 from facerecall.design.steps.building import construct, practise
 from facerecall.design.steps.identification import judge_composite
+from facerecall.design.steps.judging import judging_tasks
 from facerecall.design.steps.likeness import rate_likeness
 from facerecall.design.steps.memory import lineup
 from facerecall.design.steps.mock_witness import mock_lineup
@@ -32,6 +33,7 @@ __all__ = [
     "goodbye",
     "instruct",
     "judge_composite",
+    "judging_tasks",
     "learn",
     "lineup",
     "mock_lineup",
@@ -43,3 +45,10 @@ __all__ = [
 ]
 
 Procedure = Step[Screen | None]
+
+PARTICIPANTS_STEPS = frozenset(
+    {"consent", "instruction", "questionnaire", "learning", "exposure", "filler_task"}
+    | {"return_visit", "description", "control", "construction", "best_choice", "lineup"}
+    | {"practice", "practice_best_choice"}
+)
+"""As the log names them. With the judges' tasks, they are all the steps that have tables."""

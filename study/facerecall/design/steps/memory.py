@@ -20,7 +20,7 @@ def lineup(
     if study.skips(target):
         return
     number = study.count(f"lineup of {target.person}")
-    if number > len(target.fillers) and (study.format >= 3 or len(target.fillers) == 1):
+    if number > len(target.fillers) and (study.format >= 3 or len(target.fillers) <= 1):
         remedy = (
             f"Run facerecall rebuild --recast --lineups {number} on the study's folder."
             if number <= len(FILLER_LISTS)

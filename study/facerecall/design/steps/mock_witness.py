@@ -16,5 +16,7 @@ def mock_lineup(study: Context, composite: Composite) -> Step[None]:
         else study.text("mock_undescribed")
     )
     screen = Screen("lineup", "mock_lineup", "", text, target=target.person, trial=composite.trial)
-    settings = LineupSettings(lineup_size=len(target.fillers[0]) + 1)
-    yield from decide(study, screen, settings, target, target.fillers[0], target.positions[0])
+    settings = LineupSettings(lineup_size=max(2, len(target.judges_fillers) + 1))
+    # The plan goes by the size of the first target's lineup, and this one may be smaller.
+    position = (target.positions[0] - 1) % settings.lineup_size + 1
+    yield from decide(study, screen, settings, target, target.judges_fillers, position)

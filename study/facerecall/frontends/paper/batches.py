@@ -3,14 +3,16 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import cast
 
+from facerecall.design.people import Judge
 from facerecall.design.protocol import Run, read_script
 from facerecall.design.screens import FACE, Response, Screen
-from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.errors import NoPlaceError, UserError
 from facerecall.plumbing.files import BUNDLED
 from facerecall.records.materials import Materials
 from facerecall.records.paper_keys import Batch, Page, read_batches
-from facerecall.sessions.enrolment import Enrolment, FullError
+from facerecall.sessions.enrolment import Enrolment
 from facerecall.settings.models import Settings
 
 # No digits or vowels: Excel takes none of these codes for a date or a number, and none is a word.
@@ -18,8 +20,8 @@ _LETTERS, _CODE_LENGTH = "BCDFGHJKLMNPRSTVWXZ", 6
 
 
 def lineups_on(batch: Batch, page: Page, materials: Materials) -> Iterator[Screen]:
-    manifest = batch.manifest(page)
-    run = Run(batch.protocol, materials.conditions(manifest), page.judge)
+    manifest = materials.with_faces(batch.manifest(page))
+    run = Run(batch.protocol, materials.conditions(manifest), manifest.person)
     while run.screen.kind == "lineup":
         yield run.screen
         run.advance(Response(FACE, 0, 1))
@@ -32,33 +34,36 @@ def people_on(batch: Batch, page: Page, materials: Materials) -> tuple[tuple[str
 
 def plan_batch(enrolment: Enrolment, judges: int | None) -> Batch:
     """That many pages, or as many as are needed. Batches that are still out keep their slots."""
-    earlier, promised, pages = read_batches(enrolment.archive), defaultdict(list), dict[str, Page]()
+    earlier, pages = read_batches(enrolment.archive), dict[str, Page]()
+    promised = defaultdict[str, list[int]](list)
     taken, out = {code for batch in earlier.values() for code in batch.pages}, []
     with enrolment.roster() as roster:
+        counts = enrolment.counts()
         for folder, batch in earlier.items():
             if not any(roster.folders_like(page.judge.id) for page in batch.pages.values()):
                 out.append(str(folder))
                 for page in batch.pages.values():
-                    promised[page.judge.participant].append(page.judge.slot)
-        while judges is None or len(pages) < judges:
-            code = "".join(secrets.choice(_LETTERS) for _ in range(_CODE_LENGTH))
-            if code in taken or code in pages:
-                continue
-            try:
-                judge, maker = enrolment.next_judge(
-                    f"paper-{code}", promised, within_plan=not judges
-                )
-            except FullError:
-                break
-            promised[judge.participant].append(judge.slot)
-            fixed = enrolment.manifest(judge, maker)
-            conditions = [
-                each.model_copy(update={"settings": _for_paper(each.settings)})
-                for each in fixed.conditions
-            ]
-            pages[code] = Page(
-                judge=judge, space_sha256=fixed.space_sha256, conditions=tuple(conditions)
+                    _promise(promised, page.judge)
+    while judges is None or len(pages) < judges:
+        code = "".join(secrets.choice(_LETTERS) for _ in range(_CODE_LENGTH))
+        if code in taken or code in pages:
+            continue
+        try:
+            newcomer = enrolment.next_judge(
+                counts, f"paper-{code}", promised, within_plan=not judges
             )
+        except NoPlaceError:
+            break
+        fixed = enrolment.manifest(*newcomer)
+        conditions = [
+            each.model_copy(update={"settings": _for_paper(each.settings)})
+            for each in fixed.conditions
+        ]
+        judge = cast(Judge, fixed.person)
+        pages[code] = Page(
+            judge=judge, space_sha256=fixed.space_sha256, conditions=tuple(conditions)
+        )
+        _promise(promised, judge)
     if not pages:
         counting = f", counting the pages in {' and '.join(out)}" * bool(out)
         raise UserError(f"Every composite has its judges{counting}. For more, add --judges N.")
@@ -68,6 +73,11 @@ def plan_batch(enrolment: Enrolment, judges: int | None) -> Batch:
         lineups = people_on(batch, page, enrolment.archive.materials)
         batch.pages[code] = page.model_copy(update={"lineups": lineups})
     return batch
+
+
+def _promise(promised: defaultdict[str, list[int]], judge: Judge) -> None:
+    for each in judge.composites:
+        promised[each.id].append(judge.slot)
 
 
 def _for_paper(settings: Settings) -> Settings:

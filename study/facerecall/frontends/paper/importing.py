@@ -119,6 +119,7 @@ def _record(archive: Archive, batch: Batch, page: Page, responses: tuple[Respons
                 "page. Import it with the releases that printed it."
             )
         if not record:
+            archive.materials.keep_composites(page.judge)  # a key of format 1 holds them itself
             begin_record(folder, batch.manifest(page))
         with Session(read_record(folder), archive.materials, lock, Clock()) as session:
             for response in responses[len(logged) :]:

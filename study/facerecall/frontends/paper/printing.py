@@ -12,7 +12,6 @@ from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from facerecall.authoring.confirmation import refuse_unconfirmed
 from facerecall.faces.sheets import FONT
 from facerecall.faces.standardise import Picture
 from facerecall.frontends.lettering import block, undrawable
@@ -38,9 +37,9 @@ _JOINED_SCRIPTS = 0x590
 def write_batch(study: Path, judges: int | None) -> tuple[Path, int]:
     """Returns its folder, and how many judges it is for."""
     enrolment = Enrolment(study)
-    refuse_unconfirmed(enrolment.study)
-    with enrolment.roster():
-        enrolment.next_judge("", {}, within_plan=False)  # which refuses a study without composites
+    if problems := enrolment.obstacles():
+        raise UserError(*problems)
+    enrolment.next_judge(enrolment.counts(), "", {}, within_plan=False)  # is there a whole set?
     (paper := enrolment.archive.folder / "paper").mkdir(exist_ok=True)
     with lock_on(paper):
         batch = plan_batch(enrolment, judges)
@@ -78,7 +77,7 @@ class _Pdf:
 
     def add(self, code: str, page: Page) -> None:
         screens, text = [*lineups_on(self._batch, page, self._materials)], self._batch.settings.text
-        manifest = self._batch.manifest(page)
+        manifest = self._materials.with_faces(self._batch.manifest(page))
         height = min(100, (_BOTTOM - _TOP) / min(len(screens), _LINEUPS_ON_A_SIDE))
         for first in range(0, len(screens), _LINEUPS_ON_A_SIDE):
             self._words(code, _LEFT + _WIDTH - 26, 22, 26, 14, size=14)

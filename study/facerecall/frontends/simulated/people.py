@@ -1,11 +1,14 @@
 """A simulated witness or judge. It goes by the pictures on the screen, and the face it studied."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from facerecall.design.counterbalance import derive_seed
+from facerecall.design.people import Judge, Photograph
 from facerecall.design.screens import FACE, NOT_THERE, RATED, RETURNED, TIMEOUT, TYPED, Response
+from facerecall.design.tasks import tasks
 from facerecall.faces.standardise import Picture
 from facerecall.plumbing.arrays import FloatArray
 from facerecall.sessions.session import Session
@@ -35,7 +38,8 @@ MODEL = (
     f"a further pick on a screen to take {_FURTHER_SECONDS:g} s. Where it may "
     f"reject a face, it does so if their pixels correlate below {_CRITERION:g}, after noise. "
     "Confidence and likeness follow that correlation, and other answers are random. Where "
-    "identified_percent is set, judges ignore the pixels and are right that often."
+    "identified_percent is set, judges ignore the pixels and are right that often. A judge knows "
+    "most targets' photographs, and sometimes gives another target's name."
 )
 
 
@@ -44,12 +48,12 @@ class SimulatedPerson:
 
     def __init__(self, id: str, seed: int) -> None:
         self._id, self._seed = id, seed
-        self._pace = _log_normal(self._random("pace"), _LOG_SD_PERSON)
+        self._pace = _log_normal(self.random("pace"), _LOG_SD_PERSON)
 
     def respond(self, session: Session) -> Response:
         view, screen = session.view(), session.screen
-        settings = session.manifest.during(screen.target).settings.simulation
-        random, remembered = self._random(view.token), session.last_exposure()
+        settings = session.manifest.during(screen.target, screen.trial).settings.simulation
+        random, remembered = self.random(view.token), session.last_exposure()
         seconds, buttons = self._seconds(view, random), view.widgets.enabled
         if screen.away:
             return Response(
@@ -57,24 +61,20 @@ class SimulatedPerson:
             )
         if view.seconds is not None and (not buttons or seconds >= view.seconds):
             return Response(TIMEOUT, view.seconds)
+        if own := self._by_its_task(session, view, seconds):
+            return own
         if view.widgets.entry:
             return _typed(view, seconds, random)
-        if view.step in ("confidence", "likeness"):
-            about = session.previous_view() if view.step == "confidence" else view
-            strength = self._strengths(about, remembered, settings).max()
-            share = (
-                0.4 + 3 * abs(strength - _CRITERION) if view.step == "confidence" else strength**2
-            )
+        if view.step == "confidence":
+            strength = self.strengths(session.previous_view(), remembered, settings).max()
+            share = 0.4 + 3 * abs(strength - _CRITERION)
             return Response(buttons[round(np.clip(share, 0, 1) * (len(buttons) - 1))], seconds)
         if not view.pictures:
             plain = [name for name in ("agree", "no", "skip", "finish") if name in buttons]
             usable = [name for name in buttons if name not in screen.notes.get("excludes", ())]
             return Response(plain[0] if plain else str(random.choice(usable)), seconds)
-        rate = settings.identified_percent / 100 * (view.step == "judgement")
-        if rate and (planted := self._planted(session, rate, seconds)):
-            return planted
         if view.kind == "pair" or NOT_THERE in buttons:
-            strengths = self._strengths(view, remembered, settings)
+            strengths = self.strengths(view, remembered, settings)
             if strengths.max() < _CRITERION:
                 return Response(NOT_THERE if NOT_THERE in buttons else "no", seconds)
             is_pair = view.kind == "pair"
@@ -84,6 +84,18 @@ class SimulatedPerson:
                 else Response(FACE, seconds, int(strengths.argmax()) + 1)
             )
         return self._choose(view, view.reference or remembered, settings, seconds, random)
+
+    def _by_its_task(self, session: Session, view: View, seconds: float) -> Response | None:
+        judge, screen = session.manifest.person, session.screen
+        given = (
+            [c for c in judge.composites if c.trial == screen.trial]
+            if isinstance(judge, Judge)
+            else []
+        )
+        for task in tasks().values():
+            if given and task.steps[0] == screen.step:
+                return task.simulate(_Judging(self, session, view, seconds), given[0])
+        return None
 
     def _seconds(self, view: View, random: np.random.Generator) -> float:
         usual = _SECONDS.get(view.step, _OTHER_SECONDS + _SECONDS_PER_WORD * len(view.text.split()))
@@ -107,7 +119,7 @@ class SimulatedPerson:
         buttons, scale = view.widgets.enabled, view.widgets.scale
         if "stop" in buttons and view.round:
             mean, sd, _ = _IN_VIEW if view.reference else _FROM_MEMORY
-            patience = self._random("picks", view.step, view.trial or 0).normal(mean, sd)
+            patience = self.random("picks", view.step, view.trial or 0).normal(mean, sd)
             if view.round > np.clip(round(patience), _FEWEST_PICKS, _MOST_PICKS):
                 return Response("stop", _OTHER_SECONDS)
         if RATED in buttons:
@@ -126,39 +138,53 @@ class SimulatedPerson:
         distances[[position - 1 for position in view.widgets.marks]] = math.inf
         return Response(FACE, seconds, int(distances.argmin()) + 1)
 
-    def _strengths(
-        self, view: View, remembered: Picture | None, settings: Simulation
-    ) -> FloatArray:
+    def strengths(self, view: View, remembered: Picture | None, settings: Simulation) -> FloatArray:
         """How like the composite or the remembered face each picture seems, on one scale."""
-        noise = self._random("strength", view.token).normal(size=len(view.pictures))
+        noise = self.random("strength", view.token).normal(size=len(view.pictures))
         wanted = view.reference or remembered
         likeness = [
             np.corrcoef(_inner_face(picture), _inner_face(wanted))[0, 1] if wanted else _CRITERION
             for picture in view.pictures
         ]
-        caution = self._random("caution", view.token).normal(0, _CORRELATION_SD)
+        caution = self.random("caution", view.token).normal(0, _CORRELATION_SD)
         return np.array(likeness + _CORRELATION_SD * settings.lineup_noise * noise - caution)
 
-    def _planted(self, session: Session, rate: float, seconds: float) -> Response | None:
-        """This judge is told where the target is. None if it is absent."""
-        screen = session.screen
-        right = screen.notes.get("target_position", screen.answer)
-        if not isinstance(right, int):
-            return None
-        random = self._random("planted", screen.trial or 0)
-        others = [n for n in range(1, len(screen.faces) + 1) if n != right]
-        position = right if random.random() < rate else int(random.choice(others))
-        if screen.only:
-            return Response("yes" if screen.only == position else "no", seconds)
-        return Response(FACE, seconds, position)
-
-    def _random(self, *parts: str | int) -> np.random.Generator:
+    def random(self, *parts: str | int) -> np.random.Generator:
         return np.random.default_rng(derive_seed("simulated", self._seed, self._id, *parts))
 
 
+class _Judging:
+    """A simulated judge at one screen, as a task's `simulate` gets it."""
+
+    def __init__(
+        self, person: SimulatedPerson, session: Session, view: View, seconds: float
+    ) -> None:
+        self._person, self._session, self._view = person, session, view
+        self.screen, self.seconds = session.screen, seconds
+        self.settings = session.manifest.during(self.screen.target, self.screen.trial).settings
+        self.planted_rate = self.settings.simulation.identified_percent / 100
+
+    def random(self, *purpose: str | int) -> np.random.Generator:
+        return self._person.random(*purpose)
+
+    def likeness(self, photograph: Photograph) -> float:
+        view = replace(self._view, pictures=[self._session.picture(photograph)])
+        return float(self._person.strengths(view, None, self.settings.simulation)[0])
+
+    def planted_choice(self) -> Response | None:
+        screen = self.screen
+        right = screen.notes.get("target_position", screen.answer)
+        if not (self.planted_rate and isinstance(right, int)):
+            return None
+        random = self.random("planted", screen.trial or 0)
+        others = [n for n in range(1, len(screen.faces) + 1) if n != right] or [right]
+        position = right if random.random() < self.planted_rate else int(random.choice(others))
+        if screen.only:
+            return Response("yes" if screen.only == position else "no", self.seconds)
+        return Response(FACE, self.seconds, position)
+
+
 def _typed(view: View, seconds: float, random: np.random.Generator) -> Response:
-    if view.step == "naming":
-        return Response(TYPED, seconds, text=f"simulated name {random.integers(1, 4)}")
     if view.widgets.entry == "paragraph":
         return Response(TYPED, seconds, text="simulated answer")
     # A number that is out of range is asked for again, and is then left unanswered.

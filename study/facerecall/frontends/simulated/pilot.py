@@ -12,6 +12,9 @@ from facerecall.plumbing.progress import track
 from facerecall.sessions.enrolment import Enrolment
 from facerecall.sessions.session import Session
 
+_MOST_REPLACED = 1.5
+"""Times the number of people that a pilot set out to run."""
+
 
 class SimulatedClock(Clock):
     """Moves only when told to, and knows no time away."""
@@ -67,22 +70,28 @@ def pilot(
                 f"{enrolment.archive.folder}: this pilot began with another seed, settings, "
                 "script, face space or stimuli. Add --fresh to replace it with a new one."
             )
-    if participants is None:
-        participants = study.settings.participants
-    done = {record.id for record in records if record.finished}
-    totals = []
+    done, totals = {record.id for record in records if record.finished}, []
     for role, wanted in (("participant", participants), ("judge", judges)):
-        if wanted is None:
-            with enrolment.roster() as roster:
-                makers = sum(bool(each.judgeable) for each in roster.participants.values())
-            wanted = study.settings.judging.needed(makers)
-        ids = [f"simulated-{role[0]}{number:03}" for number in range(1, wanted + 1)]
-        for id in track([id for id in ids if id not in done], f"Simulating {role}s"):
-            clock = SimulatedClock()
-            with enrolment.open(role, id, clock=clock) as session:
-                take_part(session, SimulatedPerson(id, seed), clock)
-        totals.append(len({*ids, *(r.id for r in records if r.manifest.person.role == role)}))
+        made, most = 0, None
+        # Without a number, whoever is excluded is replaced, unless nearly everyone is.
+        while more := (_needed(enrolment, role) if wanted is None else wanted - made):
+            begun = {id for id in done if id.startswith(f"simulated-{role[0]}")}
+            made = len(begun) + more if wanted is None else wanted
+            if made > (most := most or _MOST_REPLACED * made + 5):
+                break
+            ids = [f"simulated-{role[0]}{number:03}" for number in range(1, made + 1)]
+            for id in track([id for id in ids if id not in done], f"Simulating {role}s"):
+                clock = SimulatedClock()
+                with enrolment.open(role, id, clock=clock) as session:
+                    take_part(session, SimulatedPerson(id, seed), clock)
+                done.add(id)
+        totals.append(sum(id.startswith(f"simulated-{role[0]}") for id in done))
     return totals[0], totals[1]
+
+
+def _needed(enrolment: Enrolment, role: str) -> int:
+    counts = enrolment.counts()
+    return counts.judges_needed if role == "judge" else counts.participants_needed
 
 
 def _files(targets: Sequence[Target]) -> set[str]:

@@ -15,6 +15,7 @@ from facerecall.frontends.web.visitors import Visitors
 from facerecall.plumbing.errors import UserError
 from facerecall.records.record import Record, composite_name
 from facerecall.records.roster import Roster
+from facerecall.sessions.counts import Counts
 
 _THUMBNAIL, _MOST_LISTED = 160, 200
 
@@ -37,8 +38,9 @@ def overview(visitors: Visitors, base: str) -> dict[str, Any]:
     """`base` is the address that links start from."""
     settings, keys = visitors.settings, visitors.keys
     with visitors.enrolment.roster() as roster:
+        counts = visitors.enrolment.counts()
         people = sorted(roster.participants.values(), key=lambda r: r.manifest.person.slot)
-        rows = [_participant(roster, record) for record in people]
+        rows = [_participant(roster, counts, record) for record in people]
         states = {
             record.id: _state(roster, record) for record in (*people, *roster.judges.values())
         }
@@ -46,7 +48,9 @@ def overview(visitors: Visitors, base: str) -> dict[str, Any]:
         judges = [states[record.id] for record in roster.judges.values()]
     states |= {name: f"damaged. {problem}" for name, problem in damaged.items()}
     used = sum(id.startswith("online-") for id in states)
-    invited = [f"online-{number:03}" for number in range(1, settings.participants + used + 1)]
+    invited = [
+        f"online-{number:03}" for number in range(1, settings.planned_participants + used + 1)
+    ]
     dropouts = [
         f"{id}: {state}"
         for id, state in states.items()
@@ -55,7 +59,11 @@ def overview(visitors: Visitors, base: str) -> dict[str, Any]:
     return {
         "title": settings.title,
         "door": keys.door,
-        "planned": settings.participants,
+        "planned": settings.planned_participants,
+        "participants_finished": len(counts.participants),
+        "judges_finished": len(counts.judges),
+        "judges_needed": counts.judges_needed,
+        "waiting": counts.waiting,
         "quota": settings.judging.judges_per_participant,
         "participants": [
             row | {"composites": _composites(record)}
@@ -74,16 +82,14 @@ def overview(visitors: Visitors, base: str) -> dict[str, Any]:
     }
 
 
-def _participant(roster: Roster, record: Record) -> dict[str, Any]:
-    held = roster.judges_slots(record.id)
-    running = len(roster.running.intersection(held))
+def _participant(roster: Roster, counts: Counts, record: Record) -> dict[str, Any]:
+    least = min((each.id for each in record.judgeable), key=counts.judged, default="")
     return {
         "id": record.id,
         "state": _state(roster, record),
-        "counts": record.counts,
-        "is_judgeable": bool(record.judgeable),
-        "judged": len(held) - running,
-        "judging": running,
+        "is_judgeable": bool(least),
+        "judged": counts.judged(least),
+        "judging": counts.judging(least),
     }
 
 

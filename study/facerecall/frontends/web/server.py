@@ -12,7 +12,6 @@ from pathlib import Path
 
 import uvicorn
 
-from facerecall.authoring.confirmation import UnconfirmedError, refuse_unconfirmed
 from facerecall.authoring.examples import example_notes
 from facerecall.frontends.web.app import create_app
 from facerecall.frontends.web.experimenter import personal_path, qr_png, shared_path
@@ -116,10 +115,8 @@ def _announce(
         warn(f"Note: the study is {keys.door}. Open it on the experimenter's page.")
     for note in example_notes(visitors.enrolment.study):
         warn(f"Note: {note}")
-    try:
-        refuse_unconfirmed(visitors.enrolment.study)
-    except UnconfirmedError as error:  # those who have begun can carry on
-        warn(str(error))
+    for problem in visitors.enrolment.obstacles():  # those who have begun can carry on
+        warn(problem)
     say("Press Ctrl-C to stop.")
 
 

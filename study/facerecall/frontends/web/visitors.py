@@ -9,20 +9,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from facerecall.authoring.confirmation import UnconfirmedError
 from facerecall.design.screens import DOUBLE_CLICK_SECONDS, SETTLING_SECONDS
 from facerecall.frontends.web.keys import Keys
 from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
 from facerecall.frontends.web.visits import LEAST_WINDOW, Reply, Visit
 from facerecall.plumbing.clock import Clock
-from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.errors import NoPlaceError, UserError
 from facerecall.plumbing.files import sha256
 from facerecall.records.locks import is_running
 from facerecall.records.record import MANIFEST, Record, read_record
-from facerecall.sessions.enrolment import Enrolment, FullError, NoCompositesError
+from facerecall.sessions.enrolment import Enrolment
 from facerecall.sessions.session import Session, TooEarlyError
 
-_NO_PLACE = (FullError, NoCompositesError, UnconfirmedError)
 _PARTICIPANT_SILENCE = 3600
 _UNGUESSABLE = 16  # characters of a panel ID. Prolific's have 24, and SONA's as few as 2
 _PAGE_WORDS = (
@@ -124,8 +122,8 @@ class Visitors:
         if not (record or message.consent):
             try:
                 text = self.enrolment.consent_for(link.role, id, within_plan=not link.id)
-            except _NO_PLACE as error:  # before consent, to waste nobody's time
-                return self._notice(_reason(error))
+            except NoPlaceError as error:  # before consent, to waste nobody's time
+                return self._notice(error.reason)
             return {"consent": text, "consent_sha256": sha256(text.encode())}
 
         def arrive(visit: Visit, session: Session) -> Reply:
@@ -172,8 +170,8 @@ class Visitors:
                         return self._notice("elsewhere")
                     visit.session = self.enrolment.open(link.role, id, within_plan=not link.id)
                 reply = act(visit, visit.session)
-            except _NO_PLACE as error:
-                return self._notice(_reason(error))
+            except NoPlaceError as error:
+                return self._notice(error.reason)
             except TooEarlyError:
                 reply = {"away": True}
             except BaseException:
@@ -241,7 +239,3 @@ class Visitors:
 
     def _notice(self, name: str) -> Reply:
         return {"notice": self.settings.text[f"online_{name}"]}
-
-
-def _reason(error: UserError) -> str:
-    return "full" if isinstance(error, FullError) else "not_ready"

@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-from facerecall.design.assignment import assign_judge
-from facerecall.design.people import Participant
 from facerecall.design.protocol import Run
 from facerecall.frontends.web.pictures import addresses, tallest_on
 from facerecall.plumbing.errors import UserError
@@ -14,13 +12,11 @@ from facerecall.sessions.enrolment import Enrolment
 
 
 def warm_up(enrolment: Enrolment) -> None:
-    with enrolment.roster() as roster:
-        makers = [record for record in roster.participants.values() if record.judgeable]
-    for maker in track(makers, "Drawing the lineups"):
-        if isinstance(person := maker.manifest.person, Participant):
-            with suppress(UserError):  # it comes again, to be reported, when a judge does
-                judge = assign_judge(enrolment.study.settings, "", 0, person, maker.judgeable)
-                _draw(enrolment.manifest(judge, maker), enrolment.archive.materials)
+    counts = enrolment.counts()
+    for each in track(counts.sets, "Drawing the lineups"):
+        with suppress(UserError):  # it comes again, to be reported, when a judge does
+            manifest = enrolment.manifest(*enrolment.judge_of(counts, each, "", 0))
+            _draw(manifest, enrolment.archive.materials)
 
 
 def _draw(manifest: Manifest, materials: Materials) -> None:

@@ -18,15 +18,15 @@ function table(headings, rows) {
   return make("table", {}, line("th", headings), rows.map((cells) => line("td", cells)));
 }
 
-function progress({ participants, planned, quota, judges_running }) {
-  const ready = participants.filter((each) => each.is_judgeable);
-  const judged = ready.reduce((sum, each) => sum + Math.min(each.judged, quota), 0);
-  const running = participants.filter((each) => each.state === "running").length;
+function progress(state) {
+  const running = state.participants.filter((each) => each.state === "running").length;
+  const judges = bar(state.judges_finished, state.judges_finished + state.judges_needed);
   return [
     table(["", "Finished", "Running now"], [
-      ["Participants", bar(participants.filter((each) => each.counts).length, planned), running],
-      ["Judges, for the composites so far", bar(judged, quota * ready.length), judges_running],
+      ["Participants", bar(state.participants_finished, state.planned), running],
+      ["Judges, for the composites so far", judges, state.judges_running],
     ]),
+    state.waiting > 0 && make("p", {}, `${state.waiting} composites cannot be judged until their set is whole.`),
   ];
 }
 

@@ -1,0 +1,184 @@
+"""The whole plan as a table, and whether its variables are crossed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations, permutations
+from pathlib import Path
+from typing import NamedTuple
+
+from facerecall.design.plan import Trial, group_of, judge_trials, participant_trials
+from facerecall.design.sets import built_cells, planned_composites, planned_judges, sets_of
+from facerecall.design.study import Study
+from facerecall.design.tasks import Row
+from facerecall.faces.catalogue import person_key
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.spreadsheets import write_table
+from facerecall.settings.factors import cells, key, label
+
+VARIABLES = ("condition", "target", "order", "familiar", "target_present", "position", "filler_set")
+_COLUMNS = ("role", "set", "slot", *VARIABLES)
+_AUDITED_SETS = 30
+
+
+class Crossing(NamedTuple):
+    one: str
+    other: str
+    least: int
+    most: int
+    """Trials in any combination of their values."""
+    off_by: float
+    """The furthest that a combination is from its even share, in trials."""
+
+
+def planned_rows(study: Study, most_sets: int | None = None) -> list[Row]:
+    """A row for each trial. A variable that does not apply to it is None."""
+    return [*_participants(study), *_judges(study, most_sets)]
+
+
+def crossings(rows: Sequence[Row]) -> Iterator[Crossing]:
+    """For each two variables that both vary."""
+    for one, other in combinations(VARIABLES, 2):
+        pairs = _pairs(rows, one, other)
+        ones, others = Counter[object](), Counter[object]()
+        for (a, b), count in pairs.items():
+            ones[a] += count
+            others[b] += count
+        if len(ones) > 1 and len(others) > 1:
+            found = [
+                (pairs[a, b], ones[a] * others[b] / pairs.total()) for a in ones for b in others
+            ]
+            off_by = max(abs(count - due) for count, due in found)
+            yield Crossing(one, other, min(found)[0], max(found)[0], off_by)
+
+
+def confounds(study: Study) -> list[str]:
+    """Ways in which the planned people could not answer the study's question."""
+    settings, rows = study.settings, planned_rows(study, _AUDITED_SETS)
+    people, whole = settings.planned_participants, settings.one_round
+    more = f"Plan a multiple of {whole} participants" + f", and more than {people}" * (
+        people >= whole
+    )
+    met = {label(each): set[str]() for each in cells(settings.between | settings.within)}
+    for row in (row for row in rows if row["role"] == "participant"):
+        met[row["condition"] or ""].add(row["target"])
+    if len({*map(frozenset, met.values())}) > 1:
+        return [
+            f"study.toml: participants: with {people}, the conditions would not have the same "
+            f"targets, so a difference between them could be one between targets. {more}."
+        ]
+    if built_cells(settings) and not any(row["role"] == "judge" for row in rows):
+        return [
+            f"study.toml: participants: {people} cannot make one whole set for a judge. {more}."
+        ]
+    problems = []
+    for role, remedy in (("participant", more), ("judge", "Raise judges_per_participant")):
+        own = [row for row in rows if row["role"] == role]
+        tied = {
+            frozenset(pair): pair for pair in permutations(VARIABLES, 2) if _decides(own, *pair)
+        }
+        problems += [
+            f"study.toml: among the planned {role}s, {other} would always go with {one}, so their "
+            f"effects could not be told apart. {remedy}."
+            for one, other in tied.values()
+        ]
+    return problems
+
+
+def summary(study: Study, rows: Sequence[Row]) -> Iterator[str]:
+    settings = study.settings
+    yield (
+        f"{settings.planned_participants} participants each get {settings.targets_each} of "
+        f"{len(study.targets)} targets."
+    )
+    sets = Counter(row["set"] for row in rows if row["role"] == "judge" and row["slot"] == 1)
+    sizes = " or ".join(map(str, sorted({*sets.values()}))) or "no"
+    yield (
+        f"There are {len(sets)} sets of {sizes} composites, and each has "
+        f"{settings.judging.judges_per_participant} judges. In all, {planned_judges(settings)} "
+        "judges are needed."
+    )
+    for role in ("participant", "judge"):
+        if found := [*crossings([row for row in rows if row["role"] == role])]:
+            yield f"\n{role.capitalize() + 's':<38}trials in each combination"
+        for each in found:
+            counts = f"{each.least} to {each.most}" if each.least < each.most else str(each.most)
+            yield f"  {f'{each.one} by {each.other}':<36}{counts}"
+
+
+def write_plan(path: Path, rows: Sequence[Row]) -> None:
+    columns = [*dict.fromkeys([*_COLUMNS, *(name for row in rows for name in row)])]
+    if path.exists() and not path.read_bytes().startswith(",".join(_COLUMNS).encode()):
+        raise UserError(f"{path}: it exists already, and is left as it is. Name a new file.")
+    write_table(path, columns, rows)
+
+
+def _participants(study: Study) -> Iterator[Row]:
+    settings = study.settings
+    slots = [group_of(settings, slot) for slot in range(settings.planned_participants)]
+    plans = {
+        key(group): participant_trials(settings, group, range(slots[-1][1] + 1), study.famous)
+        for group in cells(settings.between)
+    }
+    for slot, (group, turn) in enumerate(slots, 1):
+        for order, trial in enumerate(plans[key(group)][turn], 1):
+            target, steps = study.targets[trial.item], study.steps[key(trial.levels)]
+            is_learned = "learning" in steps and study.famous is None
+            has_sets = "lineup" in steps and len(target.fillers) > 1
+            yield _row("participant", slot, order, target.person, trial) | {
+                "familiar": int(trial.is_familiar) if is_learned else None,
+                "filler_set": 1 + trial.swaps_fillers if has_sets else None,
+                **_lineup(
+                    trial, "lineup" in steps, study.at(trial.levels).settings.memory.target_absent
+                ),
+            }
+
+
+def _judges(study: Study, most_sets: int | None) -> Iterator[Row]:
+    settings, names = study.settings, {person_key(t.person): t.person for t in study.targets}
+    made = {each.id: each for each in planned_composites(settings, study.famous)}
+    turns = range(settings.judging.judges_per_participant)
+    for number, judged in enumerate(
+        sets_of(settings, [*made.values()], is_final=True)[:most_sets], 1
+    ):
+        own = [made[id] for id in judged.ids]
+        plans = judge_trials(settings, [each.levels for each in own], judged.number, turns)
+        for slot, trials in enumerate(plans, 1):
+            for order, trial in enumerate(trials, 1):
+                is_shown = "judgement" in study.steps[key(trial.levels)]
+                lineup = _lineup(
+                    trial, is_shown, study.at(trial.levels).settings.judging.target_absent
+                )
+                yield (
+                    _row("judge", slot, order, names[own[trial.item].target], trial)
+                    | lineup
+                    | {"set": number}
+                )
+
+
+def _row(role: str, slot: int, order: int, target: str, trial: Trial) -> Row:
+    own = {"role": role, "slot": slot, "order": order, "target": target}
+    factors = {f"factor_{name}": level for name, level in trial.levels.items()}
+    return dict.fromkeys(_COLUMNS) | own | {"condition": label(trial.levels) or None} | factors
+
+
+def _lineup(trial: Trial, is_shown: bool, may_lack_target: bool) -> Row:
+    """The position is that of a target's first lineup."""
+    return {
+        "target_present": int(not trial.is_absent) if is_shown and may_lack_target else None,
+        "position": trial.positions[0] if is_shown and not trial.is_absent else None,
+    }
+
+
+def _pairs(rows: Sequence[Row], one: str, other: str) -> Counter[tuple[object, object]]:
+    return Counter((row[one], row[other]) for row in rows if None not in (row[one], row[other]))
+
+
+def _decides(rows: Sequence[Row], one: str, other: str) -> bool:
+    """Whether each value of `one` comes several times, and always with the same of `other`."""
+    pairs, partners = _pairs(rows, one, other), defaultdict(set)
+    for a, b in pairs:
+        partners[a].add(b)
+    is_fixed = (
+        all(len(own) == 1 for own in partners.values()) and min(pairs.values(), default=0) > 1
+    )
+    return is_fixed and one != "position" and len({b for _, b in pairs}) > 1

@@ -1,0 +1,40 @@
+"""Scoring a typed name."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from facerecall.faces.catalogue import person_key
+from facerecall.plumbing.spreadsheets import tidy
+from facerecall.settings.models import Settings
+
+# Letters whose accents Unicode does not separate from them.
+_PLAIN = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "\N{LATIN SMALL LETTER DOTLESS I}": "i", "æ": "ae", "œ": "oe"}
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def answer_key(target: str, answer: str) -> str:
+    """Of a row of naming_codes.csv."""
+    return f"{person_key(target)}\n{tidy(answer).casefold()}"
+
+
+def name_key(name: str) -> str:
+    """Equal for spellings that differ in case, accents, punctuation or spaces alone."""
+    letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", name.casefold())).translate(_PLAIN)
+    return "".join(each for each in letters if unicodedata.category(each)[0] in "LMN")
+
+
+def score(
+    settings: Settings, codes: Mapping[str, int | None], target: str, typed: str
+) -> int | None:
+    """1 or 0, or None until the analyst has coded it. A code outweighs the accepted names."""
+    if not typed:
+        return 0
+    if (code := codes.get(answer_key(target, typed))) is not None:
+        return code
+    named = {
+        person_key(t.person) for t in settings.targets if name_key(typed) in map(name_key, t.names)
+    }
+    return int(person_key(target) in named) if named and name_key(typed) else None

@@ -1,0 +1,241 @@
+"""Who sees what: from the settings and a slot to its trials. Nothing here reads a file or a log."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from facerecall.design.balancing import NONE, Deal
+from facerecall.design.counterbalance import derive_seed, in_blocks, orders
+from facerecall.plumbing.arrays import BoolArray, IntArray
+from facerecall.settings.factors import Levels, cells, in_condition, key
+from facerecall.settings.models import LineupSettings, Settings
+
+_BLOCK = 8
+_FIRST, _SECOND = 12.0, 3.0  # how much more some crossings matter than the usual one
+
+Columns = dict[str, IntArray]
+"""By variable, its (people, trials of each) values. Trials are in the order that they are met."""
+Shape = TypeVar("Shape", bound=Hashable)
+
+
+class Trial(NamedTuple):
+    item: int
+    """Which of the study's targets, or of a set's composites."""
+    levels: Levels
+    is_absent: bool
+    positions: tuple[int, int, int]
+    """The target's, from 1, in up to three lineups."""
+    swaps_fillers: bool = False
+    is_familiar: bool = False
+
+
+class _Lineup(NamedTuple):
+    size: int
+    may_lack_target: bool
+
+
+_NO_LINEUP = _Lineup(1, False)
+
+
+@dataclass(frozen=True)
+class _Group:
+    seed: int
+    targets: int
+    each: int
+    famous: int | None
+    lineups: tuple[_Lineup, ...]
+    """For each cell of the factors within participants."""
+
+
+@dataclass(frozen=True)
+class _Set:
+    seed: int
+    number: int
+    lineups: tuple[_Lineup, ...]
+    """For each composite."""
+
+
+def group_of(settings: Settings, slot: int) -> tuple[Levels, int]:
+    """And the turn in that group. Each run of slots has every group once, in a random order."""
+    groups = cells(settings.between)
+    return groups[in_blocks(slot, len(groups), settings.seed, "group")], slot // len(groups)
+
+
+def participant_trials(
+    settings: Settings, group: Levels, turns: range, famous: int | None = None
+) -> list[list[Trial]]:
+    """For each of those turns. Every group has the same ones, and so is crossed with all else.
+
+    `famous` is the index of a target who is the familiar one wherever they appear.
+    """
+    levels = [group | within for within in cells(settings.within)]
+    lineups = tuple(_lineup(in_condition(settings, each).memory) for each in levels)
+    shape = _Group(settings.seed, len(settings.targets), settings.targets_each, famous, lineups)
+    return [
+        [
+            Trial(
+                own["target"],
+                levels[own["level"]],
+                own["absent"] == 1,
+                _positions(own["position"], lineups[own["level"]].size),
+                bool(own["swap"]),
+                bool(own["familiar"]),
+            )
+            for own in person
+        ]
+        for person in _people(_participants, shape, turns)
+    ]
+
+
+def judge_trials(
+    settings: Settings, levels: Sequence[Levels], number: int, turns: range
+) -> list[list[Trial]]:
+    """For those turns among the judges of the set with that number. Its composites have `levels`."""
+    judging = {cell: in_condition(settings, dict(cell)).judging for cell in {*map(key, levels)}}
+    has_lineups = settings.judging.sees != "all" and any(t.fillers for t in settings.targets)
+    lineups = tuple(_lineup(judging[key(each)]) if has_lineups else _NO_LINEUP for each in levels)
+    return [
+        [
+            Trial(
+                own["item"],
+                levels[own["item"]],
+                own["absent"] == 1,
+                _positions(own["position"], lineups[own["item"]].size),
+            )
+            for own in person
+        ]
+        for person in _people(_judges, _Set(settings.seed, number, lineups), turns)
+    ]
+
+
+@lru_cache(2048)
+def _participants(group: _Group, people: int) -> Columns:
+    """The first so many of a group, in whole blocks."""
+    block = _Block(_participants, group, people, group.each, group.seed)
+    levels = [1 / len(group.lineups)] * len(group.lineups)
+    if group.each == group.targets:
+        block.columns["target"] = np.array([_whole_order(group, turn) for turn in range(people)])
+        if group.targets == 2:
+            block.columns |= _thesis_cells(people)
+        block.cross("target", "place", *{"familiar"} & block.columns.keys())
+        block.deal("level", levels, target=_FIRST)
+    else:
+        block.deal("level", levels)
+        block.deal("target", [1 / group.targets] * group.targets, all=4 * _FIRST, level=_FIRST)
+    sizes, may_lack = np.array(group.lineups)[block.columns["level"]].transpose(2, 0, 1)
+    block.cross("target", "level")
+    block.deal_lineups(sizes, may_lack == 1, "target", block.columns["level"])
+    if "familiar" not in block.columns:
+        block.deal("familiar", [1 - 1 / group.each, 1 / group.each], target=_SECOND)
+        block.deal("swap", [0.5, 0.5], target=_SECOND)
+    return block.columns
+
+
+@lru_cache(2048)
+def _judges(judged: _Set, people: int) -> Columns:
+    count = len(judged.lineups)
+    block = _Block(_judges, judged, people, count, derive_seed(judged.seed, judged.number))
+    # Each set starts elsewhere among the orders, so that what is left over cancels out.
+    rows = orders(count)
+    items = np.array([rows[(turn + judged.number) % len(rows)] for turn in range(people)])
+    block.columns["item"] = items
+    block.cross("item", "place")
+    sizes, may_lack = np.array(judged.lineups)[items].transpose(2, 0, 1)
+    block.deal_lineups(sizes, may_lack == 1, "item", np.zeros_like(items))
+    return block.columns
+
+
+def _whole_order(group: _Group, turn: int) -> list[int]:
+    rows = orders(group.targets)
+    lap, row = divmod(turn, len(rows))
+    first = lap if group.famous is None else group.famous
+    return [(first + item) % group.targets for item in rows[row]]
+
+
+def _thesis_cells(people: int) -> Columns:
+    """With two targets, eight turns cross the order, the familiar target and the set of fillers."""
+    turns = np.arange(people)[:, None]
+    order, familiar, half = turns % 2, turns // 2 % 2, turns // 4 % 2
+    return {
+        "familiar": (np.arange(2) == order).astype(np.int64),
+        "swap": np.repeat(order ^ familiar ^ half, 2, axis=1),
+    }
+
+
+class _Block:
+    """The plan up to so many people. It goes on from the plan that is one block shorter."""
+
+    def __init__(
+        self, plan: Callable[[Shape, int], Columns], shape: Shape, people: int, each: int, seed: int
+    ) -> None:
+        self._earlier = plan(shape, people - _BLOCK) if people > _BLOCK else {}
+        self._seed = (seed, people)
+        self._people, places = np.indices((people, each))
+        self.columns: Columns = {"all": np.zeros_like(places), "place": places}
+
+    def cross(self, *names: str) -> None:
+        """Cross what is dealt from now on with each combination of these, where that is possible."""
+        values = [self.columns[name] for name in names]
+        sizes = [int(each.max()) + 1 for each in values]
+        self.columns[" ".join(names)] = np.ravel_multi_index(values, sizes)
+
+    def deal(self, name: str, shares: Sequence[float], **weights: float) -> None:
+        """To every trial. Each person gets the values in their shares."""
+        same = self.columns["all"]
+        self.columns[name] = self._dealt(name, shares, same == 0, same, weights)
+
+    def deal_lineups(
+        self, sizes: IntArray, may_lack: BoolArray, item: str, hands: IntArray
+    ) -> None:
+        """Each person has the target absent as often as present, in each of the `hands` too."""
+        weights = {item: _FIRST, "person": 4 * _FIRST, "place": 2.0, "level": _SECOND}
+        absent = self.columns["absent"] = self._dealt(
+            "absent", [0.5, 0.5], may_lack, hands, weights
+        )
+        positions, weights = np.full(sizes.shape, NONE), {item: _FIRST, "person": 0.5, "all": 2.0}
+        for size in np.unique(sizes).tolist():
+            # Only a target that is there has a position. Otherwise the fillers are just shuffled.
+            where = (sizes == size) & (absent != 1)
+            own = self._dealt("position", [1 / size] * size, where, self.columns["place"], weights)
+            positions = np.where(where, own, positions)
+        self.columns["position"] = positions
+
+    def _dealt(
+        self,
+        name: str,
+        shares: Sequence[float],
+        where: BoolArray,
+        hands: IntArray,
+        weights: dict[str, float],
+    ) -> IntArray:
+        if len(shares) == 1 or not where.any():
+            return np.where(where, 0, NONE)
+        against = [(values, weights.get(other, 1.0)) for other, values in self.columns.items()]
+        against += [(self._people, weights["person"])] if "person" in weights else []
+        earlier = self._earlier.get(name, np.zeros((0, where.shape[1]), np.int64))
+        random = np.random.default_rng(derive_seed(*self._seed, name))
+        return Deal(shares, against, where, hands).continued(earlier, random)
+
+
+def _people(
+    plan: Callable[[Shape, int], Columns], shape: Shape, turns: range
+) -> list[list[dict[str, int]]]:
+    # Block by block, so that each finds the one before it in the cache.
+    for people in range(_BLOCK, max(1, turns.stop) + _BLOCK, _BLOCK):
+        columns = plan(shape, people)
+    values = np.stack([*columns.values()], axis=-1)[turns].tolist()
+    return [[dict(zip(columns, trial, strict=True)) for trial in person] for person in values]
+
+
+def _positions(dealt: int, size: int) -> tuple[int, int, int]:
+    """The later ones are the first, moved round. So they are spread just as evenly."""
+    first = max(dealt, 0)
+    third = first + (1 if size > 3 else 2)
+    return first + 1, (first + size // 2) % size + 1, third % size + 1
+
+
+def _lineup(settings: LineupSettings) -> _Lineup:
+    return _Lineup(settings.lineup_size, settings.target_absent)

@@ -1,0 +1,99 @@
+"""Which composites one judge gets together, as `sees` says."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from facerecall.design.people import JudgeKind
+from facerecall.design.plan import group_of, participant_trials
+from facerecall.faces.catalogue import person_key
+from facerecall.settings.factors import Key, Levels, cells, in_condition, key
+from facerecall.settings.models import Settings
+
+
+class Made(NamedTuple):
+    """A composite, as far as its place in the design goes."""
+
+    id: str
+    target: str
+    """Its `person_key`."""
+    levels: Levels
+    slot: int
+    """Its maker's."""
+    maker: str
+
+
+@dataclass(frozen=True)
+class JudgedSet:
+    number: int
+    ids: tuple[str, ...]
+    """Of its composites, in one order for all its judges."""
+    kind: JudgeKind = "composites"
+
+
+def sets_of(settings: Settings, made: Sequence[Made], *, is_final: bool) -> list[JudgedSet]:
+    """Those that are whole. `made` is in the order of making, and `is_final` if no more is due."""
+    sees = settings.judging.sees
+    if sees == "participant":
+        makers: dict[tuple[int, str], list[Made]] = defaultdict(list)
+        for each in sorted(made, key=lambda each: (each.slot, each.target)):
+            makers[each.slot, each.maker].append(each)
+        return [JudgedSet(slot, tuple(c.id for c in own)) for (slot, _), own in makers.items()]
+    if sees == "all":
+        return [JudgedSet(0, tuple(each.id for each in made))] if made and is_final else []
+    ids: dict[tuple[Key, str], list[str]] = defaultdict(list)
+    for each in made:
+        ids[key(each.levels), each.target].append(each.id)
+    built, targets = built_cells(settings), [person_key(each.person) for each in settings.targets]
+    step, found = int(sees == "mixed"), []
+    for first in range(len(built)):
+        # A set has the first composite of each target, the next set the second, and so on.
+        piles = [ids[built[(first + step * n) % len(built)], t] for n, t in enumerate(targets)]
+        rounds = enumerate(zip(*piles, strict=False))
+        found += [JudgedSet(lap * len(built) + first, own) for lap, own in rounds]
+    return sorted(found, key=lambda each: each.number)
+
+
+def built_cells(settings: Settings) -> list[Key]:
+    """The conditions that have composites."""
+    everywhere = cells(settings.between | settings.within)
+    return [key(each) for each in everywhere if in_condition(settings, each).procedure.builds]
+
+
+def planned_composites(settings: Settings, famous: int | None = None) -> list[Made]:
+    """Those of the planned participants, if nobody's trial is lost."""
+    slots = [group_of(settings, slot) for slot in range(settings.planned_participants)]
+    turns, built = range(slots[-1][1] + 1), built_cells(settings)
+    trials = {
+        key(group): participant_trials(settings, group, turns, famous)
+        for group in cells(settings.between)
+    }
+    return [
+        Made(
+            f"{slot}-{each.item}",
+            person_key(settings.targets[each.item].person),
+            each.levels,
+            slot,
+            "",
+        )
+        for slot, (group, turn) in enumerate(slots)
+        for each in trials[key(group)][turn]
+        if key(each.levels) in built
+    ]
+
+
+def planned_judges(settings: Settings) -> int:
+    judging = settings.judging
+    sets = (
+        len(sets_of(settings, planned_composites(settings), is_final=True))
+        if settings.targets
+        else 0
+    )
+    groups = sets + (judging.mean_face and sets > 0)
+    return groups * judging.judges_per_participant + judging.mock_witnesses
+
+
+def baseline_id(version: str, target: str) -> str:
+    """For the mean face, which has no `version`, or a mock witness's lineup, as if a composite."""
+    return f"{version or 'mean face'} of {person_key(target)}"

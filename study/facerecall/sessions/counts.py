@@ -1,0 +1,134 @@
+"""How many people have finished, and how many are needed. Whatever wants to know asks here."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+
+from facerecall.design.people import Composite, Judge
+from facerecall.design.sets import JudgedSet, Made, baseline_id, sets_of
+from facerecall.faces.catalogue import person_key
+from facerecall.records.record import Record
+from facerecall.settings.models import Settings
+
+Slots = Mapping[str, Sequence[int]]
+"""By a composite's ID, the slots of its judges."""
+
+
+def holds_its_slot(record: Record, running: Container[str]) -> bool:
+    if record.finished:
+        return record.counts
+    is_due = (back := record.expected_back) is not None and datetime.now(UTC) < back[1]
+    return not record.excluded and (record.folder.name in running or is_due)
+
+
+class Counts:
+    """`running` has folders' names. `mock_version` is that of the study's lineups as they are now."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        records: Iterable[Record],
+        running: Container[str] = (),
+        mock_version: str = "",
+    ) -> None:
+        self._settings, self._running, self._mock_version = settings, running, mock_version
+        self._records = [*records]
+        self.participants = [each for each in self._records if each.counts and each.trials]
+        """Those who have finished, and count."""
+        self.participants.sort(key=lambda each: (each.events[-1].time, each.manifest.person.slot))
+        self.participants_needed = max(0, settings.planned_participants - len(self.participants))
+
+    @cached_property
+    def composites(self) -> dict[str, tuple[Composite, Record]]:
+        """Those that can be judged, with their makers, by ID and in the order of making."""
+        return {each.id: (each, maker) for maker in self.participants for each in maker.judgeable}
+
+    @cached_property
+    def judges(self) -> list[Record]:
+        """Those who have finished, and count, and some of whose composites still do."""
+        return [
+            record
+            for record in self._records
+            if record.counts
+            and isinstance(judge := record.manifest.person, Judge)
+            and (
+                judge.kind != "composites" or any(c.id in self.composites for c in judge.composites)
+            )
+        ]
+
+    @cached_property
+    def sets(self) -> list[JudgedSet]:
+        """Those that can be judged now. The mean face is one more, once there is any other."""
+        made = [
+            Made(
+                id,
+                person_key(each.target.person),
+                each.target.levels,
+                maker.manifest.person.slot,
+                maker.id,
+            )
+            for id, (each, maker) in self.composites.items()
+        ]
+        whole = sets_of(self._settings, made, is_final=not self.participants_needed)
+        has_mean_face = self._settings.judging.mean_face and whole
+        return whole + ([JudgedSet(0, self._baseline(""), "mean_face")] if has_mean_face else [])
+
+    @property
+    def mock_set(self) -> JudgedSet:
+        return JudgedSet(0, self._baseline(self._mock_version or "none"), "mock_witness")
+
+    @property
+    def waiting(self) -> int:
+        """How many composites are in no whole set yet."""
+        return len(self.composites.keys() - {id for each in self.sets for id in each.ids})
+
+    @property
+    def judges_needed(self) -> int:
+        """For the sets that are whole, and as mock witnesses."""
+        return sum(
+            max(0, self.quota(each) - min(map(self.judged, each.ids), default=0))
+            for each in (*self.sets, self.mock_set)
+        )
+
+    def quota(self, judged: JudgedSet) -> int:
+        judging = self._settings.judging
+        is_mock = judged.kind == "mock_witness"
+        return judging.mock_witnesses if is_mock else judging.judges_per_participant
+
+    def judged(self, id: str) -> int:
+        """How many have finished judging that composite."""
+        return len(self._finished.get(id, ()))
+
+    def judging(self, id: str) -> int:
+        return len(self._under_way.get(id, ()))
+
+    def taken(self, judged: JudgedSet, promised: Slots) -> list[int]:
+        """The slots that are held for its least judged composite."""
+        kinds = (self._finished, self._under_way, promised)
+        return min(
+            ([slot for own in kinds for slot in own.get(id, ())] for id in judged.ids), key=len
+        )
+
+    @cached_property
+    def _finished(self) -> Slots:
+        return self._slots(record for record in self._records if record.counts)
+
+    @cached_property
+    def _under_way(self) -> Slots:
+        begun = (record for record in self._records if not record.finished)
+        return self._slots(record for record in begun if holds_its_slot(record, self._running))
+
+    def _slots(self, records: Iterable[Record]) -> Slots:
+        """Once the study asks for another task, its composites need judges afresh."""
+        slots, wanted = defaultdict(list), set(self._settings.judging.tasks)
+        for manifest in (record.manifest for record in records):
+            if isinstance(judge := manifest.person, Judge) and (
+                judge.kind == "mock_witness" or wanted.issubset(manifest.settings.judging.tasks)
+            ):
+                for each in judge.composites:
+                    slots[each.id].append(judge.slot)
+        return slots
+
+    def _baseline(self, version: str) -> tuple[str, ...]:
+        return tuple(baseline_id(version, target.person) for target in self._settings.targets)

@@ -1,0 +1,67 @@
+"""Fixing all that a new session will run with, and copying it into the study's materials."""
+
+from collections.abc import Sequence
+
+from facerecall.design.people import Judge, Participant, Photograph, Video
+from facerecall.design.study import Study
+from facerecall.records.manifest import Manifest, Medium, StoredCondition
+from facerecall.records.materials import Materials
+from facerecall.records.record import Record
+from facerecall.settings.factors import Levels, in_condition, key
+
+
+def new_manifest(
+    study: Study,
+    materials: Materials,
+    person: Participant | Judge,
+    makers: Sequence[Record],
+    medium: Medium,
+    simulation_seed: int | None,
+) -> Manifest:
+    """A judge's composites come with their `makers`' face spaces and photographs."""
+
+    def stored(levels: Levels) -> StoredCondition:
+        if makers:
+            own = (m for m in makers if any(c.levels == levels for c in m.manifest.conditions))
+            return StoredCondition(
+                levels=levels,
+                settings=in_condition(study.settings, levels),
+                space_sha256=next(own, makers[0]).manifest.at(levels).space_sha256,
+                engine=study.at({}).engine,
+                mugshots_sha256=None,
+            )
+        condition = study.at(levels)
+        materials.keep(condition.space_path, condition.space_sha256, "space.npz")
+        mugshots = condition.mugshot_path if isinstance(person, Participant) else None
+        return StoredCondition(
+            levels=levels,
+            settings=condition.settings,
+            space_sha256=condition.space_sha256,
+            engine=condition.engine,
+            mugshots_sha256=materials.keep_mugshots(mugshots) if mugshots else None,
+        )
+
+    videos = [target.video for target in person.targets if target.video]
+    files: Sequence[Photograph | Video] = (
+        person.others if makers else (*person.photographs, *videos)
+    )
+    for file in files:
+        materials.keep(study.folder / "stimuli" / file.path, file.sha256, file.path)
+    own = study.conditions.get(key(person.levels), study.at({}))
+    script = own.protocol
+    if isinstance(person, Judge):
+        materials.keep_composites(person)
+        script = study.mock if person.kind == "mock_witness" and study.mock else own.judging
+    needed = {key(each.levels): each.levels for each in (person, *person.targets) if each.levels}
+    base = stored({})
+    return Manifest(
+        simulation_seed=simulation_seed,
+        medium=medium,
+        person=person,
+        space_sha256=base.space_sha256,
+        settings=base.settings,
+        protocol=script,
+        engine=base.engine,
+        mugshots_sha256=base.mugshots_sha256,
+        conditions=tuple(map(stored, needed.values())),
+    )

@@ -1,0 +1,172 @@
+"""Who sees what, for designs of every shape."""
+
+import itertools
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from facerecall.design.plan import group_of, judge_trials, participant_trials
+from facerecall.design.sets import planned_composites, sets_of
+from facerecall.settings.models import Settings
+from support import append, configure, facerecall, rows, set_in
+
+
+def design(targets, each=0, groups=1, levels=1, size=6, absent=False, seed=1, **more):
+    lineup = {"lineup_size": size, "target_absent": absent}
+
+    def factor(name, count):
+        return {name: {f"{name}{n}": {} for n in range(count)}} if count > 1 else {}
+
+    return Settings(
+        format=1,
+        title="",
+        protocol="p.py",
+        seed=seed,
+        targets=[{"person": f"t{n}", "fillers": ["f"]} for n in range(targets)],
+        targets_per_participant=each,
+        between=factor("group", groups),
+        within=factor("level", levels),
+        memory=lineup,
+        judging=lineup | more.pop("judging", {}),
+        **more,
+    )
+
+
+@st.composite
+def designs(draw):
+    targets = draw(st.integers(1, 12))
+    each = draw(st.integers(1, targets))
+    return design(
+        targets,
+        each,
+        groups=draw(st.integers(1, 3)),
+        levels=draw(st.sampled_from([n for n in (1, 2, 3, 4) if each % n == 0])),
+        size=draw(st.integers(2, 13)),
+        absent=draw(st.booleans()),
+        seed=draw(st.integers(0, 99)),
+    )
+
+
+def variables(trials, **more):
+    return [
+        {
+            "target": trial.item,
+            "order": order,
+            "level": trial.levels.get("level"),
+            "absent": trial.is_absent,
+            "position": None if trial.is_absent else trial.positions[0],
+            "fillers": trial.swaps_fillers,
+            "familiar": trial.is_familiar,
+            **more,
+        }
+        for order, trial in enumerate(trials)
+    ]
+
+
+def planned(study, slots):
+    found = []
+    for slot in slots:
+        group, turn = group_of(study, slot)
+        trials = participant_trials(study, group, range(turn, turn + 1))[0]
+        assert len({trial.item for trial in trials}) == study.targets_each
+        found += variables(trials, group=group.get("group"))
+    return found
+
+
+def furthest_from_even(table, one, other):
+    """In trials, of any combination of the two from what their own totals would give it."""
+    pairs = [(row[one], row[other]) for row in table if None not in (row[one], row[other])]
+    both, ones, others = Counter(pairs), Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
+    gaps = (abs(both[a, b] - ones[a] * others[b] / len(pairs)) for a in ones for b in others)
+    return max(gaps, default=0)
+
+
+def assert_crossed(table):
+    for one, other in itertools.combinations(table[0], 2):
+        # Whole trials alone can force a gap of up to 1, and several pairs compete for each trial.
+        limit = 2 if one == "target" else 3
+        assert furthest_from_even(table, one, other) <= limit + 1e-9, (one, other)
+
+
+@settings(max_examples=40)
+@given(designs(), st.integers(1, 32))
+def test_every_pair_of_a_participants_variables_is_crossed(study, turns):
+    groups = len(study.between.get("group", "1"))
+    table = planned(study, range(groups * turns))
+    assert_crossed([row for row in table if row["group"] == table[0]["group"]])
+    assert all(
+        furthest_from_even(table, name, "group") < 1e-9 for name in table[0] if name != "group"
+    )
+
+
+@settings(max_examples=25)
+@given(designs(), st.integers(1, 24))
+def test_every_pair_of_a_judges_variables_is_crossed(study, judges):
+    levels = [{} for _ in study.targets]
+    people = judge_trials(study, levels, 3, range(judges))
+    assert_crossed([row for trials in people for row in variables(trials)])
+
+
+@settings(max_examples=25)
+@given(designs())
+def test_one_round_has_every_target_equally_often_in_every_condition(study):
+    table = planned(study, range(study.one_round))
+    counts = Counter((row["target"], row["group"], row["level"]) for row in table)
+    conditions = len(study.between.get("group", "1")) * len(study.within.get("level", "1"))
+    assert (len(counts), len({*counts.values()})) == (len(study.targets) * conditions, 1)
+
+
+@pytest.mark.parametrize("targets", [4, 6, 10])
+def test_presence_does_not_go_with_order(targets):
+    table = planned(design(targets, groups=2, absent=True), range(48))
+    for order in range(targets):
+        assert 22 <= sum(row["absent"] for row in table if row["order"] == order) <= 26
+
+
+@given(st.integers(2, 13), st.integers(0, 30))
+def test_a_targets_lineups_have_it_in_different_places(size, turn):
+    for trial in participant_trials(design(2, size=size), {}, range(turn, turn + 1))[0]:
+        assert len({*trial.positions}) == min(3, size)
+        assert {*trial.positions} <= {*range(1, size + 1)}
+
+
+@pytest.mark.parametrize(
+    ("sees", "sets", "conditions"),
+    [("condition", 3, 1), ("mixed", 3, 3), ("participant", 30, 1), ("all", 1, 3)],
+)
+def test_judges_sets_hold_every_composite_once(sees, sets, conditions):
+    study = design(10, 1, groups=3, participants=0, judging={"sees": sees})
+    made = {each.id: each for each in planned_composites(study)}
+    found = sets_of(study, [*made.values()], is_final=True)
+    assert (len(made), len(found)) == (30, sets)
+    assert sorted(id for each in found for id in each.ids) == sorted(made)
+    for each in found:
+        assert len({made[id].levels["group"] for id in each.ids}) == conditions
+        assert len({made[id].target for id in each.ids}) == min(10, len(each.ids))
+
+
+def test_plan_lists_every_trial_and_how_evenly_it_is_crossed(delayed, tmp_path):
+    configure(delayed, participants=8, judges_per_participant=7)
+    printed = facerecall("plan", delayed, "--csv", tmp_path / "plan.csv")
+    assert "4 sets of 2 composites" in printed
+    assert "order by target_present" in printed
+    table = rows(tmp_path / "plan.csv")
+    assert Counter(row["role"] for row in table) == {"participant": 16, "judge": 56}
+    own = Counter((r["condition"], r["order"], r["target_present"]) for r in table[:16])
+    assert (len(own), {*own.values()}) == (8, {2})
+    (tmp_path / "mine.csv").write_text("data")
+    assert "exists already" in facerecall("plan", delayed, "--csv", tmp_path / "mine.csv", code=1)
+
+
+def test_check_refuses_a_plan_with_a_confound(experiment2):
+    append(experiment2, "[within.exposure]\nbrief = { timing.exposure_seconds = 2 }\nlong = {}")
+    configure(experiment2, participants=1)
+    assert "would not have the same targets" in facerecall("check", experiment2, code=1)
+    configure(experiment2, participants=2)
+    assert "would always go with" in facerecall("check", experiment2, code=1)
+    configure(experiment2, participants=8)
+    facerecall("check", experiment2)
+    set_in(experiment2, "judging", sees="all")
+    assert "meets each target several times" in facerecall("check", experiment2, code=1)
