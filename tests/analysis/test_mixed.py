@@ -5,6 +5,7 @@ from scipy import stats
 
 from facerecall.analysis.stats.mixed import UnfitError, fit
 from facerecall.analysis.stats.power import Effect, simulate_study
+from facerecall.analysis.stats.rates import rate_of
 from facerecall.analysis.thesis import reanalysis
 from support import REPOSITORY, facerecall, rows
 
@@ -62,8 +63,44 @@ def test_what_cannot_be_fitted_says_why():
     study = simulate_study(Effect((0.5, 0.6)), 8, 5, np.random.default_rng(1))
     with pytest.raises(UnfitError, match="0 needs data from 3 participants, and has 2"):
         fit(study[study["participant"] < 4], "correct", ["level"], GROUPS)
-    with pytest.raises(UnfitError, match="in 1 every answer is right"):
-        fit(study.assign(correct=study["correct"] | study["level"]), "correct", ["level"], GROUPS)
+
+
+def test_a_condition_with_no_right_answer_gets_haldanes_odds_ratio():
+    table = [(level, int(n < right)) for level, right in (("a", 0), ("b", 12)) for n in range(40)]
+    frame = pd.DataFrame(table, columns=["x", "correct"]).assign(participant=range(80))
+    model = fit(frame, "correct", ["x"], ["participant"])
+    found = next(model.contrasts())[2]
+    assert found.value == pytest.approx(np.log((12.5 / 28.5) / (0.5 / 40.5)), abs=0.01)
+    assert found.error == pytest.approx(
+        np.sqrt(sum(1 / np.array([12.5, 28.5, 0.5, 40.5]))), rel=0.02
+    )
+
+
+def crossed(effects, judges=10):
+    """Two conditions with three composites of each target, whose ratings differ by its effect."""
+    level, target, copy, judge = np.indices((2, len(effects), 3, judges)).reshape(4, -1)
+    made = (level * len(effects) + target) * 3 + copy
+    frame = pd.DataFrame({"level": level, "target": target, "participant": made})
+    noise = np.random.default_rng(1).normal(size=len(frame))
+    return frame.assign(
+        judge=(level * 3 + copy) * judges + judge, rating=level * effects[target] + noise
+    )
+
+
+def test_an_effect_that_differs_between_targets_is_tested_against_them():
+    frame = crossed(np.random.default_rng(2).normal(0.5, 1, 12))
+    model = fit(frame, "rating", ["level"], ["participant", "judge"], is_binary=False)
+    means = frame.pivot_table("rating", "target", "level")
+    paired = stats.ttest_rel(means[1], means[0])
+    assert next(model.contrasts())[2].p == pytest.approx(paired.pvalue, rel=0.25)
+
+
+@pytest.mark.parametrize("alike", ["judge", "target"])
+def test_a_rate_is_no_surer_than_its_judges_or_its_targets_allow(alike):
+    frame = crossed(np.zeros(10)).query("level == 0 and participant % 3 == 0")
+    frame = frame.assign(correct=frame[alike] % 2)  # five of the ten are always right
+    found, exact = rate_of(frame), stats.binomtest(5, 10).proportion_ci()
+    assert (found.low, found.high) == pytest.approx((exact.low, exact.high), abs=0.05)
 
 
 def test_stated_rates_are_the_rates_that_a_large_study_would_see():

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from facerecall.analysis.stats.rates import clustered_rate, sign_test
+from facerecall.analysis.stats.rates import clustered_rate, rate_of, sign_test
 from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.settings.models import FILLERS
 
@@ -89,8 +89,18 @@ def judging_tables(rows: pd.DataFrame, *, in_view: bool) -> list[Table]:
     ]
 
 
-def against_chance(rows: pd.DataFrame, by: str = "condition") -> Table:
-    """Identification for each value of `by` and overall, clustered by constructor."""
+def against_chance(
+    rows: pd.DataFrame, by: str = "condition", judgements: pd.DataFrame | None = None
+) -> Table:
+    """Identification for each value of `by` and overall, from the table of constructions.
+
+    It needs the `judgements` too if a judge saw several participants' composites.
+    """
+    is_crossed = rows.attrs.get("judges_cross_constructors")
+    if is_crossed and judgements is None:
+        raise ValueError(
+            "judges saw several participants' composites, so give against_chance judgements=results.judgements"
+        )
     rows = rows.assign(judged=rows["judges_correct"] + rows["judges_incorrect"])
     rows = rows[rows["judged"] > 0]
     lines = []
@@ -98,6 +108,9 @@ def against_chance(rows: pd.DataFrame, by: str = "condition") -> Table:
         clusters = group.groupby("participant")[["judges_correct", "judged"]].sum()
         chance = np.average(group["chance"], weights=group["judged"])
         rate = clustered_rate(clusters["judges_correct"], clusters["judged"], chance)
+        if is_crossed and judgements is not None:
+            own = judgements[judgements["composite_id"].isin(group["composite_id"])]
+            rate = rate_of(own[own["target_present"] == 1], float(chance))
         lines.append(
             {
                 by: name,
@@ -118,13 +131,12 @@ def against_chance(rows: pd.DataFrame, by: str = "condition") -> Table:
 
 
 def rate_row(rows: pd.DataFrame) -> dict[str, float]:
-    """Of rows with `correct`, clustered by participant."""
-    clusters = rows.groupby("participant")["correct"].agg(["sum", "count"])
-    rate = clustered_rate(clusters["sum"], clusters["count"], 0)
+    """Of rows with `correct`."""
+    rate = rate_of(rows)
     return {
-        "people": len(clusters),
+        "people": rows["participant"].nunique(),
         "n": len(rows),
-        "right": int(clusters["sum"].sum()),
+        "right": int(rows["correct"].sum()),
         "percent": 100 * rate.rate,
         "low_95": 100 * rate.low,
         "high_95": 100 * rate.high,

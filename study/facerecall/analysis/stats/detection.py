@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from scipy.special import ndtri
 
 from facerecall.analysis.figures import axes_for, plain
+from facerecall.analysis.stats.rates import judges_cross_constructors
 from facerecall.analysis.tables import Table, rate_row
 from facerecall.plumbing.arrays import FloatArray
 
@@ -64,7 +65,8 @@ def detection(rows: pd.DataFrame, by: str, name: str) -> list[Table | Figure | s
             name=f"{name}_d_prime",
             decimals=3,
         ),
-        f"Intervals are from {_RESAMPLES:,} resamples of participants, and need "
+        f"Intervals are from {_RESAMPLES:,} resamples of participants"
+        f"{' and of judges' * judges_cross_constructors(rows)}, and need "
         f"{_LEAST_PEOPLE}. There is no d' where a "
         "rate is 0 or 1, and no interval where that is so in over 2.5% of resamples."
         + (
@@ -80,7 +82,10 @@ class _Counts:
     """For each participant: hits and false identifications by confidence, and their totals."""
 
     def __init__(self, rows: pd.DataFrame) -> None:
-        person, people = pd.factorize(rows["participant"])
+        # Where judges cross participants, each is resampled, and a pair counts as often as both.
+        ways = ["participant", *["judge"] * judges_cross_constructors(rows)]
+        person, people = pd.factorize(pd.MultiIndex.from_frame(rows[ways]))
+        self._ways = [pd.factorize(np.array(own))[0] for own in zip(*people, strict=True)]
         present, outcome = rows["target_present"].to_numpy(int), rows["outcome"].to_numpy(str)
         level = (100 - rows["confidence"].astype("Int64").fillna(0).to_numpy(int)) // 10
         worth = np.where(
@@ -102,8 +107,11 @@ class _Counts:
 
     @cached_property
     def resampled(self) -> list[FloatArray]:
-        people = len(self.totals)
-        weights = np.random.default_rng(1).multinomial(people, [1 / people] * people, _RESAMPLES)
+        random, weights = np.random.default_rng(1), np.ones((_RESAMPLES, len(self.totals)))
+        for way in self._ways:
+            count = way.max() + 1
+            weights *= random.multinomial(count, [1 / count] * count, _RESAMPLES)[:, way]
+        people = min(way.max() + 1 for way in self._ways)
         with np.errstate(invalid="ignore"):
             rates = np.tensordot(weights, self.chosen, 1) / (weights @ self.totals)[..., None]
         return list(rates) if people >= _LEAST_PEOPLE else []

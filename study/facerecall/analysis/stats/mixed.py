@@ -13,9 +13,9 @@ from scipy import sparse, stats
 from scipy.sparse.linalg import splu
 from scipy.special import expit
 
+from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS
 from facerecall.plumbing.arrays import FloatArray
 
-LEAST_RANDOM_TARGETS = 6
 _LEAST_PEOPLE, _GREATEST_SD = 3, 5
 _QUIET = logging.Logger("gpboost", logging.ERROR)
 _Codes = dict[str, NDArray[np.intp]]
@@ -44,11 +44,16 @@ class Fit:
     covariance: FloatArray
     sds: dict[str, float]
     """Of the random intercepts."""
-    participants: int
+    units: int
+    """How many participants there are or, if they are fewer and count as a sample, targets."""
     freedom: int
-    """Participants, less their groups."""
+    """Those, less their groups."""
     is_binary: bool
     has_fixed_targets: bool
+    is_corrected: bool = False
+    """Whether half a right and half a wrong answer were added to each cell, as one had none."""
+    binomial_variances: FloatArray | None = None
+    """Where targets are a sample: what each cell's variance would be if nothing clustered."""
 
     @property
     def cells(self) -> list[tuple[str, ...]]:
@@ -57,11 +62,16 @@ class Fit:
     def estimate(self, weights: FloatArray) -> Estimate:
         """Of a weighted sum of the cells' means, with its 95% interval and two-sided p."""
         # Maximum likelihood divides a variance by n. This undoes that, as the t test does.
-        unbiasing = self.participants / self.freedom if self.sds or not self.is_binary else 1
+        unbiasing = self.units / self.freedom if self.sds or not self.is_binary else 1
         value = float(weights @ self.means)
         error = float(np.sqrt(unbiasing * weights @ self.covariance @ weights))
-        reach = float(stats.t.ppf(0.975, self.freedom)) * error
-        p = 2 * float(stats.t.sf(abs(value) / error, self.freedom))
+        freedom = float(self.freedom)
+        if self.binomial_variances is not None:
+            # That part of the variance is known, and is most of it where right answers are rare.
+            known = (weights**2 @ self.binomial_variances) / (weights @ self.covariance @ weights)
+            freedom /= max(1 - float(known), 1e-3)
+        reach = float(stats.t.ppf(0.975, freedom)) * error
+        p = 2 * float(stats.t.sf(abs(value) / error, freedom))
         return Estimate(value, error, value - reach, value + reach, p)
 
     def mean(self, **levels: str) -> FloatArray:
@@ -116,13 +126,24 @@ def fit(
             is_binary,
         )
     x = np.eye(len(cells))[cell]
+    totals, rights = sizes @ x, sizes * y @ x
+    if is_corrected := is_binary and bool(((rights == 0) | (rights == totals)).any()):
+        # Odds of 0 have no estimate. This is Haldane's correction, spread over each cell's rows.
+        y = (y * totals[cell] + 0.5) / (totals[cell] + 1)
     targets = (
         pd.factorize(rows["target"])[0]
         if "target" in rows and "target" not in factors
         else cell * 0
     )
     if targets.max() + 1 >= LEAST_RANDOM_TARGETS:
-        groups = [*groups, "target"]
+        # An effect may differ between targets, in any one factor or in their combination.
+        slopes = {f"target by {name}": [name] for name in factors} | {
+            "target by condition": [*factors]
+        }
+        rows = rows.assign(
+            **{n: rows.groupby(["target", *by]).ngroup() for n, by in slopes.items()}
+        )
+        groups = [*groups, "target", *slopes]
     elif all(
         (y[targets == each].max() > 0 and y[targets == each].min() < 1) or not is_binary
         for each in {*targets}
@@ -140,15 +161,22 @@ def fit(
         raise UnfitError("the fit did not converge")
     if is_binary and max(sds.values(), default=0) > _GREATEST_SD:
         raise UnfitError("each person's answers are too few and too alike to say how people differ")
+    units = [(len(kinds) - len(whole), len(kinds))]
+    units += [(targets.max(), targets.max() + 1)] * ("target" in groups)
+    freedom, unit_count = map(int, min(units))
     return Fit(
         levels,
         means[:count],
         covariance[:count, :count],
         sds,
-        len(kinds),
-        len(kinds) - len(whole),
+        unit_count,
+        freedom,
         is_binary,
         x.shape[1] > count,
+        is_corrected,
+        1 / (rights + 0.5) + 1 / (totals - rights + 0.5)
+        if is_binary and "target" in groups
+        else None,
     )
 
 
@@ -162,11 +190,6 @@ def levels_of(rows: pd.DataFrame, factor: str) -> list[str]:
 def _require_variety(name: str, y: FloatArray, people: "pd.Series[str]", is_binary: bool) -> None:
     if (count := people.nunique()) < _LEAST_PEOPLE:
         raise UnfitError(f"{name} needs data from {_LEAST_PEOPLE} participants, and has {count}")
-    if is_binary and (y.max() == 0 or y.min() == 1):
-        raise UnfitError(
-            f"in {name} {'every' if y.max() else 'no'} answer is right, so its odds have no "
-            "estimate"
-        )
     if not is_binary and np.ptp(y) == 0:
         raise UnfitError(f"in {name} every answer is the same")
 
@@ -190,7 +213,7 @@ def _estimate(
 
     # It would print into the report whenever a search ends because it is at the optimum.
     gpboost.register_logger(_QUIET)
-    is_grouped, has_counts = bool(codes), bool((sizes > 1).any())
+    is_grouped, has_counts = bool(codes), bool((sizes > 1).any() or (is_binary and (y % 1).any()))
     model = gpboost.GPModel(
         likelihood="binomial_logit"
         if has_counts

@@ -15,6 +15,7 @@ from scipy.special import expit, roots_hermitenorm
 from facerecall.analysis.effects import factors_of, fit_judged
 from facerecall.analysis.figures import axes_for, plain
 from facerecall.analysis.stats.mixed import Fit, UnfitError, fit, levels_of
+from facerecall.analysis.stats.rates import judges_cross_constructors
 from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.progress import track
@@ -61,6 +62,11 @@ class Effect:
 def piloted_effect(judgements: pd.DataFrame, factor: str | None) -> Effect:
     """As a study's data have it, for the first and the last level of a factor."""
     rows = judgements[judgements["target_present"] == 1]
+    if judges_cross_constructors(rows):
+        raise UserError(
+            "--from: that study's judges saw several participants' composites, and power "
+            "simulates judges who each see one participant's. Give --rates for such a study."
+        )
     names = {name.removeprefix(FACTOR): name for name in factors_of(rows)}
     if not names:
         raise UserError(
