@@ -7,7 +7,7 @@ from facerecall.design.steps import (
     consent,
     construct,
     debrief,
-    describe_freely,
+    describe,
     expose,
     filler_task,
     goodbye,
@@ -31,10 +31,11 @@ def procedure(study: Context, participant: Participant) -> Procedure:
         seconds = target.video.seconds if target.video else timing.exposure_seconds
         yield from instruct(trial, "exposure", number=number, total=total, seconds=seconds)
         yield from expose(trial, target, seconds=seconds)
-        yield from describe_freely(trial, target)
+        yield from describe(trial, target, when="after_exposure")
         if timing.filler_minutes:
             yield from instruct(trial, "filler_task", minutes=timing.filler_minutes)
             yield from filler_task(trial, minutes=timing.filler_minutes)
+        yield from describe(trial, target, when="after_delay")
         if trial.procedure.builds:
             yield from instruct(trial, "composite_instructions")
             yield from construct(trial, target, in_view=False)

@@ -7,7 +7,7 @@ from facerecall.design.steps import (
     consent,
     construct,
     debrief,
-    describe_freely,
+    describe,
     expose,
     filler_task,
     goodbye,
@@ -38,13 +38,14 @@ def procedure(study: Context, participant: Participant) -> Procedure:
         seconds = target.video.seconds if target.video else timing.exposure_seconds
         yield from instruct(trial, "exposure", number=number, total=total, seconds=seconds)
         yield from expose(trial, target, seconds=seconds)
-        yield from describe_freely(trial, target)
+        yield from describe(trial, target, when="after_exposure")
         yield from instruct(trial, "construction")
         yield from lineup(trial, target, label="before")
         if timing.filler_minutes:
             yield from instruct(trial, "filler_task", minutes=timing.filler_minutes)
             yield from filler_task(trial, minutes=timing.filler_minutes)
         yield from return_visit(trial, hours=timing.delay_hours)
+        yield from describe(trial, target, when="after_delay")
         yield from construct(trial, target, in_view=False)  # picks, stop, then the best choice
         yield from lineup(trial, target, label="after")
         yield from questionnaire(trial, trial.procedure.questions_each, target)

@@ -71,6 +71,11 @@ def delayed(pristine, tmp_path):
     return shutil.copytree(pristine("delayed"), tmp_path / "étude 4")
 
 
+@pytest.fixture
+def naming(pristine, tmp_path):
+    return shutil.copytree(pristine("naming"), tmp_path / "étude 5")
+
+
 @pytest.fixture(scope="session")
 def grey_space(pristine):
     """The appearance model of the ORL composite study."""

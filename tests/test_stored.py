@@ -7,6 +7,7 @@ Format 3 has confirmed lineups, logged consent, a pick before Stop and a skipped
 among the sums.
 """
 
+import re
 import shutil
 
 import pytest
@@ -65,4 +66,35 @@ def test_a_half_done_session_of_format_3_resumes_among_its_sums(stored):
     first = take_part(study, "p3").views[0]
     assert (first.round, first.seconds) == (3, 38)
     take_part(study, "new")
+    facerecall("verify", study)
+
+
+def test_a_study_of_format_2_takes_more_people_with_its_groups_still_balanced(stored):
+    study = stored(2)
+    for number in range(8):
+        take_part(study, f"new{number}", until=lambda view: True)
+    people = [r.manifest.person for r in open_results(study).records if not r.judge_kind]
+    groups = {person.slot: tuple(person.levels.values()) for person in people}
+    size = len({*groups.values()})
+    blocks = [
+        {groups.get(slot) for slot in range(at, at + size)}
+        for at in range(0, max(groups) - size, size)
+    ]
+    assert size > 1
+    assert len(blocks) > 2
+    assert all(len(block - {None}) == len(block) == size or None in block for block in blocks)
+
+
+@pytest.mark.parametrize("format", [1, 2, 3])
+def test_a_withdrawal_leaves_no_trace_in_an_earlier_format(stored, format):
+    study = stored(format)
+    records = open_results(study).records
+    judged = {work.composite.id for record in records for work in record.works}
+    maker = next(record for record in records if judged & record.made.keys())
+    weights = [", ".join(map(str, face.weights[:4])) for face in maker.composites.values()]
+    traces = {f'"{maker.id}"'} | {re.sub(r"\s", "", each) for each in weights}
+    facerecall("withdraw", study, maker.id, "--yes")
+    for path in study.glob("results/**/*.*"):
+        content = re.sub(r"\s", "", path.read_text("utf-8", "replace"))
+        assert not [each for each in traces if each in content], path
     facerecall("verify", study)

@@ -6,12 +6,19 @@ from matplotlib.figure import Figure
 from scipy.special import expit
 
 from facerecall.analysis.figures import axes_for, plain
+from facerecall.analysis.results import Results
 from facerecall.analysis.stats.detection import detection
-from facerecall.analysis.stats.mixed import LEAST_RANDOM_TARGETS, Fit, UnfitError, fit
+from facerecall.analysis.stats.mixed import Fit, UnfitError, fit
+from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS
 from facerecall.analysis.tables import Table, memory, rate_row
 from facerecall.analysis.tidy.codebook import FACTOR
+from facerecall.design.tasks import tasks
 
 Shown = list[Table | Figure | str]
+_CORRECTED = (
+    "In one condition the answers were all alike, so each condition was given half an answer more "
+    "of both kinds. "
+)
 _JUDGED = ("participant", "composite", "judge")
 
 
@@ -43,18 +50,57 @@ def likeness(ratings: pd.DataFrame) -> Shown:
 
 
 def naming(answers: pd.DataFrame) -> Shown:
-    if uncoded := int(answers["correct"].isna().sum()):
+    if uncoded := int((answers["outcome"] == "uncoded").sum()):
         return [
-            f"Naming cannot be analysed yet, since {uncoded} answers have no code. Type 1 or 0 "
-            "beside each in naming_codes.csv, which is beside this report, and report again."
+            f"Naming cannot be analysed yet, since {uncoded} answers have no code, or their "
+            "photograph's answer has none. Type 1 or 0 beside each in naming_codes.csv, which is "
+            "beside this report, and report again."
         ]
-    table = _rates(answers, "Composites named correctly", "naming")
-    return [table, *_judged_model(answers, "correct", "naming", "Naming")]
+    shown: Shown = [_rates(answers, "Composites named correctly", "naming")]
+    known, title = answers, "Naming"
+    if answers["knew_target"].notna().any():
+        known, title = answers[answers["knew_target"].eq(1).fillna(False)], "Conditional naming"
+        shown += [
+            "Conditional naming counts a composite only for the judges who named its target's "
+            "photograph. So do the tables and models below.",
+            _rates(known, "Conditional naming", "conditional_naming"),
+        ]
+    mistaken = known.assign(correct=(known["outcome"] == "mistaken").astype(int))
+    return [
+        *shown,
+        *_judged_model(known, "correct", "naming", title),
+        *(_outcomes(answers, known, by) for by in ("condition", "target", "judge")),
+        _rates(mistaken, "Composites given a mistaken name", "mistaken_names"),
+        *_judged_model(mistaken, "correct", "mistaken_names", "Mistaken names"),
+    ]
+
+
+def other_tasks(results: Results) -> Shown:
+    """Rates and a model for each task that is scored right or wrong, and has no analysis above."""
+    shown: Shown = []
+    for task in tasks().values():
+        if task.outcome and len(rows := results.tables[task.table]):
+            shown.append(_rates(rows, task.outcome, task.table))
+            shown += _judged_model(rows, "correct", task.table, task.outcome)
+    return shown
+
+
+def _outcomes(answers: pd.DataFrame, known: pd.DataFrame, by: str) -> Table:
+    kinds = ["correct", "mistaken", "don't know"]
+    counts = pd.crosstab(known[by], known["outcome"]).reindex(columns=kinds, fill_value=0)
+    frame = answers.groupby(by).size().to_frame("shown").join(counts).fillna(0).astype(int)
+    frame.insert(1, "counted", frame[kinds].sum(axis=1))
+    for kind in kinds:
+        frame[f"percent {kind}"] = 100 * frame[kind] / frame["counted"]
+    title = f"Correct names, mistaken names and don't know, by {by}"
+    return Table(title, frame, name=f"naming_by_{by}", folded=by == "judge")
 
 
 def mean_face(rows: pd.DataFrame) -> Shown:
     """Each judge is a cluster here, since there is no constructor."""
     shown: Shown = []
+    rows = rows.copy()
+    rows.attrs = {}  # of how other judges were arranged
     for task, own in rows.assign(participant=rows["judge"], condition=rows["target"]).groupby(
         "task"
     ):
@@ -144,16 +190,17 @@ def describe(model: Fit, name: str, title: str) -> Shown:
         f"This is a {'logistic' if model.is_binary else 'linear'} model with "
         + (f"random intercepts for {sds}. " if sds else "one answer from each participant. ")
         + "It has a fixed effect for each target. " * model.has_fixed_targets
-        + f"Intervals and tests use t with {model.freedom} degrees of freedom, and are not "
-        "corrected "
-        "for their number.",
+        + _CORRECTED * model.is_corrected
+        + f"Intervals and tests use t with {model.freedom} degrees of freedom"
+        + " or more" * (model.binomial_variances is not None)
+        + ", and are not corrected for their number.",
     ]
 
 
 def _judged_model(rows: pd.DataFrame, outcome: str, name: str, title: str) -> Shown:
     try:
         if rows.empty:
-            raise UnfitError("no lineup held its target")
+            raise UnfitError("it has no answers that can be scored")
         return describe(fit_judged(rows, outcome), name, title)
     except UnfitError as error:
         return [f"The mixed model of {name} cannot be fitted: {error}."]

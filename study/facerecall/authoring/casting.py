@@ -13,6 +13,8 @@ from facerecall.authoring.roles import (
     best_first,
     exposure_and_lineup,
     for_training,
+    is_apart,
+    is_from_target_folder,
 )
 from facerecall.faces.attributes import numeric_columns
 from facerecall.faces.catalogue import Entry, by_person, person_key
@@ -100,27 +102,33 @@ class _Pool:
     def name(self, index: int) -> str:
         return self.people[index].person
 
-    def having(self, *roles: str, famous: bool | None = None) -> list[int]:
+    def having(self, *roles: str, apart: bool | None = None) -> list[int]:
         return [
             index
             for index, role in enumerate(self.roles)
-            if role in roles and famous in (None, self.people[index].famous)
+            if role in roles and apart in (None, is_apart(self.people[index]))
         ]
 
+    def apart_targets_wanted(self) -> int:
+        """Whether chosen yet or not: all if targets have a folder, and otherwise one who is famous."""
+        chosen = len(self.having("target", apart=True))
+        if any(map(is_from_target_folder, self.people)):
+            return max(self.needs.targets - len(self.having("target", apart=False)), chosen)
+        return chosen or int(bool(self.having("", apart=True)))
+
     def plain_targets_wanted(self) -> int:
-        """Targets who are not famous, whether chosen yet or not."""
-        famous = len(self.having("target", famous=True)) or bool(self.having("", famous=True))
-        return max(self.needs.targets - famous, len(self.having("target", famous=False)))
+        others = self.needs.targets - self.apart_targets_wanted()
+        return max(others, len(self.having("target", apart=False)))
 
     def spare(self) -> int:
         """How many people can be fillers and still leave enough for the other roles."""
-        targets = self.plain_targets_wanted() - len(self.having("target", famous=False))
+        targets = self.plain_targets_wanted() - len(self.having("target", apart=False))
         practice = self.needs.practice and not self.having("practice")
         training = max(0, LEAST_TRAINING_PEOPLE - len(self.having("training")))
-        unassigned = len(self.having("", famous=False)) - targets - practice - training
+        unassigned = len(self.having("", apart=False)) - targets - practice - training
         if unassigned < 0:
             raise self._too_few()
-        return unassigned + len(self.having("filler", famous=False))
+        return unassigned + len(self.having("filler", apart=False))
 
     def take_named_targets(self, named: Sequence[str]) -> None:
         for name in named:
@@ -141,18 +149,17 @@ class _Pool:
         """From the groups with most people left, those who have the best fillers."""
         numeric = numeric_columns(self.descriptions)
         groups = [
-            (person.famous, *sorted(kv for kv in described.items() if kv[0] not in numeric))
+            (is_apart(person), *sorted(kv for kv in described.items() if kv[0] not in numeric))
             for person, described in zip(self.people, self.descriptions, strict=True)
         ]
         sizes = Counter(groups[index] for index in self.having("", "filler", "target"))
-        wanted = [False] * (self.plain_targets_wanted() - len(self.having("target", famous=False)))
-        if self.having("", famous=True) and not self.having("target", famous=True):
-            wanted.append(True)
-        for famous in wanted:
+        wanted = [False] * (self.plain_targets_wanted() - len(self.having("target", apart=False)))
+        wanted += [True] * (self.apart_targets_wanted() - len(self.having("target", apart=True)))
+        for apart in wanted:
             taken = Counter(groups[index] for index in self.having("target"))
             # Targets who share fillers must be alike. Others use up their group's people.
             use = -len(self.people) if share else 1 + self.needs.fillers * self.needs.lineups
-            free = self.having("", famous=famous)
+            free = self.having("", apart=apart)
             several = [index for index in free if len(self.photographs[index]) > 1]
             free = several if len(several) > len(free) / 2 else free
             group = max((groups[i] for i in free), key=lambda g: sizes[g] - use * taken[g])
@@ -165,7 +172,9 @@ class _Pool:
     def _cost_of_best_fillers(self, members: list[int], share: bool) -> FloatArray:
         """For each as a target, among the people whom the targets so far do not need."""
         each, targets = self.needs.fillers * self.needs.lineups, self.having("target")
-        others = self.having("", "filler", famous=self.people[members[0]].famous)
+        others = self.having("", "filler", apart=is_apart(self.people[members[0]]))
+        if not each:
+            return np.zeros(len(members))
         if share:  # then the same people must suit them all
             costs = self.costs[np.ix_(members, others)] + self.costs[np.ix_(targets, others)].sum(0)
             return np.asarray(np.sort(costs)[:, : 2 * self.needs.fillers + 1].mean(axis=1))
@@ -181,15 +190,17 @@ class _Pool:
         """For each target, the fillers of each lineup. If people allow, each ends with a spare."""
         lineups: dict[int, list[list[int]]] = {}
         count, each = self.needs.lineups, self.needs.fillers * self.needs.lineups
-        for famous in (False, True):
-            if not (targets := self.having("target", famous=famous)):
+        if not count:
+            return {target: [] for target in self.having("target")}
+        for apart in (False, True):
+            if not (targets := self.having("target", apart=apart)):
                 continue
-            others = self.having("", "filler", famous=famous)
+            others = self.having("", "filler", apart=apart)
             costs = np.array([self._filler_costs(target, others) for target in targets])
-            most = len(others) if famous else self.spare()
-            chosen = (_shared if share and not famous else _apart)(costs, self.needs, most)
+            most = len(others) if apart else self.spare()
+            chosen = (_shared if share and not apart else _separate)(costs, self.needs, most)
             if len(chosen[0]) < each:
-                raise self._too_few_famous(targets, len(others)) if famous else self._too_few()
+                raise self._too_few_apart(targets, len(others)) if apart else self._too_few()
             for target, own in zip(targets, chosen, strict=True):
                 people = [others[index] for index in own]
                 sets = np.reshape(people[:each], (count, -1)).tolist()
@@ -206,12 +217,12 @@ class _Pool:
         if not self.having("practice"):
             # The least like the targets, so that practice teaches the task and not their faces.
             unlike = self.costs[self.having("target")].min(axis=0)
-            self.roles[max(self.having("", famous=False), key=unlike.__getitem__)] = "practice"
+            self.roles[max(self.having("", apart=False), key=unlike.__getitem__)] = "practice"
         return self.name(self.having("practice")[0])
 
     def roles_of_photographs(self) -> dict[str, str]:
         """Everyone left trains, on enough of their most frontal photographs to reach 46."""
-        training = self.having("training") + self.having("", famous=False)
+        training = self.having("training") + self.having("", apart=False)
         roles: dict[str, str] = {}
         for index, rows in enumerate(self.photographs):
             if index in training:
@@ -248,18 +259,23 @@ class _Pool:
             "Add photographs of more people."
         )
 
-    def _too_few_famous(self, targets: list[int], found: int) -> UserError:
+    def _too_few_apart(self, targets: list[int], found: int) -> UserError:
+        wanted = self.needs.fillers * self.needs.lineups * len(targets)
+        if is_from_target_folder(self.people[targets[0]]):
+            return UserError(
+                f"--target-faces: {len(targets)} targets need {wanted} fillers from their own "
+                f"folder, with the same kind of photograph, and there are {found}. Among other "
+                "photographs, a target would stand out. Add more people to that folder."
+            )
         return UserError(
-            f'The familiar target "{self.name(targets[0])}" needs '
-            f"{self.needs.fillers * self.needs.lineups * len(targets)} equally well-known "
-            "fillers with the "
-            "same "
-            f"kind of photograph, and there are {found}. Among strangers, a familiar face gives "
-            "itself away. Add photographs of more well-known people to the --familiar folder."
+            f'The familiar target "{self.name(targets[0])}" needs {wanted} equally well-known '
+            f"fillers with the same kind of photograph, and there are {found}. Among strangers, a "
+            "familiar face gives itself away. Add photographs of more well-known people to the "
+            "--familiar folder."
         )
 
 
-def _apart(costs: FloatArray, needs: Needs, most: int) -> list[list[int]]:
+def _separate(costs: FloatArray, needs: Needs, most: int) -> list[list[int]]:
     """From (targets, people) costs, each target's fillers, lineup by lineup, then its spares."""
     each = needs.fillers * needs.lineups
     if not (main := _cheapest(costs, each)):
@@ -282,7 +298,7 @@ def _cheapest(costs: FloatArray, each: int) -> list[list[int]]:
 
 
 def _shared(costs: FloatArray, needs: Needs, most: int) -> list[list[int]]:
-    """As `_apart` gives them, but from one ring of people, which each target enters elsewhere."""
+    """As `_separate` gives them, but from one ring of people, which each target enters elsewhere."""
     each, parts = needs.fillers * needs.lineups, max(2, needs.lineups)
     ranked = np.argsort(costs.sum(axis=0), kind="stable").tolist()
     fit = [index for index in ranked if costs[:, index].max() < _UNFIT][:most]

@@ -12,7 +12,12 @@ from facerecall.authoring.drafts import drafting, refuse_if_in_use
 from facerecall.authoring.identities import draw_pairs, set_aside_lookalikes
 from facerecall.authoring.loading import load_study
 from facerecall.authoring.rebuilding import build
-from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE, role_conflicts
+from facerecall.authoring.roles import (
+    LEAST_TRAINING_PEOPLE,
+    TARGET_FOLDER,
+    is_from_target_folder,
+    role_conflicts,
+)
 from facerecall.design.study import CATALOGUE, MOCK_PROTOCOL, Study
 from facerecall.faces.attributes import questions_for
 from facerecall.faces.catalogue import by_person, person_key, write_catalogue
@@ -25,7 +30,14 @@ from facerecall.faces.survey import Surveyed, without_copies
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.files import BUNDLED
 from facerecall.plumbing.spreadsheets import tidy
-from facerecall.settings.models import FILLERS, Controls, Display, EngineSettings, Judging, Settings
+from facerecall.settings.models import (
+    FILLERS,
+    Controls,
+    Display,
+    EngineSettings,
+    Settings,
+    TargetSettings,
+)
 from facerecall.settings.study_toml import write_settings
 
 
@@ -62,6 +74,7 @@ TEMPLATES = {
         ("experiment1", *_WORDING),
         (
             *(*_NO_LEARNING, *_NO_CONTROL_GROUP, *_NO_RETURN, "exposure_seconds", "filler_minutes"),
+            *("feature_description", "describe_when"),
             *("memory", "free_description", "video", "videos", "least_sums_percent"),
             *("exposure_tolerance_seconds", "delay_tolerance_minutes", "second_fillers"),
         ),
@@ -103,6 +116,39 @@ TEMPLATES = {
         },
         "1_memory.ipynb",
     ),
+    "naming": Template(
+        "Can people who know the targets name their composites?",
+        Needs(targets=10, lineups=0, practice=False),
+        "whole",
+        ("naming", "composite", "memory", *_WORDING, "controls"),
+        (
+            *(*_NO_PRACTICE, *_NO_LEARNING, *_NO_CONTROL_GROUP, "memory", "mock_witnesses"),
+            *("fillers", "second_fillers", "description"),
+        ),
+        "appearance",
+        12,
+        "adaptive",
+        {
+            "participants": 0,
+            "targets_per_participant": 1,
+            "procedure": {
+                "consent": True,
+                "questions_before": ["age", "gender"],
+                "free_description": True,
+                "feature_description": True,
+                "describe_when": "after_delay",
+                "debrief": True,
+            },
+            "timing": {"exposure_seconds": 45, "filler_minutes": 0, "delay_hours": 24},
+            "judging": {
+                "consent": True,
+                "sees": "condition",
+                "judges_per_participant": 10,
+                "tasks": ["naming", "photograph_naming"],
+            },
+            "exclusions": {"least_known_percent": 80},
+        },
+    ),
 }
 
 
@@ -112,6 +158,8 @@ def create_study(
     source: str,
     *,
     targets: Sequence[str] = (),
+    target_count: int | None = None,
+    target_faces: Path | None = None,
     familiar: Path | None = None,
     group: Sequence[str] = (),
     seed: int = 1,
@@ -121,19 +169,32 @@ def create_study(
     """`left_out` hears of each photograph that cannot be used. A failure leaves no folder."""
     if protocol not in TEMPLATES:
         raise UserError(f'There is no protocol called "{protocol}". {suggest(protocol, TEMPLATES)}')
+    if familiar and target_faces:
+        raise UserError(
+            "--familiar and --target-faces both say where a target comes from. Give one."
+        )
     refuse_if_in_use(folder)
     template = TEMPLATES[protocol]
     with TemporaryDirectory() as scratch:
         face_set = only_group(obtain(source, Path(scratch, "faces")), group, LEAST_TRAINING_PEOPLE)
         faces = _gather(face_set, "photographs", left_out)
         if familiar:
-            faces += _famous(_gather(read_folder(familiar), "familiar", left_out), faces)
+            faces += _apart(
+                _gather(read_folder(familiar), "familiar", left_out), faces, famous=True
+            )
+        if target_faces:
+            faces += _apart(
+                _gather(read_folder(target_faces), TARGET_FOLDER, left_out), faces, famous=False
+            )
         faces, lookalikes = set_aside_lookalikes(
             without_copies(faces, left_out), face_set, left_out, targets
         )
+        count = target_count or template.needs.targets
+        if target_faces:
+            count = _targets_from(target_faces, faces, count, is_asked_for=bool(target_count))
         casting = cast(
             faces,
-            replace(template.needs, fillers=fillers),
+            replace(template.needs, fillers=fillers, targets=count),
             targets,
             share=face_set.demonstration,
             seed=seed,
@@ -141,9 +202,10 @@ def create_study(
         )
         memory = template.more.get("memory", {})
         size = fillers + 1 - memory.get("target_absent", False)
+        judging = template.more.get("judging", {}) | {"lineup_size": fillers + 1}
+        is_named = "naming" in judging.get("tasks", ())
         settings = Settings(
-            **{**template.more, "memory": memory | {"lineup_size": size}},
-            judging=Judging(lineup_size=fillers + 1),
+            **{**template.more, "memory": memory | {"lineup_size": size}, "judging": judging},
             format=1,
             title=template.title,
             protocol=f"protocols/{protocol}.py",
@@ -155,7 +217,7 @@ def create_study(
             engine=EngineSettings(name=template.engine, faces_per_screen=template.faces_per_screen),
             controls=_controls(template.model, casting.faces),
             display=Display(photographs=template.photographs),
-            targets=casting.targets,
+            targets=tuple(map(_with_name, casting.targets)) if is_named else casting.targets,
         )
         with drafting(folder) as draft:
             _write_files(draft, template, settings, face_set, casting.faces)
@@ -215,7 +277,27 @@ def _gather(face_set: FaceSet, subfolder: str, left_out: Callable[[str], None]) 
     ]
 
 
-def _famous(faces: Sequence[Surveyed], others: Sequence[Surveyed]) -> list[Surveyed]:
+def _with_name(target: TargetSettings) -> TargetSettings:
+    return target.model_copy(update={"names": (target.person.replace("_", " "),)})
+
+
+def _targets_from(
+    folder: Path, faces: Sequence[Surveyed], count: int, *, is_asked_for: bool
+) -> int:
+    """A folder with fewer people than the template's usual number gives them all."""
+    own = [face.entry for face in faces if is_from_target_folder(face.entry)]
+    people = len(by_person(entry for entry in own if entry.role in ("", "target")))
+    if people < (count if is_asked_for else 1):
+        raise UserError(
+            f"{folder}: it has {people} people who can be targets, and {count} are wanted. Add "
+            "photographs, or give --targets a lower number."
+        )
+    return min(count, people)
+
+
+def _apart(
+    faces: Sequence[Surveyed], others: Sequence[Surveyed], *, famous: bool
+) -> list[Surveyed]:
     taken = by_person(face.entry for face in others)
     for face in faces:
         if person_key(face.entry.person) in taken:
@@ -223,7 +305,7 @@ def _famous(faces: Sequence[Surveyed], others: Sequence[Surveyed]) -> list[Surve
                 f'{face.path}: the main face set also has a "{face.entry.person}". If they are one '
                 "person, remove them from the main set. If not, rename one."
             )
-    return [replace(face, entry=replace(face.entry, famous=True)) for face in faces]
+    return [replace(face, entry=replace(face.entry, famous=famous)) for face in faces]
 
 
 def _copy(source: Path, destination: Path) -> None:

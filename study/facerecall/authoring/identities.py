@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from facerecall.authoring.prepared import REBUILD
+from facerecall.authoring.roles import is_apart
 from facerecall.faces.catalogue import by_person, person_key, write_catalogue
 from facerecall.faces.file_names import kinds_named
 from facerecall.faces.photographs import png_bytes
@@ -25,6 +26,7 @@ PAIRS_SHEET = "stimuli/lookalikes.png"
 # With more people in doubt than both of these, the names are wrong and not merely unlucky.
 _FEW, _FEW_SHARE = 5, 0.15
 _GROUPS_ON_A_PAGE = 24
+_OTHER_SOURCE_MARGIN = 1.5
 
 
 def set_aside_lookalikes(
@@ -34,7 +36,7 @@ def set_aside_lookalikes(
     targets: Collection[str] = (),
 ) -> tuple[list[Surveyed], list[Pair]]:
     """Of each two people who may be one, one gets the role "unused". Also gives those pairs."""
-    unvouched = {face for face in faces if face.entry.famous or not source.is_published}
+    unvouched = {face for face in faces if is_apart(face.entry) or not source.is_published}
     if not unvouched:
         return [*faces], []
     resemblance = Resemblance([face for face in faces if face.entry.role != "unused"])
@@ -48,7 +50,7 @@ def set_aside_lookalikes(
     def claim(face: Surveyed) -> tuple[bool, bool, bool, int]:
         roles = {row.role for row in people[_key(face)]}
         is_cast = _key(face) in named or bool(roles - {"", "training"})
-        return is_cast, face.entry.famous, "training" in roles, len(people[_key(face)])
+        return is_cast, is_apart(face.entry), "training" in roles, len(people[_key(face)])
 
     for pair in pairs:
         kept, other = sorted(pair, key=claim, reverse=True)
@@ -90,10 +92,13 @@ def _doubts(resemblance: Resemblance) -> list[Pair]:
         names = {person_key(name) for row in people[_key(one)] for name in row.differs_from}
         return bool(names & {_key(other), "everyone"})
 
+    # Photographs from a small folder of another source look alike for that reason alone.
+    beyond_doubt = resemblance.lookalikes(_OTHER_SOURCE_MARGIN)
     return [
         (a, b)
         for a, b in resemblance.lookalikes()
         if not (is_known_apart(a, b) or is_known_apart(b, a))
+        and not (is_apart(a.entry) and is_apart(b.entry) and (a, b) not in beyond_doubt)
     ]
 
 

@@ -160,4 +160,12 @@ def draw_lineups(study: Study) -> None:
         for target in study.targets
         for name, fillers in zip(FILLER_LISTS, target.fillers, strict=False)
     ]
+    alone = [
+        tile
+        for target in study.targets
+        if not target.fillers
+        for tile in tiles([target.exposure], ["as studied"])
+        + tiles([target.lineup], ["for judges"])
+    ]
+    rows += [("Targets" * (at == 0), alone[at : at + 8]) for at in range(0, len(alone), 8)]
     write_whole(study.folder / LINEUP_SHEET, png_bytes(sheet(rows, 200)))

@@ -8,6 +8,7 @@ import tomlkit
 
 from facerecall.authoring.casting import Casting, Needs, cast
 from facerecall.authoring.rebuilding import build, survey_again
+from facerecall.authoring.roles import is_apart
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import Entry, by_person, person_key, read_catalogue
 from facerecall.plumbing.errors import UserError
@@ -66,7 +67,7 @@ def _without_roles(entries: Sequence[Entry]) -> list[Entry]:
         free += [
             replace(row, role=role)
             for row in rows
-            if row in in_use or (in_use and not role and row.kind not in kinds)
+            if row in in_use or ((in_use or is_apart(row)) and not role and row.kind not in kinds)
         ]
     return free
 

@@ -12,6 +12,7 @@ from facerecall.design.people import Composite
 from facerecall.design.plan import participant_trials
 from facerecall.design.protocol import Run
 from facerecall.design.screens import Screen
+from facerecall.design.steps.talking import FEATURE
 from facerecall.design.study import Study
 from facerecall.design.tasks import tasks
 from facerecall.plumbing.errors import UserError, suggest
@@ -20,6 +21,7 @@ from facerecall.settings.models import Judging, Settings
 from facerecall.settings.study_toml import bundled_text
 
 _TURNS = 4
+_DELAYS = {"filler_task", "return_visit"}
 _ON_SCREEN = ("timing.", "procedure.", "memory.", "judging.")
 # A rehearsal is too hasty to meet every control's wording, but it meets all of these.
 _ALWAYS_MET = ("experiment1", "experiment2", "composite", "delayed", "memory")
@@ -78,11 +80,21 @@ def _screens(
 
 def _ignored(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
     shown = {each.step for each in screens} | {f"{each.step} {each.label}" for each in screens}
+    shown |= {FEATURE for each in screens if each.label.startswith(FEATURE)}
     procedure, judging, memory = settings.procedure, settings.judging, settings.memory
     if not procedure.builds and "construction" in shown:
         yield _unheeded("procedure.builds")
     yield from _unfit_tasks(judging)
     named = [tasks()[name] for name in judging.tasks if name in tasks()]
+    order = [
+        each.step for each in screens if each.step in _DELAYS or each.label == "free_description"
+    ]
+    if (
+        procedure.describe_when == "after_delay"
+        and order[:1] == ["questionnaire"]
+        and {*order} & _DELAYS
+    ):
+        yield _unheeded("procedure.describe_when")
     for_lineups = (
         judging.sequential,
         judging.target_absent,
@@ -93,6 +105,7 @@ def _ignored(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
         "procedure.debrief": ["end debrief"] * procedure.debrief,
         "procedure.free_description": ["questionnaire free_description"]
         * procedure.free_description,
+        "procedure.feature_description": [FEATURE] * procedure.feature_description,
         "procedure.questions_before": _asking(procedure.questions_before),
         "procedure.questions_each": _asking(procedure.questions_each * procedure.builds),
         "procedure.questions_after": _asking(procedure.questions_after),

@@ -6,7 +6,18 @@ from collections.abc import Collection, Sequence
 from facerecall.faces.catalogue import Entry, by_person
 
 LEAST_TRAINING_PEOPLE = 20
+TARGET_FOLDER = "targets"
+"""In stimuli, for the photographs of --target-faces."""
 _THESIS_TRAINING_FACES = 46
+
+
+def is_apart(entry: Entry) -> bool:
+    """Whether it never trains, and is only in lineups of others like it, since it would stand out."""
+    return entry.famous or is_from_target_folder(entry)
+
+
+def is_from_target_folder(entry: Entry) -> bool:
+    return entry.photograph.startswith(f"{TARGET_FOLDER}/")
 
 
 def role_conflicts(entries: Sequence[Entry], table: str) -> list[str]:

@@ -15,14 +15,25 @@ if TYPE_CHECKING:
 
 
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")) -> None:
-    """Make, pilot and report three studies, offline."""
+    """Make, pilot and report four studies, offline."""
     from facerecall.authoring.creation import create_study
 
-    studies = [folder / "experiment1", folder / "experiment2", folder / "composite"]
+    studies = [
+        folder / "experiment1",
+        folder / "experiment2",
+        folder / "composite",
+        folder / "naming",
+    ]
     for study in studies:
         say(f"\n{study}")
         if not (study / "study.toml").is_file():
-            create_study(study, study.name, "orl", left_out=left_out)
+            create_study(
+                study,
+                study.name,
+                "orl",
+                target_count=6 if study.name == "naming" else None,
+                left_out=left_out,
+            )
         simulate(study, *((4, 40) if study.name == "composite" else (None, None)))
         report(study, pilot=True)
     say("\nThose people were simulated. To take part yourself, then judge and report:")
@@ -35,12 +46,21 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")
 def init(
     folder: Folder,
     protocol: Annotated[
-        str, typer.Option(metavar="NAME", help="composite, delayed, experiment1 or experiment2.")
+        str,
+        typer.Option(
+            metavar="NAME", help="naming, composite, delayed, experiment1 or experiment2."
+        ),
     ],
     faces: Annotated[str, typer.Option(metavar="SET", help="orl, london, or a folder.")],
     target: Annotated[
         list[str] | None,
         typer.Option(metavar="PERSON", help="Make this person a target. Repeatable."),
+    ] = None,
+    targets: Annotated[
+        int | None, typer.Option(min=1, max=100, help="How many. Default: the protocol's number.")
+    ] = None,
+    target_faces: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Take the targets from this folder.")
     ] = None,
     familiar: Annotated[
         Path | None,
@@ -61,6 +81,8 @@ def init(
         protocol,
         faces,
         targets=target or (),
+        target_count=targets,
+        target_faces=target_faces,
         familiar=familiar,
         group=group or (),
         seed=seed,

@@ -62,10 +62,10 @@ class Resemblance:
         np.fill_diagonal(closest, 0)
         return np.asarray(np.maximum(closest, closest.T))
 
-    def lookalikes(self) -> list[tuple[Surveyed, Surveyed]]:
+    def lookalikes(self, margin: float = 1) -> list[tuple[Surveyed, Surveyed]]:
         """The closest photographs of each two people who may be one, the most alike first."""
         groups, pairs = [*self.people.values()], []
-        found = np.argwhere(np.triu(self.between_people > self.same)).tolist()
+        found = np.argwhere(np.triu(self.between_people > margin * self.same)).tolist()
         for one, other in sorted(found, key=lambda pair: -self.between_people[*pair]):
             block = self.scores[np.ix_(groups[one], groups[other])]
             row, column = divmod(int(block.argmax()), len(groups[other]))

@@ -116,6 +116,9 @@ class EngineSettings(Section):
 Names = tuple[Annotated[str, LowerCase], ...]
 
 
+When = Literal["after_exposure", "after_delay"]
+
+
 class ProcedureSettings(Section):
     consent: bool = Field(
         default=False, description="Begin with participant_consent. A browser always does."
@@ -124,6 +127,13 @@ class ProcedureSettings(Section):
     questions_each: Names = Field(default=(), description="Those to ask after each composite.")
     questions_after: Names = Field(default=(), description="Those to ask at the end.")
     free_description: bool = Field(default=False, description="Type a description of each target.")
+    feature_description: bool = Field(
+        default=False, description="Then describe it feature by feature."
+    )
+    describe_when: Annotated[When, LowerCase] = Field(
+        default="after_exposure",
+        description='Describe it "after_exposure", or "after_delay", just before building.',
+    )
     builds: bool = Field(
         default=True, description="False makes a control group, which does arithmetic instead."
     )

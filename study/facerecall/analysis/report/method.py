@@ -9,6 +9,7 @@ import pandas as pd
 
 from facerecall.analysis.report.flow import ANALYSED, BEGAN, TRIALS, people_left_out
 from facerecall.analysis.results import Results
+from facerecall.design.steps.talking import FEATURE
 from facerecall.design.tasks import tasks
 from facerecall.faces.catalogue import person_key
 from facerecall.records.record import Record
@@ -162,8 +163,10 @@ def _procedure(trials: Sequence[tuple[Record, Trial]], results: Results) -> Iter
             for words, own in seen.items()
         )
         yield f"Each target was seen in {_or(measured)}."
-    if asked := {r.id for r, a in steps if a.shown.label == "free_description"}:
-        yield f"A typed description of the target was asked of {len(asked)} participants."
+    if any(answer.shown.label == "knows_target" for _, answer in steps):
+        yield "Anyone who said that they knew their target was replaced."
+    for words, count in Counter(filter(None, (_description(*each) for each in trials))).items():
+        yield f"In {count} trials, participants were asked to type a description of the target, {words}."
     for has_built, name in (
         (True, "Before construction"),
         (False, "In control trials, which had no construction"),
@@ -246,6 +249,24 @@ def _lineups(rows: pd.DataFrame) -> str:
     return words + ", each followed by a confidence rating from 0 to 100" * bool(
         rows["confidence"].notna().any()
     )
+
+
+def _description(record: Record, trial: Trial) -> str:
+    """How and when it was asked for, if it was."""
+    later = record.answers[trial.exposure.number :] if trial.exposure else []
+    own = [answer.shown for answer in takewhile(lambda a: a.shown.step != "exposure", later)]
+    ways = {
+        "freely" if shown.label == "free_description" else "feature by feature": at
+        for at, shown in enumerate(own)
+        if shown.label == "free_description" or shown.label.startswith(FEATURE)
+    }
+    before = {shown.step for shown in own[: min(ways.values(), default=0)]}
+    when = (
+        "after the delay"
+        if before & {"return_visit", "filler_task"}
+        else "straight after the exposure"
+    )
+    return f"{' and then '.join(ways)}, {when}" if ways else ""
 
 
 def _arithmetic(record: Record, trial: Trial) -> float:

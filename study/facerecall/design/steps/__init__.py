@@ -14,9 +14,11 @@ from facerecall.design.steps.talking import (
     ask,
     consent,
     debrief,
+    describe,
     describe_freely,
     goodbye,
     instruct,
+    knows_target,
     questionnaire,
 )
 
@@ -27,6 +29,7 @@ __all__ = [
     "consent",
     "construct",
     "debrief",
+    "describe",
     "describe_freely",
     "expose",
     "filler_task",
@@ -34,6 +37,7 @@ __all__ = [
     "instruct",
     "judge_composite",
     "judging_tasks",
+    "knows_target",
     "learn",
     "lineup",
     "mock_lineup",

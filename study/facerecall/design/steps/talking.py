@@ -8,7 +8,10 @@ from facerecall.design.context import Context, Step
 from facerecall.design.people import Target
 from facerecall.design.screens import TYPED, Screen, Widgets
 from facerecall.plumbing.errors import UserError, suggest
-from facerecall.settings.models import Question
+from facerecall.settings.models import Question, When
+
+FEATURE = "feature: "
+"""Begins the label of a question about one feature."""
 
 
 def instruct(study: Context, name: str, **values: object) -> Step[None]:
@@ -64,6 +67,30 @@ def questionnaire(study: Context, names: Sequence[str], target: Target | None = 
         about = target.person if target else ""
         yield from _put(
             study, questions[name], Screen("message", "questionnaire", name, target=about)
+        )
+
+
+def knows_target(study: Context, target: Target) -> Step[bool]:
+    """Ask whether they know the person whom they have just seen. A yes excludes them."""
+    if study.skips(target):
+        return False
+    text, widgets = study.text("knows_target"), Widgets(study.buttons("yes", "no"))
+    screen = Screen(
+        "message", "question", "knows_target", text, widgets=widgets, target=target.person
+    )
+    return (yield screen).choice == "yes"
+
+
+def describe(study: Context, target: Target, *, when: When) -> Step[None]:
+    """Any descriptions that the settings ask for, if this is when they ask for them."""
+    if when != study.procedure.describe_when or study.skips(target):
+        return
+    yield from describe_freely(study, target)
+    features = study.text("features").splitlines() if study.procedure.feature_description else []
+    for feature in filter(None, map(str.strip, features)):
+        screen = Screen("message", "questionnaire", f"{FEATURE}{feature}", target=target.person)
+        yield from _put(
+            study, Question(text=study.text("describe_feature", feature=feature)), screen
         )
 
 

@@ -1,0 +1,49 @@
+"""The usual test of a composite system: a composite after a day, for judges to name."""
+
+from facerecall.design.people import Participant
+from facerecall.design.steps import (
+    Context,
+    Procedure,
+    consent,
+    construct,
+    debrief,
+    describe,
+    expose,
+    filler_task,
+    goodbye,
+    instruct,
+    knows_target,
+    questionnaire,
+    return_visit,
+)
+
+
+def procedure(study: Context, participant: Participant) -> Procedure:
+    total = len(participant.targets)
+    if not (yield from consent(study)):
+        return goodbye(study, "declined")
+    yield from questionnaire(study, study.procedure.questions_before)
+    yield from instruct(study, "naming_purpose")
+
+    # targets_per_participant says how many each participant has.
+    for number, target in enumerate(participant.targets, start=1):
+        trial = study.during(target)  # the study, in this target's condition
+        timing = trial.timing
+        seconds = target.video.seconds if target.video else timing.exposure_seconds
+        yield from instruct(trial, "exposure", number=number, total=total, seconds=seconds)
+        yield from expose(trial, target, seconds=seconds)
+        if (yield from knows_target(trial, target)):  # then another participant takes their place
+            return goodbye(study, "knew_target")
+        yield from describe(trial, target, when="after_exposure")
+        if timing.filler_minutes:
+            yield from instruct(trial, "filler_task", minutes=timing.filler_minutes)
+            yield from filler_task(trial, minutes=timing.filler_minutes)
+        yield from return_visit(trial, hours=timing.delay_hours)
+        yield from describe(trial, target, when="after_delay")
+        yield from instruct(trial, "composite_instructions")
+        # Description, hair, picks, stop, the best choice, and last changes.
+        yield from construct(trial, target, in_view=False)
+        yield from questionnaire(trial, trial.procedure.questions_each, target)
+
+    yield from questionnaire(study, study.procedure.questions_after)
+    return debrief(study)
