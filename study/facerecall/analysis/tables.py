@@ -99,7 +99,8 @@ def against_chance(
     is_crossed = rows.attrs.get("judges_cross_constructors")
     if is_crossed and judgements is None:
         raise ValueError(
-            "judges saw several participants' composites, so give against_chance judgements=results.judgements"
+            "judges saw several participants' composites, so give against_chance "
+            "judgements=results.judgements"
         )
     rows = rows.assign(judged=rows["judges_correct"] + rows["judges_incorrect"])
     rows = rows[rows["judged"] > 0]

@@ -110,7 +110,7 @@ class _Pool:
         ]
 
     def apart_targets_wanted(self) -> int:
-        """Whether chosen yet or not: all if targets have a folder, and otherwise one who is famous."""
+        """Chosen yet or not: all if targets have a folder, and otherwise one who is famous."""
         chosen = len(self.having("target", apart=True))
         if any(map(is_from_target_folder, self.people)):
             return max(self.needs.targets - len(self.having("target", apart=False)), chosen)
@@ -298,7 +298,7 @@ def _cheapest(costs: FloatArray, each: int) -> list[list[int]]:
 
 
 def _shared(costs: FloatArray, needs: Needs, most: int) -> list[list[int]]:
-    """As `_separate` gives them, but from one ring of people, which each target enters elsewhere."""
+    """As `_separate` gives them, but from one ring of people that each enters elsewhere."""
     each, parts = needs.fillers * needs.lineups, max(2, needs.lineups)
     ranked = np.argsort(costs.sum(axis=0), kind="stable").tolist()
     fit = [index for index in ranked if costs[:, index].max() < _UNFIT][:most]

@@ -12,7 +12,7 @@ _THESIS_TRAINING_FACES = 46
 
 
 def is_apart(entry: Entry) -> bool:
-    """Whether it never trains, and is only in lineups of others like it, since it would stand out."""
+    """Whether it never trains, and shares lineups only with its like, lest it stand out."""
     return entry.famous or is_from_target_folder(entry)
 
 

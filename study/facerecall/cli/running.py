@@ -46,7 +46,8 @@ def status(folder: Folder, pilot: Pilot = False) -> None:
         say(note)
     counts = state.counts
     say(
-        f"Participants: {len(counts.participants)} finished, {counts.participants_needed} more needed."
+        f"Participants: {len(counts.participants)} finished, "
+        f"{counts.participants_needed} more needed."
     )
     say(
         f"Judges: {len(counts.judges)} finished, {counts.judges_needed} more needed for the "

@@ -38,7 +38,7 @@ def participant_with(
 def assign_judge(
     study: Study, id: str, slot: int, number: int, composites: Sequence[Composite]
 ) -> Judge:
-    """Of the set with that number. The fillers are each maker's own, which suit their face space."""
+    """Of the set with that number. The fillers are each maker's, which suit their face space."""
     settings, levels = study.settings, [each.target.levels for each in composites]
     if settings.judging.sees != "participant":
         composites = [each.model_copy(update={"trial": n}) for n, each in enumerate(composites, 1)]

@@ -93,7 +93,7 @@ def participant_trials(
 def judge_trials(
     settings: Settings, levels: Sequence[Levels], number: int, turns: range
 ) -> list[list[Trial]]:
-    """For those turns among the judges of the set with that number. Its composites have `levels`."""
+    """For those turns at the set with that number, whose composites have `levels`."""
     judging = {cell: in_condition(settings, dict(cell)).judging for cell in {*map(key, levels)}}
     has_lineups = settings.judging.sees != "all" and any(t.fillers for t in settings.targets)
     lineups = tuple(_lineup(judging[key(each)]) if has_lineups else _NO_LINEUP for each in levels)
@@ -177,7 +177,7 @@ class _Block:
         self.columns: Columns = {"all": np.zeros_like(places), "place": places}
 
     def cross(self, *names: str) -> None:
-        """Cross what is dealt from now on with each combination of these, where that is possible."""
+        """Cross what is dealt from now on with each combination of these, where it can be."""
         values = [self.columns[name] for name in names]
         sizes = [int(each.max()) + 1 for each in values]
         self.columns[" ".join(names)] = np.ravel_multi_index(values, sizes)

@@ -72,7 +72,7 @@ class Materials:
                 path.unlink()
 
     def with_faces(self, manifest: Manifest) -> Manifest:
-        """For running a session. A composite that has been withdrawn gets a face that is no face."""
+        """For running a session. A withdrawn composite gets a stand-in that cannot be drawn."""
         if not isinstance(judge := manifest.person, Judge):
             return manifest
 

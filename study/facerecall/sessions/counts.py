@@ -23,7 +23,7 @@ def holds_its_slot(record: Record, running: Container[str]) -> bool:
 
 
 class Counts:
-    """`running` has folders' names. `mock_version` is that of the study's lineups as they are now."""
+    """`running` has folders' names. `mock_version` is that of the study's lineups now."""
 
     def __init__(
         self,

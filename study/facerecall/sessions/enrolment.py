@@ -185,8 +185,8 @@ class Enrolment:
             )
         return NoPlaceError(
             "not_whole",
-            f"{self.archive.sessions}: a judge gets a whole set of composites, and {counts.waiting} "
-            "wait for the rest of theirs. Run more participants first.",
+            f"{self.archive.sessions}: a judge gets a whole set of composites, and "
+            f"{counts.waiting} wait for the rest of theirs. Run more participants first.",
         )
 
     def _refuse_too_few_fillers(self, target: Target, maker: Record) -> None:

@@ -166,7 +166,7 @@ def _procedure(trials: Sequence[tuple[Record, Trial]], results: Results) -> Iter
     if any(answer.shown.label == "knows_target" for _, answer in steps):
         yield "Anyone who said that they knew their target was replaced."
     for words, count in Counter(filter(None, (_description(*each) for each in trials))).items():
-        yield f"In {count} trials, participants were asked to type a description of the target, {words}."
+        yield f"In {count} trials, a typed description of the target was asked for, {words}."
     for has_built, name in (
         (True, "Before construction"),
         (False, "In control trials, which had no construction"),

@@ -125,7 +125,7 @@ def _participant_rows(
 
 
 def _judges_rows(record: Record) -> Iterator[tuple[str, str, Row]]:
-    """Each with its table, and the ID of any participant's composite whose columns it still needs."""
+    """Each with its table, and the ID of any composite whose maker's columns it still needs."""
     judge = cast(Judge, record.manifest.person)
     for work, task in product(record.works, tasks().values()):
         for row in ({"judge": record.id} | each for each in task.rows(work)):

@@ -73,7 +73,7 @@ def answer_rows(record: Record) -> Iterator[Row]:
 
 
 def own_step_rows(record: Record, composites: Container[str]) -> Iterator[Row]:
-    """Responses that no other table has. Those about a composite need it to be among `composites`."""
+    """Responses that no other table has, unless their composite is not among `composites`."""
     known = PARTICIPANTS_STEPS.union(*(task.steps for task in tasks().values()))
     spoilt = {trial.target.person for trial in record.trials if trial.faults}
     for answer in record.answers:

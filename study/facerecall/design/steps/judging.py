@@ -21,7 +21,7 @@ def judging_tasks(study: Context, judge: Judge) -> Step[None]:
 def screen_about(
     study: Context, composite: Composite, step: str, *, is_blind: bool = True
 ) -> Screen:
-    """One with the composite on it. A blind task is spoilt once its target has been named or shown."""
+    """One with the composite on it. A blind task is spoilt once its target is given away."""
     study.require(composite.target)
     if is_blind and composite.target.person in study.seen:
         raise ValueError(f"an earlier step has given this target away, so {step} must come first")
