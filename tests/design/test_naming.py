@@ -10,6 +10,7 @@ import tomlkit
 from facerecall.analysis.results import open_results
 from facerecall.design.names import name_key
 from facerecall.design.screens import Response
+from facerecall.faces.sets import ORL_CREDIT
 from facerecall.plumbing.errors import UserError
 from serving import Server, Visitor
 from support import append, configure, events, facerecall, report, rows, set_in, take_part, usual
@@ -210,5 +211,10 @@ def test_targets_can_come_from_a_folder_of_their_own(own_folder, orl, tmp_path):
     roles = Counter(row["role"] for row in rows(tmp_path / "study/stimuli/faces.csv"))
     assert (roles["target"], roles["filler"]) == (3, 0)
     assert "ready to run" in facerecall("check", tmp_path / "study")
+    configure(tmp_path / "study", credit=f'"{ORL_CREDIT}"')
+    build(tmp_path / "study", "p1")
+    facerecall("export", tmp_path / "study")
+    [shared] = rows(tmp_path / "study/results/export/data/study-constructions_data.csv")
+    assert shared["target"].startswith("F000")
     set_in(tmp_path / "study", "judging", tasks=["lineup"])
     assert "has no fillers" in facerecall("check", tmp_path / "study", code=1)

@@ -57,6 +57,7 @@ class Template:
     """A notebook that goes first in the report, since it has the study's question."""
 
 
+_CREDIT_THE_TARGETS = " [Credit the targets' photographs here.]"
 _DESCRIBING = ("sex", "gender", "age", "age_group", "ethnicity")
 _NO_PRACTICE, _NO_LEARNING = (
     ("practice_minutes", "practice_person"),
@@ -210,7 +211,7 @@ def create_study(
             title=template.title,
             protocol=f"protocols/{protocol}.py",
             seed=seed,
-            credit=face_set.credit,
+            credit=face_set.credit + _CREDIT_THE_TARGETS * bool(face_set.credit and target_faces),
             demonstration=casting.shares_fillers,
             practice_person=casting.practice,
             face_model=template.model,

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from facerecall.analysis.results import Results
+from facerecall.authoring.roles import TARGET_FOLDER
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.sets import LONDON_CREDIT, ORL_CREDIT
 from facerecall.plumbing.files import sha256
@@ -15,14 +16,13 @@ _BETWEEN_MEMBERS = ";"
 
 def face_codes(results: Results, secret: str) -> dict[str, str]:
     """By `person_key`. A famous target needs none, nor does a set whose names are codes already."""
-    if {record.manifest.settings.credit for record in results.records} <= {
-        ORL_CREDIT,
-        LONDON_CREDIT,
-    }:
-        return {}
     targets = [each for record in results.records for each in record.manifest.person.targets]
+    credits = {record.manifest.settings.credit for record in results.records}
+    has_own = any(each.lineup.path.startswith(f"{TARGET_FOLDER}/") for each in targets)
+    if credits <= {ORL_CREDIT, LONDON_CREDIT} and not has_own:
+        return {}
     famous = {person_key(p.person) for each in targets if each.famous for p in each.photographs}
-    names = {person_key(p.person) for each in targets for p in each.photographs}
+    names = {person_key(p.person) for r in results.records for p in r.manifest.person.photographs}
     names |= {person_key(name) for name in results.tables["mugshots"]["match"]}
     shuffled = sorted(names - famous, key=lambda name: sha256(f"{secret}{name}".encode()))
     return {name: f"F{number:04}" for number, name in enumerate(shuffled, 1)}
