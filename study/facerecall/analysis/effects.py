@@ -1,5 +1,7 @@
 """The report's models of a study's outcomes, as tables, figures and sentences."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -56,6 +58,7 @@ def naming(answers: pd.DataFrame) -> Shown:
             "photograph's answer has none. Type 1 or 0 beside each in naming_codes.csv, which is "
             "beside this report, and report again."
         ]
+    answers = _pooled_without_factors(answers)
     shown: Shown = [_rates(answers, "Composites named correctly", "naming")]
     known, title = answers, "Naming"
     if answers["knew_target"].notna().any():
@@ -66,11 +69,12 @@ def naming(answers: pd.DataFrame) -> Shown:
             _rates(known, "Conditional naming", "conditional_naming"),
         ]
     mistaken = known.assign(correct=(known["outcome"] == "mistaken").astype(int))
+    rates = _rates(mistaken, "Composites given a mistaken name", "mistaken_names")
     return [
         *shown,
         *_judged_model(known, "correct", "naming", title),
         *(_outcomes(answers, known, by) for by in ("condition", "target", "judge")),
-        _rates(mistaken, "Composites given a mistaken name", "mistaken_names"),
+        replace(rates, frame=rates.frame.rename(columns={"right": "mistaken"})),
         *_judged_model(mistaken, "correct", "mistaken_names", "Mistaken names"),
     ]
 
@@ -80,9 +84,15 @@ def other_tasks(results: Results) -> Shown:
     shown: Shown = []
     for task in tasks().values():
         if task.outcome and len(rows := results.tables[task.table]):
-            shown.append(_rates(rows, task.outcome, task.table))
+            shown.append(_rates(_pooled_without_factors(rows), task.outcome, task.table))
             shown += _judged_model(rows, "correct", task.table, task.outcome)
     return shown
+
+
+def _pooled_without_factors(rows: pd.DataFrame) -> pd.DataFrame:
+    """The condition is then the target, and many targets are a sample, not conditions."""
+    is_pooled = not factors_of(rows) and (rows["condition"] == rows["target"]).all()
+    return rows.assign(condition="(all)") if is_pooled else rows
 
 
 def _outcomes(answers: pd.DataFrame, known: pd.DataFrame, by: str) -> Table:
@@ -190,6 +200,8 @@ def describe(model: Fit, name: str, title: str) -> Shown:
         f"This is a {'logistic' if model.is_binary else 'linear'} model with "
         + (f"random intercepts for {sds}. " if sds else "one answer from each participant. ")
         + "It has a fixed effect for each target. " * model.has_fixed_targets
+        + "It allows for an effect that differs between targets. "
+        * bool("target" in model.sds and model.levels)
         + _CORRECTED * model.is_corrected
         + f"Intervals and tests use t with {model.freedom} degrees of freedom"
         + " or more" * (model.binomial_variances is not None)

@@ -56,9 +56,10 @@ def progress(choices: pd.DataFrame) -> Figure:
 def gallery(faces: Sequence[Faces], constructions: pd.DataFrame) -> list[Figure]:
     """For each target, a figure with the target at the head of each row of its composites."""
     tiles: dict[str, list[Tile]] = {}
+    unjudged = "not judged" if constructions["chance"].notna().any() else ""  # in a lineup
     for each, row in zip(faces, constructions.to_dict("records"), strict=True):
         judged = row["judges_correct"] + row["judges_incorrect"]
-        score = f"{row['judges_correct']} of {judged} judges" if judged else "not judged"
+        score = f"{row['judges_correct']} of {judged} judges" if judged else unjudged
         kind = row["familiarity"] if row["condition"] == row["target"] else row["condition"]
         caption = f"{each.participant}\n{kind}\n{score}"
         own = tiles.setdefault(each.target, [(_framed(each.target_picture, "#2f62a8"), "target")])

@@ -124,7 +124,8 @@ TEMPLATES = {
         ("naming", "composite", "memory", *_WORDING, "controls"),
         (
             *(*_NO_PRACTICE, *_NO_LEARNING, *_NO_CONTROL_GROUP, "memory", "mock_witnesses"),
-            *("fillers", "second_fillers", "description"),
+            *("fillers", "second_fillers", "description", "lineup_size", "sequential"),
+            *("target_absent", "confidence", "attention_checks", "least_judging_seconds"),
         ),
         "appearance",
         12,
