@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facerecall.design.plan import group_of, judge_trials, participant_trials
+from facerecall.design.plan import group_of, judge_trials, next_slot, participant_trials
 from facerecall.design.sets import planned_composites, sets_of
 from facerecall.settings.models import Settings
 from support import append, configure, facerecall, rows, set_in
@@ -91,10 +91,14 @@ def assert_crossed(table):
 
 
 @settings(max_examples=40)
-@given(designs(), st.integers(1, 32))
-def test_every_pair_of_a_participants_variables_is_crossed(study, turns):
+@given(designs(), st.integers(1, 32), st.sets(st.integers(0, 60), max_size=20))
+def test_every_pair_of_a_participants_variables_is_crossed(study, turns, dropouts):
     groups = len(study.between.get("group", "1"))
-    table = planned(study, range(groups * turns))
+    begun, finished = [], []
+    while len(finished) < groups * turns:
+        begun.append(next_slot(begun, finished, groups * turns))
+        finished += begun[-1:] * (len(begun) not in dropouts)
+    table = planned(study, finished)
     assert_crossed([row for row in table if row["group"] == table[0]["group"]])
     assert all(
         furthest_from_even(table, name, "group") < 1e-9 for name in table[0] if name != "group"

@@ -1,6 +1,7 @@
 """Who sees what: from the settings and a slot to its trials. Nothing here reads a file or a log."""
 
-from collections.abc import Callable, Hashable, Sequence
+import itertools
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
@@ -62,6 +63,16 @@ def group_of(settings: Settings, slot: int) -> tuple[Levels, int]:
     """And the turn in that group. Each run of slots has every group once, in a random order."""
     groups = cells(settings.between)
     return groups[in_blocks(slot, len(groups), settings.seed, "group")], slot // len(groups)
+
+
+def next_slot(begun: Collection[int], held: Collection[int], planned: int) -> int:
+    """A new one until the planned number have begun. After that, a dropout's is filled again."""
+    new = first_free({*begun, *held})
+    return new if new < planned else first_free(held)
+
+
+def first_free(taken: Collection[int]) -> int:
+    return next(slot for slot in itertools.count() if slot not in taken)
 
 
 def participant_trials(

@@ -18,6 +18,7 @@ from facerecall.design.assignment import (
     mock_version,
 )
 from facerecall.design.people import Judge, Participant, Target
+from facerecall.design.plan import first_free, next_slot
 from facerecall.design.sets import JudgedSet
 from facerecall.design.study import Study
 from facerecall.plumbing.clock import Clock
@@ -153,7 +154,7 @@ class Enrolment:
         taken = counts.taken(chosen, promised)
         if within_plan and len(taken) >= counts.quota(chosen):
             raise self._no_set(counts) if counts.waiting else NoPlaceError("full", _ALL_JUDGED)
-        return self.judge_of(counts, chosen, id, _first_free({*taken}))
+        return self.judge_of(counts, chosen, id, first_free({*taken}))
 
     def judge_of(self, counts: Counts, chosen: JudgedSet, id: str, slot: int) -> Newcomer:
         if chosen.kind != "composites":
@@ -257,7 +258,7 @@ class Enrolment:
         if role == "judge":
             counts = self._counts(self._roster)
             if len(mocks := counts.taken(counts.mock_set, {})) < counts.quota(counts.mock_set):
-                return self.judge_of(counts, counts.mock_set, id, _first_free({*mocks}))
+                return self.judge_of(counts, counts.mock_set, id, first_free({*mocks}))
             return self.next_judge(counts, id, {}, within_plan=within_plan)
         records, planned = self._roster.participants.values(), study.settings.planned_participants
         held = {r.manifest.person.slot for r in records if holds_its_slot(r, self._roster.running)}
@@ -268,9 +269,8 @@ class Enrolment:
         if id in self._offers and self._offers[id][0] not in held:
             return assign_participant(study, id, self._offers[id][0]), []
         held |= {slot for slot, _ in self._offers.values()}
-        # A new slot until the planned number have begun. After that, a dropout's is refilled.
-        new = _first_free({record.manifest.person.slot for record in records} | held)
-        return assign_participant(study, id, new if new < planned else _first_free(held)), []
+        begun = {record.manifest.person.slot for record in records}
+        return assign_participant(study, id, next_slot(begun, held, planned)), []
 
 
 def _checked_id(typed: str) -> str:
@@ -281,7 +281,3 @@ def _checked_id(typed: str) -> str:
             "digits, with - _ or . between them, and no name that Windows reserves, such as CON."
         )
     return id
-
-
-def _first_free(taken: set[int]) -> int:
-    return next(slot for slot in count() if slot not in taken)
