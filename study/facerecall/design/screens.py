@@ -102,6 +102,7 @@ class Screen:
     """Lay the faces out as if there were at least this many."""
     reference: Face | None = None
     size: Size = "grid"
+    large_text: bool = False
     inner: bool = False
     """Show faces without their hair, ears and neck."""
     widgets: Widgets = Widgets()

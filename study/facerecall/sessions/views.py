@@ -31,6 +31,7 @@ class View:
     mugshot_heading: str = ""
     video: Path | None = None
     away: tuple[float, float] | None = None
+    large_text: bool = False
 
 
 def view_of(
@@ -68,4 +69,5 @@ def view_of(
         condition.settings.text["mugshots"] if screen.mugshots else "",
         materials.intact(video.sha256, video.path) if video else None,
         screen.away,
+        screen.large_text,
     )

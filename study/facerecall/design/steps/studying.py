@@ -72,6 +72,7 @@ def _sums(study: Context, minutes: float) -> Step[None]:
             "filler_task",
             text=f"{large} + {small} = ?" if adding else f"{large + 20} \N{MINUS SIGN} {small} = ?",
             widgets=Widgets({option: option for option in options}),
+            large_text=True,
             seconds=left,
             round=number,
             answer=str(result),

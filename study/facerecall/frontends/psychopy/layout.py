@@ -68,7 +68,7 @@ def lay_out(view: View, width: int, height: int) -> Layout:
 
     if not (view.pictures or view.reference):
         across = min(1.3, wide - 4 * _MARGIN)
-        size = 0.1 if view.step == "filler_task" else 0.038
+        size = 0.1 if view.large_text else 0.038
         rows = [scale] if scale else []
         is_brief = all(len(words) <= 4 for words in [*view.widgets.buttons.values()][:-1])
         if len(names) > 4 and is_brief:
@@ -78,7 +78,7 @@ def lay_out(view: View, width: int, height: int) -> Layout:
         top = 0.78 - 0.09 * max(0, len(rows) - 1)
         placed: dict[str, Box] = {}
         for number, each in enumerate(rows):
-            widest = 0.42 if view.step in ("questionnaire", "consent") else 0.32
+            widest = 0.42 if max(map(len, view.widgets.buttons.values())) > 12 else 0.32
             placed |= row(each, top + 0.11 * number, 0.09, widest, 0.03 if len(each) < 5 else _GAP)
         tall = {"": 0, "line": 0.08, "paragraph": 0.42}[view.widgets.entry]
         narrow = across if view.widgets.entry == "paragraph" else 0.5

@@ -28,6 +28,7 @@ def for_browser(view: View) -> dict[str, Any]:
         "kind": view.kind,
         "step": view.step,
         "text": view.text,
+        "large_text": view.large_text,
         "faces": addresses(view.pictures, tallest),
         "cells": view.cells,
         "reference": addresses([view.reference], tallest)[0] if view.reference else None,

@@ -162,9 +162,9 @@ function row(name, buttons, screen) {
 }
 
 // A long text, such as an information sheet, is set in paragraphs that scroll.
-function wording({ text, step }) {
+function wording({ text, large_text }) {
   const [first, ...rest] = text.length > LONG_TEXT ? text.split(/\n\s*\n/) : [text];
-  const heading = make("h1", { tabIndex: -1, dir: "auto", className: step === "filler_task" ? "short" : "" }, first);
+  const heading = make("h1", { tabIndex: -1, dir: "auto", className: large_text ? "short" : "" }, first);
   if (text.length <= LONG_TEXT) return heading;
   return make("article", {}, heading, rest.map((paragraph) => make("p", { dir: "auto" }, paragraph)));
 }
