@@ -24,7 +24,7 @@ from facerecall.plumbing.errors import UserError, collected, suggest
 from facerecall.plumbing.files import sha256
 from facerecall.search import ENGINES
 from facerecall.settings.factors import every_condition, key, label
-from facerecall.settings.models import APPEARANCE_CONTROLS, Settings
+from facerecall.settings.models import Settings
 from facerecall.settings.study_toml import SettingsError, read_settings
 from facerecall.settings.toml_files import explain
 
@@ -186,8 +186,8 @@ def _unfit_for_space(settings: Settings, space: FaceSpace) -> list[str]:
     problems = [
         f'study.toml: controls.{name}: it needs face_model = "appearance". Change that, or this '
         "setting."
-        for name in (*APPEARANCE_CONTROLS, "outer_features")
-        if getattr(controls, name) not in (False, "shown") and space.model != "appearance"
+        for name in FaceSpace.of_model("appearance").controls
+        if getattr(controls, name) not in (False, "shown") and name not in space.controls
     ]
     return problems + [
         f'study.toml: controls.describe: "{column}" is not a column of faces.csv with two answers '

@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from facerecall.faces.recipe import Outer
-from facerecall.faces.space import Model
+from facerecall.faces.space import FaceSpace, Model
 from facerecall.faces.standardise import Framing
 from facerecall.plumbing.errors import suggest
 from facerecall.search import ENGINES
@@ -31,14 +31,6 @@ FILLER_LISTS = ("fillers", "second_fillers", "third_fillers")
 MOST_TEXT, MOST_SHEET = 2000, 20_000
 SHEETS = ("participant_consent", "judge_consent", "debrief")
 """The texts that may be as long as an information sheet."""
-APPEARANCE_CONTROLS = (
-    "hair",
-    "overlays",
-    "keep_features",
-    "move_features",
-    "eigenfeatures",
-    "scales",
-)
 
 LowerCase = BeforeValidator(lambda value: value.casefold() if isinstance(value, str) else value)
 _Slashes = AfterValidator(lambda path: path.replace("\\", "/"))
@@ -247,7 +239,7 @@ class Controls(Section):
     def all_for(cls, model: Model, describe: Sequence[str], outer: Outer = "shown") -> "Controls":
         """Every control that the model allows."""
         names = ["go_back", "none_of_these", "number_of_faces", "enlarge"]
-        names += APPEARANCE_CONTROLS if model == "appearance" else ()
+        names += [name for name in FaceSpace.of_model(model).controls if name != "outer_features"]
         chosen = {"describe": tuple(describe), "outer_features": outer}
         return cls.model_validate(chosen | dict.fromkeys(names, True))
 

@@ -31,6 +31,10 @@ _HEIGHTS: dict[Size, int] = {"grid": fitting.GRID_HEIGHT, "large": 400, "full": 
 
 class Appearance(FaceSpace):
     model = "appearance"
+    controls = (
+        *("hair", "overlays", "keep_features", "move_features", "eigenfeatures", "scales"),
+        "outer_features",
+    )
 
     def __init__(self, arrays: Mapping[str, Any]) -> None:
         super().__init__(arrays)
