@@ -145,3 +145,16 @@ def test_a_finished_session_opens_without_its_engine_or_one_of_its_settings(
     values = json.loads((experiment2 / "results/sessions/p1/session.json").read_bytes())["settings"]
     values["timing"]["abolished"] = 1
     assert stored._read(json.dumps(values)).timing.exposure_seconds == 15
+
+
+def test_a_gap_that_a_lost_trial_leaves_in_a_set_goes_to_the_next_participant(experiment2):
+    append(experiment2, "[between.exposure]\nbrief = { timing.exposure_seconds = 2 }\nlong = {}")
+    configure(experiment2, participants=2, sees='"condition"')
+    take_part(experiment2, "whole")
+    take_part(experiment2, "short", until=lambda view: view.step == "exposure")
+    short = take_part(experiment2, "short").person
+    assert "Participants: 2 finished, 1 more needed" in facerecall("status", experiment2)
+    Enrolment(experiment2).look_ahead("participant", within_plan=True)
+    assert take_part(experiment2, "next").person.levels == short.levels
+    assert "3 finished, 0 more needed" in facerecall("status", experiment2)
+    assert judges_by_status(experiment2) == [0, 40]

@@ -1,8 +1,9 @@
 """Which composites one judge gets together, as `sees` says."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from itertools import count, islice
 from typing import NamedTuple
 
 from facerecall.design.people import JudgeKind
@@ -81,6 +82,38 @@ def planned_composites(settings: Settings, famous: int | None = None) -> list[Ma
         for each in trials[key(group)][turn]
         if key(each.levels) in built
     ]
+
+
+def gaps(settings: Settings, made: Sequence[Made]) -> Counter[tuple[Key, str]]:
+    """For each condition and target, how many composites the planned sets still lack."""
+    if settings.judging.sees not in ("condition", "mixed"):
+        return Counter()
+    planned = {each.id: each for each in planned_composites(settings)}
+    due = (
+        planned[id]
+        for own in sets_of(settings, [*planned.values()], is_final=True)
+        for id in own.ids
+    )
+    return Counter(map(place_of, due)) - Counter(map(place_of, made))
+
+
+def place_of(made: Made) -> tuple[Key, str]:
+    return key(made.levels), made.target
+
+
+def slot_for_gaps(
+    settings: Settings, lacking: Container[tuple[Key, str]], taken: Container[int]
+) -> int:
+    """Of the slots after the planned ones, the first that fills the most gaps."""
+
+    def filled(slot: int) -> int:
+        group, turn = group_of(settings, slot)
+        trials = participant_trials(settings, group, range(turn, turn + 1))[0]
+        targets = settings.targets
+        return sum((key(t.levels), person_key(targets[t.item].person)) in lacking for t in trials)
+
+    free = (slot for slot in count(settings.planned_participants) if slot not in taken)
+    return max(islice(free, 2 * settings.one_round), key=filled)
 
 
 def planned_judges(settings: Settings) -> int:

@@ -1,14 +1,16 @@
 """How many people have finished, and how many are needed. Whatever wants to know asks here."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 
 from facerecall.design.people import Composite, Judge
-from facerecall.design.sets import JudgedSet, Made, baseline_id, sets_of
+from facerecall.design.sets import JudgedSet, Made, baseline_id, gaps, sets_of
 from facerecall.faces.catalogue import person_key
 from facerecall.records.record import Record
+from facerecall.settings.factors import Key
 from facerecall.settings.models import Settings
 
 Slots = Mapping[str, Sequence[int]]
@@ -37,7 +39,20 @@ class Counts:
         self.participants = [each for each in self._records if each.counts and each.trials]
         """Those who have finished, and count."""
         self.participants.sort(key=lambda each: (each.events[-1].time, each.manifest.person.slot))
-        self.participants_needed = max(0, settings.planned_participants - len(self.participants))
+
+    @cached_property
+    def participants_needed(self) -> int:
+        """To reach the planned number, and then to fill any gaps that lost trials left in sets."""
+        short = self._settings.planned_participants - len(self.participants)
+        return (
+            short
+            if short > 0
+            else math.ceil(self.gaps.total() / (self._settings.targets_each or 1))
+        )
+
+    @cached_property
+    def gaps(self) -> Counter[tuple[Key, str]]:
+        return gaps(self._settings, self._made)
 
     @cached_property
     def composites(self) -> dict[str, tuple[Composite, Record]]:
@@ -60,17 +75,7 @@ class Counts:
     @cached_property
     def sets(self) -> list[JudgedSet]:
         """Those that can be judged now. The mean face is one more, once there is any other."""
-        made = [
-            Made(
-                id,
-                person_key(each.target.person),
-                each.target.levels,
-                maker.manifest.person.slot,
-                maker.id,
-            )
-            for id, (each, maker) in self.composites.items()
-        ]
-        whole = sets_of(self._settings, made, is_final=not self.participants_needed)
+        whole = sets_of(self._settings, self._made, is_final=not self.participants_needed)
         has_mean_face = self._settings.judging.mean_face and whole
         return whole + ([JudgedSet(0, self._baseline(""), "mean_face")] if has_mean_face else [])
 
@@ -109,6 +114,19 @@ class Counts:
         return min(
             ([slot for own in kinds for slot in own.get(id, ())] for id in judged.ids), key=len
         )
+
+    @cached_property
+    def _made(self) -> list[Made]:
+        return [
+            Made(
+                id,
+                person_key(each.target.person),
+                each.target.levels,
+                maker.manifest.person.slot,
+                maker.id,
+            )
+            for id, (each, maker) in self.composites.items()
+        ]
 
     @cached_property
     def _finished(self) -> Slots:

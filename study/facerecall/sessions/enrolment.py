@@ -3,7 +3,8 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import count
@@ -19,8 +20,9 @@ from facerecall.design.assignment import (
 )
 from facerecall.design.people import Judge, Participant, Target
 from facerecall.design.plan import first_free, next_slot
-from facerecall.design.sets import JudgedSet
+from facerecall.design.sets import JudgedSet, slot_for_gaps
 from facerecall.design.study import Study
+from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.clock import Clock
 from facerecall.plumbing.errors import NoPlaceError, UserError, collected
 from facerecall.plumbing.spreadsheets import tidy
@@ -33,7 +35,7 @@ from facerecall.records.withdrawals import withdrawn
 from facerecall.sessions.counts import Counts, Slots, holds_its_slot
 from facerecall.sessions.manifests import new_manifest
 from facerecall.sessions.session import Session
-from facerecall.settings.factors import cells, in_condition, key
+from facerecall.settings.factors import Key, cells, in_condition, key
 from facerecall.settings.models import Settings
 
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -153,7 +155,11 @@ class Enrolment:
         chosen = min(counts.sets, key=lambda each: len(counts.taken(each, promised)))
         taken = counts.taken(chosen, promised)
         if within_plan and len(taken) >= counts.quota(chosen):
-            raise self._no_set(counts) if counts.waiting else NoPlaceError("full", _ALL_JUDGED)
+            raise (
+                self._no_set(counts)
+                if counts.waiting and counts.participants_needed
+                else NoPlaceError("full", _ALL_JUDGED)
+            )
         return self.judge_of(counts, chosen, id, first_free({*taken}))
 
     def judge_of(self, counts: Counts, chosen: JudgedSet, id: str, slot: int) -> Newcomer:
@@ -263,14 +269,31 @@ class Enrolment:
         records, planned = self._roster.participants.values(), study.settings.planned_participants
         held = {r.manifest.person.slot for r in records if holds_its_slot(r, self._roster.running)}
         held |= self._roster.damaged_slots()
-        if within_plan and len(held) >= planned:
+        lacking = self._unfilled_gaps() if len(held) >= planned else ()
+        if within_plan and len(held) >= planned and not lacking:
             raise NoPlaceError("full", "The study has its participants.")
         self._offers = {k: v for k, v in self._offers.items() if v[1] > time.monotonic()}
         if id in self._offers and self._offers[id][0] not in held:
             return assign_participant(study, id, self._offers[id][0]), []
         held |= {slot for slot, _ in self._offers.values()}
         begun = {record.manifest.person.slot for record in records}
-        return assign_participant(study, id, next_slot(begun, held, planned)), []
+        slot = (
+            slot_for_gaps(study.settings, lacking, held)
+            if lacking
+            else next_slot(begun, held, planned)
+        )
+        return assign_participant(study, id, slot), []
+
+    def _unfilled_gaps(self) -> Collection[tuple[Key, str]]:
+        """Those that nobody who is under way will fill."""
+        roster = self._roster
+        coming = Counter(
+            (key(target.levels), person_key(target.person))
+            for record in roster.participants.values()
+            if not record.finished and holds_its_slot(record, roster.running)
+            for target in record.manifest.person.targets
+        )
+        return self._counts(roster).gaps - coming
 
 
 def _checked_id(typed: str) -> str:
