@@ -174,3 +174,15 @@ def test_check_refuses_a_plan_with_a_confound(experiment2):
     facerecall("check", experiment2)
     set_in(experiment2, "judging", sees="all")
     assert "meets each target several times" in facerecall("check", experiment2, code=1)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_small_study_has_each_target_present_as_often_as_absent(seed):
+    table = planned(design(4, 2, absent=True, seed=seed), range(4))
+    assert furthest_from_even(table, "target", "absent") == 0
+
+
+@pytest.mark.parametrize("each", [1, 2])
+def test_the_number_that_a_study_works_out_for_itself_passes_the_check(delayed, each):
+    configure(delayed, participants=0, targets_per_participant=each)
+    facerecall("check", delayed)

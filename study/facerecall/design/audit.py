@@ -73,8 +73,12 @@ def confounds(study: Study) -> list[str]:
     problems = []
     for role, remedy in (("participant", more), ("judge", "Raise judges_per_participant")):
         own = [row for row in rows if row["role"] == role]
+        # Groups share their positions on purpose, so those are judged within one condition.
+        alike = [row for row in own if row["condition"] == own[0]["condition"]]
         tied = {
-            frozenset(pair): pair for pair in permutations(VARIABLES, 2) if _decides(own, *pair)
+            frozenset(pair): pair
+            for pair in permutations(VARIABLES, 2)
+            if _decides(alike if "position" in pair else own, *pair)
         }
         problems += [
             f"study.toml: among the planned {role}s, {other} would always go with {one}, so their "
@@ -97,6 +101,8 @@ def summary(study: Study, rows: Sequence[Row]) -> Iterator[str]:
         f"{settings.judging.judges_per_participant} judges. In all, {planned_judges(settings)} "
         "judges are needed."
     )
+    if unjudged := len(planned_composites(settings)) - sets.total():
+        yield f"{unjudged} composites would be in no whole set, and so would not be judged."
     for role in ("participant", "judge"):
         if found := [*crossings([row for row in rows if row["role"] == role])]:
             yield f"\n{role.capitalize() + 's':<38}trials in each combination"

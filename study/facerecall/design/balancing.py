@@ -17,6 +17,7 @@ from facerecall.plumbing.arrays import BoolArray, FloatArray, IntArray
 NONE = -1
 """The value of a variable that does not apply to a trial."""
 _TRIES = 16
+_NOISE = 0.25  # each try strays this much further from the choices that look best at the time
 _MUST = 1e9
 
 
@@ -42,7 +43,7 @@ class Deal:
         gains = np.eye(len(due))[earlier[done]] - due
         np.add.at(excess, rows[: len(earlier)][done], gains[:, None])
         tries = (
-            self._try(len(earlier), rows, weights, excess.copy(), random, 0.5 * (n > 0) + 1e-3)
+            self._try(len(earlier), rows, weights, excess.copy(), random, _NOISE * n + 1e-3)
             for n in range(_TRIES)
         )
         return np.vstack([earlier, min(tries, key=lambda each: each[0])[1]])

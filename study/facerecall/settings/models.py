@@ -28,6 +28,7 @@ from facerecall.search.engine import Engine
 FORMAT = 1
 FILLERS, MOST_FILLERS = 6, 12
 FILLER_LISTS = ("fillers", "second_fillers", "third_fillers")
+_LEAST_IN_A_GROUP = 4  # to cross two targets with their order and with one more variable
 MOST_TEXT, MOST_SHEET = 2000, 20_000
 SHEETS = ("participant_consent", "judge_consent", "debrief")
 """The texts that may be as long as an information sheet."""
@@ -438,7 +439,12 @@ class Settings(Section):
 
     @property
     def planned_participants(self) -> int:
-        return self.participants or self.one_round
+        """Without a number, enough rounds to cross the targets with order and presence too."""
+        has_order = self.targets_each > 1
+        rounds = (1 + has_order) * (1 + self.memory.target_absent)
+        groups = math.prod(map(len, self.between.values()))
+        least = math.ceil(_LEAST_IN_A_GROUP * groups * has_order / self.one_round)
+        return self.participants or self.one_round * max(rounds, least)
 
     def asks_consent(self, role: str) -> bool:
         """In the lab."""
