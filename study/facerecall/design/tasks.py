@@ -71,7 +71,7 @@ class Task:
     """Its table's own, with their meanings. "" takes the meaning that other tables share."""
     rows: Callable[[Work], Iterator[Row]]
     method: str = ""
-    """For the Method, which goes on from "Of the judges, 20 ..."."""
+    """For the Method, which goes on from "They ..."."""
     outcome: str = ""
     """If it has a column `correct` and no analysis of its own, a title for the report's."""
     private: tuple[str, ...] = ()

@@ -202,14 +202,20 @@ def _procedure(trials: Sequence[tuple[Record, Trial]], results: Results) -> Iter
 
 
 def _judging(judges: Sequence[Record], results: Results) -> Iterator[str]:
-    for sees in dict.fromkeys(
-        r.manifest.settings.judging.sees for r in judges if r.judge_kind == "composites"
-    ):
-        yield f"Each judge saw {_SEES[sees]}."
+    groups: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+    for record in (record for record in judges if record.judge_kind == "composites"):
+        judging = record.manifest.settings.judging
+        groups.setdefault((judging.sees, judging.tasks), []).append(record.id)
+    for (sees, _), ids in groups.items():
+        who = f"Of the judges, {len(ids)} each" if len(groups) > 1 else "Each judge"
+        yield f"{who} saw {_SEES[sees]}."
+        for task in (task for task in tasks().values() if task.method):
+            if count := len({*results.tables[task.table]["judge"]}.intersection(ids)):
+                yield f"{'They' if count == len(ids) else f'Of these, {count}'} {task.method}."
     if len(rows := results.judgements):
         each = rows.groupby(["participant", "trial"]).size()
         yield (
-            f"They tried to find each composite's target in {_lineups(rows)}. "
+            f"Judges tried to find each composite's target in {_lineups(rows)}. "
             f"A composite had {_spread(each, 'judges')}."
         )
         inner = {
@@ -223,7 +229,6 @@ def _judging(judges: Sequence[Record], results: Results) -> Iterator[str]:
                 f"shown{' in some conditions' * (False in inner)}."
             )
     for table, words in (
-        *((task.table, task.method) for task in tasks().values() if task.method),
         ("mean_face", "saw the mean face in place of composites, as a control"),
         ("mock_witnesses", "were mock witnesses, who tested the lineups' fairness"),
     ):

@@ -37,12 +37,16 @@ def banners(results: Results, settings: Settings) -> list[str]:
 def overview(results: Results, settings: Settings) -> list[str]:
     counted = Counts(settings, results.records)
     judged = sum(len(results.tables[t.table]) for t in tasks().values() if t.is_about_composites)
+    is_changed = any(
+        r.manifest.settings.judging.tasks != settings.judging.tasks for r in counted.judges
+    )
+    now = " for the tasks as they are now" * is_changed
     parts = [
         note_html("The data", "h2"),
         note_html(
             f"The tables hold {len(counted.participants)} participants "
             f"({settings.planned_participants} planned) with {len(results.constructions)} "
-            f"composites, and {len(counted.judges)} judges ({planned_judges(settings)} planned) "
+            f"composites, and {len(counted.judges)} judges ({planned_judges(settings)} planned{now}) "
             f"with {judged} judgements. Practice is never tabulated."
         ),
     ]
