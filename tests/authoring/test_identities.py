@@ -16,7 +16,11 @@ NAMINGS = {
         "Rafd090_{n:02}_Caucasian_female_happy_frontal.png",
     ),
 }
-KINDS = {"Chicago": {"n", "hc"}, "Karolinska": {"nes", "has"}, "Radboud": {"neutral", "happy"}}
+KINDS = {
+    "Chicago": {"neutral", "hc"},
+    "Karolinska": {"neutral", "has"},
+    "Radboud": {"neutral", "happy"},
+}
 
 
 def init(study, folder, *more, code=0):

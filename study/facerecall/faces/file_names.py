@@ -9,6 +9,7 @@ from facerecall.plumbing.errors import UserError
 
 _LEAST_PEOPLE = 7  # fewer names than one lineup cannot be the names of people
 _MOST_KINDS = 4
+_SPELT_OUT = {"n": "neutral", "nes": "neutral"}  # as the Chicago and Karolinska sets end names
 _CAMERA = re.compile(r"_?(img|dsc[nf]?|pxl|image|photo|picture|pic|face|scan)", re.IGNORECASE)
 EXPRESSION = re.compile(r"neutral|smil.*|happy|sad|angry|fear.*|disgust.*|surprise.*|profile")
 
@@ -51,7 +52,7 @@ def kinds_named(stems: list[str]) -> list[str]:
     endings = [own[-1] * stem[-1:].isalpha() for stem, own in zip(stems, words, strict=True)]
     are_kinds = 1 < len(set(endings)) <= 2 * _MOST_KINDS
     return [
-        next(filter(EXPRESSION.fullmatch, own), ending * are_kinds)
+        next(filter(EXPRESSION.fullmatch, own), _SPELT_OUT.get(ending, ending) * are_kinds)
         for own, ending in zip(words, endings, strict=True)
     ]
 
