@@ -171,7 +171,8 @@ def test_names_in_other_scripts_are_not_run_together():
 
 def test_withdrawing_a_maker_keeps_the_judges_other_judgements(small):
     build(small, "zelda-7731")
-    judge(small, "j1", NAMES, NAMES)
+    judge(small, "j1", ["one", "two", "three"], NAMES)
+    report(small)
     take_part(small, "j2", "judge", until=lambda view: view.step == "naming")
     log = (small / "results/sessions/j1/events.csv").read_bytes()
     assert b"weights" not in log
@@ -179,6 +180,7 @@ def test_withdrawing_a_maker_keeps_the_judges_other_judgements(small):
     assert (small / "results/sessions/j1/events.csv").read_bytes() == log
     assert not any(b"zelda" in path.read_bytes() for path in small.rglob("*") if path.is_file())
     assert len([*small.glob("results/materials/composite-*.json")]) == 2
+    assert len(rows(small / "results/naming_codes.csv")) == 2
     facerecall("verify", small)
     assert sorted(open_results(small).naming["participant"]) == ["p1", "p2"]
     with pytest.raises(UserError, match="has been withdrawn"):

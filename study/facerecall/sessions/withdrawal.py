@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import nbformat
 
+from facerecall.design.logged import Answered
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.files import TYPED_FILE_LIMIT, write_whole
 from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
@@ -76,6 +77,10 @@ class Withdrawal:
             return any(composite in record.made for record in own)
         return composite.isalnum() and not any(composite in each.made for each in self._records)
 
+    def _is_about_theirs(self, answer: Answered) -> bool:
+        shown = answer.shown.details.get("reference", {}).get("composite")
+        return bool(shown) and self._is_going(shown)
+
     def _is_theirs(self, page: Page) -> bool:
         return page.judge.id == self._id or any(self._is_going(c.id) for c in page.judge.composites)
 
@@ -110,7 +115,12 @@ class Withdrawal:
         self._forget_pages()
         going = {self._folder, *self._judges}
         if self._is_all_read:  # a damaged session's answers must keep their codes
-            answers = (a for r in self._records if r.folder not in going for a in r.answers)
+            answers = (
+                answer
+                for record in self._records
+                for answer in record.answers
+                if record.folder not in going and not self._is_about_theirs(answer)
+            )
             Codes(self._archive.folder).keep_only(
                 (a.shown.target, a.typed) for a in answers if a.typed
             )
