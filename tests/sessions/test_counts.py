@@ -95,6 +95,8 @@ def test_lineups_that_existing_composites_cannot_fill_are_refused(experiment2):
 
 
 def test_a_step_of_a_studys_own_counts_and_reaches_a_table(experiment2):
+    set_in(experiment2, "judging", tasks=[])
+    assert "Add a task" in facerecall("check", experiment2, code=1)
     (experiment2 / "protocols/judging.py").write_text(OWN_STEP)
     take_part(experiment2, "p1")
     views = take_part(experiment2, "j1", "judge").views

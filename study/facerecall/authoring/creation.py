@@ -202,6 +202,15 @@ def create_study(
             seed=seed,
             source=source,
         )
+        for face in casting.faces:
+            if (
+                is_from_target_folder(face.entry)
+                and face.entry.role == "unused"
+                and not template.needs.lineups
+            ):
+                left_out(
+                    f"{face.path}: the study has its {count} targets. For more, use --targets."
+                )
         memory = template.more.get("memory", {})
         size = fillers + 1 - memory.get("target_absent", False)
         judging = template.more.get("judging", {}) | {"lineup_size": fillers + 1}

@@ -72,9 +72,18 @@ def _screens(
     judge = assign_judge(study, "rehearsal", turn, 0, made)
     for script, person in ((study.at(group).protocol, maker), (study.at(group).judging, judge)):
         try:
-            screens += Run(script, conditions, person).rehearse()
+            met = Run(script, conditions, person).rehearse()
         except UserError as error:
             problems += error.problems
+            continue
+        screens += met
+        if person is judge and not (
+            alone.judging.tasks or any(s.reference or s.faces for s in met)
+        ):
+            problems.append(
+                "study.toml: judging.tasks: it is empty, and the judges' protocol has no step of "
+                "its own that shows a composite. Add a task."
+            )
     return screens, problems
 
 

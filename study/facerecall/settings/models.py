@@ -280,7 +280,6 @@ class Judging(LineupSettings):
     )
     tasks: Names = Field(
         default=("lineup",),
-        min_length=1,
         description='What judges do with a composite, such as "lineup", "naming" or "likeness".',
     )
     questions: Names = Field(default=(), description="Names of [questions] to ask at the end.")
