@@ -46,8 +46,9 @@ def overview(results: Results, settings: Settings) -> list[str]:
         note_html(
             f"The tables hold {len(counted.participants)} participants "
             f"({settings.planned_participants} planned) with {len(results.constructions)} "
-            f"composites, and {len(counted.judges)} judges ({planned_judges(settings)} planned{now}) "
-            f"with {judged} judgements. Practice is never tabulated."
+            f"composites, and {len(counted.judges)} judges "
+            f"({planned_judges(settings)} planned{now}) with {judged} judgements. "
+            "Practice is never tabulated."
         ),
     ]
     if settings.credit:
