@@ -16,8 +16,8 @@ from facerecall.plumbing.arrays import BoolArray, FloatArray, IntArray
 
 NONE = -1
 """The value of a variable that does not apply to a trial."""
-_TRIES = 16
-_NOISE = 0.25  # each try strays this much further from the choices that look best at the time
+# For each try at a block, how far it strays from the choices that look best at the time.
+_NOISES = (0.001, *[0.5] * 13, *[2.0] * 8)
 _MUST = 1e9
 
 
@@ -43,8 +43,8 @@ class Deal:
         gains = np.eye(len(due))[earlier[done]] - due
         np.add.at(excess, rows[: len(earlier)][done], gains[:, None])
         tries = (
-            self._try(len(earlier), rows, weights, excess.copy(), random, _NOISE * n + 1e-3)
-            for n in range(_TRIES)
+            self._try(len(earlier), rows, weights, excess.copy(), random, noise)
+            for noise in _NOISES
         )
         return np.vstack([earlier, min(tries, key=lambda each: each[0])[1]])
 
