@@ -1,13 +1,12 @@
 """Making a new study's folder from a protocol and a face set."""
 
 import shutil
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from facerecall.authoring.casting import Needs, cast
+from facerecall.authoring.casting import cast
 from facerecall.authoring.drafts import drafting, refuse_if_in_use
 from facerecall.authoring.identities import draw_pairs, set_aside_lookalikes
 from facerecall.authoring.loading import load_study
@@ -18,6 +17,7 @@ from facerecall.authoring.roles import (
     is_from_target_folder,
     role_conflicts,
 )
+from facerecall.authoring.templates import TEMPLATES, Template
 from facerecall.design.study import CATALOGUE, MOCK_PROTOCOL, Study
 from facerecall.faces.attributes import questions_for
 from facerecall.faces.catalogue import by_person, person_key, write_catalogue
@@ -25,7 +25,6 @@ from facerecall.faces.landmarks import tem_beside
 from facerecall.faces.photographs import OVERLAY_FOLDER
 from facerecall.faces.sets import FaceSet, obtain, only_group, read_folder, usable_faces
 from facerecall.faces.space import Model
-from facerecall.faces.standardise import Framing
 from facerecall.faces.survey import Surveyed, without_copies
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.files import BUNDLED
@@ -40,118 +39,8 @@ from facerecall.settings.models import (
 )
 from facerecall.settings.study_toml import write_settings
 
-
-@dataclass(frozen=True)
-class Template:
-    title: str
-    needs: Needs
-    photographs: Framing
-    wording: tuple[str, ...]
-    unused_settings: tuple[str, ...]
-    model: Model = "eigenfaces"
-    faces_per_screen: int = 30
-    engine: str = "pbil"
-    more: Mapping[str, Any] = field(default_factory=dict)
-    """Other settings."""
-    leads: str = ""
-    """A notebook that goes first in the report, since it has the study's question."""
-
-
 _CREDIT_THE_TARGETS = " [Credit the targets' photographs here.]"
 _DESCRIBING = ("sex", "gender", "age", "age_group", "ethnicity")
-_NO_PRACTICE, _NO_LEARNING = (
-    ("practice_minutes", "practice_person"),
-    ("learning_seconds", "learning_showings"),
-)
-_NO_CONTROL_GROUP = ("builds", "control_minutes")
-_NO_RETURN = ("delay_hours", "return_window_hours")
-_WORDING = ("engines", "common", "procedure", "judging", "online")
-
-TEMPLATES = {
-    "experiment1": Template(
-        "Experiment 1: composites with the target in view",
-        Needs(targets=3, lineups=1, practice=True),
-        "crop",
-        ("experiment1", *_WORDING),
-        (
-            *(*_NO_LEARNING, *_NO_CONTROL_GROUP, *_NO_RETURN, "exposure_seconds", "filler_minutes"),
-            *("feature_description", "describe_when"),
-            *("memory", "free_description", "video", "videos", "least_sums_percent"),
-            *("exposure_tolerance_seconds", "delay_tolerance_minutes", "second_fillers"),
-        ),
-    ),
-    "experiment2": Template(
-        "Experiment 2: composites from memory",
-        Needs(targets=2, lineups=2, practice=False),
-        "whole",
-        ("experiment2", "memory", *_WORDING),
-        (*_NO_PRACTICE, *_NO_CONTROL_GROUP),
-    ),
-    "composite": Template(
-        "Composites from memory, with hair and controls",
-        Needs(targets=2, lineups=1, practice=False),
-        "whole",
-        ("composite", "memory", *_WORDING, "controls"),
-        (*_NO_PRACTICE, *_NO_LEARNING, *_NO_CONTROL_GROUP, "second_fillers", "memory"),
-        "appearance",
-        12,
-        "adaptive",
-    ),
-    "delayed": Template(
-        "Does building a composite harm later identification?",
-        Needs(targets=2, lineups=1, practice=False),
-        "whole",
-        ("delayed", "composite", "memory", *_WORDING, "controls"),
-        (*_NO_PRACTICE, *_NO_LEARNING, "second_fillers"),
-        "appearance",
-        12,
-        "adaptive",
-        {
-            "participants": 80,
-            "procedure": {"consent": True, "questions_before": ["age", "gender"], "debrief": True},
-            "timing": {"delay_hours": 24},
-            "memory": {"target_absent": True, "confidence": True},
-            "between": {
-                "group": {"control": {"procedure": {"builds": False}}, "composite": {}},
-            },
-        },
-        "1_memory.ipynb",
-    ),
-    "naming": Template(
-        "Can people who know the targets name their composites?",
-        Needs(targets=10, lineups=0, practice=False),
-        "whole",
-        ("naming", "composite", "memory", *_WORDING, "controls"),
-        (
-            *(*_NO_PRACTICE, *_NO_LEARNING, *_NO_CONTROL_GROUP, "memory", "mock_witnesses"),
-            *("fillers", "second_fillers", "description", "lineup_size", "sequential"),
-            *("target_absent", "confidence", "attention_checks", "least_judging_seconds"),
-        ),
-        "appearance",
-        12,
-        "adaptive",
-        {
-            "participants": 0,
-            "targets_per_participant": 1,
-            "procedure": {
-                "consent": True,
-                "questions_before": ["age", "gender"],
-                "free_description": True,
-                "feature_description": True,
-                "describe_when": "after_delay",
-                "debrief": True,
-            },
-            "timing": {"exposure_seconds": 45, "filler_minutes": 0, "delay_hours": 24},
-            "judging": {
-                "consent": True,
-                "sees": "condition",
-                "judges_per_participant": 10,
-                "tasks": ["naming", "photograph_naming"],
-            },
-            "exclusions": {"least_known_percent": 80},
-        },
-    ),
-}
 
 
 def create_study(

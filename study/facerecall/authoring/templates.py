@@ -1,0 +1,120 @@
+"""The studies that init can start from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from facerecall.authoring.casting import Needs
+from facerecall.faces.space import Model
+from facerecall.faces.standardise import Framing
+
+
+@dataclass(frozen=True)
+class Template:
+    title: str
+    needs: Needs
+    photographs: Framing
+    wording: tuple[str, ...]
+    unused_settings: tuple[str, ...]
+    model: Model = "eigenfaces"
+    faces_per_screen: int = 30
+    engine: str = "pbil"
+    more: Mapping[str, Any] = field(default_factory=dict)
+    """Other settings."""
+    leads: str = ""
+    """A notebook that goes first in the report, since it has the study's question."""
+
+
+_NO_PRACTICE, _NO_LEARNING = (
+    ("practice_minutes", "practice_person"),
+    ("learning_seconds", "learning_showings"),
+)
+_NO_CONTROL_GROUP = ("builds", "control_minutes")
+_NO_RETURN = ("delay_hours", "return_window_hours")
+_WORDING = ("engines", "common", "procedure", "judging", "online")
+
+TEMPLATES = {
+    "experiment1": Template(
+        "Experiment 1: composites with the target in view",
+        Needs(targets=3, lineups=1, practice=True),
+        "crop",
+        ("experiment1", *_WORDING),
+        (
+            *(*_NO_LEARNING, *_NO_CONTROL_GROUP, *_NO_RETURN, "exposure_seconds", "filler_minutes"),
+            *("feature_description", "describe_when"),
+            *("memory", "free_description", "video", "videos", "least_sums_percent"),
+            *("exposure_tolerance_seconds", "delay_tolerance_minutes", "second_fillers"),
+        ),
+    ),
+    "experiment2": Template(
+        "Experiment 2: composites from memory",
+        Needs(targets=2, lineups=2, practice=False),
+        "whole",
+        ("experiment2", "memory", *_WORDING),
+        (*_NO_PRACTICE, *_NO_CONTROL_GROUP),
+    ),
+    "composite": Template(
+        "Composites from memory, with hair and controls",
+        Needs(targets=2, lineups=1, practice=False),
+        "whole",
+        ("composite", "memory", *_WORDING, "controls"),
+        (*_NO_PRACTICE, *_NO_LEARNING, *_NO_CONTROL_GROUP, "second_fillers", "memory"),
+        "appearance",
+        12,
+        "adaptive",
+    ),
+    "delayed": Template(
+        "Does building a composite harm later identification?",
+        Needs(targets=2, lineups=1, practice=False),
+        "whole",
+        ("delayed", "composite", "memory", *_WORDING, "controls"),
+        (*_NO_PRACTICE, *_NO_LEARNING, "second_fillers"),
+        "appearance",
+        12,
+        "adaptive",
+        {
+            "participants": 80,
+            "procedure": {"consent": True, "questions_before": ["age", "gender"], "debrief": True},
+            "timing": {"delay_hours": 24},
+            "memory": {"target_absent": True, "confidence": True},
+            "between": {
+                "group": {"control": {"procedure": {"builds": False}}, "composite": {}},
+            },
+        },
+        "1_memory.ipynb",
+    ),
+    "naming": Template(
+        "Can people who know the targets name their composites?",
+        Needs(targets=10, lineups=0, practice=False),
+        "whole",
+        ("naming", "composite", "memory", *_WORDING, "controls"),
+        (
+            *(*_NO_PRACTICE, *_NO_LEARNING, *_NO_CONTROL_GROUP, "memory", "mock_witnesses"),
+            *("fillers", "second_fillers", "description", "lineup_size", "sequential"),
+            *("target_absent", "confidence", "attention_checks", "least_judging_seconds"),
+        ),
+        "appearance",
+        12,
+        "adaptive",
+        {
+            "participants": 0,
+            "targets_per_participant": 1,
+            "procedure": {
+                "consent": True,
+                "questions_before": ["age", "gender"],
+                "free_description": True,
+                "feature_description": True,
+                "describe_when": "after_delay",
+                "debrief": True,
+            },
+            "timing": {"exposure_seconds": 45, "filler_minutes": 0, "delay_hours": 24},
+            "judging": {
+                "consent": True,
+                "sees": "condition",
+                "judges_per_participant": 10,
+                "tasks": ["naming", "photograph_naming"],
+            },
+            "exclusions": {"least_known_percent": 80},
+        },
+    ),
+}
