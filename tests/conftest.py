@@ -76,6 +76,11 @@ def naming(pristine, tmp_path):
     return shutil.copytree(pristine("naming"), tmp_path / "étude 5")
 
 
+@pytest.fixture
+def lineup(pristine, tmp_path):
+    return shutil.copytree(pristine("lineup"), tmp_path / "étude 6")
+
+
 @pytest.fixture(scope="session")
 def grey_space(pristine):
     """The appearance model of the ORL composite study."""

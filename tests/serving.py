@@ -34,10 +34,10 @@ class Server:
         while "Ctrl-C" not in self.printed:
             self.printed += (line := self.process.stdout.readline())
             assert line, self.printed
-        self.judge, self.participant, self.experimenter = re.findall(r"https?://\S+", self.printed)[
-            :3
-        ]
-        self.port = self.port or urlsplit(self.judge).port
+        links = dict(re.findall(r"(?m)^(\w+).*?(https?://\S+)", self.printed))
+        self.judge, self.participant = links.get("Judges"), links.get("First")
+        self.experimenter = links["Experimenter"]
+        self.port = self.port or urlsplit(self.experimenter).port
 
     def kill(self):
         """Returns whatever it printed while it ran."""

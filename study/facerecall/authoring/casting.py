@@ -20,6 +20,7 @@ from facerecall.faces.attributes import numeric_columns
 from facerecall.faces.catalogue import Entry, by_person, person_key
 from facerecall.faces.survey import Surveyed
 from facerecall.plumbing.arrays import FloatArray
+from facerecall.plumbing.english import counted, listed
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.settings.models import FILLER_LISTS, FILLERS, TargetSettings
 
@@ -34,10 +35,12 @@ class Needs:
     practice: bool
     fillers: int = FILLERS
     """In each."""
+    training: int = LEAST_TRAINING_PEOPLE
+    """The least. 0 is for a study with no face space."""
 
     def people(self, *, sharing: bool) -> int:
         fillers = self.fillers * self.lineups * (1 if sharing else self.targets)
-        return self.targets + fillers + self.practice + LEAST_TRAINING_PEOPLE
+        return self.targets + fillers + self.practice + self.training
 
 
 @dataclass(frozen=True)
@@ -124,7 +127,7 @@ class _Pool:
         """How many people can be fillers and still leave enough for the other roles."""
         targets = self.plain_targets_wanted() - len(self.having("target", apart=False))
         practice = self.needs.practice and not self.having("practice")
-        training = max(0, LEAST_TRAINING_PEOPLE - len(self.having("training")))
+        training = max(0, self.needs.training - len(self.having("training")))
         unassigned = len(self.having("", apart=False)) - targets - practice - training
         if unassigned < 0:
             raise self._too_few()
@@ -222,8 +225,12 @@ class _Pool:
 
     def roles_of_photographs(self) -> dict[str, str]:
         """Everyone left trains, on enough of their most frontal photographs to reach 46."""
-        training = self.having("training") + self.having("", apart=False)
+        training, left = self.having("training"), self.having("", apart=False)
         roles: dict[str, str] = {}
+        if self.needs.training:
+            training += left
+        elif self.needs.lineups:  # with no face space, they are kept as fillers to swap in
+            roles = {row.photograph: "filler" for index in left for row in self.photographs[index]}
         for index, rows in enumerate(self.photographs):
             if index in training:
                 alike = for_training(rows, len(training))
@@ -247,16 +254,16 @@ class _Pool:
 
     def _too_few(self) -> UserError:
         needs = self.needs
+        parts = [counted(needs.targets, "target")]
+        parts += [f"{needs.fillers * needs.lineups} fillers for each"] * bool(needs.lineups)
+        parts += ["one to practise on"] * needs.practice
+        parts += [f"at least {needs.training} to train the face space"] * bool(needs.training)
+        least, shared = needs.people(sharing=False), needs.people(sharing=True)
         return UserError(
             f"{self.source}: too few of its {len(self.people)} usable people are free for the "
-            "roles. "
-            f"This study needs {needs.people(sharing=False)}, with one kind of photograph: "
-            f"{needs.targets} targets, {needs.fillers * needs.lineups} fillers for each, "
-            f"{'one to practise on, ' * needs.practice}and at least {LEAST_TRAINING_PEOPLE} to "
-            "train "
-            "the face space. A demonstration with shared fillers needs "
-            f"{needs.people(sharing=True)}. "
-            "Add photographs of more people."
+            f"roles. This study needs {least}, with one kind of photograph: {listed(parts)}. "
+            + f"A demonstration with shared fillers needs {shared}. " * (shared < least)
+            + "Add photographs of more people."
         )
 
     def _too_few_apart(self, targets: list[int], found: int) -> UserError:

@@ -12,7 +12,6 @@ from facerecall.authoring.identities import draw_pairs, set_aside_lookalikes
 from facerecall.authoring.loading import load_study
 from facerecall.authoring.rebuilding import build
 from facerecall.authoring.roles import (
-    LEAST_TRAINING_PEOPLE,
     TARGET_FOLDER,
     is_from_target_folder,
     role_conflicts,
@@ -24,7 +23,6 @@ from facerecall.faces.catalogue import by_person, person_key, write_catalogue
 from facerecall.faces.landmarks import tem_beside
 from facerecall.faces.photographs import OVERLAY_FOLDER
 from facerecall.faces.sets import FaceSet, obtain, only_group, read_folder, usable_faces
-from facerecall.faces.space import Model
 from facerecall.faces.survey import Surveyed, without_copies
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.files import BUNDLED
@@ -67,7 +65,9 @@ def create_study(
     refuse_if_in_use(folder)
     template = TEMPLATES[protocol]
     with TemporaryDirectory() as scratch:
-        face_set = only_group(obtain(source, Path(scratch, "faces")), group, LEAST_TRAINING_PEOPLE)
+        face_set = only_group(
+            obtain(source, Path(scratch, "faces")), group, template.needs.training
+        )
         faces = _gather(face_set, "photographs", left_out)
         if familiar:
             faces += _apart(
@@ -133,10 +133,10 @@ def _write_files(
     unused = (*template.unused_settings, "third_fillers")
     write_settings(draft / "study.toml", settings, template.wording, unused)
     write_catalogue(draft / CATALOGUE, [face.entry for face in faces])
-    for notebook in (BUNDLED / "analysis").glob("*.ipynb"):
+    for notebook in (BUNDLED / "analysis").glob(f"{template.notebooks}.ipynb"):
         name = "0" + notebook.name[1:] if notebook.name == template.leads else notebook.name
         _copy(notebook, draft / "analysis" / name)
-    for name in (settings.protocol, settings.judging.protocol, MOCK_PROTOCOL):
+    for name in filter(None, (settings.protocol, settings.judging.protocol, MOCK_PROTOCOL)):
         _copy(BUNDLED / name, draft / name)
     for face in faces:
         copy = draft / "stimuli" / face.entry.photograph
@@ -147,14 +147,14 @@ def _write_files(
         _copy(overlay, draft / "stimuli" / overlay.relative_to(source.folder))
 
 
-def _controls(model: Model, faces: Sequence[Surveyed]) -> Controls:
-    """None with the thesis's model, and otherwise all."""
-    if model == "eigenfaces":
+def _controls(model: str, faces: Sequence[Surveyed]) -> Controls:
+    """All with the appearance model, and otherwise none."""
+    if model != "appearance":
         return Controls()
     questions = questions_for(
         [face.entry.attributes for face in faces if face.entry.role == "training"]
     )
-    return Controls.all_for(model, [column for column in _DESCRIBING if column in questions])
+    return Controls.all_for("appearance", [column for column in _DESCRIBING if column in questions])
 
 
 def _gather(face_set: FaceSet, subfolder: str, left_out: Callable[[str], None]) -> list[Surveyed]:

@@ -12,7 +12,8 @@ def example_notes(study: Study) -> list[str]:
     return [
         f"text.{name} is still the example. Put your approved wording in its place."
         for name in SHEETS
-        if any(
+        if (study.settings.has_judges if name == "judge_consent" else study.settings.protocol)
+        and any(
             each.text[name] == bundled_text()[name].strip()
             for each in groups
             if name != "debrief" or each.procedure.debrief

@@ -91,38 +91,45 @@ class _Loader:
         self._prepared = space = None
         with collected(problems):
             self.entries = entries = read_catalogue(folder / CATALOGUE)
-            problems += role_conflicts(entries, CATALOGUE) + too_few_training(entries, CATALOGUE)
+            problems += role_conflicts(entries, CATALOGUE)
         with collected(problems):
             self._prepared = read_prepared(stimuli)
             space = self._space(self._prepared)
+        if space and self.entries:
+            problems += too_few_training(self.entries, CATALOGUE)
         if self.entries and self._prepared:
             problems += _changes_since_building(stimuli, self.entries, self._prepared, space)
 
     def condition(self, settings: Settings) -> StudyCondition | None:
         """None if its problems leave nothing to rehearse."""
-        folder, problems, scripts = self._folder, self._problems, []
+        folder, problems, scripts = self._folder, self._problems, list[Script | None]()
         for path in (settings.protocol, settings.judging.protocol):
             with collected(problems):
-                scripts.append(read_script(folder, path))
+                scripts.append(read_script(folder, path) if path else None)
         if not self._prepared:
             return None
         prepared = self._prepared.others.get(settings.face_model, self._prepared)
         space = engine = mugshots = mugshot_path = None
+        needs_space = settings.face_model != "none"
         with collected(problems):
-            space = self._space(prepared)
-            engine = _checked_engine(folder, settings, space)
+            if space := self._space(prepared) if needs_space else None:
+                engine = _checked_engine(folder, settings, space)
+            elif needs_space:
+                problems.append(
+                    f"study.toml: face_model: no face space is built yet. To fit one, {REBUILD}."
+                )
         targets = self._targets(settings, prepared) if self.entries else ()
         if space and (unfit := _unfit_for_space(settings, space)):
             problems += unfit
             return None
         has_engine = engine or settings.engine.name in ENGINES
-        if not (space and targets and has_engine and len(scripts) == 2):
+        if not ((space or not needs_space) and targets and has_engine and len(scripts) == 2):
             return None
         self.notes += [
             f'study.toml: engine.{name} has no effect on "{settings.engine.name}".'
             for name in settings.engine.idle(engine_class(settings.engine.name, engine))
         ]
-        if settings.controls.mugshots and not problems:
+        if settings.controls.mugshots and space and not problems:
             with collected(problems):
                 mugshot_path = gallery_file(folder, settings.controls, self.entries, self._prepared)
                 mugshots = open_mugshots(mugshot_path)
@@ -134,12 +141,14 @@ class _Loader:
             mugshots,
             mugshot_path,
             folder / "stimuli" / prepared.space_name,
-            prepared.space_sha256,
+            prepared.space_sha256 if space else "",
             targets,
             *scripts,
         )
 
-    def _space(self, prepared: Prepared) -> FaceSpace:
+    def _space(self, prepared: Prepared) -> FaceSpace | None:
+        if not prepared.space_sha256:
+            return None
         if (name := prepared.space_name) not in self._spaces:
             self._spaces[name] = _load_space(self._folder / "stimuli" / name, prepared)
         return self._spaces[name]

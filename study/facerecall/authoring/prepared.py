@@ -8,7 +8,6 @@ from pydantic import Field
 
 from facerecall.faces.landmarks import Landmarks
 from facerecall.faces.recipe import Weights
-from facerecall.faces.space import Model
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import refuse_newer_format
 from facerecall.plumbing.frozen import Frozen
@@ -29,8 +28,9 @@ class Measured(Frozen):
 class Prepared(Frozen):
     format: Literal[1, 2, 3] = 3
     space_sha256: str
+    """Empty in a study that has no face space."""
     photographs: dict[str, Measured]
-    others: dict[Model, "Prepared"] = Field(default_factory=dict)
+    others: dict[str, "Prepared"] = Field(default_factory=dict)
     """For a face model that only some conditions use. Format 1 has none."""
 
     @property

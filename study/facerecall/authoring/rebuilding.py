@@ -65,20 +65,23 @@ def _never_compared(folder: Path, faces: Sequence[Surveyed]) -> list[Surveyed]:
 def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
     """Of the faces that have a role. Nothing is written unless the roles and lineups are valid."""
     stimuli, entries = folder / "stimuli", [face.entry for face in faces]
-    if problems := role_conflicts(entries, CATALOGUE) + too_few_training(entries, CATALOGUE):
-        raise UserError(*problems)
     settings = read_settings(folder / "study.toml")
     models = [
         settings.face_model,
         *(each.face_model for each in every_condition(settings).values()),
     ]
+    problems = role_conflicts(entries, CATALOGUE)
+    problems += too_few_training(entries, CATALOGUE) if {*models} != {"none"} else []
+    if problems:
+        raise UserError(*problems)
     fitted = {model: _fit(model, faces, stimuli) for model in dict.fromkeys(models)}
     others = {model: each for model, (each, _) in fitted.items() if model != settings.face_model}
     prepared = fitted[settings.face_model][0].model_copy(update={"others": others})
     if problems := Lineups(settings, read_catalogue(folder / CATALOGUE), prepared).problems:
         raise UserError(*problems)
     for each, content in fitted.values():
-        write_whole(stimuli / each.space_name, content)
+        if content:
+            write_whole(stimuli / each.space_name, content)
     write_whole(stimuli / "prepared.json", prepared.model_dump_json().encode())
     by_role = sorted(faces, key=lambda face: ROLES.index(face.entry.role))
     write_whole(folder / CONTACT_SHEET, png_bytes(contact_sheet(by_role)))
@@ -87,14 +90,18 @@ def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
     return study
 
 
-def _fit(model: Model, faces: Sequence[Surveyed], stimuli: Path) -> tuple[Prepared, bytes]:
+def _fit(model: str, faces: Sequence[Surveyed], stimuli: Path) -> tuple[Prepared, bytes]:
     training = [face for face in faces if face.entry.role == "training"]
-    space = FaceSpace.of_model(model).fit(training, stimuli / OVERLAY_FOLDER)
-    content, measured = space.to_bytes(), {}
+    space = (
+        FaceSpace.of_model(model).fit(training, stimuli / OVERLAY_FOLDER)
+        if model != "none"
+        else None
+    )
+    content, measured = space.to_bytes() if space else b"", {}
     for face in faces:
         weights = (
             space.project(face.path).round(WEIGHT_DECIMALS).tolist()
-            if face.entry.role == "target"
+            if space and face.entry.role == "target"
             else ()
         )
         measured[face.entry.photograph] = Measured(
@@ -104,7 +111,7 @@ def _fit(model: Model, faces: Sequence[Surveyed], stimuli: Path) -> tuple[Prepar
             person=face.entry.person,
             differs_from=face.entry.differs_from,
         )
-    return Prepared(space_sha256=sha256(content), photographs=measured), content
+    return Prepared(space_sha256=sha256(content) if space else "", photographs=measured), content
 
 
 def build_space(
@@ -149,7 +156,9 @@ def draw_lineups(study: Study) -> None:
             for picture, photograph, caption in zip(pictures, photographs, captions, strict=True)
         ]
 
-    captions = ["target", *["filler"] * (study.settings.judging.lineup_size - 1)]
+    settings = study.settings
+    size = (settings.judging if settings.judging.protocol else settings.memory).lineup_size
+    captions = ["target", *["filler"] * (size - 1)]
     captions += ["spare"] * (MOST_FILLERS + 1)
     rows = [
         (

@@ -8,7 +8,7 @@ import tomlkit
 
 from facerecall.authoring.casting import Casting, Needs, cast
 from facerecall.authoring.rebuilding import build, survey_again
-from facerecall.authoring.roles import is_apart
+from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE, is_apart
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import Entry, by_person, person_key, read_catalogue
 from facerecall.plumbing.errors import UserError
@@ -37,6 +37,7 @@ def recast(folder: Path, lineups: int | None) -> Study:
         lineups=lineups or max((len(target.lineups) for target in settings.targets), default=1),
         practice=False,
         fillers=max(sizes) - 1,
+        training=LEAST_TRAINING_PEOPLE if settings.face_model != "none" else 0,
     )
     casting = cast(
         survey_again(folder, _without_roles(read_catalogue(table))),

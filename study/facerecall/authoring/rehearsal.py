@@ -24,7 +24,7 @@ _TURNS = 4
 _DELAYS = {"filler_task", "return_visit"}
 _ON_SCREEN = ("timing.", "procedure.", "memory.", "judging.")
 # A rehearsal is too hasty to meet every control's wording, but it meets all of these.
-_ALWAYS_MET = ("experiment1", "experiment2", "composite", "delayed", "memory")
+_ALWAYS_MET = ("experiment1", "experiment2", "composite", "delayed", "lineup", "memory")
 
 
 def rehearse(study: Study) -> tuple[Study, list[str]]:
@@ -71,6 +71,8 @@ def _screens(
     ]
     judge = assign_judge(study, "rehearsal", turn, 0, made)
     for script, person in ((study.at(group).protocol, maker), (study.at(group).judging, judge)):
+        if not script:
+            continue
         try:
             met = Run(script, conditions, person).rehearse()
         except UserError as error:

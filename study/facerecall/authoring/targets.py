@@ -23,7 +23,7 @@ class Lineups:
         self.notes: list[str] = []
         self._people = by_person(entries)
         self._numeric = numeric_columns([entry.attributes for entry in entries])
-        self._measured = prepared.photographs
+        self._measured, self._has_space = prepared.photographs, bool(prepared.space_sha256)
         self._turns = {name: each.landmarks.turn for name, each in prepared.photographs.items()}
         self._check_repeats(settings)
         if blank := [entry.photograph for entry in entries if not entry.role]:
@@ -48,7 +48,8 @@ class Lineups:
         for target in settings.targets:
             fillers = [person_key(name) for names in target.lineups for name in names]
             short = too_few_fillers(target.person, len(target.fillers), settings.judging)
-            if short and target.fillers and "lineup" in settings.judging.tasks:
+            is_judged = settings.judging.protocol and "lineup" in settings.judging.tasks
+            if short and target.fillers and is_judged:
                 self._refuse(short)
             if len(set(fillers)) < len(fillers):
                 self._refuse(f'"{target.person}" has one filler twice. Replace one of them.')
@@ -85,7 +86,8 @@ class Lineups:
 
     def _is_measured(self, entry: Entry) -> bool:
         measured = self._measured.get(entry.photograph)
-        return measured is not None and (entry.role != "target" or bool(measured.weights))
+        needs_weights = self._has_space and entry.role == "target"
+        return measured is not None and (bool(measured.weights) or not needs_weights)
 
     def _photograph(self, entry: Entry) -> Photograph:
         measured = self._measured[entry.photograph]

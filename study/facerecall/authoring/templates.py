@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from facerecall.authoring.casting import Needs
 from facerecall.faces.space import Model
 from facerecall.faces.standardise import Framing
+from facerecall.settings.models import LineupSettings
 
 
 @dataclass(frozen=True)
@@ -16,13 +17,15 @@ class Template:
     photographs: Framing
     wording: tuple[str, ...]
     unused_settings: tuple[str, ...]
-    model: Model = "eigenfaces"
+    model: Literal[Model, "none"] = "eigenfaces"
     faces_per_screen: int = 30
     engine: str = "pbil"
     more: Mapping[str, Any] = field(default_factory=dict)
     """Other settings."""
     leads: str = ""
     """A notebook that goes first in the report, since it has the study's question."""
+    notebooks: str = "*"
+    """A pattern for the names of those that it needs."""
 
 
 _NO_PRACTICE, _NO_LEARNING = (
@@ -31,6 +34,10 @@ _NO_PRACTICE, _NO_LEARNING = (
 )
 _NO_CONTROL_GROUP = ("builds", "control_minutes")
 _NO_RETURN = ("delay_hours", "return_window_hours")
+_NO_BUILDING = (
+    *(*_NO_PRACTICE, *_NO_LEARNING, "engine", "controls", "control_minutes", "second_fillers"),
+    *("questions_each", "least_picks", "least_known_percent", "witness_noise"),
+)
 _WORDING = ("engines", "common", "procedure", "judging", "online")
 
 TEMPLATES = {
@@ -116,5 +123,31 @@ TEMPLATES = {
             },
             "exclusions": {"least_known_percent": 80},
         },
+    ),
+    "lineup": Template(
+        "Can witnesses pick out the person whom they saw?",
+        Needs(targets=2, lineups=1, practice=False, training=0),
+        "whole",
+        ("lineup", "memory", "common", "procedure", "judging", "online"),
+        (
+            *(*_NO_BUILDING, "names", "identified_percent", "least_judging_seconds"),
+            *(f"judging.{name}" for name in LineupSettings.model_fields),
+            *("sees", "judges_per_participant", "tasks", "mean_face", "inner_faces"),
+            "attention_checks",
+        ),
+        "none",
+        more={
+            "participants": 200,
+            "targets_per_participant": 1,
+            "procedure": {
+                "consent": True,
+                "questions_before": ["age", "gender"],
+                "builds": False,
+                "debrief": True,
+            },
+            "memory": {"target_absent": True, "confidence": True},
+            "judging": {"protocol": ""},
+        },
+        notebooks="1_memory",
     ),
 }

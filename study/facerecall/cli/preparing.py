@@ -48,7 +48,7 @@ def init(
     protocol: Annotated[
         str,
         typer.Option(
-            metavar="NAME", help="naming, composite, delayed, experiment1 or experiment2."
+            metavar="NAME", help="naming, composite, delayed, lineup, experiment1 or experiment2."
         ),
     ],
     faces: Annotated[str, typer.Option(metavar="SET", help="orl, london, or a folder.")],
@@ -202,11 +202,12 @@ def _describe(study: "Study") -> None:
     for name, levels in factors.items():
         how = "between" if name in study.settings.between else "within"
         say(f"The factor {name} varies {how} participants: {', '.join(levels)}.")
-    say(
-        f"The face space has {space.dimensions} dimensions, from "
-        f"{len(space.trained_on)} photographs of {study.people('training')} training people "
-        f"(the least is {LEAST_TRAINING_PEOPLE})."
-    )
+    if space:
+        say(
+            f"The face space has {space.dimensions} dimensions, from "
+            f"{len(space.trained_on)} photographs of {study.people('training')} training people "
+            f"(the least is {LEAST_TRAINING_PEOPLE})."
+        )
     for note in study.notes:
         warn(f"Note: {note}")
     try:

@@ -45,14 +45,16 @@ def status(folder: Folder, pilot: Pilot = False) -> None:
     for note in state.notes:
         say(note)
     counts = state.counts
-    say(
-        f"Participants: {len(counts.participants)} finished, "
-        f"{counts.participants_needed} more needed."
-    )
-    say(
-        f"Judges: {len(counts.judges)} finished, {counts.judges_needed} more needed for the "
-        "composites so far."
-    )
+    if settings.protocol:
+        say(
+            f"Participants: {len(counts.participants)} finished, "
+            f"{counts.participants_needed} more needed."
+        )
+    if settings.has_judges:
+        so_far = (
+            " for the composites so far" if settings.protocol and settings.judging.protocol else ""
+        )
+        say(f"Judges: {len(counts.judges)} finished, {counts.judges_needed} more needed{so_far}.")
     if state.problems:
         raise UserError(*state.problems)
 

@@ -120,7 +120,8 @@ def _in_use(study: Study, target: Target) -> list[tuple[Photograph, ...]]:
     found, settings = [], study.settings
     for levels in cells(settings.between | settings.within):
         own = study.at(levels).settings
-        found.append(target.judges_fillers[: own.judging.lineup_size - 1])
+        if own.judging.protocol:
+            found.append(target.judges_fillers[: own.judging.lineup_size - 1])
         if "lineup" in study.steps.get(key(levels), ()):
             found += [each[: own.memory.lineup_size - 1] for each in target.fillers]
-    return [*dict.fromkeys(found)]
+    return [*dict.fromkeys(filter(None, found))] or [target.judges_fillers]

@@ -6,11 +6,12 @@ from itertools import combinations, permutations
 from pathlib import Path
 from typing import NamedTuple
 
-from facerecall.design.plan import Trial, group_of, judge_trials, participant_trials
+from facerecall.design.plan import Trial, judge_trials, planned_trials
 from facerecall.design.sets import built_cells, planned_composites, planned_judges, sets_of
 from facerecall.design.study import Study
 from facerecall.design.tasks import Row
 from facerecall.faces.catalogue import person_key
+from facerecall.plumbing.english import counted, listed
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import write_table
 from facerecall.settings.factors import cells, key, label
@@ -66,7 +67,8 @@ def confounds(study: Study) -> list[str]:
             f"study.toml: participants: with {people}, the conditions would not have the same "
             f"targets, so a difference between them could be one between targets. {more}."
         ]
-    if built_cells(settings) and not any(row["role"] == "judge" for row in rows):
+    is_judged = settings.judging.protocol and built_cells(settings)
+    if is_judged and not any(row["role"] == "judge" for row in rows):
         return [
             f"study.toml: participants: {people} cannot make one whole set for a judge. {more}."
         ]
@@ -90,25 +92,33 @@ def confounds(study: Study) -> list[str]:
 
 def summary(study: Study, rows: Sequence[Row]) -> Iterator[str]:
     settings = study.settings
-    yield (
-        f"{settings.planned_participants} participants each get {settings.targets_each} of "
-        f"{len(study.targets)} targets."
-    )
-    sets = Counter(row["set"] for row in rows if row["role"] == "judge" and row["slot"] == 1)
-    sizes = " or ".join(map(str, sorted({*sets.values()}))) or "no"
-    yield (
-        f"There are {len(sets)} sets of {sizes} composites, and each has "
-        f"{settings.judging.judges_per_participant} judges. In all, {planned_judges(settings)} "
-        "judges are needed."
-    )
-    if unjudged := len(planned_composites(settings)) - sets.total():
-        yield f"{unjudged} composites would be in no whole set, and so would not be judged."
+    if people := settings.planned_participants:
+        yield (
+            f"{counted(people, 'participant')} {'each get' if people > 1 else 'gets'} "
+            f"{settings.targets_each} of {counted(len(study.targets), 'target')}."
+        )
+    if settings.judging.protocol:
+        yield from _judges_summary(study, rows)
     for role in ("participant", "judge"):
         if found := [*crossings([row for row in rows if row["role"] == role])]:
             yield f"\n{role.capitalize() + 's':<38}trials in each combination"
         for each in found:
             counts = f"{each.least} to {each.most}" if each.least < each.most else str(each.most)
             yield f"  {f'{each.one} by {each.other}':<36}{counts}"
+
+
+def _judges_summary(study: Study, rows: Sequence[Row]) -> Iterator[str]:
+    settings = study.settings
+    sets = Counter(row["set"] for row in rows if row["role"] == "judge" and row["slot"] == 1)
+    sizes = sorted({*sets.values()}) or [0]
+    size = listed([*map(str, sizes[:-1]), counted(sizes[-1], "composite")], "or")
+    each = counted(settings.judging.judges_per_participant, "judge")
+    yield (
+        f"There {'is' if len(sets) == 1 else 'are'} {counted(len(sets), 'set')} of {size}, and "
+        f"each has {each}. In all, the study needs {counted(planned_judges(settings), 'judge')}."
+    )
+    if (unjudged := len(planned_composites(settings)) - sets.total()) > 0:
+        yield f"{counted(unjudged, 'composite')} would be in no whole set, and so not be judged."
 
 
 def write_plan(path: Path, rows: Sequence[Row]) -> None:
@@ -119,14 +129,8 @@ def write_plan(path: Path, rows: Sequence[Row]) -> None:
 
 
 def _participants(study: Study) -> Iterator[Row]:
-    settings = study.settings
-    slots = [group_of(settings, slot) for slot in range(settings.planned_participants)]
-    plans = {
-        key(group): participant_trials(settings, group, range(slots[-1][1] + 1), study.famous)
-        for group in cells(settings.between)
-    }
-    for slot, (group, turn) in enumerate(slots, 1):
-        for order, trial in enumerate(plans[key(group)][turn], 1):
+    for slot, trials in enumerate(planned_trials(study.settings, study.famous), 1):
+        for order, trial in enumerate(trials, 1):
             target, steps = study.targets[trial.item], study.steps[key(trial.levels)]
             is_learned = "learning" in steps and study.famous is None
             has_sets = "lineup" in steps and len(target.fillers) > 1

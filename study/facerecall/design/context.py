@@ -32,7 +32,7 @@ class Condition:
     """What one combination of levels runs with."""
 
     settings: Settings
-    space: FaceSpace
+    space: FaceSpace | None
     engine: Script | None
     mugshots: Gallery | None
 
@@ -63,7 +63,7 @@ class Context:
 
     def __post_init__(self) -> None:
         own = self.conditions(self.levels)
-        self.settings, self.space = own.settings, own.space
+        self.settings, self._space = own.settings, own.space
         self.engine, self.mugshots = own.engine, own.mugshots
 
     def during(self, target: Target) -> "Context":
@@ -85,6 +85,15 @@ class Context:
                 "with a factor within participants, give each step of a target's trial "
                 "study.during(target) in place of study, and take its timing from that too"
             )
+
+    @property
+    def space(self) -> FaceSpace:
+        if self._space is None:
+            raise UserError(
+                'study.toml: face_model: it is "none", but a composite or an attention check is '
+                "drawn by a face space. Remove that step, or start from another protocol."
+            )
+        return self._space
 
     @property
     def procedure(self) -> ProcedureSettings:

@@ -101,6 +101,17 @@ def participant_trials(
     ]
 
 
+def planned_trials(settings: Settings, famous: int | None = None) -> list[list[Trial]]:
+    """For each planned participant, in the order of their slots."""
+    slots = [group_of(settings, slot) for slot in range(settings.planned_participants)]
+    turns = range(max((turn for _, turn in slots), default=-1) + 1)
+    plans = {
+        key(group): participant_trials(settings, group, turns, famous)
+        for group in cells(settings.between)
+    }
+    return [plans[key(group)][turn] for group, turn in slots]
+
+
 def judge_trials(
     settings: Settings, levels: Sequence[Levels], number: int, turns: range
 ) -> list[list[Trial]]:

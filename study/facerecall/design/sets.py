@@ -7,7 +7,7 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from facerecall.design.people import JudgeKind
-from facerecall.design.plan import group_of, participant_trials
+from facerecall.design.plan import group_of, participant_trials, planned_trials
 from facerecall.faces.catalogue import person_key
 from facerecall.settings.factors import Key, Levels, cells, in_condition, key
 from facerecall.settings.models import Settings
@@ -36,6 +36,8 @@ class JudgedSet:
 def sets_of(settings: Settings, made: Sequence[Made], *, is_final: bool) -> list[JudgedSet]:
     """Those that are whole. `made` is in the order of making, and `is_final` if no more is due."""
     sees = settings.judging.sees
+    if not settings.judging.protocol:
+        return []
     if sees == "participant":
         makers: dict[tuple[int, str], list[Made]] = defaultdict(list)
         for each in sorted(made, key=lambda each: (each.slot, each.target)):
@@ -59,17 +61,13 @@ def sets_of(settings: Settings, made: Sequence[Made], *, is_final: bool) -> list
 def built_cells(settings: Settings) -> list[Key]:
     """The conditions that have composites."""
     everywhere = cells(settings.between | settings.within)
-    return [key(each) for each in everywhere if in_condition(settings, each).procedure.builds]
+    built = [key(each) for each in everywhere if in_condition(settings, each).procedure.builds]
+    return built if settings.protocol else []
 
 
 def planned_composites(settings: Settings, famous: int | None = None) -> list[Made]:
     """Those of the planned participants, if nobody's trial is lost."""
-    slots = [group_of(settings, slot) for slot in range(settings.planned_participants)]
-    turns, built = range(slots[-1][1] + 1), built_cells(settings)
-    trials = {
-        key(group): participant_trials(settings, group, turns, famous)
-        for group in cells(settings.between)
-    }
+    built = built_cells(settings)
     return [
         Made(
             f"{slot}-{each.item}",
@@ -78,8 +76,8 @@ def planned_composites(settings: Settings, famous: int | None = None) -> list[Ma
             slot,
             "",
         )
-        for slot, (group, turn) in enumerate(slots)
-        for each in trials[key(group)][turn]
+        for slot, trials in enumerate(planned_trials(settings, famous) if built else ())
+        for each in trials
         if key(each.levels) in built
     ]
 

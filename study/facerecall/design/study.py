@@ -27,13 +27,14 @@ class StudyCondition(Condition):
     mugshot_path: Path | None
     space_path: Path
     space_sha256: str
+    """Empty if there is no face space."""
     targets: tuple[Target, ...]
-    protocol: Script
-    judging: Script
+    protocol: Script | None
+    judging: Script | None
 
     @property
     def mean_face(self) -> Recipe:
-        return Recipe(weights=(0.0,) * self.space.dimensions)
+        return Recipe(weights=(0.0,) * (self.space.dimensions if self.space else 0))
 
 
 @dataclass(frozen=True)

@@ -92,9 +92,8 @@ class Materials:
     def condition(self, condition: StoredCondition) -> Condition:
         digest = condition.mugshots_sha256
         mugshots = self.mugshots(digest) if digest else None
-        return Condition(
-            condition.settings, self.space(condition.space_sha256), condition.engine, mugshots
-        )
+        space = self.space(condition.space_sha256) if condition.space_sha256 else None
+        return Condition(condition.settings, space, condition.engine, mugshots)
 
     def conditions(self, manifest: Manifest) -> Callable[[Levels], Condition]:
         """For running that session's protocol."""

@@ -184,6 +184,8 @@ class Enrolment:
         return mock_version(self.study)
 
     def _no_set(self, counts: Counts) -> NoPlaceError:
+        if not self.study.settings.judging.protocol:
+            return NoPlaceError("no_such_role", f"{self.archive.study}: this study has no judges.")
         if not counts.composites:
             return NoPlaceError(
                 "not_ready",
@@ -266,6 +268,11 @@ class Enrolment:
             if len(mocks := counts.taken(counts.mock_set, {})) < counts.quota(counts.mock_set):
                 return self.judge_of(counts, counts.mock_set, id, first_free({*mocks}))
             return self.next_judge(counts, id, {}, within_plan=within_plan)
+        if not study.settings.protocol:
+            raise NoPlaceError(
+                "no_such_role",
+                f"{study.folder}: this study has only judges. Run facerecall judge or serve.",
+            )
         records, planned = self._roster.participants.values(), study.settings.planned_participants
         held = {r.manifest.person.slot for r in records if holds_its_slot(r, self._roster.running)}
         held |= self._roster.damaged_slots()

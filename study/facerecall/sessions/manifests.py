@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from facerecall.design.people import Judge, Participant, Photograph, Video
 from facerecall.design.study import Study
+from facerecall.plumbing.errors import UserError
 from facerecall.records.manifest import Manifest, Medium, StoredCondition
 from facerecall.records.materials import Materials
 from facerecall.records.record import Record
@@ -31,7 +32,8 @@ def new_manifest(
                 mugshots_sha256=None,
             )
         condition = study.at(levels)
-        materials.keep(condition.space_path, condition.space_sha256, "space.npz")
+        if condition.space:
+            materials.keep(condition.space_path, condition.space_sha256, "space.npz")
         mugshots = condition.mugshot_path if isinstance(person, Participant) else None
         return StoredCondition(
             levels=levels,
@@ -52,6 +54,10 @@ def new_manifest(
     if isinstance(person, Judge):
         materials.keep_composites(person)
         script = study.mock if person.kind == "mock_witness" and study.mock else own.judging
+    if not script:
+        raise UserError(
+            f"study.toml: protocol: it is empty for this {person.role}'s group. Name one."
+        )
     needed = {key(each.levels): each.levels for each in (person, *person.targets) if each.levels}
     base = stored({})
     return Manifest(

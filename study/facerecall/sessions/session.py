@@ -13,7 +13,6 @@ from typing import Any, Self
 
 from filelock import BaseFileLock
 
-from facerecall.design.context import Condition
 from facerecall.design.logged import Event
 from facerecall.design.people import Photograph
 from facerecall.design.protocol import Run
@@ -99,7 +98,8 @@ class Session:
 
     def warm_up(self) -> None:
         for target in ("", *(each.person for each in self.manifest.person.targets)):
-            self._condition(target).space.warm_up()
+            if digest := self.manifest.during(target).space_sha256:
+                self._materials.space(digest).warm_up()
 
     def view(self, *, sharp: bool = False) -> View:
         """`sharp` asks for more pixels in a grid of few faces, for a large display."""
@@ -122,9 +122,6 @@ class Session:
         if not (screen := self._exposures.get(self._run.screen.target)):
             return None
         return self._materials.show(self.manifest, screen, screen.faces, screen.size)[0]
-
-    def _condition(self, target: str) -> Condition:
-        return self._materials.condition(self.manifest.during(target))
 
     def shown(self, display: Mapping[str, Any]) -> None:
         """Log the current screen, with how it was laid out. For an exposure, call this first."""
@@ -291,9 +288,8 @@ class Session:
     def _save_composite(self, screen: Screen, face: Recipe) -> None:
         # Before the response is logged, so that every logged composite has its picture.
         comment = "Simulated" if self.manifest.simulated else ""
-        content = png_bytes(
-            self._condition(screen.target).space.draw([face], "full")[0].image, comment
-        )
+        space = self._materials.space(self.manifest.during(screen.target).space_sha256)
+        content = png_bytes(space.draw([face], "full")[0].image, comment)
         write_whole(self._folder / composite_name(screen.trial or 0), content)
 
 

@@ -107,6 +107,8 @@ def _problems(settings: Settings) -> list[str]:
         for one, other in combinations(factors, 2)
         for name in sorted(changed[one] & changed[other])
     ]
+    if not (settings.protocol or settings.judging.protocol):
+        found.append("protocol: it is empty for participants and for judges. Name one.")
     if settings.targets_per_participant > len(settings.targets) > 0:
         found.append(
             f"targets_per_participant: there are only {len(settings.targets)} targets. Lower it."

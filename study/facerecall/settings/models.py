@@ -35,7 +35,7 @@ SHEETS = ("participant_consent", "judge_consent", "debrief")
 
 LowerCase = BeforeValidator(lambda value: value.casefold() if isinstance(value, str) else value)
 _Slashes = AfterValidator(lambda path: path.replace("\\", "/"))
-_Script = Annotated[str, Field(min_length=1), _Slashes]
+_Script = Annotated[str, _Slashes]
 
 
 def _web_address(typed: str) -> str:
@@ -267,7 +267,10 @@ Sees = Literal["participant", "condition", "mixed", "all"]
 
 
 class Judging(LineupSettings):
-    protocol: _Script = Field(default="protocols/judging.py", description="The judges' procedure.")
+    protocol: _Script = Field(
+        default="protocols/judging.py",
+        description="The judges' procedure. Empty if there are none.",
+    )
     consent: bool = Field(
         default=False, description="Begin with judge_consent. A browser always does."
     )
@@ -381,7 +384,7 @@ Factors = dict[_Name, Annotated[dict[_Level, dict[str, Any]], Field(min_length=2
 class Settings(Section):
     format: Literal[1] = Field(description="The version of this file's format. Leave it as it is.")
     title: str = Field(max_length=200, description="The report's heading.")
-    protocol: _Script = Field(description="The participants' procedure.")
+    protocol: _Script = Field(description="The participants' procedure. Empty if there are none.")
     participants: int = Field(
         default=15,
         ge=0,
@@ -396,9 +399,11 @@ class Settings(Section):
         default=False, description="Too few faces for a real study: lineups may share fillers."
     )
     practice_person: str = Field(default="", description="The face to practise on.")
-    face_model: Annotated[Model, LowerCase] = Field(
+    face_model: Annotated[Literal[Model, "none"], LowerCase] = Field(
         default="eigenfaces",
-        description='The thesis\'s "eigenfaces", or "appearance". Rebuild after changing it.',
+        description=(
+            'The thesis\'s "eigenfaces", "appearance" or "none". Rebuild after changing it.'
+        ),
     )
     engine: EngineSettings = EngineSettings()
     controls: Controls = Controls()
@@ -426,6 +431,10 @@ class Settings(Section):
         return texts
 
     @property
+    def has_judges(self) -> bool:
+        return bool(self.judging.protocol or self.judging.mock_witnesses)
+
+    @property
     def targets_each(self) -> int:
         return min(self.targets_per_participant or len(self.targets), len(self.targets))
 
@@ -439,6 +448,8 @@ class Settings(Section):
     @property
     def planned_participants(self) -> int:
         """Without a number, enough rounds to cross the targets with order and presence too."""
+        if not self.protocol:
+            return 0
         has_order = self.targets_each > 1
         rounds = (1 + has_order) * (1 + self.memory.target_absent)
         groups = math.prod(map(len, self.between.values()))

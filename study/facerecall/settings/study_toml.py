@@ -120,16 +120,19 @@ def _inline(changes: dict[str, Any]) -> str:
     return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
 
 
-def _fill(table: tomlkit.TOMLDocument | Table, model: BaseModel, omit: Collection[str]) -> Any:
+def _fill(
+    table: tomlkit.TOMLDocument | Table, model: BaseModel, omit: Collection[str], section: str = ""
+) -> Any:
+    """`omit` has names such as "memory", in any section, or "judging.consent", in that one."""
     fields = dict(type(model).model_fields)
     if isinstance(model, EngineSettings):
         fields |= ENGINES[model.name].Settings.model_fields | fields
     for name, field in fields.items():
         value = getattr(model, name)
-        if name in omit:
+        if name in omit or f"{section}.{name}" in omit:
             continue
         if isinstance(value, BaseModel):
-            table.add(name, _fill(tomlkit.table(), value, omit))
+            table.add(name, _fill(tomlkit.table(), value, omit, name))
         elif name == "targets":
             tables = tomlkit.aot()
             tables.extend(_fill(tomlkit.table(), target, omit) for target in value)

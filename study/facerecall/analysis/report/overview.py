@@ -133,7 +133,7 @@ def _facts(record: Record) -> dict[str, Any]:
     scripts = {"protocol script": manifest.protocol, "engine script": manifest.engine}
     return (
         dict(_flat(manifest.setup["settings"], ""))
-        | {"face space": manifest.space_sha256[:12]}
+        | ({"face space": manifest.space_sha256[:12]} if manifest.space_sha256 else {})
         | ({"mugshots": manifest.mugshots_sha256[:12]} if manifest.mugshots_sha256 else {})
         | {name: sha256(each.source.encode())[:12] for name, each in scripts.items() if each}
     )

@@ -7,6 +7,7 @@ from typing import Any
 
 import segno
 
+from facerecall.design.sets import built_cells
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.standardise import Picture
 from facerecall.frontends.web.keys import Keys
@@ -59,6 +60,9 @@ def overview(visitors: Visitors, base: str) -> dict[str, Any]:
     return {
         "title": settings.title,
         "door": keys.door,
+        "has_participants": bool(settings.protocol),
+        "has_judges": settings.has_judges,
+        "has_composites": bool(built_cells(settings)),
         "planned": settings.planned_participants,
         "participants_finished": len(counts.participants),
         "judges_finished": len(counts.judges),

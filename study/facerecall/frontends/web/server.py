@@ -102,10 +102,12 @@ def _announce(
     address = ipaddress.ip_address(host)
     name = socket.getfqdn() if address.is_unspecified else f"[{host}]" if ":" in host else host
     base = public or f"http://{name}:{port}/"
-    write_whole(qr := keys.folder / "judges.png", qr_png(base + shared_path(keys, "judge")))
-    say(f"Judges: {base}{shared_path(keys, 'judge')}")
-    say(f"Its QR code, for a slide: {qr}")
-    say(f"First participant: {base}{personal_path(keys, 'online-001')}")
+    if visitors.settings.has_judges:
+        write_whole(qr := keys.folder / "judges.png", qr_png(base + shared_path(keys, "judge")))
+        say(f"Judges: {base}{shared_path(keys, 'judge')}")
+        say(f"Its QR code, for a slide: {qr}")
+    if visitors.settings.protocol:
+        say(f"First participant: {base}{personal_path(keys, 'online-001')}")
     say(f"Experimenter (keep it secret): {base}{shared_path(keys, 'experimenter')}")
     if address.is_loopback and not public:
         say("Only this computer can reach these. For other devices, add --host 0.0.0.0.")

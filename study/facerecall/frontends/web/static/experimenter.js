@@ -23,9 +23,9 @@ function progress(state) {
   const judges = bar(state.judges_finished, state.judges_finished + state.judges_needed);
   return [
     table(["", "Finished", "Running now"], [
-      ["Participants", bar(state.participants_finished, state.planned), running],
-      ["Judges, for the composites so far", judges, state.judges_running],
-    ]),
+      state.has_participants && ["Participants", bar(state.participants_finished, state.planned), running],
+      state.has_judges && [state.has_composites ? "Judges, for the composites so far" : "Judges", judges, state.judges_running],
+    ].filter(Boolean)),
     state.waiting > 0 && make("p", {}, `${state.waiting} composites cannot be judged until their set is whole.`),
   ];
 }
@@ -79,7 +79,8 @@ function invitations({ personal, panel_link }) {
 
 // A part is redrawn only if it has changed, so that a link can be selected and copied in peace.
 function render(state) {
-  for (const part of [door, progress, judging, composites, dropouts, invitations]) {
+  const parts = [door, progress, state.has_judges && judging, state.has_composites && composites, dropouts, state.has_participants && invitations];
+  for (const part of parts.filter(Boolean)) {
     const fresh = make("section", {}, part(state));
     const old = shown.get(part);
     if (old?.isEqualNode(fresh)) continue;

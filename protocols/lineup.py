@@ -1,0 +1,46 @@
+"""A lineup study: see a face, wait, and then try to pick it out. Nobody builds a composite."""
+
+from facerecall.design.people import Participant
+from facerecall.design.steps import (
+    Context,
+    Procedure,
+    consent,
+    debrief,
+    describe,
+    expose,
+    filler_task,
+    goodbye,
+    instruct,
+    lineup,
+    questionnaire,
+    return_visit,
+)
+
+
+def procedure(study: Context, participant: Participant) -> Procedure:
+    total = len(participant.targets)
+
+    if not (yield from consent(study)):
+        return goodbye(study, "declined")
+    yield from questionnaire(study, study.procedure.questions_before)
+    yield from instruct(study, "lineup_purpose")
+
+    # targets_per_participant says how many each participant has.
+    for number, target in enumerate(participant.targets, start=1):
+        trial = study.during(target)  # the study, in this target's condition
+        timing = trial.timing
+        seconds = target.video.seconds if target.video else timing.exposure_seconds
+        warning = "exposure" if total > 1 else "only_exposure"
+        yield from instruct(trial, warning, number=number, total=total, seconds=seconds)
+        yield from expose(trial, target, seconds=seconds)
+        yield from describe(trial, target, when="after_exposure")
+        if timing.filler_minutes:
+            yield from instruct(trial, "filler_task", minutes=timing.filler_minutes)
+            yield from filler_task(trial, minutes=timing.filler_minutes)
+        yield from return_visit(trial, hours=timing.delay_hours)
+        yield from describe(trial, target, when="after_delay")
+        yield from instruct(trial, "lineup_instructions")
+        yield from lineup(trial, target, label="later")
+
+    yield from questionnaire(study, study.procedure.questions_after)
+    return debrief(study)
