@@ -1,12 +1,16 @@
 """A study with no composite and no face space."""
 
+import json
 import shutil
 
 import pytest
 
+from facerecall.analysis.results import open_results
+from facerecall.design.screens import FACE, Response
 from facerecall.plumbing.errors import UserError
+from facerecall.settings.toml_files import read_toml
 from serving import Server, Visitor
-from support import configure, facerecall, rows, take_part
+from support import configure, events, facerecall, rows, set_in, take_part, usual
 
 
 def test_it_needs_no_training_faces_and_has_no_judges(orl, tmp_path):
@@ -43,3 +47,55 @@ def test_it_runs_in_a_browser(lineup):
 def test_a_step_that_needs_a_face_space_is_refused(lineup, composite):
     shutil.copy(composite / "protocols/composite.py", lineup / "protocols/lineup.py")
     assert 'face_model: it is "none"' in facerecall("check", lineup, code=1)
+
+
+def first_filler(study):
+    """Of the first target, with that target."""
+    target = read_toml(study / "study.toml", 1)["targets"][0]
+    return target["person"], target["fillers"][0]
+
+
+def choosing(study, id, person):
+    """That person wherever they are shown, and otherwise the first face."""
+
+    def answer(view):
+        if view.step != "lineup":
+            return usual(view)
+        shown = [face["person"] for face in json.loads(events(study, id)[-1]["details"])["faces"]]
+        position = shown.index(person) + 1 if person in shown else 1
+        return Response("yes", 3) if view.kind == "pair" else Response(FACE, 3, position)
+
+    return answer
+
+
+def test_a_named_innocent_suspect_takes_the_targets_place_and_only_that(lineup):
+    target, suspect = first_filler(lineup)
+    configure(lineup, innocent_suspect=f'"{suspect}"', filler_minutes=0)
+    for id in (f"p{number}" for number in range(24)):
+        take_part(lineup, id, answer=choosing(lineup, id, suspect))
+    found = open_results(lineup).lineups
+    named = found[found["has_innocent_suspect"] == 1]
+    assert named.index.equals(found[found["picked"] == suspect].index)
+    assert {*zip(named["target"], named["target_present"], named["outcome"], strict=True)} == {
+        (target, 0, "suspect")
+    }
+    assert (len(named), named["position"].nunique() >= 5) == (6, True)
+    assert "suspect" not in {*found.drop(named.index)["outcome"]}
+
+    facerecall("rebuild", lineup, "--recast")
+    assert not any(suspect in t["fillers"] for t in read_toml(lineup / "study.toml", 1)["targets"])
+    set_in(lineup, "memory", target_absent=False)
+    assert "every lineup holds its target" in facerecall("check", lineup, code=1)
+
+
+def test_a_showup_is_one_face_who_is_the_suspect(lineup):
+    configure(lineup, filler_minutes=0, lineup_size=1)
+    for id in ("p1", "p2", "p3", "p4"):
+        views = take_part(lineup, id, answer=choosing(lineup, id, "")).views
+        assert [len(view.pictures) for view in views if view.step == "lineup"] == [1]
+        assert not any("one at a time" in view.text for view in views)
+    found = open_results(lineup).lineups
+    assert sorted(found["outcome"]) == ["suspect", "suspect", "target", "target"]
+    assert not found["sequential"].any()
+    set_in(lineup, "memory", target_absent=False)
+    assert "memory: A showup needs target_absent" in facerecall("check", lineup, code=1)

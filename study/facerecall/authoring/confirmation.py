@@ -61,13 +61,14 @@ def confirm(study: Study) -> list[Lineup]:
 def _not_of_one_sex(study: Study) -> Iterator[Lineup]:
     people = by_person(study.entries)
     shown = max(
-        lineup.fillers_needed
+        lineup.fillers_needed()
         for condition in study.conditions.values()
         for lineup in (condition.settings.judging, condition.settings.memory)
     )
     for target in study.targets:
-        for fillers in target.fillers:
-            members = [target.lineup, *fillers[:shown]]
+        suspects = [*filter(None, [target.suspect])]
+        for listed in target.fillers:
+            members, fillers = [target.lineup, *suspects, *listed[:shown]], [*listed, *suspects]
             sexes = {description(people[person_key(p.person)]).get("sex", "") for p in members}
             if len(sexes) > 1 or "" in sexes:
                 # With any spare, which is on the sheet too.

@@ -164,7 +164,10 @@ def draw_lineups(study: Study) -> None:
         (
             f"Target {target.person}: {name}",
             tiles([target.exposure], ["as studied"])
-            + tiles([target.lineup, *fillers], captions[: len(fillers) + 1]),
+            + tiles(
+                [target.lineup, *fillers, *filter(None, [target.suspect])],
+                captions[: len(fillers) + 1] + ["innocent suspect"] * bool(target.suspect),
+            ),
         )
         for target in study.targets
         for name, fillers in zip(FILLER_LISTS, target.fillers, strict=False)

@@ -39,14 +39,18 @@ def recast(folder: Path, lineups: int | None) -> Study:
         fillers=max(sizes) - 1,
         training=LEAST_TRAINING_PEOPLE if settings.face_model != "none" else 0,
     )
+    suspects = {person_key(target.innocent_suspect) for target in settings.targets}
+    faces = survey_again(folder, _without_roles(read_catalogue(table)))
+    staying = [face for face in faces if person_key(face.entry.person) in suspects]
     casting = cast(
-        survey_again(folder, _without_roles(read_catalogue(table))),
+        [face for face in faces if face not in staying],
         needs,
         [target.person for target in settings.targets],
         share=settings.demonstration,
         seed=None,
         source=str(table),
     )
+    casting.faces.extend(replace(f, entry=replace(f.entry, role="filler")) for f in staying)
     before = {each: each.read_bytes() for each in (path, table)}
     try:
         _write_fillers(path, casting)

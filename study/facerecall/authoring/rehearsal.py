@@ -41,6 +41,14 @@ def rehearse(study: Study) -> tuple[Study, list[str]]:
         if not problems:
             problems += _ignored(study.at(group | within).settings, screens)
     study = replace(study, steps=steps)
+    kinds = [
+        each for c in study.conditions.values() for each in (c.settings.memory, c.settings.judging)
+    ]
+    if any(t.suspect for t in study.targets) and not any(each.target_absent for each in kinds):
+        problems.append(
+            "study.toml: targets: an innocent_suspect is named, but every lineup holds its target. "
+            "Set target_absent = true."
+        )
     if study.mock:
         try:
             judge = assign_baseline(study, "mock_witness", "rehearsal", 0)

@@ -46,8 +46,14 @@ class Lineups:
             self._refuse(f'"{name}" is a target twice. Remove one.')
         uses: Counter[str] = Counter()
         for target in settings.targets:
-            fillers = [person_key(name) for names in target.lineups for name in names]
-            short = too_few_fillers(target.person, len(target.fillers), settings.judging)
+            lists, suspects = _without_suspect(target), [*filter(None, [target.innocent_suspect])]
+            fillers = [person_key(name) for names in (*lists, suspects) for name in names]
+            short = too_few_fillers(
+                target.person,
+                len(lists[0]) if lists else 0,
+                settings.judging,
+                has_suspect=bool(suspects),
+            )
             is_judged = settings.judging.protocol and "lineup" in settings.judging.tasks
             if short and target.fillers and is_judged:
                 self._refuse(short)
@@ -102,9 +108,13 @@ class Lineups:
         name = settings.person
         own = self._photographs(name, "target")
         sets = [
-            [self._photographs(filler, "filler") for filler in names] for names in settings.lineups
+            [self._photographs(filler, "filler") for filler in names]
+            for names in _without_suspect(settings)
         ]
-        fillers = [rows for each in sets for rows in each]
+        suspects = [
+            self._photographs(n, "filler") for n in filter(None, [settings.innocent_suspect])
+        ]
+        fillers = [rows for each in (*sets, suspects) for rows in each]
         if not own or not all(fillers):
             return None
         kinds = set.intersection(*({row.kind for row in rows} for rows in [own, *fillers]))
@@ -131,6 +141,10 @@ class Lineups:
             self.notes.append(
                 f'Target "{name}" has one photograph, so its lineups reuse the exposure photograph.'
             )
+
+        def shown(rows: Sequence[Entry]) -> Photograph:
+            return self._photograph(next(row for row in rows if row.kind == lineup.kind))
+
         return Target(
             person=name,
             description=settings.description,
@@ -142,11 +156,12 @@ class Lineups:
                 self._photograph(row)
                 for row in [row for row in own if row not in (lineup, exposure)] or [exposure]
             ),
-            fillers=tuple(
-                tuple(
-                    self._photograph(next(row for row in rows if row.kind == lineup.kind))
-                    for rows in each
-                )
-                for each in sets
-            ),
+            fillers=tuple(tuple(map(shown, each)) for each in sets),
+            suspect=next(map(shown, suspects), None),
         )
+
+
+def _without_suspect(target: TargetSettings) -> list[list[str]]:
+    """Its lists of fillers. Naming one of them as the innocent suspect takes them off the list."""
+    suspect = person_key(target.innocent_suspect)
+    return [[name for name in names if person_key(name) != suspect] for names in target.lineups]

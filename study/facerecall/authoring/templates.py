@@ -99,6 +99,7 @@ TEMPLATES = {
             *(*_NO_PRACTICE, *_NO_LEARNING, *_NO_CONTROL_GROUP, "memory", "mock_witnesses"),
             *("fillers", "second_fillers", "description", "lineup_size", "sequential"),
             *("target_absent", "confidence", "attention_checks", "least_judging_seconds"),
+            "innocent_suspect",
         ),
         "appearance",
         12,

@@ -11,6 +11,7 @@ LINEUPS = ("lineup", "judgement", "mock_lineup")
 LINEUP_COLUMNS = (
     *("target_position", "position", "picked", "correct", "seconds", "same_photograph"),
     *("lineup_size", "sequential", "target_present", "outcome", "confidence"),
+    "has_innocent_suspect",
 )
 
 
@@ -70,16 +71,22 @@ def decisions(answers: Sequence[Answered]) -> list[Decision]:
 def lineup_row(decision: Decision, target: Target) -> dict[str, Any]:
     right, chosen = decision.target_position, decision.position
     shown = decision.faces[right - 1]["photograph"] if right else None
+    picked = decision.faces[chosen - 1]["person"] if chosen else None
+    # Whoever stands alone in a showup is the suspect, named or not.
+    is_showup = len(decision.faces) == 1
+    suspect = decision.faces[0]["person"] if is_showup else target.suspect and target.suspect.person
+    wrong = "suspect" if picked == suspect else "filler"
     return {
         "target_position": right,
         "position": chosen,
-        "picked": decision.faces[chosen - 1]["person"] if chosen else None,
+        "picked": picked,
         "correct": int(decision.correct),
         "seconds": decision.seconds,
         "same_photograph": int(shown == target.exposure.path and not target.video),
         "lineup_size": len(decision.faces),
-        "sequential": int(decision.is_sequential),
+        "sequential": int(decision.is_sequential and not is_showup),
         "target_present": int(right is not None),
-        "outcome": "nobody" if not chosen else "target" if chosen == right else "filler",
+        "outcome": "nobody" if not chosen else "target" if chosen == right else wrong,
         "confidence": decision.confidence,
+        "has_innocent_suspect": int(right is None and suspect is not None),
     }

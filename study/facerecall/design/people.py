@@ -43,12 +43,14 @@ class Target(Frozen):
     learning: tuple[_Shared, ...]
     fillers: tuple[tuple[_Shared, ...], ...]
     """The judges' fillers, and then any further sets."""
+    suspect: _Shared | None = None
+    """A named innocent suspect, who is in no list of fillers."""
     swap_fillers: bool = False
     """Whether the second set is in the first memory lineup."""
     positions: tuple[int, ...] = ()
     """The target's position in each lineup, from 1. Counterbalancing sets them."""
     absent: bool = False
-    """Whether a filler takes that position instead."""
+    """Whether the innocent suspect, or else a filler, takes that position instead."""
     levels: Levels = Field(default_factory=dict)
     video: Video | None = None
     description: str = ""
@@ -60,7 +62,7 @@ class Target(Frozen):
     @property
     def photographs(self) -> list[Photograph]:
         fillers = [filler for lineup in self.fillers for filler in lineup]
-        return [self.exposure, self.lineup, *self.learning, *fillers]
+        return [self.exposure, self.lineup, *self.learning, *fillers, *filter(None, [self.suspect])]
 
 
 class Participant(Frozen):
@@ -125,16 +127,17 @@ def target_photographs(person: Participant | Judge) -> list[Photograph]:
     return [*{target.person: target.lineup for target in person.targets}.values(), *person.others]
 
 
-def too_few_fillers(person: str, count: int, lineup: LineupSettings) -> str:
-    if count >= lineup.fillers_needed:
+def too_few_fillers(person: str, count: int, lineup: LineupSettings, *, has_suspect: bool) -> str:
+    if count >= (needed := lineup.fillers_needed(has_suspect=has_suspect)):
         return ""
     if not count:
         return (
             f'"{person}" has no fillers, which a lineup needs. Run facerecall rebuild --recast '
             "--lineups 1 on the study's folder."
         )
-    absent = " that may lack its target" * lineup.target_absent
+    absent = " that may lack its target" * (needed == lineup.lineup_size)
+    besides = " besides the innocent suspect" * has_suspect
     return (
-        f'"{person}" has a list of {count} fillers, and a lineup of {lineup.lineup_size}{absent} '
-        f"needs {lineup.fillers_needed}. Add to the list, or lower lineup_size."
+        f'"{person}" has a list of {count} fillers{besides}, and a lineup of '
+        f"{lineup.lineup_size}{absent} needs {needed}. Add to the list, or lower lineup_size."
     )

@@ -36,6 +36,8 @@ class Trial(NamedTuple):
 class _Lineup(NamedTuple):
     size: int
     may_lack_target: bool
+    has_suspects: bool = False
+    """Whether someone has the target's position even where the target is absent."""
 
 
 _NO_LINEUP = _Lineup(1, False)
@@ -83,7 +85,7 @@ def participant_trials(
     `famous` is the index of a target who is the familiar one wherever they appear.
     """
     levels = [group | within for within in cells(settings.within)]
-    lineups = tuple(_lineup(in_condition(settings, each).memory) for each in levels)
+    lineups = tuple(_lineup(settings, in_condition(settings, each).memory) for each in levels)
     shape = _Group(settings.seed, len(settings.targets), settings.targets_each, famous, lineups)
     return [
         [
@@ -91,7 +93,7 @@ def participant_trials(
                 own["target"],
                 levels[own["level"]],
                 own["absent"] == 1,
-                _positions(own["position"], lineups[own["level"]].size),
+                _positions(own, lineups[own["level"]].size),
                 bool(own["swap"]),
                 bool(own["familiar"]),
             )
@@ -118,14 +120,16 @@ def judge_trials(
     """For those turns at the set with that number, whose composites have `levels`."""
     judging = {cell: in_condition(settings, dict(cell)).judging for cell in {*map(key, levels)}}
     has_lineups = settings.judging.sees != "all" and any(t.fillers for t in settings.targets)
-    lineups = tuple(_lineup(judging[key(each)]) if has_lineups else _NO_LINEUP for each in levels)
+    lineups = tuple(
+        _lineup(settings, judging[key(each)]) if has_lineups else _NO_LINEUP for each in levels
+    )
     return [
         [
             Trial(
                 own["item"],
                 levels[own["item"]],
                 own["absent"] == 1,
-                _positions(own["position"], lineups[own["item"]].size),
+                _positions(own, lineups[own["item"]].size),
             )
             for own in person
         ]
@@ -147,9 +151,8 @@ def _participants(group: _Group, people: int) -> Columns:
     else:
         block.deal("level", levels)
         block.deal("target", [1 / group.targets] * group.targets, all=4 * _FIRST, level=_FIRST)
-    sizes, may_lack = np.array(group.lineups)[block.columns["level"]].transpose(2, 0, 1)
     block.cross("target", "level")
-    block.deal_lineups(sizes, may_lack == 1, "target", block.columns["level"])
+    block.deal_lineups(group.lineups, block.columns["level"], "target", block.columns["level"])
     if "familiar" not in block.columns:
         block.deal("familiar", [1 - 1 / group.each, 1 / group.each], target=_SECOND)
         block.deal("swap", [0.5, 0.5], target=_SECOND)
@@ -165,8 +168,7 @@ def _judges(judged: _Set, people: int) -> Columns:
     items = np.array([rows[(turn + judged.number) % len(rows)] for turn in range(people)])
     block.columns["item"] = items
     block.cross("item", "place")
-    sizes, may_lack = np.array(judged.lineups)[items].transpose(2, 0, 1)
-    block.deal_lineups(sizes, may_lack == 1, "item", np.zeros_like(items))
+    block.deal_lineups(judged.lineups, items, "item", np.zeros_like(items))
     return block.columns
 
 
@@ -210,20 +212,24 @@ class _Block:
         self.columns[name] = self._dealt(name, shares, same == 0, same, weights)
 
     def deal_lineups(
-        self, sizes: IntArray, may_lack: BoolArray, item: str, hands: IntArray
+        self, kinds: Sequence[_Lineup], which: IntArray, item: str, hands: IntArray
     ) -> None:
         """Each person has the target absent as often as present, in each of the `hands` too."""
+        sizes, may_lack, has_suspects = np.array(kinds)[which].transpose(2, 0, 1)
         weights = {item: _FIRST, "person": 4 * _FIRST, "place": 2.0, "level": _SECOND}
         absent = self.columns["absent"] = self._dealt(
-            "absent", [0.5, 0.5], may_lack, hands, weights
+            "absent", [0.5, 0.5], may_lack == 1, hands, weights
         )
-        positions, weights = np.full(sizes.shape, NONE), {item: _FIRST, "person": 0.5, "all": 2.0}
-        for size in np.unique(sizes).tolist():
-            # Only a target that is there has a position. Otherwise the fillers are just shuffled.
-            where = (sizes == size) & (absent != 1)
-            own = self._dealt("position", [1 / size] * size, where, self.columns["place"], weights)
-            positions = np.where(where, own, positions)
-        self.columns["position"] = positions
+        # With neither a target nor a suspect to place, the fillers are just shuffled.
+        placed = {"position": absent != 1, "suspect": (absent == 1) & (has_suspects == 1)}
+        weights = {item: _FIRST, "person": 0.5, "all": 2.0}
+        for name, is_placed in placed.items():
+            positions = np.full(sizes.shape, NONE)
+            for size in np.unique(sizes).tolist():
+                where = (sizes == size) & is_placed
+                own = self._dealt(name, [1 / size] * size, where, self.columns["place"], weights)
+                positions = np.where(where, own, positions)
+            self.columns[name] = positions
 
     def _dealt(
         self,
@@ -252,12 +258,13 @@ def _people(
     return [[dict(zip(columns, trial, strict=True)) for trial in person] for person in values]
 
 
-def _positions(dealt: int, size: int) -> tuple[int, int, int]:
+def _positions(dealt: dict[str, int], size: int) -> tuple[int, int, int]:
     """The later ones are the first, moved round. So they are spread just as evenly."""
-    first = max(dealt, 0)
+    first = max(dealt["position"], dealt["suspect"], 0)
     third = first + (1 if size > 3 else 2)
     return first + 1, (first + size // 2) % size + 1, third % size + 1
 
 
-def _lineup(settings: LineupSettings) -> _Lineup:
-    return _Lineup(settings.lineup_size, settings.target_absent)
+def _lineup(settings: Settings, lineup: LineupSettings) -> _Lineup:
+    has_suspects = any(target.innocent_suspect for target in settings.targets)
+    return _Lineup(lineup.lineup_size, lineup.target_absent, has_suspects)

@@ -206,16 +206,17 @@ class Enrolment:
             in_condition(self.study.settings, target.levels).judging,
             len(target.judges_fillers),
         )
-        if "lineup" in lineup.tasks and count < lineup.fillers_needed:
+        needed = lineup.fillers_needed(has_suspect=bool(target.suspect))
+        if "lineup" in lineup.tasks and count < needed:
             remedy = (
-                f"Lower lineup_size to {count + 1 - lineup.target_absent}"
+                f"Lower lineup_size to {lineup.lineup_size + count - needed}"
                 if count > 1
                 else 'Remove "lineup" from tasks'
             )
             raise NoPlaceError(
                 "not_ready",
                 f'study.toml: judging: when {maker.id} took part, "{target.person}" had {count} '
-                f"fillers, and these lineups need {lineup.fillers_needed}. Fillers that are added "
+                f"fillers, and these lineups need {needed}. Fillers that are added "
                 f"later serve only later composites. {remedy}.",
             )
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -248,9 +248,9 @@ class Controls(Section):
 class LineupSettings(Section):
     lineup_size: int = Field(
         default=FILLERS + 1,
-        ge=2,
+        ge=1,
         le=MOST_FILLERS + 1,
-        description="Faces in a lineup. The fillers are taken from the start of their list.",
+        description="Faces in a lineup, with fillers from the start of their list. 1 is a showup.",
     )
     sequential: bool = Field(default=False, description="One face at a time, until the first yes.")
     target_absent: bool = Field(
@@ -258,9 +258,19 @@ class LineupSettings(Section):
     )
     confidence: bool = Field(default=False, description="Ask how sure they are, from 0 to 100.")
 
+    @model_validator(mode="after")
+    def _can_be_wrong(self) -> Self:
+        if self.lineup_size == 1 and not self.target_absent:
+            raise ValueError("A showup needs target_absent = true, or yes would always be right")
+        return self
+
     @property
-    def fillers_needed(self) -> int:
-        return self.lineup_size - 1 + self.target_absent
+    def is_one_at_a_time(self) -> bool:
+        return self.sequential or self.lineup_size == 1
+
+    def fillers_needed(self, *, has_suspect: bool = False) -> int:
+        """A named innocent suspect takes the place that the spare filler would."""
+        return self.lineup_size - 1 + (self.target_absent and not has_suspect)
 
 
 Sees = Literal["participant", "condition", "mixed", "all"]
@@ -360,6 +370,10 @@ class TargetSettings(Section):
     )
     third_fillers: tuple[str, ...] = Field(
         default=(), max_length=MOST_FILLERS + 1, description="Others again, for a third."
+    )
+    innocent_suspect: str = Field(
+        default="",
+        description="A filler who replaces the target, and alone counts as a false pick.",
     )
     names: tuple[Annotated[str, Field(min_length=1, max_length=200)], ...] = Field(
         default=(), description="Answers that count as naming this person."

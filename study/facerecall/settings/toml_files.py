@@ -52,7 +52,7 @@ def _explain(error: ErrorDetails, model: Any) -> str:
         return f"{where}: a factor needs two levels or more. Add one."
     rule = error["msg"].replace("Input should", "It must").replace("valid tuple", "list in [ ]")
     rule = rule.removeprefix("Value error, ")
-    if where == "text" and error["type"] == "value_error":
+    if isinstance(error["input"], dict) and error["type"] == "value_error":
         return f"{where}: {rule}."
     return f"{where}: {str(error['input'])[:60]!r} is not allowed. {rule}" + "." * (
         rule[-1] not in ".?"

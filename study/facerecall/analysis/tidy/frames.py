@@ -32,7 +32,7 @@ from facerecall.sessions.counts import Counts
 _WHOLE_NUMBERS = (
     *("position", "target_position", "rank", "rating", "confidence", "correct", "lineup_size"),
     *("sequential", "target_present", "same_photograph", "window_width", "window_height"),
-    "knew_target",
+    *("knew_target", "has_innocent_suspect"),
 )
 
 

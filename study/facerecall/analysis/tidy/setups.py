@@ -40,6 +40,8 @@ def stimuli(record: Record) -> dict[str, str]:
         found[f"{name}'s photographs to learn"] = " ".join(p.sha256[:8] for p in target.learning)
         for filler in (filler for lineup in target.fillers for filler in lineup):
             found[f"{name}'s filler {person_key(filler.person)}"] = filler.sha256[:8]
+        if target.suspect:
+            found[f"{name}'s innocent suspect"] = target.suspect.sha256[:8]
         if target.video:
             found[f"{name}'s video {target.video.path}"] = target.video.sha256[:8]
     if isinstance(person, Participant) and person.practice:

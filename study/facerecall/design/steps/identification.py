@@ -21,7 +21,7 @@ def judge_composite(study: Context, composite: Composite) -> Step[None]:
     settings, target = study.settings.judging, composite.target
     screen = screen_about(study, composite, "judgement")
     screen = replace(
-        screen, text=study.text("judgement_one" if settings.sequential else "judgement")
+        screen, text=study.text("judgement_one" if settings.is_one_at_a_time else "judgement")
     )
     yield from decide(study, screen, settings, target, target.judges_fillers, target.positions[0])
     if (number := study.count("attention_check")) <= settings.attention_checks:

@@ -22,20 +22,22 @@ def decide(
     fillers: tuple[Photograph, ...],
     position: int,
 ) -> Step[None]:
-    if short := too_few_fillers(target.person, len(fillers), settings):
+    has_suspect = target.suspect is not None
+    if short := too_few_fillers(target.person, len(fillers), settings, has_suspect=has_suspect):
         raise UserError(f"study.toml: targets: {short}")
     size = settings.lineup_size
     random = np.random.default_rng(study.seed(screen.step, study.count(screen.step)))
-    faces: list[Face] = [fillers[index] for index in random.permutation(size - 1 + target.absent)]
-    if not target.absent:
-        faces.insert(position - 1, target.lineup)
+    suspect = target.suspect if target.absent else target.lineup
+    faces: list[Face] = [fillers[index] for index in random.permutation(size - bool(suspect))]
+    if suspect:
+        faces.insert(position - 1, suspect)
     screen = replace(screen, faces=tuple(faces))
-    if settings.sequential:
+    if settings.is_one_at_a_time:
         notes = {"target_position": None if target.absent else position}
         single = replace(
             screen, kind="pair", widgets=Widgets(study.buttons("yes", "no")), notes=notes
         )
-        if study.count("sequential") == 1:
+        if size > 1 and study.count("sequential") == 1:
             yield from instruct(study, "sequential")
         for number in range(1, size + 1):
             answer = "yes" if number == notes["target_position"] else "no"

@@ -38,6 +38,6 @@ def lineup(
     fillers = target.fillers[
         (which ^ target.swap_fillers if which < 2 else which) % len(target.fillers)
     ]
-    text = study.text("lineup_one" if settings.sequential else f"lineup_{label}")
+    text = study.text("lineup_one" if settings.is_one_at_a_time else f"lineup_{label}")
     screen = Screen("lineup", "lineup", label, text, target=target.person)
     yield from decide(study, screen, settings, target, fillers, target.positions[which])
