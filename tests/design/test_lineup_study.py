@@ -99,3 +99,9 @@ def test_a_showup_is_one_face_who_is_the_suspect(lineup):
     assert not found["sequential"].any()
     set_in(lineup, "memory", target_absent=False)
     assert "memory: A showup needs target_absent" in facerecall("check", lineup, code=1)
+
+
+def test_a_lineup_that_comes_long_after_its_time_is_left_out(lineup):
+    take_part(lineup, "p1", until=lambda view: "asked to identify" in view.text)
+    take_part(lineup, "p1", away=3600)
+    assert "the lineup began 65." in open_results(lineup).left_out["reason"].iloc[-1]

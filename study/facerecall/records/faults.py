@@ -51,7 +51,7 @@ def exclusion(answers: Sequence[Answered], judged: Sequence[Decision], rules: Ex
 def timing_faults(
     events: Sequence[Event], trial: Sequence[Answered], start: Answered | None, timing: Timing
 ) -> Iterator[Fault]:
-    """`trial` runs from an exposure to its target's last screen. Any construction has `start`."""
+    """`trial` runs from an exposure to its target's last screen. The delay ends with `start`."""
     exposure = trial[0]
     if exposure.response.response == INTERRUPTED:
         yield Fault("exposure interrupted", "its exposure was interrupted")
@@ -85,9 +85,8 @@ def timing_faults(
         planned = sum(_planned_seconds(a) for a in trial if a.number < start.number) / 60
         delay = (start.shown.elapsed - exposure.response.elapsed) / 60
         if delay > (most := planned + tolerance):
-            words = (
-                f"construction began {delay:.1f} minutes after the exposure, not within {most:g}"
-            )
+            what = "the lineup" if start.shown.step == "lineup" else "construction"
+            words = f"{what} began {delay:.1f} minutes after the exposure, not within {most:g}"
             yield Fault("delay out of tolerance", words)
     ends = [*(visit.response for visit in visits), *([start.shown] if start else [])]
     last = max((events.index(event) for event in ends), default=0)

@@ -170,7 +170,7 @@ class _Around:
                 waiting = [*takewhile(lambda answer: answer.shown.step != "exposure", waiting)]
             sums = [answer for answer in waiting if answer.shown.step == "filler_task"]
             whole = self.answers[exposure.number - 1 : own[-1].number]
-            start = built[0] if built else None
+            start = built[0] if built else _lineup_straight_after(whole)
             faults += timing_faults(self.events, whole, start, self.settings.timing)
         faults += effort_faults(picks, sums, self.settings.exclusions)
         return Trial(
@@ -192,6 +192,17 @@ class _Around:
             sums=[answer for answer in sums if answer.response.correct is not None],
             faults=faults,
         )
+
+
+def _lineup_straight_after(trial: Sequence[Answered]) -> Answered | None:
+    """Its first lineup, unless a return visit or work on another target came before it."""
+    for answer in trial:
+        shown = answer.shown
+        if shown.target not in ("", trial[0].shown.target) or shown.step == "return_visit":
+            break
+        if shown.step == "lineup":
+            return answer
+    return None
 
 
 def _construction(around: _Around, screens: list[Answered]) -> Construction:

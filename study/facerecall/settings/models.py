@@ -205,7 +205,7 @@ class Timing(Section):
     delay_tolerance_minutes: float = Field(
         default=5,
         gt=0,
-        description="Likewise if the delay before construction exceeds the filler task by more.",
+        description="Likewise if the delay after it exceeds the filler task by more.",
     )
 
 
