@@ -52,7 +52,7 @@ class SimulatedJudge(Protocol):
         """Of the composite to that photograph, as a correlation with noise on it."""
 
     def planted_choice(self) -> Response | None:
-        """The right face, at the planted rate. None if there is no rate, or no right face."""
+        """The right face, at the planted rate. None if there is no rate."""
 
 
 @dataclass(frozen=True)

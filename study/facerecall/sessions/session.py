@@ -71,7 +71,7 @@ class Session:
         self.is_shown = False
         """Whether the log has the current screen, from this sitting or an earlier one."""
         self._exposures: dict[str, Screen] = {}
-        self._previous = self._run.screen
+        self.previous_screen = self._run.screen
         self._first_shown = 0.0
         """When the current screen was, in seconds since the session began."""
         self._replay(record.events)
@@ -111,7 +111,7 @@ class Session:
 
     def previous_view(self) -> View:
         """It stands in for a simulated person's memory, as `last_exposure` does."""
-        return view_of(self._previous, self.token - 1, self.manifest, self._materials, False)
+        return view_of(self.previous_screen, self.token - 1, self.manifest, self._materials, False)
 
     def picture(self, photograph: Photograph) -> Picture:
         """It stands in for a face that a simulated judge knows."""
@@ -260,7 +260,7 @@ class Session:
                 self._advance(_as_logged(event))
 
     def _advance(self, response: Response) -> None:
-        self._previous = screen = self._run.screen
+        self.previous_screen = screen = self._run.screen
         if screen.step == "exposure":
             self._exposures[screen.target] = screen
         self._run.advance(response)

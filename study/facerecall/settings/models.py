@@ -356,6 +356,15 @@ class Simulation(Section):
         lt=100,
         description="Plant an effect: judges find the target this often. At 0 they go by pixels.",
     )
+    remembered_percent: float = Field(
+        default=0, ge=0, lt=100, description="Likewise for participants in their own lineups."
+    )
+    mistaken_percent: float = Field(
+        default=50,
+        ge=0,
+        le=100,
+        description="With a planted effect: how often someone who could say nobody picks wrongly.",
+    )
 
 
 class TargetSettings(Section):

@@ -7,9 +7,19 @@ import numpy as np
 
 from facerecall.design.counterbalance import derive_seed
 from facerecall.design.people import Judge, Photograph
-from facerecall.design.screens import FACE, NOT_THERE, RATED, RETURNED, TIMEOUT, TYPED, Response
+from facerecall.design.screens import (
+    FACE,
+    NOT_THERE,
+    RATED,
+    RETURNED,
+    TIMEOUT,
+    TYPED,
+    Response,
+    Screen,
+)
 from facerecall.design.tasks import tasks
 from facerecall.faces.standardise import Picture
+from facerecall.frontends.simulated.planted import Planted, planted
 from facerecall.plumbing.arrays import FloatArray
 from facerecall.sessions.session import Session
 from facerecall.sessions.views import View
@@ -38,7 +48,8 @@ MODEL = (
     f"a further pick on a screen to take {_FURTHER_SECONDS:g} s. Where it may "
     f"reject a face, it does so if their pixels correlate below {_CRITERION:g}, after noise. "
     "Confidence and likeness follow that correlation, and other answers are random. Where "
-    "identified_percent is set, judges ignore the pixels and are right that often. A judge knows "
+    "identified_percent or remembered_percent is set, people ignore the pixels and find the target "
+    "that often. A judge knows "
     "most targets' photographs, and sometimes gives another target's name."
 )
 
@@ -65,9 +76,12 @@ class SimulatedPerson:
             return own
         if view.widgets.entry:
             return _typed(view, seconds, random)
+        if view.step == "lineup" and (choice := self.planted(session, screen)):
+            return choice.response(screen, seconds)
         if view.step == "confidence":
             strength = self.strengths(session.previous_view(), remembered, settings).max()
-            share = 0.4 + 3 * abs(strength - _CRITERION)
+            choice = self.planted(session, session.previous_screen)
+            share = choice.sureness if choice else 0.4 + 3 * abs(strength - _CRITERION)
             return Response(buttons[round(np.clip(share, 0, 1) * (len(buttons) - 1))], seconds)
         if not view.pictures:
             plain = [name for name in ("agree", "no", "skip", "finish") if name in buttons]
@@ -84,6 +98,15 @@ class SimulatedPerson:
                 else Response(FACE, seconds, int(strengths.argmax()) + 1)
             )
         return self._choose(view, view.reference or remembered, settings, seconds, random)
+
+    def planted(self, session: Session, screen: Screen) -> Planted | None:
+        """The choice from that lineup, if the settings plant a rate for it."""
+        own = session.manifest.during(screen.target, screen.trial).settings.simulation
+        percent = own.remembered_percent if screen.step == "lineup" else own.identified_percent
+        random = self.random("planted", screen.trial or f"{screen.target} {screen.label}")
+        return (
+            planted(screen, percent / 100, own.mistaken_percent / 100, random) if percent else None
+        )
 
     def _by_its_task(self, session: Session, view: View, seconds: float) -> Response | None:
         judge, screen = session.manifest.person, session.screen
@@ -172,16 +195,8 @@ class _Judging:
         return float(self._person.strengths(view, None, self.settings.simulation)[0])
 
     def planted_choice(self) -> Response | None:
-        screen = self.screen
-        right = screen.notes.get("target_position", screen.answer)
-        if not (self.planted_rate and isinstance(right, int)):
-            return None
-        random = self.random("planted", screen.trial or 0)
-        others = [n for n in range(1, len(screen.faces) + 1) if n != right] or [right]
-        position = right if random.random() < self.planted_rate else int(random.choice(others))
-        if screen.only:
-            return Response("yes" if screen.only == position else "no", self.seconds)
-        return Response(FACE, self.seconds, position)
+        choice = self._person.planted(self._session, self.screen)
+        return choice.response(self.screen, self.seconds) if choice else None
 
 
 def _typed(view: View, seconds: float, random: np.random.Generator) -> Response:
