@@ -1,4 +1,4 @@
-"""Does building a composite harm later identification? A control group builds none."""
+"""Does building a composite harm later identification? Three other groups build none."""
 
 from facerecall.design.people import Participant
 from facerecall.design.steps import (
@@ -15,6 +15,7 @@ from facerecall.design.steps import (
     lineup,
     questionnaire,
     return_visit,
+    view_composite,
 )
 
 
@@ -36,6 +37,7 @@ def procedure(study: Context, participant: Participant) -> Procedure:
             yield from instruct(trial, "filler_task", minutes=timing.filler_minutes)
             yield from filler_task(trial, minutes=timing.filler_minutes)
         yield from describe(trial, target, when="after_delay")
+        yield from view_composite(trial, participant, target)  # in the yoked group
         if trial.procedure.builds:
             yield from instruct(trial, "composite_instructions")
             yield from construct(trial, target, in_view=False)

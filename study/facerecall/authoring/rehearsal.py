@@ -13,6 +13,7 @@ from facerecall.design.plan import participant_trials
 from facerecall.design.protocol import Run
 from facerecall.design.screens import Screen
 from facerecall.design.steps.talking import FEATURE
+from facerecall.design.steps.yoked import VIEWING
 from facerecall.design.study import Study
 from facerecall.design.tasks import tasks
 from facerecall.plumbing.errors import UserError, suggest
@@ -21,7 +22,6 @@ from facerecall.settings.models import Judging, Settings
 from facerecall.settings.study_toml import bundled_text
 
 _TURNS = 4
-_DELAYS = {"filler_task", "return_visit"}
 _ON_SCREEN = ("timing.", "procedure.", "memory.", "judging.")
 # A rehearsal is too hasty to meet every control's wording, but it meets all of these.
 _ALWAYS_MET = ("experiment1", "experiment2", "composite", "delayed", "lineup", "memory")
@@ -78,6 +78,7 @@ def _screens(
         )
     ]
     judge = assign_judge(study, "rehearsal", turn, 0, made)
+    maker = maker.model_copy(update={"composites": tuple(made)})
     for script, person in ((study.at(group).protocol, maker), (study.at(group).judging, judge)):
         if not script:
             continue
@@ -105,14 +106,7 @@ def _ignored(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
         yield _unheeded("procedure.builds")
     yield from _unfit_tasks(judging)
     named = [tasks()[name] for name in judging.tasks if name in tasks()]
-    order = [
-        each.step for each in screens if each.step in _DELAYS or each.label == "free_description"
-    ]
-    if (
-        procedure.describe_when == "after_delay"
-        and order[:1] == ["questionnaire"]
-        and {*order} & _DELAYS
-    ):
+    if procedure.describe_when == "after_delay" and _is_described_early(settings, screens):
         yield _unheeded("procedure.describe_when")
     for_lineups = (
         judging.sequential,
@@ -122,6 +116,7 @@ def _ignored(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
     )
     wanted = {
         "procedure.debrief": ["end debrief"] * procedure.debrief,
+        "procedure.sees_composite": [VIEWING] * procedure.sees_composite,
         "procedure.free_description": ["questionnaire free_description"]
         * procedure.free_description,
         "procedure.feature_description": [FEATURE] * procedure.feature_description,
@@ -139,6 +134,16 @@ def _ignored(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
         "judging.questions": _asking(judging.questions),
     }
     yield from (_unheeded(name) for name, steps in wanted.items() if not shown.issuperset(steps))
+
+
+def _is_described_early(settings: Settings, screens: Sequence[Screen]) -> bool:
+    """Before the filler task, or before a return visit that leads to a construction."""
+    order = ["described" if each.label == "free_description" else each.step for each in screens]
+    unbuilt = order[: order.index("construction")] if "construction" in order else []
+    delays = {"filler_task"} if settings.timing.filler_minutes else set()
+    delays |= {"return_visit"}.intersection(unbuilt)
+    first = next((step for step in order if step == "described" or step in delays), "")
+    return first == "described" and bool(delays.intersection(order))
 
 
 def _unfit_tasks(judging: Judging) -> Iterator[str]:

@@ -32,10 +32,11 @@ _NO_PRACTICE, _NO_LEARNING = (
     ("practice_minutes", "practice_person"),
     ("learning_seconds", "learning_showings"),
 )
-_NO_CONTROL_GROUP = ("builds", "control_minutes")
+_NO_OTHER_GROUPS = ("control_minutes", "sees_composite", "viewing_seconds")
+_NO_CONTROL_GROUP = ("builds", *_NO_OTHER_GROUPS)
 _NO_RETURN = ("delay_hours", "return_window_hours")
 _NO_BUILDING = (
-    *(*_NO_PRACTICE, *_NO_LEARNING, "engine", "controls", "control_minutes", "second_fillers"),
+    *(*_NO_PRACTICE, *_NO_LEARNING, *_NO_OTHER_GROUPS, "engine", "controls", "second_fillers"),
     *("questions_each", "least_picks", "least_known_percent", "witness_noise"),
 )
 _WORDING = ("engines", "common", "procedure", "judging", "online")
@@ -88,12 +89,22 @@ TEMPLATES = {
         12,
         "adaptive",
         {
-            "participants": 80,
-            "procedure": {"consent": True, "questions_before": ["age", "gender"], "debrief": True},
+            "participants": 160,
+            "procedure": {
+                "consent": True,
+                "questions_before": ["age", "gender"],
+                "describe_when": "after_delay",
+                "debrief": True,
+            },
             "timing": {"delay_hours": 24},
             "memory": {"target_absent": True, "confidence": True},
             "between": {
-                "group": {"control": {"procedure": {"builds": False}}, "composite": {}},
+                "group": {
+                    "control": {"procedure": {"builds": False}},
+                    "composite": {},
+                    "description": {"procedure": {"builds": False, "free_description": True}},
+                    "yoked": {"procedure": {"builds": False, "sees_composite": True}},
+                },
             },
         },
         "1_memory.ipynb",

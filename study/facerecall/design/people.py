@@ -65,6 +65,17 @@ class Target(Frozen):
         return [self.exposure, self.lineup, *self.learning, *fillers, *filter(None, [self.suspect])]
 
 
+class Composite(Frozen):
+    id: str
+    """It names nobody. Those who see it have this in their records, and not its maker or face."""
+    trial: int
+    """Its number among one person's composites."""
+    target: Target
+    space_sha256: str
+    face: Recipe = Field(default=Recipe(weights=()), exclude=True)
+    """A session gets it from the study's materials, where a withdrawal can remove it."""
+
+
 class Participant(Frozen):
     role: Literal["participant"] = "participant"
     id: str
@@ -77,6 +88,8 @@ class Participant(Frozen):
     """Of the factors between participants."""
     others: tuple[_Shared, ...] = ()
     """The lineup photographs of the study's other targets."""
+    composites: tuple[Composite, ...] = ()
+    """In a yoked group, another participant's composite of each target."""
 
     @property
     def familiar(self) -> Target:
@@ -87,17 +100,6 @@ class Participant(Frozen):
     def photographs(self) -> list[Photograph]:
         shown = [photograph for target in self.targets for photograph in target.photographs]
         return [*shown, *filter(None, [self.practice]), *self.others]
-
-
-class Composite(Frozen):
-    id: str
-    """It names nobody. A judge's records hold this, and neither the maker nor the face."""
-    trial: int
-    """Its number among one judge's composites."""
-    target: Target
-    space_sha256: str
-    face: Recipe = Field(default=Recipe(weights=()), exclude=True)
-    """A session gets it from the study's materials, where a withdrawal can remove it."""
 
 
 class Judge(Frozen):
@@ -120,6 +122,12 @@ class Judge(Frozen):
     @property
     def photographs(self) -> list[Photograph]:
         return [*(each for target in self.targets for each in target.photographs), *self.others]
+
+
+def given_to(person: Participant | Judge) -> tuple[Composite, ...]:
+    """The composites that they are shown. The mean face, and a mock witness's lineup, are none."""
+    is_baseline = isinstance(person, Judge) and person.kind != "composites"
+    return () if is_baseline else person.composites
 
 
 def target_photographs(person: Participant | Judge) -> list[Photograph]:

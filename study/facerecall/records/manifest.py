@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from facerecall.design.context import SESSION_FORMAT
-from facerecall.design.people import Composite, Judge, Participant
+from facerecall.design.people import Composite, Judge, Participant, given_to
 from facerecall.design.scripts import Script
 from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.frozen import Frozen
@@ -73,21 +73,20 @@ class Manifest(Frozen):
 
     def during(self, target: str, trial: int | None = None) -> StoredCondition:
         """For a screen about that person, or about nobody. A judge may meet a target twice."""
-        own = [each.target for each in self._composites if each.trial == trial]
+        judged = self.person.composites if isinstance(self.person, Judge) else ()
+        own = [each.target for each in judged if each.trial == trial]
         own += [each for each in self.person.targets if each.person == target]
         return self.at((own[0] if own else self.person).levels)
 
     def composite_with(self, face: Recipe, trial: int | None) -> Composite | None:
-        """The participant's composite that this face is, or is a restyling of."""
-        is_built = isinstance(self.person, Judge) and self.person.kind == "composites"
-        alike = [
-            each for each in self._composites if is_built and each.face.weights == face.weights
-        ]
+        """The composite that this face is, or is a restyling of."""
+        alike = [each for each in self.given if each.face.weights == face.weights]
         return max(alike, key=lambda each: each.trial == trial, default=None)
 
     @property
-    def _composites(self) -> tuple[Composite, ...]:
-        return self.person.composites if isinstance(self.person, Judge) else ()
+    def given(self) -> tuple[Composite, ...]:
+        """Other people's composites, which this session holds by their IDs alone."""
+        return given_to(self.person)
 
     @property
     def setup(self) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 
 from facerecall.design.context import Condition
-from facerecall.design.people import Composite, Judge, Photograph
+from facerecall.design.people import Composite, Judge, Participant, Photograph, given_to
 from facerecall.design.screens import Face, Screen
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.recipe import Recipe
@@ -54,9 +54,9 @@ class Materials:
             self._galleries[digest] = Gallery.load(self.intact(digest, MUGSHOTS))
         return self._galleries[digest]
 
-    def keep_composites(self, judge: Judge) -> None:
-        """Those whose faces the judge has, since a judge's own records hold only their IDs."""
-        for each in judge.composites if judge.kind == "composites" else ():
+    def keep_composites(self, person: Participant | Judge) -> None:
+        """Those whose faces this person has, since their own records hold only the IDs."""
+        for each in given_to(person):
             if each.face.weights and not (path := self._composite_path(each.id)).is_file():
                 write_whole(path, each.face.model_dump_json().encode())
 
@@ -73,20 +73,17 @@ class Materials:
 
     def with_faces(self, manifest: Manifest) -> Manifest:
         """For running a session. A withdrawn composite gets a stand-in that cannot be drawn."""
-        if not isinstance(judge := manifest.person, Judge):
-            return manifest
+        person = manifest.person
 
         def face(each: Composite) -> Recipe:
-            if judge.kind != "composites":
+            if not manifest.given:
                 return Recipe(weights=(0.0,) * self.space(each.space_sha256).dimensions)
             stand_in = Recipe(weights=(each.trial,))
             return each.face if each.face.weights else self.composite(each.id) or stand_in
 
-        composites = tuple(
-            each.model_copy(update={"face": face(each)}) for each in judge.composites
-        )
+        composites = tuple(c.model_copy(update={"face": face(c)}) for c in person.composites)
         return manifest.model_copy(
-            update={"person": judge.model_copy(update={"composites": composites})}
+            update={"person": person.model_copy(update={"composites": composites})}
         )
 
     def condition(self, condition: StoredCondition) -> Condition:

@@ -131,16 +131,16 @@ class Record:
         """The last valid composite of each target, in one order of targets for everyone."""
         valid = {person_key(c.target.person): c for c in self.constructions if not c.faults}
         chosen = map(valid.__getitem__, sorted(valid) if self.counts else [])
-        return [
-            Composite(
-                id=composite_id(self.id, each.trial, each.face),
-                trial=each.trial,
-                target=each.target,
-                space_sha256=self.manifest.at(each.target.levels).space_sha256,
-                face=each.face,
-            )
-            for each in chosen
-        ]
+        return [*map(self.composite_of, chosen)]
+
+    def composite_of(self, made: Construction) -> Composite:
+        return Composite(
+            id=composite_id(self.id, made.trial, made.face),
+            trial=made.trial,
+            target=made.target,
+            space_sha256=self.manifest.at(made.target.levels).space_sha256,
+            face=made.face,
+        )
 
     @cached_property
     def made(self) -> dict[str, int]:

@@ -3,8 +3,7 @@
 import re
 import threading
 import time
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import count
@@ -15,14 +14,13 @@ from facerecall.authoring.loading import load_study
 from facerecall.design.assignment import (
     assign_baseline,
     assign_judge,
-    assign_participant,
     mock_version,
 )
 from facerecall.design.people import Judge, Participant, Target
-from facerecall.design.plan import first_free, next_slot
-from facerecall.design.sets import JudgedSet, slot_for_gaps
+from facerecall.design.plan import first_free
+from facerecall.design.sets import JudgedSet
+from facerecall.design.steps.yoked import VIEWING
 from facerecall.design.study import Study
-from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.clock import Clock
 from facerecall.plumbing.errors import NoPlaceError, UserError, collected
 from facerecall.plumbing.spreadsheets import tidy
@@ -32,10 +30,11 @@ from facerecall.records.manifest import Manifest, Medium
 from facerecall.records.record import Record, begin_record, read_record
 from facerecall.records.roster import Roster
 from facerecall.records.withdrawals import withdrawn
-from facerecall.sessions.counts import Counts, Slots, holds_its_slot
+from facerecall.sessions.counts import Counts, Slots
 from facerecall.sessions.manifests import new_manifest
 from facerecall.sessions.session import Session
-from facerecall.settings.factors import Key, cells, in_condition, key
+from facerecall.sessions.slots import next_participant
+from facerecall.settings.factors import cells, in_condition, key
 from facerecall.settings.models import Settings
 
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -242,7 +241,7 @@ class Enrolment:
                 raise NoPlaceError(
                     "closed",
                     f'{folder}: "{record.id}" cannot carry on, since one of their composites has '
-                    "been withdrawn. Their slot is free for another judge.",
+                    "been withdrawn. Their slot is free for someone else.",
                 )
             else:
                 return record
@@ -250,9 +249,14 @@ class Enrolment:
         return None
 
     def _has_lost_a_composite(self, record: Record) -> bool:
-        unheld = (work.composite for work in record.works if not work.composite.face.weights)
-        is_built = record.judge_kind == "composites"
-        return is_built and not all(self.archive.materials.composite(each.id) for each in unheld)
+        """One that they still have to see."""
+        viewings = (a for a in record.answers if a.shown.step == VIEWING and a.response.seconds)
+        seen = {answer.shown.target for answer in viewings}
+        return not all(
+            each.face.weights or self.archive.materials.composite(each.id)
+            for each in record.manifest.given
+            if each.target.person not in seen
+        )
 
     def _next_judge_id(self) -> str:
         # A withdrawn judge's ID must not come to mean someone else.
@@ -274,34 +278,12 @@ class Enrolment:
                 "no_such_role",
                 f"{study.folder}: this study has only judges. Run facerecall judge or serve.",
             )
-        records, planned = self._roster.participants.values(), study.settings.planned_participants
-        held = {r.manifest.person.slot for r in records if holds_its_slot(r, self._roster.running)}
-        held |= self._roster.damaged_slots()
-        lacking = self._unfilled_gaps() if len(held) >= planned else ()
-        if within_plan and len(held) >= planned and not lacking:
-            raise NoPlaceError("full", "The study has its participants.")
         self._offers = {k: v for k, v in self._offers.items() if v[1] > time.monotonic()}
-        if id in self._offers and self._offers[id][0] not in held:
-            return assign_participant(study, id, self._offers[id][0]), []
-        held |= {slot for slot, _ in self._offers.values()}
-        begun = {record.manifest.person.slot for record in records}
-        slot = (
-            slot_for_gaps(study.settings, lacking, held)
-            if lacking
-            else next_slot(begun, held, planned)
-        )
-        return assign_participant(study, id, slot), []
-
-    def _unfilled_gaps(self) -> Collection[tuple[Key, str]]:
-        """Those that nobody who is under way will fill."""
-        roster = self._roster
-        coming = Counter(
-            (key(target.levels), person_key(target.person))
-            for record in roster.participants.values()
-            if not record.finished and holds_its_slot(record, roster.running)
-            for target in record.manifest.person.targets
-        )
-        return self._counts(roster).gaps - coming
+        offers = {who: slot for who, (slot, _) in self._offers.items()}
+        counts = self._counts(self._roster)
+        return next_participant(
+            study, self._roster, counts, id, offers, within_plan=within_plan
+        ), []
 
 
 def _checked_id(typed: str) -> str:

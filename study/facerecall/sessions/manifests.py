@@ -51,8 +51,8 @@ def new_manifest(
         materials.keep(study.folder / "stimuli" / file.path, file.sha256, file.path)
     own = study.conditions.get(key(person.levels), study.at({}))
     script = own.protocol
+    materials.keep_composites(person)
     if isinstance(person, Judge):
-        materials.keep_composites(person)
         script = study.mock if person.kind == "mock_witness" and study.mock else own.judging
     if not script:
         raise UserError(

@@ -23,6 +23,7 @@ from facerecall.design.screens import (
     Response,
     Screen,
 )
+from facerecall.design.steps.yoked import VIEWING
 from facerecall.faces.photographs import png_bytes
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.standardise import Picture
@@ -239,7 +240,8 @@ class Session:
         if self.is_shown and (screen := self._run.screen).once:
             self.respond(self.token, Response(INTERRUPTED, 0))
             loss = ", and its trial will be left out" * (screen.step == "exposure")
-            self.notices.append(f"The exposure was interrupted. It is not shown again{loss}.")
+            if screen.step != VIEWING:
+                self.notices.append(f"The exposure was interrupted. It is not shown again{loss}.")
 
     def _replay(self, events: list[Event]) -> None:
         for line, event in enumerate(events, 2):

@@ -56,7 +56,7 @@ class Withdrawal:
             self._records, damaged = self._archive.read_all()
             self._is_all_read = not damaged
             for record in self._records:
-                is_going = any(self._is_going(work.composite.id) for work in record.works)
+                is_going = any(self._is_going(each.id) for each in record.manifest.given)
                 if is_going and not record.finished and is_running(record.folder):
                     raise UserError(f"{record.folder}: this session is running. Close it first.")
             self._batches = {

@@ -20,6 +20,7 @@ _WHOLE_STUDY = (
 _WHOLE_PERSON = (
     *("protocol", "judging.protocol", "procedure.consent", "judging.consent"),
     *("text.participant_consent", "text.judge_consent"),
+    "procedure.sees_composite",
 )
 
 Levels = dict[str, str]
@@ -54,7 +55,16 @@ def every_condition(settings: Settings) -> dict[Key, Settings]:
         raise UserError(*problems)
     groups = cells(settings.between)
     trials = [group | within for group in groups for within in cells(settings.within)]
-    return {key(levels): in_condition(settings, levels) for levels in (*groups, *trials)}
+    found = {key(levels): in_condition(settings, levels) for levels in (*groups, *trials)}
+    procedures = [found[key(levels)].procedure for levels in trials]
+    if any(each.sees_composite for each in procedures) and not any(
+        each.builds and not each.sees_composite for each in procedures
+    ):
+        raise UserError(
+            "study.toml: procedure.sees_composite: no other group builds a composite for this one "
+            "to see. Add such a group under [between]."
+        )
+    return found
 
 
 def in_condition(settings: Settings, levels: Levels) -> Settings:

@@ -130,6 +130,9 @@ class ProcedureSettings(Section):
     builds: bool = Field(
         default=True, description="False makes a control group, which does arithmetic instead."
     )
+    sees_composite: bool = Field(
+        default=False, description="A yoked group, which sees another participant's composite."
+    )
     debrief: bool = Field(default=False, description="End with the text called debrief.")
 
 
@@ -192,6 +195,9 @@ class Timing(Section):
     )
     control_minutes: float = Field(
         default=10, ge=0, le=240, description="A control group's arithmetic, in place of building."
+    )
+    viewing_seconds: float = Field(
+        default=30, gt=0, description="How long a yoked group sees the composite."
     )
     delay_hours: float = Field(
         default=0, ge=0, le=9000, description="The least time before the return visit. 0 has none."

@@ -116,6 +116,8 @@ def _participant_rows(
         if trial.faults:
             continue
         rows, names = [*memory_rows(trial)], trial_names(record, trial)
+        for each in record.manifest.given:
+            names |= {"seen_composite_id": each.id} if each.target == trial.target else {}
         if isinstance(trial, Construction):
             names["composite_id"] = ids[trial.trial]
             rows += judged.get(ids[trial.trial], [])

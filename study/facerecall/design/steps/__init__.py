@@ -21,6 +21,7 @@ from facerecall.design.steps.talking import (
     knows_target,
     questionnaire,
 )
+from facerecall.design.steps.yoked import VIEWING, view_composite
 
 __all__ = [
     "Context",
@@ -46,6 +47,7 @@ __all__ = [
     "questionnaire",
     "rate_likeness",
     "return_visit",
+    "view_composite",
 ]
 
 Procedure = Step[Screen | None]
@@ -53,6 +55,6 @@ Procedure = Step[Screen | None]
 PARTICIPANTS_STEPS = frozenset(
     {"consent", "instruction", "questionnaire", "learning", "exposure", "filler_task"}
     | {"return_visit", "description", "control", "construction", "best_choice", "lineup"}
-    | {"practice", "practice_best_choice"}
+    | {"practice", "practice_best_choice", VIEWING}
 )
 """As the log names them. With the judges' tasks, they are all the steps that have tables."""
