@@ -67,10 +67,7 @@ def load_study(folder: Path) -> Study:
         )
     notes = (*dict.fromkeys(loader.notes), *[DEMONSTRATION] * settings.demonstration)
     study = Study(folder, conditions, loader.practice, loader.entries, mock, notes)
-    if not (
-        problems
-        and (settings.between or settings.within or len(base.targets) < len(settings.targets))
-    ):
+    if not (problems and (settings.factors or len(base.targets) < len(settings.targets))):
         study, faults = rehearse(study)
         problems += faults
     if problems:

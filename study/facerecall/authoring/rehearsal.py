@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 from facerecall.design.assignment import assign_baseline, assign_judge, participant_with
@@ -12,6 +11,7 @@ from facerecall.design.people import Composite
 from facerecall.design.plan import participant_trials
 from facerecall.design.protocol import Run
 from facerecall.design.screens import Screen
+from facerecall.design.sets import JudgedSet
 from facerecall.design.steps.talking import FEATURE
 from facerecall.design.steps.yoked import VIEWING
 from facerecall.design.study import Study
@@ -22,6 +22,7 @@ from facerecall.settings.models import Judging, Settings
 from facerecall.settings.study_toml import bundled_text
 
 _TURNS = 4
+_UNSEEN_IN_A_REHEARSAL = ("protocol", "target_absent", "stretch", "caricature_percent")
 _ON_SCREEN = ("timing.", "procedure.", "memory.", "judging.")
 # A rehearsal is too hasty to meet every control's wording, but it meets all of these.
 _ALWAYS_MET = ("experiment1", "experiment2", "composite", "delayed", "lineup", "memory")
@@ -31,15 +32,13 @@ def rehearse(study: Study) -> tuple[Study, list[str]]:
     """The study, now knowing its steps, and what is wrong with it."""
     settings, problems, steps = study.settings, [], {}
     every_target = math.ceil(len(study.targets) / settings.targets_each)
-    for number, (group, within) in enumerate(
-        product(cells(settings.between), cells(settings.within))
-    ):
+    for number, levels in enumerate(_cells(settings)):
         for turn in range(max(every_target, _TURNS // 2 if number else _TURNS)):
-            screens, faults = _screens(study, study.at, group, within, turn)
+            screens, faults = _screens(study, study.at, levels, turn)
             problems += faults
-        steps[key(group | within)] = frozenset(screen.step for screen in screens)
+        steps[key(levels)] = frozenset(screen.step for screen in screens)
         if not problems:
-            problems += _ignored(study.at(group | within).settings, screens)
+            problems += _ignored(study.at(levels).settings, screens)
     study = replace(study, steps=steps)
     kinds = [
         each for c in study.conditions.values() for each in (c.settings.memory, c.settings.judging)
@@ -58,15 +57,19 @@ def rehearse(study: Study) -> tuple[Study, list[str]]:
     return study, problems or list(_idle_changes(study))
 
 
+def _cells(settings: Settings) -> list[Levels]:
+    return cells(settings.between | settings.within | settings.between_judges)
+
+
 def _screens(
-    study: Study,
-    conditions: Callable[[Levels], Condition],
-    group: Levels,
-    within: Levels,
-    turn: int,
+    study: Study, conditions: Callable[[Levels], Condition], levels: Levels, turn: int
 ) -> tuple[list[Screen], list[str]]:
     """Those of a participant and of a judge, with every target in one condition."""
-    own, screens, problems = study.at(group | within), [], list[str]()
+    group, within, judges = (
+        {factor: levels[factor] for factor in kind}
+        for kind in (study.settings.between, study.settings.within, study.settings.between_judges)
+    )
+    own, screens, problems = study.at(levels), [], list[str]()
     alone = own.settings.model_copy(update={"between": {}, "within": {}})
     trials = participant_trials(alone, group | within, range(turn, turn + 1), study.famous)[0]
     maker = participant_with(study, "rehearsal", turn, group, trials)
@@ -77,7 +80,7 @@ def _screens(
             maker.targets if alone.judging.sees == "participant" else everyone, 1
         )
     ]
-    judge = assign_judge(study, "rehearsal", turn, 0, made)
+    judge = assign_judge(study, "rehearsal", turn, JudgedSet(0, (), levels=judges), made)
     maker = maker.model_copy(update={"composites": tuple(made)})
     for script, person in ((study.at(group).protocol, maker), (study.at(group).judging, judge)):
         if not script:
@@ -171,17 +174,13 @@ def _unheeded(name: str) -> str:
 def _idle_changes(study: Study) -> Iterator[str]:
     """Settings that a factor varies, and that would make no difference to anyone's screens."""
     settings = study.settings
-    for factor, levels in (settings.between | settings.within).items():
+    for factor, levels in settings.factors.items():
         for name in dict.fromkeys(name for changes in levels.values() for name in dotted(changes)):
             text = name.removeprefix("text.")
             is_met = text in bundled_text(*_ALWAYS_MET) or text not in bundled_text()
             is_met &= text != "exposure_interrupted"
             is_watched = name.startswith(_ON_SCREEN) or (name != text and is_met)
-            if (
-                not is_watched
-                or name.endswith(("protocol", "target_absent"))
-                or "tolerance" in name
-            ):
+            if not is_watched or name.endswith(_UNSEEN_IN_A_REHEARSAL) or "tolerance" in name:
                 continue
             differences = _differences(study, factor, name)
             if not next(differences, True) and not any(differences):
@@ -199,9 +198,8 @@ def _idle_changes(study: Study) -> Iterator[str]:
 def _differences(study: Study, factor: str, name: str) -> Iterator[bool]:
     """For each condition, whether another level's value of that one setting would show."""
     settings, (section, last) = study.settings, name.split(".", 1)
-    levels = (settings.between | settings.within)[factor]
-    for group, within in product(cells(settings.between), cells(settings.within)):
-        here = group | within
+    levels = settings.factors[factor]
+    for here in _cells(settings):
         for level in levels:
             ours, theirs = (
                 dict(getattr(study.at(each).settings, section)).get(last)
@@ -222,7 +220,7 @@ def _differences(study: Study, factor: str, name: str) -> Iterator[bool]:
                 return replace(condition, settings=changed) if factor in own else condition
 
             usual, other = (
-                _screens(study, conditions, group, within, 0) for conditions in (study.at, swapped)
+                _screens(study, conditions, here, 0) for conditions in (study.at, swapped)
             )
-            is_practised = last == "practice_minutes" and factor in group
+            is_practised = last == "practice_minutes" and factor in settings.between
             yield usual != other or (is_practised and any(s.step == "practice" for s in usual[0]))

@@ -153,7 +153,7 @@ TEMPLATES = {
             *(*_NO_BUILDING, "names", "identified_percent", "least_judging_seconds"),
             *(f"judging.{name}" for name in LineupSettings.model_fields),
             *("sees", "judges_per_participant", "tasks", "mean_face", "inner_faces"),
-            "attention_checks",
+            *("attention_checks", "stretch", "caricature_percent"),
         ),
         "none",
         more={

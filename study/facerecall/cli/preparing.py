@@ -198,10 +198,10 @@ def _describe(study: "Study") -> None:
         f"{CATALOGUE}."
     )
     say(f"Targets: {', '.join(target.person for target in study.targets)}.")
-    space, factors = study.at({}).space, study.settings.between | study.settings.within
-    for name, levels in factors.items():
-        how = "between" if name in study.settings.between else "within"
-        say(f"The factor {name} varies {how} participants: {', '.join(levels)}.")
+    space = study.at({}).space
+    for how, factors in study.settings.kinds_of_factor.items():
+        for name, levels in factors.items():
+            say(f"The factor {name} varies {how}: {', '.join(levels)}.")
     if space:
         say(
             f"The face space has {space.dimensions} dimensions, from "

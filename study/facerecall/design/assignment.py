@@ -6,10 +6,10 @@ from typing import Literal
 from facerecall.design.counterbalance import derive_seed, in_blocks
 from facerecall.design.people import Composite, Judge, Participant, Photograph, Target
 from facerecall.design.plan import Trial, group_of, judge_trials, participant_trials
-from facerecall.design.sets import baseline_id
+from facerecall.design.sets import JudgedSet, baseline_id
 from facerecall.design.study import Study
 from facerecall.faces.catalogue import person_key
-from facerecall.settings.factors import Levels, cells, key
+from facerecall.settings.factors import Levels, cells
 from facerecall.settings.models import Judging, Settings
 
 
@@ -36,20 +36,21 @@ def participant_with(
 
 
 def assign_judge(
-    study: Study, id: str, slot: int, number: int, composites: Sequence[Composite]
+    study: Study, id: str, slot: int, judged: JudgedSet, composites: Sequence[Composite]
 ) -> Judge:
-    """Of the set with that number. The fillers are each maker's, which suit their face space."""
-    settings, levels = study.settings, [each.target.levels for each in composites]
-    if settings.judging.sees != "participant":
-        composites = [each.model_copy(update={"trial": n}) for n, each in enumerate(composites, 1)]
+    """The fillers are each maker's, which suit their face space."""
+    settings, given = study.settings, []
+    for number, each in enumerate(composites, 1):
+        target = each.target.model_copy(update={"levels": each.target.levels | judged.levels})
+        trial = each.trial if settings.judging.sees == "participant" else number
+        given.append(each.model_copy(update={"target": target, "trial": trial}))
     is_one_group = settings.judging.sees in ("participant", "condition")
+    shared = {f: level for f, level in given[0].target.levels.items() if f not in settings.within}
     return Judge(
         id=id,
         slot=slot,
-        composites=_arranged(settings, composites, number, slot),
-        levels={
-            f: level for f, level in levels[0].items() if is_one_group and f not in settings.within
-        },
+        composites=_arranged(settings, given, judged.number, slot),
+        levels=shared if is_one_group else judged.levels,
         others=_others(study, [each.target for each in composites]),
     )
 
@@ -118,10 +119,10 @@ def _others(study: Study, own: Sequence[Target]) -> tuple[Photograph, ...]:
 def _in_use(study: Study, target: Target) -> list[tuple[Photograph, ...]]:
     """The fillers of each lineup that holds this target, in any condition."""
     found, settings = [], study.settings
-    for levels in cells(settings.between | settings.within):
+    for levels in cells(settings.between | settings.within | settings.between_judges):
         own = study.at(levels).settings
         if own.judging.protocol:
             found.append(target.judges_fillers[: own.judging.lineup_size - 1])
-        if "lineup" in study.steps.get(key(levels), ()):
+        if "lineup" in study.steps_at(levels):
             found += [each[: own.memory.lineup_size - 1] for each in target.fillers]
     return [*dict.fromkeys(filter(None, found))] or [target.judges_fillers]

@@ -14,7 +14,7 @@ from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.english import counted, listed
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import write_table
-from facerecall.settings.factors import cells, key, label
+from facerecall.settings.factors import cells, label
 
 VARIABLES = ("condition", "target", "order", "familiar", "target_present", "position", "filler_set")
 _COLUMNS = ("role", "set", "slot", *VARIABLES)
@@ -110,6 +110,7 @@ def summary(study: Study, rows: Sequence[Row]) -> Iterator[str]:
 def _judges_summary(study: Study, rows: Sequence[Row]) -> Iterator[str]:
     settings = study.settings
     sets = Counter(row["set"] for row in rows if row["role"] == "judge" and row["slot"] == 1)
+    groups = len(cells(settings.between_judges))
     sizes = sorted({*sets.values()}) or [0]
     size = listed([*map(str, sizes[:-1]), counted(sizes[-1], "composite")], "or")
     each = counted(settings.judging.judges_per_participant, "judge")
@@ -117,7 +118,7 @@ def _judges_summary(study: Study, rows: Sequence[Row]) -> Iterator[str]:
         f"There {'is' if len(sets) == 1 else 'are'} {counted(len(sets), 'set')} of {size}, and "
         f"each has {each}. In all, the study needs {counted(planned_judges(settings), 'judge')}."
     )
-    if (unjudged := len(planned_composites(settings)) - sets.total()) > 0:
+    if (unjudged := len(planned_composites(settings)) - sets.total() // groups) > 0:
         yield f"{counted(unjudged, 'composite')} would be in no whole set, and so not be judged."
 
 
@@ -131,7 +132,7 @@ def write_plan(path: Path, rows: Sequence[Row]) -> None:
 def _participants(study: Study) -> Iterator[Row]:
     for slot, trials in enumerate(planned_trials(study.settings, study.famous), 1):
         for order, trial in enumerate(trials, 1):
-            target, steps = study.targets[trial.item], study.steps[key(trial.levels)]
+            target, steps = study.targets[trial.item], study.steps_at(trial.levels)
             is_learned = "learning" in steps and study.famous is None
             has_sets = "lineup" in steps and len(target.fillers) > 1
             yield _row("participant", slot, order, target.person, trial) | {
@@ -151,10 +152,12 @@ def _judges(study: Study, most_sets: int | None) -> Iterator[Row]:
         sets_of(settings, [*made.values()], is_final=True)[:most_sets], 1
     ):
         own = [made[id] for id in judged.ids]
-        plans = judge_trials(settings, [each.levels for each in own], judged.number, turns)
+        plans = judge_trials(
+            settings, [c.levels | judged.levels for c in own], judged.number, turns
+        )
         for slot, trials in enumerate(plans, 1):
             for order, trial in enumerate(trials, 1):
-                is_shown = "judgement" in study.steps[key(trial.levels)]
+                is_shown = "judgement" in study.steps_at(trial.levels)
                 lineup = _lineup(
                     trial, is_shown, study.at(trial.levels).settings.judging.target_absent
                 )

@@ -2,15 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import count, islice
 from typing import NamedTuple
 
-from facerecall.design.people import JudgeKind
+from facerecall.design.people import Judge, JudgeKind
 from facerecall.design.plan import group_of, participant_trials, planned_trials
 from facerecall.faces.catalogue import person_key
 from facerecall.settings.factors import Key, Levels, cells, in_condition, key
 from facerecall.settings.models import Settings
+
+Place = tuple[str, Key]
+"""A composite's ID, and levels between judges. Each such pair needs judges of its own."""
 
 
 class Made(NamedTuple):
@@ -31,13 +34,28 @@ class JudgedSet:
     ids: tuple[str, ...]
     """Of its composites, in one order for all its judges."""
     kind: JudgeKind = "composites"
+    levels: Levels = field(default_factory=dict)
+    """Of the factors between judges."""
+
+    @property
+    def places(self) -> list[Place]:
+        return [(id, key(self.levels)) for id in self.ids]
+
+
+def places_of(judge: Judge, settings: Settings) -> list[Place]:
+    """`settings` are those that this judge has."""
+    own = {f: level for f, level in judge.levels.items() if f in settings.between_judges}
+    return JudgedSet(0, tuple(each.id for each in judge.composites), levels=own).places
 
 
 def sets_of(settings: Settings, made: Sequence[Made], *, is_final: bool) -> list[JudgedSet]:
     """Those that are whole. `made` is in the order of making, and `is_final` if no more is due."""
+    found = _grouped(settings, made, is_final) if settings.judging.protocol else []
+    return [replace(each, levels=own) for each in found for own in cells(settings.between_judges)]
+
+
+def _grouped(settings: Settings, made: Sequence[Made], is_final: bool) -> list[JudgedSet]:
     sees = settings.judging.sees
-    if not settings.judging.protocol:
-        return []
     if sees == "participant":
         makers: dict[tuple[int, str], list[Made]] = defaultdict(list)
         for each in sorted(made, key=lambda each: (each.slot, each.target)):
@@ -92,10 +110,10 @@ def gaps(settings: Settings, made: Sequence[Made]) -> Counter[tuple[Key, str]]:
         for own in sets_of(settings, [*planned.values()], is_final=True)
         for id in own.ids
     )
-    return Counter(map(place_of, due)) - Counter(map(place_of, made))
+    return Counter(map(cell_and_target, due)) - Counter(map(cell_and_target, made))
 
 
-def place_of(made: Made) -> tuple[Key, str]:
+def cell_and_target(made: Made) -> tuple[Key, str]:
     return key(made.levels), made.target
 
 

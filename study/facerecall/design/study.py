@@ -1,7 +1,7 @@
 """A study that is ready to run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from facerecall.design.context import Condition
@@ -9,7 +9,7 @@ from facerecall.design.people import Photograph, Target
 from facerecall.design.scripts import Script
 from facerecall.faces.catalogue import Entry, by_person
 from facerecall.faces.recipe import Recipe
-from facerecall.settings.factors import Key, Levels, key
+from facerecall.settings.factors import Key, Levels, in_condition, key
 from facerecall.settings.models import Settings
 
 CATALOGUE = "stimuli/faces.csv"
@@ -51,7 +51,19 @@ class Study:
     """For each condition, the steps that a rehearsal of a participant and a judge came to."""
 
     def at(self, levels: Levels) -> StudyCondition:
-        return self.conditions[key(levels)]
+        """The judges' own levels change settings, and nothing else that the folder holds."""
+        if found := self.conditions.get(key(levels)):
+            return found
+        return replace(self.at({}), settings=in_condition(self.settings, levels))
+
+    def steps_at(self, levels: Levels) -> frozenset[str]:
+        """Those that a rehearsal came to, in any condition that agrees with these levels."""
+        return frozenset(
+            step
+            for cell, steps in self.steps.items()
+            if all(levels.get(factor, level) == level for factor, level in cell)
+            for step in steps
+        )
 
     @property
     def settings(self) -> Settings:

@@ -55,5 +55,14 @@ class Recipe(BaseModel):
         """The same face with those fields of its look changed."""
         return self.model_copy(update={"look": self.look.model_copy(update=changes)})
 
+    def scaled(self, factor: float) -> "Recipe":
+        """That many times as far from the mean face. What the witness set by hand stays."""
+
+        def times(weights: Weights) -> Weights:
+            return tuple(factor * each for each in weights)
+
+        parts = {name: times(weights) for name, weights in self.parts.items()}
+        return self.model_copy(update={"weights": times(self.weights), "parts": parts})
+
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)

@@ -5,6 +5,7 @@ With these, nothing that is later done to the stimuli folder can change a sessio
 
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from facerecall.design.context import Condition
 from facerecall.design.people import Composite, Judge, Participant, Photograph, given_to
@@ -12,7 +13,14 @@ from facerecall.design.screens import Face, Screen
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.space import FaceSpace, Size
-from facerecall.faces.standardise import Framing, Picture, frame_alike, inner_face, of_one_size
+from facerecall.faces.standardise import (
+    Framing,
+    Picture,
+    frame_alike,
+    inner_face,
+    of_one_size,
+    resized,
+)
 from facerecall.gallery.index import Gallery
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import read_stored, sha256, write_whole
@@ -22,12 +30,19 @@ from facerecall.settings.factors import Levels
 MUGSHOTS = "mugshots.npz"
 
 
+class _Drawing(NamedTuple):
+    face: Face
+    space_sha256: str
+    caricature_percent: float
+    stretch: float
+
+
 class Materials:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._spaces: dict[str, FaceSpace] = {}
         self._pictures: dict[tuple[frozenset[Photograph], Framing], dict[Photograph, Picture]] = {}
-        self._lineups: dict[object, dict[str, Picture]] = {}
+        self._lineups: dict[object, dict[object, Picture]] = {}
         self._galleries: dict[str, Gallery] = {}
 
     def keep(self, source: Path, digest: str, name: str) -> None:
@@ -101,35 +116,55 @@ class Materials:
     ) -> list[Picture]:
         """Faces as that screen shows them. Every judge sees the same lineups, so those are kept."""
         condition = manifest.during(screen.target, screen.trial)
-        framing = condition.settings.display.photographs
-
-        def space_of(face: Recipe) -> str:
-            return (manifest.composite_with(face, screen.trial) or condition).space_sha256
-
-        def make(faces: Sequence[Face]) -> list[Picture]:
-            drawn: dict[int, Picture] = {}
-            recipes = {at: face for at, face in enumerate(faces) if isinstance(face, Recipe)}
-            for digest in {*map(space_of, recipes.values())}:
-                own = {at: face for at, face in recipes.items() if space_of(face) == digest}
-                bare = [
-                    face.styled(outer="hidden") if screen.inner else face for face in own.values()
-                ]
-                drawn |= zip(own, self.space(digest).draw(bare, size), strict=True)
-            photographs = {at: f for at, f in enumerate(faces) if isinstance(f, Photograph)}
-            if photographs:
-                drawn |= zip(
-                    photographs, self.pictures([*photographs.values()], framing), strict=True
-                )
-            pictures = [drawn[at] for at in range(len(faces))]
-            return of_one_size([*map(inner_face, pictures)] if screen.inner else pictures)
-
+        framing, judging = condition.settings.display.photographs, condition.settings.judging
+        given = [
+            manifest.composite_with(face, screen.trial) if isinstance(face, Recipe) else None
+            for face in faces
+        ]
+        is_judge = isinstance(manifest.person, Judge)
+        own = [each.face for each in manifest.person.composites]
+        drawings = [
+            _Drawing(
+                face,
+                (composite or condition).space_sha256 if isinstance(face, Recipe) else "",
+                *(judging.caricature_percent, judging.stretch)
+                if is_judge and (composite or face in own)
+                else (0, 1),
+            )
+            for face, composite in zip(faces, given, strict=True)
+        ]
         if not faces or screen.kind not in ("lineup", "pair"):
-            return make(faces)
-        digest = frozenset(space_of(face) for face in faces if isinstance(face, Recipe))
-        names = [face.model_dump_json() for face in faces]
-        if (key := (frozenset(names), digest, framing, size, screen.inner)) not in self._lineups:
-            self._lineups[key] = dict(zip(names, make(faces), strict=True))
+            return self._draw(drawings, framing, size, screen.inner)
+        names = [(each.face.model_dump_json(), *each[1:]) for each in drawings]
+        if (key := (frozenset(names), framing, size, screen.inner)) not in self._lineups:
+            pictures = self._draw(drawings, framing, size, screen.inner)
+            self._lineups[key] = dict(zip(names, pictures, strict=True))
         return [self._lineups[key][name] for name in names]
+
+    def _draw(
+        self, drawings: Sequence[_Drawing], framing: Framing, size: Size, inner: bool
+    ) -> list[Picture]:
+        drawn: dict[int, Picture] = {}
+        for digest in {each.space_sha256 for each in drawings} - {""}:
+            recipes = {
+                at: face.scaled(1 + caricature / 100) if caricature else face
+                for at, (face, own, caricature, _) in enumerate(drawings)
+                if own == digest and isinstance(face, Recipe)
+            }
+            bare = [face.styled(outer="hidden") if inner else face for face in recipes.values()]
+            drawn |= zip(recipes, self.space(digest).draw(bare, size), strict=True)
+        shot = {at: d.face for at, d in enumerate(drawings) if isinstance(d.face, Photograph)}
+        if shot:
+            drawn |= zip(shot, self.pictures([*shot.values()], framing), strict=True)
+        pictures = [drawn[at] for at in range(len(drawings))]
+        return of_one_size(
+            [
+                resized(picture, (picture.image.width, round(picture.image.height * each.stretch)))
+                for picture, each in zip(
+                    map(inner_face, pictures) if inner else pictures, drawings, strict=True
+                )
+            ]
+        )
 
     def pictures(self, photographs: Sequence[Photograph], framing: Framing) -> list[Picture]:
         """Photographs that are shown together, framed alike."""

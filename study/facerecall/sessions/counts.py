@@ -7,14 +7,14 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from facerecall.design.people import Composite, Judge
-from facerecall.design.sets import JudgedSet, Made, baseline_id, gaps, sets_of
+from facerecall.design.sets import JudgedSet, Made, Place, baseline_id, gaps, places_of, sets_of
 from facerecall.faces.catalogue import person_key
 from facerecall.records.record import Record
-from facerecall.settings.factors import Key
+from facerecall.settings.factors import Key, cells, key
 from facerecall.settings.models import Settings
 
-Slots = Mapping[str, Sequence[int]]
-"""By a composite's ID, the slots of its judges."""
+Slots = Mapping[Place, Sequence[int]]
+"""Those that judges have."""
 
 
 def holds_its_slot(record: Record, running: Container[str]) -> bool:
@@ -92,7 +92,7 @@ class Counts:
     def judges_needed(self) -> int:
         """For the sets that are whole, and as mock witnesses."""
         return sum(
-            max(0, self.quota(each) - min(map(self.judged, each.ids), default=0))
+            max(0, self.quota(each) - min(map(self._judged, each.places), default=0))
             for each in (*self.sets, self.mock_set)
         )
 
@@ -102,18 +102,24 @@ class Counts:
         return judging.mock_witnesses if is_mock else judging.judges_per_participant
 
     def judged(self, id: str) -> int:
-        """How many have finished judging that composite."""
-        return len(self._finished.get(id, ()))
+        """How many have finished judging that composite, in the level that has fewest."""
+        return min(map(self._judged, self._places(id)))
 
     def judging(self, id: str) -> int:
-        return len(self._under_way.get(id, ()))
+        return sum(len(self._under_way.get(place, ())) for place in self._places(id))
 
     def taken(self, judged: JudgedSet, promised: Slots) -> list[int]:
         """The slots that are held for its least judged composite."""
         kinds = (self._finished, self._under_way, promised)
         return min(
-            ([slot for own in kinds for slot in own.get(id, ())] for id in judged.ids), key=len
+            ([slot for own in kinds for slot in own.get(at, ())] for at in judged.places), key=len
         )
+
+    def _judged(self, place: Place) -> int:
+        return len(self._finished.get(place, ()))
+
+    def _places(self, id: str) -> list[Place]:
+        return [(id, key(levels)) for levels in cells(self._settings.between_judges)]
 
     @cached_property
     def _made(self) -> list[Made]:
@@ -144,8 +150,8 @@ class Counts:
             if isinstance(judge := manifest.person, Judge) and (
                 judge.kind == "mock_witness" or wanted.issubset(manifest.settings.judging.tasks)
             ):
-                for each in judge.composites:
-                    slots[each.id].append(judge.slot)
+                for place in places_of(judge, manifest.settings):
+                    slots[place].append(judge.slot)
         return slots
 
     def _baseline(self, version: str) -> tuple[str, ...]:

@@ -34,7 +34,7 @@ from facerecall.sessions.counts import Counts, Slots
 from facerecall.sessions.manifests import new_manifest
 from facerecall.sessions.session import Session
 from facerecall.sessions.slots import next_participant
-from facerecall.settings.factors import cells, in_condition, key
+from facerecall.settings.factors import Levels, cells, in_condition
 from facerecall.settings.models import Settings
 
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -166,8 +166,8 @@ class Enrolment:
             return assign_baseline(self.study, chosen.kind, id, slot), []
         composites, makers = zip(*(counts.composites[each] for each in chosen.ids), strict=True)
         for each, maker in zip(composites, makers, strict=True):
-            self._refuse_too_few_fillers(each.target, maker)
-        return assign_judge(self.study, id, slot, chosen.number, composites), [*makers]
+            self._refuse_too_few_fillers(each.target, each.target.levels | chosen.levels, maker)
+        return assign_judge(self.study, id, slot, chosen, composites), [*makers]
 
     def manifest(self, person: Participant | Judge, makers: Sequence[Record]) -> Manifest:
         materials = self.archive.materials
@@ -197,12 +197,12 @@ class Enrolment:
             f"{counts.waiting} wait for the rest of theirs. Run more participants first.",
         )
 
-    def _refuse_too_few_fillers(self, target: Target, maker: Record) -> None:
+    def _refuse_too_few_fillers(self, target: Target, levels: Levels, maker: Record) -> None:
         """A composite is judged among its maker's fillers, who did not train its face space."""
-        if "judgement" not in self.study.steps.get(key(target.levels), ["judgement"]):
+        if "judgement" not in (self.study.steps_at(levels) or ["judgement"]):
             return
         lineup, count = (
-            in_condition(self.study.settings, target.levels).judging,
+            in_condition(self.study.settings, levels).judging,
             len(target.judges_fillers),
         )
         needed = lineup.fillers_needed(has_suspect=bool(target.suspect))

@@ -23,11 +23,10 @@ def new_manifest(
 
     def stored(levels: Levels) -> StoredCondition:
         if makers:
-            own = (m for m in makers if any(c.levels == levels for c in m.manifest.conditions))
             return StoredCondition(
                 levels=levels,
                 settings=in_condition(study.settings, levels),
-                space_sha256=next(own, makers[0]).manifest.at(levels).space_sha256,
+                space_sha256=makers[0].manifest.space_sha256,
                 engine=study.at({}).engine,
                 mugshots_sha256=None,
             )
@@ -49,7 +48,7 @@ def new_manifest(
     )
     for file in files:
         materials.keep(study.folder / "stimuli" / file.path, file.sha256, file.path)
-    own = study.conditions.get(key(person.levels), study.at({}))
+    own = study.at({f: level for f, level in person.levels.items() if f in study.settings.between})
     script = own.protocol
     materials.keep_composites(person)
     if isinstance(person, Judge):

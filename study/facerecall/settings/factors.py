@@ -14,7 +14,7 @@ from facerecall.settings.toml_files import explain
 _WHOLE_STUDY = (
     *("format", "title", "participants", "seed", "credit", "demonstration", "practice_person"),
     *("targets_per_participant", "judging.sees"),
-    *("online", "targets", "between", "within", "exclusions", "display.monitor"),
+    *("online", "targets", "between", "within", "between_judges", "exclusions", "display.monitor"),
     *("judging.judges_per_participant", "judging.mean_face", "judging.mock_witnesses"),
 )
 _WHOLE_PERSON = (
@@ -22,6 +22,7 @@ _WHOLE_PERSON = (
     *("text.participant_consent", "text.judge_consent"),
     "procedure.sees_composite",
 )
+_AMONG_JUDGES = ("judging", "text", "display", "simulation")
 
 Levels = dict[str, str]
 """By factor."""
@@ -55,7 +56,9 @@ def every_condition(settings: Settings) -> dict[Key, Settings]:
         raise UserError(*problems)
     groups = cells(settings.between)
     trials = [group | within for group in groups for within in cells(settings.within)]
-    found = {key(levels): in_condition(settings, levels) for levels in (*groups, *trials)}
+    judged = [each | judges for each in trials for judges in cells(settings.between_judges)]
+    wanted = dict.fromkeys(map(key, (*groups, *trials, *judged)))
+    found = {cell: in_condition(settings, dict(cell)) for cell in wanted}
     procedures = [found[key(levels)].procedure for levels in trials]
     if any(each.sees_composite for each in procedures) and not any(
         each.builds and not each.sees_composite for each in procedures
@@ -69,7 +72,7 @@ def every_condition(settings: Settings) -> dict[Key, Settings]:
 
 def in_condition(settings: Settings, levels: Levels) -> Settings:
     """A level that the study no longer has changes nothing."""
-    factors, changes = settings.between | settings.within, dict[str, Any]()
+    factors, changes = settings.factors, dict[str, Any]()
     for factor, level in levels.items():
         changes |= dotted(factors.get(factor, {}).get(level, {}))
     if not changes:
@@ -95,23 +98,37 @@ def in_condition(settings: Settings, levels: Levels) -> Settings:
         raise UserError(*explain(where, error, Settings)) from None
 
 
+def _can_vary(settings: Settings, factor: str, name: str) -> bool:
+    section = name.partition(".")[0]
+    fixed = _WHOLE_STUDY + (() if factor in settings.between else _WHOLE_PERSON)
+    if name in fixed or section in fixed:
+        return False
+    return section in _AMONG_JUDGES or factor not in settings.between_judges
+
+
 def _problems(settings: Settings) -> list[str]:
-    factors = settings.between | settings.within
+    factors = settings.factors
     changed = {
         factor: {name for changes in levels.values() for name in dotted(changes)}
         for factor, levels in factors.items()
     }
+    kinds = settings.kinds_of_factor
     found = [
-        f'"{name}" is a factor both between and within participants. Rename one.'
-        for name in settings.between.keys() & settings.within.keys()
+        f'"{name}" is a factor both {one} and {other}. Rename one.'
+        for one, other in combinations(kinds, 2)
+        for name in kinds[one].keys() & kinds[other].keys()
     ]
-    for factor, names in changed.items():
-        fixed = _WHOLE_STUDY + (_WHOLE_PERSON if factor in settings.within else ())
-        found += [
-            f'the factor "{factor}" changes {name}, which cannot vary in that way. Remove it.'
-            for name in sorted(names)
-            if name in fixed or name.partition(".")[0] in fixed
-        ]
+    found += [
+        f'the factor "{factor}" changes {name}, which cannot vary in that way. Remove it.'
+        for factor, names in changed.items()
+        for name in sorted(names)
+        if not _can_vary(settings, factor, name)
+    ]
+    if settings.between_judges and (settings.judging.mean_face or not settings.judging.protocol):
+        found.append(
+            "between_judges: such a factor needs judges of composites, and no mean face. Remove "
+            "it, or turn mean_face off."
+        )
     found += [
         f'the factors "{one}" and "{other}" both change {name}. Make them one factor.'
         for one, other in combinations(factors, 2)

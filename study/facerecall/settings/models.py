@@ -311,6 +311,15 @@ class Judging(LineupSettings):
     inner_faces: bool = Field(
         default=False, description="Show only an oval of each face, so that hair cannot decide."
     )
+    stretch: float = Field(
+        default=1, ge=0.5, le=3, description="Show composites this many times as tall as they are."
+    )
+    caricature_percent: float = Field(
+        default=0,
+        ge=-90,
+        le=100,
+        description="Show composites this much further from the mean face. Below 0 is nearer.",
+    )
     attention_checks: int = Field(
         default=0,
         ge=0,
@@ -448,6 +457,7 @@ class Settings(Section):
     targets: tuple[TargetSettings, ...]
     between: Factors = {}
     within: Factors = {}
+    between_judges: Factors = {}
     questions: dict[_Name, Question] = {}
     text: dict[str, Annotated[str, Field(min_length=1, max_length=MOST_SHEET)]] = {}
 
@@ -458,6 +468,20 @@ class Settings(Section):
         if long:
             raise ValueError(f"Shorten {', '.join(long)} to at most {MOST_TEXT} characters")
         return texts
+
+    @property
+    def factors(self) -> Factors:
+        """Of every kind."""
+        return {name: own for kind in self.kinds_of_factor.values() for name, own in kind.items()}
+
+    @property
+    def kinds_of_factor(self) -> dict[str, Factors]:
+        """By the words for how they vary."""
+        return {
+            "between participants": self.between,
+            "within participants": self.within,
+            "between judges": self.between_judges,
+        }
 
     @property
     def has_judges(self) -> bool:

@@ -23,6 +23,7 @@ from facerecall.settings.toml_files import explain, read_toml
 
 MOST_CONDITIONS = 32
 _WORDING = BUNDLED / "stimuli/text"
+_KINDS_OF_FACTOR = ("between", "within", "between_judges")
 _FACTORS = """
 # Conditions. Each line of a factor is a level, with the settings that differ in it. For example:
 # [between.engine]
@@ -84,7 +85,7 @@ def read_settings(path: Path) -> Settings:
 
 def _refuse_too_many_conditions(path: Path, settings: Settings) -> None:
     """Before anything lists them: forty factors have a million million."""
-    factors = [*settings.between.values(), *settings.within.values()]
+    factors = [*settings.factors.values()]
     if math.prod(map(len, factors)) > MOST_CONDITIONS:
         raise UserError(
             f"{path}: its {len(factors)} factors make more than the limit of {MOST_CONDITIONS} "
@@ -100,7 +101,7 @@ def write_settings(
     document.add(tomlkit.comment("After editing, run: facerecall check FOLDER"))
     document.add(tomlkit.comment("A session that has begun keeps the settings it began with."))
     document.add(tomlkit.nl())
-    _fill(document, settings, {*omit, "between", "within", "questions", "text"})
+    _fill(document, settings, {*omit, *_KINDS_OF_FACTOR, "questions", "text"})
     texts = "\n".join(read_typed_text(_WORDING / f"{name}.toml") for name in wording)
     questions = read_typed_text(BUNDLED / "stimuli/questions.toml")
     heading = "\n# All the wording. A \\ joins two lines, and words in {braces} are filled in.\n"

@@ -48,7 +48,7 @@ def _explain(error: ErrorDetails, model: Any) -> str:
         return (
             f"{where.removesuffix('.[key]')}: a name is up to 40 letters, digits and _. Rename it."
         )
-    if error["type"] == "too_short" and error["loc"][0] in ("between", "within"):
+    if error["type"] == "too_short" and isinstance(error["input"], dict):
         return f"{where}: a factor needs two levels or more. Add one."
     rule = error["msg"].replace("Input should", "It must").replace("valid tuple", "list in [ ]")
     rule = rule.removeprefix("Value error, ")

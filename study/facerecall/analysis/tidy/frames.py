@@ -14,6 +14,7 @@ from facerecall.analysis.tidy.session_rows import (
     answer_rows,
     left,
     left_out,
+    levels_row,
     own_step_rows,
     session_row,
 )
@@ -87,9 +88,7 @@ def tidy_tables(
     factors = [FACTOR + name for name in dict.fromkeys(name for each in levels for name in each)]
     tables = {name: _frame(name, rows[name], factors, archive.pilot) for name in COLUMNS}
     settings = (record.manifest.settings for record in records)
-    declared = {
-        FACTOR + n: [*own] for each in settings for n, own in (each.between | each.within).items()
-    }
+    declared = {FACTOR + n: [*own] for each in settings for n, own in each.factors.items()}
     is_crossed = any(
         len({makers.get(w.composite.id) for w in r.works} - {None}) > 1 for r in judges
     )
@@ -135,7 +134,8 @@ def _judges_rows(record: Record) -> Iterator[tuple[str, str, Row]]:
             if not task.is_about_composites:
                 yield task.table, "", own
             elif judge.kind == "composites":
-                yield task.table, work.composite.id, row
+                levels = work.composite.target.levels
+                yield task.table, work.composite.id, row | (levels_row(levels) if levels else {})
             else:
                 table = "mean_face" if judge.kind == "mean_face" else "mock_witnesses"
                 yield table, "", own | {"task": task.name, "version": judge.version}

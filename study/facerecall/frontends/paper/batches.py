@@ -8,6 +8,7 @@ from typing import cast
 from facerecall.design.people import Judge
 from facerecall.design.protocol import Run, read_script
 from facerecall.design.screens import FACE, Response, Screen
+from facerecall.design.sets import Place, places_of
 from facerecall.plumbing.errors import NoPlaceError, UserError
 from facerecall.plumbing.files import BUNDLED
 from facerecall.records.materials import Materials
@@ -35,7 +36,7 @@ def people_on(batch: Batch, page: Page, materials: Materials) -> tuple[tuple[str
 def plan_batch(enrolment: Enrolment, judges: int | None) -> Batch:
     """That many pages, or as many as are needed. Batches that are still out keep their slots."""
     earlier, pages = read_batches(enrolment.archive), dict[str, Page]()
-    promised = defaultdict[str, list[int]](list)
+    promised = defaultdict[Place, list[int]](list)
     taken, out = {code for batch in earlier.values() for code in batch.pages}, []
     with enrolment.roster() as roster:
         counts = enrolment.counts()
@@ -43,7 +44,7 @@ def plan_batch(enrolment: Enrolment, judges: int | None) -> Batch:
             if not any(roster.folders_like(page.judge.id) for page in batch.pages.values()):
                 out.append(str(folder))
                 for page in batch.pages.values():
-                    _promise(promised, page.judge)
+                    _promise(promised, page.judge, batch.settings)
     while judges is None or len(pages) < judges:
         code = "".join(secrets.choice(_LETTERS) for _ in range(_CODE_LENGTH))
         if code in taken or code in pages:
@@ -63,7 +64,7 @@ def plan_batch(enrolment: Enrolment, judges: int | None) -> Batch:
         pages[code] = Page(
             judge=judge, space_sha256=fixed.space_sha256, conditions=tuple(conditions)
         )
-        _promise(promised, judge)
+        _promise(promised, judge, fixed.settings)
     if not pages:
         counting = f", counting the pages in {' and '.join(out)}" * bool(out)
         raise UserError(f"Every composite has its judges{counting}. For more, add --judges N.")
@@ -75,9 +76,9 @@ def plan_batch(enrolment: Enrolment, judges: int | None) -> Batch:
     return batch
 
 
-def _promise(promised: defaultdict[str, list[int]], judge: Judge) -> None:
-    for each in judge.composites:
-        promised[each.id].append(judge.slot)
+def _promise(promised: defaultdict[Place, list[int]], judge: Judge, settings: Settings) -> None:
+    for place in places_of(judge, settings):
+        promised[place].append(judge.slot)
 
 
 def _for_paper(settings: Settings) -> Settings:

@@ -14,8 +14,7 @@ function picture(address) {
 
 // The largest equal tiles of the pictures' shape that fit, in centred rows.
 function tile(area, count, tallest) {
-  const first = area.querySelector("img");
-  const aspect = first.naturalWidth / first.naturalHeight;
+  const aspect = Math.max(...Array.from(area.querySelectorAll("img"), (img) => img.naturalWidth / img.naturalHeight));
   let best = { height: 0, columns: 1 };
   for (let rows = 1; rows <= count; rows++) {
     const columns = Math.ceil(count / rows);
