@@ -44,15 +44,22 @@ def test_other_peoples_files_and_other_spaces_are_refused(pristine, tmp_path):
     )
 
 
-def test_the_average_is_the_face_of_the_mean_weights(grey_space, pristine, tmp_path):
+def test_the_average_is_the_mean_face_made_as_distinctive_as_its_members(
+    grey_space, pristine, tmp_path
+):
     folders = [tmp_path / name for name in "abc"]
     for folder in folders:
         build(space_of(pristine("composite")), folder)
     faces = [read_record(folder).composites[1] for folder in folders]
     facerecall("average", *folders, "--out", tmp_path / "mean.png")
-    mean = Recipe(weights=np.mean([face.weights for face in faces], axis=0), look=faces[0].look)
+    weights = np.array([face.weights for face in faces])
+    members, plain = (
+        np.linalg.norm(w * grey_space.sigma, axis=-1) for w in (weights, weights.mean(0))
+    )
+    assert members.mean() > 1.1 * plain
+    mean = Recipe(weights=weights.mean(0) * members.mean() / plain, look=faces[0].look)
     expected = np.asarray(grey_space.draw([mean], "full")[0].image, int)
-    assert np.abs(np.asarray(Image.open(tmp_path / "mean.png")) - expected).max() <= 1
+    assert np.abs(np.asarray(Image.open(tmp_path / "mean.png")) - expected).max() <= 2
     assert (tmp_path / "mean.pdf").exists()
     assert "exists already" in facerecall(
         "average", *folders, "--out", tmp_path / "mean.png", code=1

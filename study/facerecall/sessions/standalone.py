@@ -1,19 +1,17 @@
 """Composites outside a study: building one, and averaging several."""
 
 import secrets
-from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
-import numpy as np
 from PIL import Image
 
 from facerecall.authoring.mugshots import open_mugshots
 from facerecall.design.people import Participant
 from facerecall.design.protocol import read_script
+from facerecall.faces.averaging import average_face
 from facerecall.faces.catalogue import person_key
-from facerecall.faces.recipe import OVERLAYS, PARTS, Look, Outer, Recipe
+from facerecall.faces.recipe import Outer
 from facerecall.faces.space import FaceSpace
 from facerecall.plumbing.clock import Clock
 from facerecall.plumbing.errors import UserError
@@ -32,8 +30,6 @@ from facerecall.records.record import (
 from facerecall.sessions.session import Session
 from facerecall.settings.models import Controls, EngineSettings, Settings
 from facerecall.settings.study_toml import bundled_text
-
-T = TypeVar("T")
 
 
 def open_construction(
@@ -105,7 +101,7 @@ def open_construction(
 
 
 def average(composites: Sequence[Path]) -> tuple[Image.Image, bool]:
-    """The mean of the faces, with the commonest hair and overlays, and whether it is simulated.
+    """Their average, and whether it is simulated.
 
     Each path is a folder from `facerecall construct`, or a composite-N.png in a session's folder.
     """
@@ -125,35 +121,13 @@ def average(composites: Sequence[Path]) -> tuple[Image.Image, bool]:
         else:
             continue
         raise UserError(f"{path}: {clash}. Leave it out.")
-    faces = [record.composites[own] for record, own in found]
-    looks = [face.look for face in faces]
-    names = {name for look in looks for name in look.sliders}
-    worn = {kind: _commonest([look.overlays.get(kind) for look in looks]) for kind in OVERLAYS}
-    mean = Recipe(
-        weights=np.mean([face.weights for face in faces], axis=0).tolist(),
-        parts={
-            part: np.mean([face.part(part) for face in faces], axis=0).tolist() for part in PARTS
-        },
-        look=Look(
-            sliders={
-                name: sum(look.sliders.get(name, 0) for look in looks) / len(looks)
-                for name in names
-            },
-            hair=_commonest([look.hair for look in looks]),
-            overlays={kind: name for kind, name in worn.items() if name},
-        ),
-    )
     kept = first.folder / "materials"
     materials = Materials(
         kept if kept.is_dir() else first.folder.resolve().parents[1] / "materials"
     )
-    picture = materials.space(_space(first, trial)).draw([mean], "full")[0]
-    return picture.image, first.manifest.simulated
-
-
-def _commonest(values: Sequence[T]) -> T:
-    """The earliest, if there is a tie."""
-    return Counter(values).most_common(1)[0][0]
+    space = materials.space(_space(first, trial))
+    mean = average_face(space, [record.composites[own] for record, own in found])
+    return space.draw([mean], "full")[0].image, first.manifest.simulated
 
 
 def _target(record: Record, trial: int) -> list[str]:
