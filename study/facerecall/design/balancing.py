@@ -77,7 +77,8 @@ class Deal:
                 chosen = _cheapest(costs + random.normal(0, noise, costs.shape), due)
                 values[person, trials] = chosen
                 np.add.at(excess, own, gains[chosen][:, None])
-            unevenness += float(weights @ (excess**2).sum(axis=1))
+            # Studies are planned in fours, so that is where it matters most to be even.
+            unevenness += float(weights @ (excess**2).sum(axis=1)) * (4 if person % 4 == 3 else 1)
         return unevenness, values[start:]
 
 
