@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facerecall.design.plan import group_of, judge_trials, next_slot, participant_trials
-from facerecall.design.sets import planned_composites, sets_of
+from facerecall.design.sets import Made, planned_composites, sets_of
 from facerecall.settings.models import Settings
 from support import append, configure, facerecall, rows, set_in
 
@@ -149,6 +149,29 @@ def test_judges_sets_hold_every_composite_once(sees, sets, conditions):
     for each in found:
         assert len({made[id].levels["group"] for id in each.ids}) == conditions
         assert len({made[id].target for id in each.ids}) == min(10, len(each.ids))
+
+
+@settings(max_examples=40)
+@given(
+    st.sampled_from(["participant", "condition", "mixed"]),
+    st.integers(1, 5),
+    st.sampled_from([0, 2, 3]),
+    st.lists(st.tuples(st.integers(0, 3), st.sampled_from("xy")), max_size=12),
+)
+def test_averages_and_outside_pictures_join_sets_that_have_no_target_twice(
+    sees, rounds, together, pictures
+):
+    judging = {"sees": sees, "average_of": together}
+    study = design(4, 1, groups=2, participants=8 * rounds, judging=judging)
+    made = {each.id: each for each in planned_composites(study)}
+    assert sum(bool(each.members) for each in made.values()) == 8 * (
+        together and rounds // together
+    )
+    for number, (target, source) in enumerate(pictures):
+        made[f"x{number}"] = Made(f"x{number}", f"t{target}", {"source": source}, is_outside=True)
+    found = sets_of(study, [*made.values()], is_final=True)
+    assert sorted(id for each in found for id in each.ids) == sorted(made)
+    assert all(len({made[id].target for id in each.ids}) == len(each.ids) for each in found)
 
 
 def test_plan_lists_every_trial_and_how_evenly_it_is_crossed(delayed, tmp_path):

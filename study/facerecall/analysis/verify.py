@@ -1,7 +1,7 @@
 """Checking that each log is consistent, and that its composites follow from it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -10,14 +10,17 @@ import numpy as np
 from facerecall.design.construction.search import Search
 from facerecall.design.people import Judge
 from facerecall.design.screens import FACE
+from facerecall.faces.averaging import average_face
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.photographs import open_photograph
-from facerecall.plumbing.errors import UserError
+from facerecall.faces.recipe import Recipe
+from facerecall.plumbing.errors import UserError, collected
 from facerecall.plumbing.progress import track
 from facerecall.records.archive import Archive
 from facerecall.records.manifest import current_versions
 from facerecall.records.materials import MUGSHOTS
 from facerecall.records.record import LOG, Record, composite_name
+from facerecall.records.showings import are_alike
 from facerecall.records.trials import moves
 from facerecall.search import ENGINES, create_engine
 
@@ -41,13 +44,20 @@ def verify(archive: Archive) -> Verdict:
     photographs = {(p.sha256, p.path) for r in records for p in r.manifest.person.photographs}
     conditions = [c for r in records for c in (r.manifest.at({}), *r.manifest.conditions)]
     photographs |= {(c.mugshots_sha256, MUGSHOTS) for c in conditions if c.mugshots_sha256}
-    videos = (target.video for record in records for target in record.manifest.person.targets)
+    videos = (t.video for r in records if not r.judge_kind for t in r.manifest.person.targets)
     photographs |= {(video.sha256, video.path) for video in videos if video}
+    outside = {c.id for record in records for c in record.manifest.given if not c.space_sha256}
+    for id in sorted(outside):
+        with collected(problems):
+            picture = archive.materials.outside_picture(id)
+            photographs.add((picture.sha256, picture.path))
     for digest, name in sorted(photographs):
         try:
             archive.materials.intact(digest, name)
         except UserError as error:
             problems += error.problems
+    with collected(problems):
+        problems += _average_mismatches(records, archive)
     for record in track(records, "Verifying sessions"):
         log, versions = record.folder / LOG, record.manifest.versions
         if record.torn:
@@ -142,6 +152,22 @@ def _composite_mismatches(record: Record, archive: Archive) -> Iterator[str]:
         drawn = np.asarray(space.draw([each.face], "full")[0].image.convert("RGB"))
         if saved.shape != drawn.shape or np.abs(saved - drawn).max() > _GREY_LEVELS_OFF:
             yield f"{name} is not the face that its logged weights draw"
+
+
+def _average_mismatches(records: Sequence[Record], archive: Archive) -> Iterator[str]:
+    built = {
+        id: record.composites[trial] for record in records for id, trial in record.made.items()
+    }
+    for average in {c.id: c for r in records for c in r.manifest.given if c.members}.values():
+        kept = archive.materials.composite(average.id)
+        if isinstance(kept, Recipe) and built.keys() >= {*average.members}:
+            space = archive.materials.space(average.space_sha256)
+            due = average_face(space, [built[id] for id in average.members])
+            if not are_alike(kept.to_json(), due.to_json()):
+                yield (
+                    f"{archive.folder / 'materials'}: composite {average.id} is not the average of "
+                    "its members. Restore it from a backup."
+                )
 
 
 def _engine_mismatches(record: Record, archive: Archive) -> Iterator[str]:

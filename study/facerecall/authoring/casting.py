@@ -27,6 +27,10 @@ from facerecall.settings.models import FILLER_LISTS, FILLERS, TargetSettings
 _UNFIT = 1e6
 
 
+class TooFewPeopleError(UserError):
+    pass
+
+
 @dataclass(frozen=True)
 class Needs:
     targets: int
@@ -252,14 +256,14 @@ class _Pool:
             for other, has in zip(others, kinds, strict=True)
         ]
 
-    def _too_few(self) -> UserError:
+    def _too_few(self) -> TooFewPeopleError:
         needs = self.needs
         parts = [counted(needs.targets, "target")]
         parts += [f"{needs.fillers * needs.lineups} fillers for each"] * bool(needs.lineups)
         parts += ["one to practise on"] * needs.practice
         parts += [f"at least {needs.training} to train the face space"] * bool(needs.training)
         least, shared = needs.people(sharing=False), needs.people(sharing=True)
-        return UserError(
+        return TooFewPeopleError(
             f"{self.source}: too few of its {len(self.people)} usable people are free for the "
             f"roles. This study needs {least}, with one kind of photograph: {listed(parts)}. "
             + f"A demonstration with shared fillers needs {shared}. " * (shared < least)
@@ -269,7 +273,7 @@ class _Pool:
     def _too_few_apart(self, targets: list[int], found: int) -> UserError:
         wanted = self.needs.fillers * self.needs.lineups * len(targets)
         if is_from_target_folder(self.people[targets[0]]):
-            return UserError(
+            return TooFewPeopleError(
                 f"--target-faces: {len(targets)} targets need {wanted} fillers from their own "
                 f"folder, with the same kind of photograph, and there are {found}. Among other "
                 "photographs, a target would stand out. Add more people to that folder."

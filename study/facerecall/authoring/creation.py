@@ -3,10 +3,12 @@
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from facerecall.authoring.casting import cast
+from facerecall.authoring import outside
+from facerecall.authoring.casting import TooFewPeopleError, cast
 from facerecall.authoring.drafts import drafting, refuse_if_in_use
 from facerecall.authoring.identities import draw_pairs, set_aside_lookalikes
 from facerecall.authoring.loading import load_study
@@ -50,6 +52,7 @@ def create_study(
     target_count: int | None = None,
     target_faces: Path | None = None,
     familiar: Path | None = None,
+    composites: Path | None = None,
     group: Sequence[str] = (),
     seed: int = 1,
     fillers: int = FILLERS,
@@ -64,6 +67,12 @@ def create_study(
         )
     refuse_if_in_use(folder)
     template = TEMPLATES[protocol]
+    pictures = outside.read_list(composites, left_out) if composites else []
+    targets = [*{person_key(n): n for n in (*targets, *(p.target for p in pictures))}.values()]
+    if protocol == "evaluation":
+        if not pictures:
+            raise UserError("An evaluation needs pictures to judge. Add --composites FOLDER.")
+        target_count = len(targets)
     with TemporaryDirectory() as scratch:
         face_set = only_group(
             obtain(source, Path(scratch, "faces")), group, template.needs.training
@@ -77,20 +86,24 @@ def create_study(
             faces += _apart(
                 _gather(read_folder(target_faces), TARGET_FOLDER, left_out), faces, famous=False
             )
+        people = [*dict.fromkeys(face.entry.person for face in faces)]
+        outside.refuse_unknown_targets(pictures, people, "a person with a usable photograph")
         faces, lookalikes = set_aside_lookalikes(
             without_copies(faces, left_out), face_set, left_out, targets
         )
         count = target_count or template.needs.targets
         if target_faces:
             count = _targets_from(target_faces, faces, count, is_asked_for=bool(target_count))
-        casting = cast(
-            faces,
-            replace(template.needs, fillers=fillers, targets=count),
-            targets,
-            share=face_set.demonstration,
-            seed=seed,
-            source=source,
+        cast_for = partial(
+            cast, faces, named=targets, share=face_set.demonstration, seed=seed, source=source
         )
+        try:
+            casting = cast_for(replace(template.needs, fillers=fillers, targets=count))
+        except TooFewPeopleError:
+            if not template.without_fillers:
+                raise
+            template = template.with_no_fillers()
+            casting = cast_for(replace(template.needs, targets=count))
         for face in casting.faces:
             if (
                 is_from_target_folder(face.entry)
@@ -108,7 +121,7 @@ def create_study(
             **{**template.more, "memory": memory | {"lineup_size": size}, "judging": judging},
             format=1,
             title=template.title,
-            protocol=f"protocols/{protocol}.py",
+            protocol=f"protocols/{protocol}.py" if protocol != "evaluation" else "",
             seed=seed,
             credit=face_set.credit + _CREDIT_THE_TARGETS * bool(face_set.credit and target_faces),
             demonstration=casting.shares_fillers,
@@ -121,6 +134,8 @@ def create_study(
         )
         with drafting(folder) as draft:
             _write_files(draft, template, settings, face_set, casting.faces)
+            if pictures:
+                outside.copy_into(draft, pictures)
             build(draft, [face for face in casting.faces if face.entry.role != "unused"])
             if lookalikes:
                 draw_pairs(draft, lookalikes)
@@ -133,9 +148,10 @@ def _write_files(
     unused = (*template.unused_settings, "third_fillers")
     write_settings(draft / "study.toml", settings, template.wording, unused)
     write_catalogue(draft / CATALOGUE, [face.entry for face in faces])
-    for notebook in (BUNDLED / "analysis").glob(f"{template.notebooks}.ipynb"):
+    for notebook in (BUNDLED / "analysis").glob("*.ipynb"):
         name = "0" + notebook.name[1:] if notebook.name == template.leads else notebook.name
-        _copy(notebook, draft / "analysis" / name)
+        if notebook.name.startswith(template.notebooks):
+            _copy(notebook, draft / "analysis" / name)
     for name in filter(None, (settings.protocol, settings.judging.protocol, MOCK_PROTOCOL)):
         _copy(BUNDLED / name, draft / name)
     for face in faces:

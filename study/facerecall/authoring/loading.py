@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from facerecall.authoring import outside
 from facerecall.authoring.mugshots import contamination, gallery_file, open_mugshots
 from facerecall.authoring.prepared import REBUILD, Prepared, read_prepared
 from facerecall.authoring.rehearsal import rehearse
@@ -13,7 +14,7 @@ from facerecall.authoring.roles import role_conflicts, too_few_training
 from facerecall.authoring.targets import Lineups
 from facerecall.authoring.videos import read_video
 from facerecall.design.engines import engine_class, read_engine, try_out
-from facerecall.design.people import Photograph, Target
+from facerecall.design.people import Composite, Photograph, Target
 from facerecall.design.protocol import read_script
 from facerecall.design.scripts import Script
 from facerecall.design.study import CATALOGUE, DEMONSTRATION, MOCK_PROTOCOL, Study, StudyCondition
@@ -33,6 +34,7 @@ def load_study(folder: Path) -> Study:
     """The study, or a UserError with all of its problems at once."""
     problems: list[str] = []
     settings = mock = None
+    composites: tuple[Composite, ...] = ()
     with collected(problems):
         try:
             settings = read_settings(folder / "study.toml")
@@ -65,8 +67,10 @@ def load_study(folder: Path) -> Study:
         loader.notes.append(
             f"To balance the conditions, make participants a multiple of {settings.one_round}."
         )
+    with collected(problems):
+        composites = loader.outside([each.settings for each in conditions.values()], base.targets)
     notes = (*dict.fromkeys(loader.notes), *[DEMONSTRATION] * settings.demonstration)
-    study = Study(folder, conditions, loader.practice, loader.entries, mock, notes)
+    study = Study(folder, conditions, loader.practice, loader.entries, mock, notes, composites)
     if not (problems and (settings.factors or len(base.targets) < len(settings.targets))):
         study, faults = rehearse(study)
         problems += faults
@@ -119,6 +123,8 @@ class _Loader:
         if space and (unfit := _unfit_for_space(settings, space)):
             problems += unfit
             return None
+        if not needs_space and settings.judging.mean_face:
+            problems.append("study.toml: judging.mean_face: it needs a face space. Turn it off.")
         has_engine = engine or settings.engine.name in ENGINES
         if not ((space or not needs_space) and targets and has_engine and len(scripts) == 2):
             return None
@@ -142,6 +148,25 @@ class _Loader:
             targets,
             *scripts,
         )
+
+    def outside(
+        self, conditions: Sequence[Settings], targets: Sequence[Target]
+    ) -> tuple[Composite, ...]:
+        folder, shown = self._folder, self._prepared.composites if self._prepared else {}
+        has_any = outside.has_outside_composites(folder)
+        rows = outside.read_list(folder / outside.FOLDER, self.notes.append) if has_any else []
+        self._problems += outside.unfit_settings(rows, conditions)
+        if len(targets) < len(conditions[0].targets):
+            return ()
+        found = outside.outside_composites(rows, targets, shown)
+        self.notes += outside.notes_on(rows, shown)
+        self._problems += [
+            f"{path}: it is missing or changed. To remake it, {REBUILD}."
+            for own in (shown[row.sha256] for row in rows)
+            if not (path := folder / "stimuli" / own.path).is_file()
+            or sha256(path.read_bytes()) != own.sha256
+        ]
+        return found
 
     def _space(self, prepared: Prepared) -> FaceSpace | None:
         if not prepared.space_sha256:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from facerecall.faces.landmarks import Landmarks
+from facerecall.faces.landmarks import Landmarks, Points
 from facerecall.faces.recipe import Weights
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import refuse_newer_format
@@ -25,6 +25,15 @@ class Measured(Frozen):
     differs_from: tuple[str, ...] = ()
 
 
+class Placed(Frozen):
+    """A composite from elsewhere, in the study's frame."""
+
+    path: str
+    sha256: str
+    points: Points
+    has_face: bool
+
+
 class Prepared(Frozen):
     format: Literal[1, 2, 3] = 3
     space_sha256: str
@@ -32,6 +41,8 @@ class Prepared(Frozen):
     photographs: dict[str, Measured]
     others: dict[str, "Prepared"] = Field(default_factory=dict)
     """For a face model that only some conditions use. Format 1 has none."""
+    composites: dict[str, Placed] = Field(default_factory=dict)
+    """By the hash of the original."""
 
     @property
     def space_name(self) -> str:

@@ -3,34 +3,41 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from facerecall.authoring import outside
 from facerecall.authoring.identities import refuse_lookalikes, set_aside_lookalikes
 from facerecall.authoring.loading import load_study
 from facerecall.authoring.prepared import Measured, Prepared, read_prepared
+from facerecall.authoring.previews import draw_lineups, draw_outside_composites
 from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE, role_conflicts, too_few_training
 from facerecall.authoring.targets import Lineups
-from facerecall.design.people import Photograph
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import ROLES, Entry, by_person, person_key, read_catalogue
-from facerecall.faces.photographs import OVERLAY_FOLDER, open_photograph, png_bytes
-from facerecall.faces.recipe import WEIGHT_DECIMALS
+from facerecall.faces.photographs import OVERLAY_FOLDER, png_bytes
+from facerecall.faces.placing import USUAL_FRAME
+from facerecall.faces.recipe import WEIGHT_DECIMALS, Recipe
 from facerecall.faces.sets import only_group, read_folder, usable_faces
-from facerecall.faces.sheets import Tile, contact_sheet, sheet
+from facerecall.faces.sheets import contact_sheet
 from facerecall.faces.space import FaceSpace, Model
-from facerecall.faces.standardise import frame_alike
+from facerecall.faces.standardise import Picture
 from facerecall.faces.survey import Surveyed, find_copies, survey
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256, write_whole
 from facerecall.settings.factors import every_condition
-from facerecall.settings.models import FILLER_LISTS, MOST_FILLERS
 from facerecall.settings.study_toml import read_settings
 
-CONTACT_SHEET, LINEUP_SHEET = "stimuli/contact_sheet.png", "stimuli/lineups.png"
+CONTACT_SHEET = "stimuli/contact_sheet.png"
 
 
-def rebuild(folder: Path) -> Study:
-    """Catch up with edits to faces.csv, the photographs or the targets."""
-    read_settings(folder / "study.toml")
+def rebuild(folder: Path, composites: Sequence[outside.Listed] = ()) -> Study:
+    """Catch up with edits to faces.csv, the pictures or the targets, and add those composites."""
+    targets = [each.person for each in read_settings(folder / "study.toml").targets]
+    if composites:
+        outside.refuse_unknown_targets(composites, targets, "one of the study's targets")
+        with TemporaryDirectory() as scratch:  # so that a picture that cannot be used is not added
+            outside.place_all(composites, USUAL_FRAME, Path(scratch))
+        outside.copy_into(folder, composites)
     entries = [e for e in read_catalogue(folder / CATALOGUE) if e.role not in ("", "unused")]
     return build(folder, survey_again(folder, entries))
 
@@ -82,12 +89,25 @@ def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
     for each, content in fitted.values():
         if content:
             write_whole(stimuli / each.space_name, content)
+    if outside.has_outside_composites(folder):
+        rows = outside.read_list(folder / outside.FOLDER)
+        placed = outside.place_all(rows, _frame(stimuli, prepared), stimuli)
+        prepared = prepared.model_copy(update={"composites": placed})
     write_whole(stimuli / "prepared.json", prepared.model_dump_json().encode())
     by_role = sorted(faces, key=lambda face: ROLES.index(face.entry.role))
     write_whole(folder / CONTACT_SHEET, png_bytes(contact_sheet(by_role)))
     study = load_study(folder)
     draw_lineups(study)
+    draw_outside_composites(study)
     return study
+
+
+def _frame(stimuli: Path, prepared: Prepared) -> Picture:
+    """That of the study's own composites."""
+    if not prepared.space_sha256:
+        return USUAL_FRAME
+    space = FaceSpace.load(stimuli / prepared.space_name)
+    return space.draw([Recipe(weights=(0.0,) * space.dimensions)], "large")[0]
 
 
 def _fit(model: str, faces: Sequence[Surveyed], stimuli: Path) -> tuple[Prepared, bytes]:
@@ -141,43 +161,3 @@ def build_space(
     space.save(out)
     write_whole(sheet_path, png_bytes(contact_sheet(faces)))
     return space, sheet_path
-
-
-def draw_lineups(study: Study) -> None:
-    """Each lineup as people will see it, after the photograph that the participant studies."""
-
-    def tiles(photographs: Sequence[Photograph], captions: Sequence[str]) -> list[Tile]:
-        faces = [
-            (open_photograph(study.folder / "stimuli" / p.path), p.points) for p in photographs
-        ]
-        pictures = frame_alike(faces, study.settings.display.photographs)
-        return [
-            (picture.image, f"{photograph.person}\n{caption}")
-            for picture, photograph, caption in zip(pictures, photographs, captions, strict=True)
-        ]
-
-    settings = study.settings
-    size = (settings.judging if settings.judging.protocol else settings.memory).lineup_size
-    captions = ["target", *["filler"] * (size - 1)]
-    captions += ["spare"] * (MOST_FILLERS + 1)
-    rows = [
-        (
-            f"Target {target.person}: {name}",
-            tiles([target.exposure], ["as studied"])
-            + tiles(
-                [target.lineup, *fillers, *filter(None, [target.suspect])],
-                captions[: len(fillers) + 1] + ["innocent suspect"] * bool(target.suspect),
-            ),
-        )
-        for target in study.targets
-        for name, fillers in zip(FILLER_LISTS, target.fillers, strict=False)
-    ]
-    alone = [
-        tile
-        for target in study.targets
-        if not target.fillers
-        for tile in tiles([target.exposure], ["as studied"])
-        + tiles([target.lineup], ["for judges"])
-    ]
-    rows += [("Targets" * (at == 0), alone[at : at + 8]) for at in range(0, len(alone), 8)]
-    write_whole(study.folder / LINEUP_SHEET, png_bytes(sheet(rows, 200)))

@@ -1,7 +1,7 @@
 """The studies that init can start from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from facerecall.authoring.casting import Needs
@@ -24,8 +24,16 @@ class Template:
     """Other settings."""
     leads: str = ""
     """A notebook that goes first in the report, since it has the study's question."""
-    notebooks: str = "*"
-    """A pattern for the names of those that it needs."""
+    notebooks: tuple[str, ...] = ("",)
+    """How the names begin of those that it needs."""
+    without_fillers: tuple[str, ...] = ()
+    """The judges' tasks if there are too few people for lineups. Without any, that is an error."""
+
+    def with_no_fillers(self) -> "Template":
+        judging = {**self.more["judging"], "tasks": self.without_fillers}
+        return replace(
+            self, needs=replace(self.needs, lineups=0), more={**self.more, "judging": judging}
+        )
 
 
 _NO_PRACTICE, _NO_LEARNING = (
@@ -37,7 +45,7 @@ _NO_CONTROL_GROUP = ("builds", *_NO_OTHER_GROUPS)
 _NO_RETURN = ("delay_hours", "return_window_hours")
 _NO_BUILDING = (
     *(*_NO_PRACTICE, *_NO_LEARNING, *_NO_OTHER_GROUPS, "engine", "controls", "second_fillers"),
-    *("questions_each", "least_picks", "least_known_percent", "witness_noise"),
+    *("questions_each", "least_picks", "witness_noise"),
 )
 _WORDING = ("engines", "common", "procedure", "judging", "online")
 
@@ -150,10 +158,16 @@ TEMPLATES = {
         "whole",
         ("lineup", "memory", "common", "procedure", "judging", "online"),
         (
-            *(*_NO_BUILDING, "names", "identified_percent", "least_judging_seconds"),
+            *(
+                *_NO_BUILDING,
+                "names",
+                "least_known_percent",
+                "identified_percent",
+                "least_judging_seconds",
+            ),
             *(f"judging.{name}" for name in LineupSettings.model_fields),
             *("sees", "judges_per_participant", "tasks", "mean_face", "inner_faces"),
-            *("attention_checks", "stretch", "caricature_percent"),
+            *("attention_checks", "stretch", "caricature_percent", "average_of"),
         ),
         "none",
         more={
@@ -168,6 +182,21 @@ TEMPLATES = {
             "memory": {"target_absent": True, "confidence": True},
             "judging": {"protocol": ""},
         },
-        notebooks="1_memory",
+        notebooks=("1_memory",),
+    ),
+    "evaluation": Template(
+        "How recognisable are these composites?",
+        Needs(targets=1, lineups=1, practice=False, training=0),
+        "whole",
+        ("common", "procedure", "judging", "online"),
+        (
+            *(*_NO_BUILDING, "participants", "targets_per_participant", "procedure", "timing"),
+            *("memory", "least_sums_percent", "remembered_percent", "video", "videos", "mean_face"),
+            *("attention_checks", "caricature_percent", "average_of", "participant_completion_url"),
+        ),
+        "none",
+        more={"judging": {"consent": True, "sees": "mixed", "tasks": ["lineup", "likeness"]}},
+        notebooks=("1_identification", "3_composites"),
+        without_fillers=("sorting", "likeness"),
     ),
 }

@@ -14,3 +14,9 @@ Group = Annotated[
         metavar="COLUMN=VALUE", help="Use only these people, such as sex=male. Repeatable."
     ),
 ]
+Composites = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FOLDER", help="Add pictures that were made elsewhere, with composites.csv."
+    ),
+]

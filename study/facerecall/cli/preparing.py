@@ -1,13 +1,15 @@
 """Commands for setting a study up."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from facerecall.cli.analysing import report
-from facerecall.cli.options import Folder, Group
+from facerecall.cli.options import Composites, Folder, Group
 from facerecall.cli.output import command, left_out, say, warn
+from facerecall.plumbing.english import listed
 from facerecall.plumbing.errors import UserError
 
 if TYPE_CHECKING:
@@ -48,7 +50,8 @@ def init(
     protocol: Annotated[
         str,
         typer.Option(
-            metavar="NAME", help="naming, composite, delayed, lineup, experiment1 or experiment2."
+            metavar="NAME",
+            help="naming, composite, delayed, lineup, evaluation, experiment1 or experiment2.",
         ),
     ],
     faces: Annotated[str, typer.Option(metavar="SET", help="orl, london, or a folder.")],
@@ -68,6 +71,7 @@ def init(
             metavar="FOLDER", help="Well-known people: a familiar target and its fillers."
         ),
     ] = None,
+    composites: Composites = None,
     group: Group = None,
     seed: Annotated[int, typer.Option(min=0, help="Another seed chooses other targets.")] = 1,
     fillers: Annotated[int, typer.Option(min=2, max=12, help="For each lineup.")] = 6,
@@ -84,6 +88,7 @@ def init(
         target_count=targets,
         target_faces=target_faces,
         familiar=familiar,
+        composites=composites,
         group=group or (),
         seed=seed,
         fillers=fillers,
@@ -105,19 +110,25 @@ def rebuild(
     lineups: Annotated[
         int | None, typer.Option(min=1, max=3, help="Recast with so many for each target.")
     ] = None,
+    composites: Composites = None,
 ) -> None:
-    """Refit the face space after changing faces.csv or photographs."""
-    from facerecall.authoring import rebuilding, recasting
+    """Catch up with changes to faces.csv or the pictures, and refit the face space."""
+    from facerecall.authoring import outside, rebuilding, recasting
 
+    if composites and (recast or lineups):
+        raise UserError("--composites and --recast are two changes. Run rebuild once for each.")
+    added = outside.read_list(composites, left_out) if composites else []
     _describe(
-        recasting.recast(folder, lineups) if recast or lineups else rebuilding.rebuild(folder)
+        recasting.recast(folder, lineups)
+        if recast or lineups
+        else rebuilding.rebuild(folder, added)
     )
 
 
 def check(folder: Folder) -> None:
     """List everything that would spoil a session."""
     from facerecall.authoring.examples import example_notes
-    from facerecall.authoring.rebuilding import draw_lineups
+    from facerecall.authoring.previews import draw_lineups
     from facerecall.design.audit import confounds
     from facerecall.frontends.psychopy.readiness import screen_notes, text_problems
     from facerecall.sessions.enrolment import Enrolment
@@ -188,10 +199,12 @@ def simulate(
 
 def _describe(study: "Study") -> None:
     from facerecall.authoring.confirmation import refuse_unconfirmed
-    from facerecall.authoring.rebuilding import CONTACT_SHEET, LINEUP_SHEET
+    from facerecall.authoring.previews import COMPOSITE_SHEET, LINEUP_SHEET
+    from facerecall.authoring.rebuilding import CONTACT_SHEET
     from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE
     from facerecall.design.study import CATALOGUE
     from facerecall.plumbing.errors import NoPlaceError
+    from facerecall.settings.models import SOURCE
 
     say(
         f"There are {len(study.entries)} photographs of {study.people()} people, going by "
@@ -202,6 +215,11 @@ def _describe(study: "Study") -> None:
     for how, factors in study.settings.kinds_of_factor.items():
         for name, levels in factors.items():
             say(f"The factor {name} varies {how}: {', '.join(levels)}.")
+    if sources := Counter(each.target.levels[SOURCE] for each in study.outside):
+        say(
+            f"Composites from elsewhere: {listed(f'{n} in {name}' for name, n in sources.items())}."
+        )
+        say(f"The judges' tasks: {listed(study.settings.judging.tasks)}.")
     if space:
         say(
             f"The face space has {space.dimensions} dimensions, from "
@@ -214,4 +232,5 @@ def _describe(study: "Study") -> None:
         refuse_unconfirmed(study)
     except NoPlaceError as error:
         warn(str(error))
-    say(f"Look at {study.folder / CONTACT_SHEET} and {study.folder / LINEUP_SHEET}.")
+    sheets = [CONTACT_SHEET, LINEUP_SHEET, *[COMPOSITE_SHEET] * bool(study.outside)]
+    say(f"Look at {listed(str(study.folder / each) for each in sheets)}.")

@@ -9,6 +9,7 @@ from facerecall.design.plan import Trial, group_of, judge_trials, participant_tr
 from facerecall.design.sets import JudgedSet, baseline_id
 from facerecall.design.study import Study
 from facerecall.faces.catalogue import person_key
+from facerecall.faces.placing import COMPOSITE_HEIGHT
 from facerecall.settings.factors import Levels, cells
 from facerecall.settings.models import Judging, Settings
 
@@ -42,7 +43,7 @@ def assign_judge(
     settings, given = study.settings, []
     for number, each in enumerate(composites, 1):
         target = each.target.model_copy(update={"levels": each.target.levels | judged.levels})
-        trial = each.trial if settings.judging.sees == "participant" else number
+        trial = (settings.judging.sees == "participant" and each.trial) or number
         given.append(each.model_copy(update={"target": target, "trial": trial}))
     is_one_group = settings.judging.sees in ("participant", "condition")
     shared = {f: level for f, level in given[0].target.levels.items() if f not in settings.within}
@@ -52,6 +53,7 @@ def assign_judge(
         composites=_arranged(settings, given, judged.number, slot),
         levels=shared if is_one_group else judged.levels,
         others=_others(study, [each.target for each in composites]),
+        composite_height=COMPOSITE_HEIGHT if study.outside else 0,
     )
 
 

@@ -15,6 +15,7 @@ from facerecall.plumbing.english import counted, listed
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import write_table
 from facerecall.settings.factors import cells, label
+from facerecall.settings.models import BUILT
 
 VARIABLES = ("condition", "target", "order", "familiar", "target_present", "position", "filler_set")
 _COLUMNS = ("role", "set", "slot", *VARIABLES)
@@ -72,7 +73,7 @@ def confounds(study: Study) -> list[str]:
         return [
             f"study.toml: participants: {people} cannot make one whole set for a judge. {more}."
         ]
-    problems = []
+    problems = [*_unfit_sources(study)]
     for role, remedy in (("participant", more), ("judge", "Raise judges_per_participant")):
         own = [row for row in rows if row["role"] == role]
         # Groups share their positions on purpose, so those are judged within one condition.
@@ -88,6 +89,25 @@ def confounds(study: Study) -> list[str]:
             for one, other in tied.values()
         ]
     return problems
+
+
+def _unfit_sources(study: Study) -> Iterator[str]:
+    settings, made = study.settings, planned_composites(study.settings, None, study.outside)
+    if (size := settings.judging.average_of) and not any(each.members for each in made):
+        yield (
+            f"study.toml: judging.average_of: no target is built {size} times in one condition. "
+            "Plan more participants, or lower it."
+        )
+    targets = defaultdict(set)
+    for each in made:
+        targets[label(each.levels) or BUILT].add(each.target)
+    for one, other in combinations(targets if study.outside else (), 2):
+        if not targets[one] & targets[other]:
+            yield (
+                f'composites.csv: the conditions "{one}" and "{other}" have no target in common, '
+                "so "
+                "a difference between them could be one between targets. Add pictures."
+            )
 
 
 def summary(study: Study, rows: Sequence[Row]) -> Iterator[str]:
@@ -116,9 +136,12 @@ def _judges_summary(study: Study, rows: Sequence[Row]) -> Iterator[str]:
     each = counted(settings.judging.judges_per_participant, "judge")
     yield (
         f"There {'is' if len(sets) == 1 else 'are'} {counted(len(sets), 'set')} of {size}, and "
-        f"each has {each}. In all, the study needs {counted(planned_judges(settings), 'judge')}."
+        f"each has {each}. In all, the study needs "
+        f"{counted(planned_judges(settings, study.outside), 'judge')}."
     )
-    if (unjudged := len(planned_composites(settings)) - sets.total() // groups) > 0:
+    if (
+        unjudged := len(planned_composites(settings, None, study.outside)) - sets.total() // groups
+    ) > 0:
         yield f"{counted(unjudged, 'composite')} would be in no whole set, and so not be judged."
 
 
@@ -146,7 +169,7 @@ def _participants(study: Study) -> Iterator[Row]:
 
 def _judges(study: Study, most_sets: int | None) -> Iterator[Row]:
     settings, names = study.settings, {person_key(t.person): t.person for t in study.targets}
-    made = {each.id: each for each in planned_composites(settings, study.famous)}
+    made = {each.id: each for each in planned_composites(settings, study.famous, study.outside)}
     turns = range(settings.judging.judges_per_participant)
     for number, judged in enumerate(
         sets_of(settings, [*made.values()], is_final=True)[:most_sets], 1

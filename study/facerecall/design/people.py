@@ -33,6 +33,18 @@ class Video(Frozen):
     seconds: float
 
 
+class OutsidePicture(Frozen):
+    """A composite that was made elsewhere, as judges are shown it."""
+
+    path: str
+    """From the study's stimuli folder."""
+    sha256: str
+    points: Points
+    image: str
+    """The file that it came from, as composites.csv names it."""
+    maker: str
+
+
 class Target(Frozen):
     person: str
     famous: bool
@@ -72,8 +84,15 @@ class Composite(Frozen):
     """Its number among one person's composites."""
     target: Target
     space_sha256: str
-    face: Recipe = Field(default=Recipe(weights=()), exclude=True)
+    """Empty for one that was made elsewhere."""
+    face: Recipe | OutsidePicture = Field(default=Recipe(weights=()), exclude=True)
     """A session gets it from the study's materials, where a withdrawal can remove it."""
+    members: tuple[str, ...] = ()
+    """For an average, the IDs of the composites in it."""
+
+    @property
+    def has_face(self) -> bool:
+        return not isinstance(self.face, Recipe) or bool(self.face.weights)
 
 
 class Participant(Frozen):
@@ -112,6 +131,8 @@ class Judge(Frozen):
     kind: JudgeKind = "composites"
     version: str = ""
     """For a mock witness, it is equal for those who had the same lineups."""
+    composite_height: int = 0
+    """In pixels, if some composites are from elsewhere and all must be of one size."""
     others: tuple[_Shared, ...] = ()
     """The lineup photographs of the study's other targets."""
 

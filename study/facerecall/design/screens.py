@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from facerecall.design.people import Photograph, Video
+from facerecall.design.people import OutsidePicture, Photograph, Video
 from facerecall.faces.recipe import NOTCHES, Recipe
 from facerecall.faces.space import Size
 from facerecall.gallery.index import Match
 from facerecall.settings.models import MOST_TEXT
 
-Face = Recipe | Photograph
+Face = Recipe | Photograph | OutsidePicture
 Kind = Literal["message", "exposure", "grid", "lineup", "pair", "panel", "away", "end"]
 
 # Responses other than the name of a button or slider.

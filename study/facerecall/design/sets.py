@@ -1,19 +1,24 @@
 """Which composites one judge gets together, as `sees` says."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, islice
 from typing import NamedTuple
 
-from facerecall.design.people import Judge, JudgeKind
+from facerecall.design.people import Composite, Judge, JudgeKind
 from facerecall.design.plan import group_of, participant_trials, planned_trials
 from facerecall.faces.catalogue import person_key
+from facerecall.plumbing.files import sha256
 from facerecall.settings.factors import Key, Levels, cells, in_condition, key
-from facerecall.settings.models import Settings
+from facerecall.settings.models import AVERAGE, SOURCE, Settings
 
 Place = tuple[str, Key]
 """A composite's ID, and levels between judges. Each such pair needs judges of its own."""
+
+_Piles = defaultdict[tuple[Key, str], list[str]]
+"""By condition and target, the IDs of composites."""
 
 
 class Made(NamedTuple):
@@ -23,9 +28,19 @@ class Made(NamedTuple):
     target: str
     """Its `person_key`."""
     levels: Levels
-    slot: int
+    slot: int = 0
     """Its maker's."""
-    maker: str
+    maker: str = ""
+    space: str = ""
+    members: tuple[str, ...] = ()
+    """Of an average."""
+    is_outside: bool = False
+
+    @classmethod
+    def of(cls, composite: Composite, slot: int = 0, maker: str = "") -> "Made":
+        target, space = composite.target, composite.space_sha256
+        name = person_key(target.person)
+        return cls(composite.id, name, target.levels, slot, maker, space, is_outside=not space)
 
 
 @dataclass(frozen=True)
@@ -55,49 +70,121 @@ def sets_of(settings: Settings, made: Sequence[Made], *, is_final: bool) -> list
 
 
 def _grouped(settings: Settings, made: Sequence[Made], is_final: bool) -> list[JudgedSet]:
-    sees = settings.judging.sees
-    if sees == "participant":
-        makers: dict[tuple[int, str], list[Made]] = defaultdict(list)
-        for each in sorted(made, key=lambda each: (each.slot, each.target)):
-            makers[each.slot, each.maker].append(each)
-        return [JudgedSet(slot, tuple(c.id for c in own)) for (slot, _), own in makers.items()]
+    sees, built = settings.judging.sees, built_cells(settings)
     if sees == "all":
         return [JudgedSet(0, tuple(each.id for each in made))] if made and is_final else []
-    ids: dict[tuple[Key, str], list[str]] = defaultdict(list)
+    piles: _Piles = defaultdict(list)
     for each in made:
-        ids[key(each.levels), each.target].append(each.id)
-    built, targets = built_cells(settings), [person_key(each.person) for each in settings.targets]
-    step, found = int(sees == "mixed"), []
-    for first in range(len(built)):
-        # A set has the first composite of each target, the next set the second, and so on.
-        piles = [ids[built[(first + step * n) % len(built)], t] for n, t in enumerate(targets)]
-        rounds = enumerate(zip(*piles, strict=False))
-        found += [JudgedSet(lap * len(built) + first, own) for lap, own in rounds]
-    return sorted(found, key=lambda each: each.number)
+        piles[cell_and_target(each)].append(each.id)
+    # For each condition, how many composites of a target the plan has.
+    each_target = settings.planned_participants * settings.targets_each
+    planned = max(1, each_target // max(1, len(settings.targets) * len(_every_cell(settings))))
+    due = dict.fromkeys(built, planned)
+    if together := settings.judging.average_of:
+        due |= {(*cell, (SOURCE, AVERAGE)): max(1, planned // together) for cell in built}
+    outside = dict.fromkeys(key(each.levels) for each in made if each.is_outside)
+    due |= {cell: max(len(piles[at]) for at in piles if at[0] == cell) for cell in outside}
+    targets, found = [person_key(each.person) for each in settings.targets], []
+    if sees == "participant":
+        makers: dict[tuple[int, str], list[str]] = defaultdict(list)
+        for each in sorted(made, key=lambda each: (each.slot, each.target)):
+            if not (each.members or each.is_outside):
+                makers[each.slot, each.maker].append(each.id)
+        found = [JudgedSet(slot, tuple(ids)) for (slot, _), ids in makers.items()]
+        due = {cell: count for cell, count in due.items() if cell not in built}
+    shares = dict.fromkeys(due, 1)
+    if sees == "mixed" and due:
+        shares = {cell: count // math.gcd(*due.values()) for cell, count in due.items()}
+    return [*found, *_one_of_each(piles, targets, shares, outside, rotates=sees == "mixed")]
+
+
+def _one_of_each(
+    piles: _Piles,
+    targets: Sequence[str],
+    shares: Mapping[Key, int],
+    outside: Container[Key],
+    *,
+    rotates: bool,
+) -> Iterator[JudgedSet]:
+    """Lap after lap. A lap takes each condition's share of the composites of every target.
+
+    A set waits for a composite that is still to be built, but not for a picture that is missing.
+    """
+    lap_places = sorted(
+        ((cell, n) for cell, share in shares.items() for n in range(share)),
+        key=lambda place: place[1] / shares[place[0]],
+    )
+    for lap in range(max(map(len, piles.values()), default=0)):
+        for first in range(len(lap_places)):
+            ids, is_whole = [], True
+            for turn, target in enumerate(targets):
+                cell, n = lap_places[(first + turn * rotates) % len(lap_places)]
+                ids += (own := piles[cell, target][lap * shares[cell] + n :][:1])
+                is_whole &= bool(own) or cell in outside
+            if ids and is_whole:
+                yield JudgedSet(lap * len(lap_places) + first, tuple(ids))
+
+
+def averages(
+    settings: Settings, built: Sequence[Made], begun: Iterable[Sequence[str]] = ()
+) -> list[Made]:
+    """Of each so many composites of one target in one condition, in the order of their making.
+
+    `begun` has the members of those that judges have had. They stay together while all are there.
+    """
+    size, free = settings.judging.average_of, {each.id: each for each in built}
+    if not size:
+        return []
+    groups = [
+        [free.pop(id) for id in ids] for ids in begun if len(ids) == size and {*ids} <= free.keys()
+    ]
+    piles = defaultdict(list)
+    for each in free.values():
+        piles[*cell_and_target(each), each.space].append(each)
+    groups += [
+        pile[at : at + size]
+        for pile in piles.values()
+        for at in range(0, len(pile) - size + 1, size)
+    ]
+    order = {each.id: place for place, each in enumerate(built)}
+    return [
+        group[0]._replace(
+            id="a" + sha256(" ".join(sorted(each.id for each in group)).encode())[:11],
+            levels=group[0].levels | {SOURCE: AVERAGE},
+            members=tuple(each.id for each in group),
+        )
+        for group in sorted(groups, key=lambda group: order[group[-1].id])
+    ]
+
+
+def _every_cell(settings: Settings) -> list[Levels]:
+    return cells(settings.between | settings.within)
 
 
 def built_cells(settings: Settings) -> list[Key]:
     """The conditions that have composites."""
-    everywhere = cells(settings.between | settings.within)
+    everywhere = _every_cell(settings)
     built = [key(each) for each in everywhere if in_condition(settings, each).procedure.builds]
     return built if settings.protocol else []
 
 
-def planned_composites(settings: Settings, famous: int | None = None) -> list[Made]:
-    """Those of the planned participants, if nobody's trial is lost."""
+def planned_composites(
+    settings: Settings, famous: int | None = None, outside: Sequence[Composite] = ()
+) -> list[Made]:
+    """Those of the planned participants if nobody's trial is lost, their averages, and the rest."""
     built = built_cells(settings)
-    return [
+    made = [
         Made(
             f"{slot}-{each.item}",
             person_key(settings.targets[each.item].person),
             each.levels,
             slot,
-            "",
         )
         for slot, trials in enumerate(planned_trials(settings, famous) if built else ())
         for each in trials
         if key(each.levels) in built
     ]
+    return [*made, *averages(settings, made), *map(Made.of, outside)]
 
 
 def gaps(settings: Settings, made: Sequence[Made]) -> Counter[tuple[Key, str]]:
@@ -109,6 +196,7 @@ def gaps(settings: Settings, made: Sequence[Made]) -> Counter[tuple[Key, str]]:
         planned[id]
         for own in sets_of(settings, [*planned.values()], is_final=True)
         for id in own.ids
+        if not planned[id].members
     )
     return Counter(map(cell_and_target, due)) - Counter(map(cell_and_target, made))
 
@@ -132,10 +220,10 @@ def slot_for_gaps(
     return max(islice(free, 2 * settings.one_round), key=filled)
 
 
-def planned_judges(settings: Settings) -> int:
+def planned_judges(settings: Settings, outside: Sequence[Composite] = ()) -> int:
     judging = settings.judging
     sets = (
-        len(sets_of(settings, planned_composites(settings), is_final=True))
+        len(sets_of(settings, planned_composites(settings, None, outside), is_final=True))
         if settings.targets
         else 0
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from facerecall.design.context import Condition
-from facerecall.design.people import Photograph, Target
+from facerecall.design.people import Composite, Photograph, Target
 from facerecall.design.scripts import Script
 from facerecall.faces.catalogue import Entry, by_person
 from facerecall.faces.recipe import Recipe
@@ -47,11 +47,13 @@ class Study:
     """The mock witnesses' protocol, if there are to be any."""
     notes: tuple[str, ...]
     """Things to know that do not stop a session."""
+    outside: tuple[Composite, ...] = ()
+    """The composites that were made elsewhere."""
     steps: Mapping[Key, frozenset[str]] = field(default_factory=dict)
     """For each condition, the steps that a rehearsal of a participant and a judge came to."""
 
     def at(self, levels: Levels) -> StudyCondition:
-        """The judges' own levels change settings, and nothing else that the folder holds."""
+        """Where a composite is from changes settings, and nothing else that the folder holds."""
         if found := self.conditions.get(key(levels)):
             return found
         return replace(self.at({}), settings=in_condition(self.settings, levels))

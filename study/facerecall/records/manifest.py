@@ -9,6 +9,7 @@ from pydantic import Field
 
 from facerecall.design.context import SESSION_FORMAT
 from facerecall.design.people import Composite, Judge, Participant, given_to
+from facerecall.design.screens import Face
 from facerecall.design.scripts import Script
 from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.frozen import Frozen
@@ -78,9 +79,13 @@ class Manifest(Frozen):
         own += [each for each in self.person.targets if each.person == target]
         return self.at((own[0] if own else self.person).levels)
 
-    def composite_with(self, face: Recipe, trial: int | None) -> Composite | None:
+    def composite_with(self, face: Face, trial: int | None) -> Composite | None:
         """The composite that this face is, or is a restyling of."""
-        alike = [each for each in self.given if each.face.weights == face.weights]
+
+        def unstyled(face: Face) -> object:
+            return face.weights if isinstance(face, Recipe) else face
+
+        alike = [each for each in self.given if unstyled(each.face) == unstyled(face)]
         return max(alike, key=lambda each: each.trial == trial, default=None)
 
     @property

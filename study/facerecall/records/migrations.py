@@ -35,7 +35,7 @@ def migrated_batch(stored: Stored) -> Stored:
 
 def migrated_events(events: Sequence[Event], composites: Sequence[Composite]) -> list[Event]:
     """Before format 4, a judge's log held each composite's whole face in place of its ID."""
-    ids = {each.face.weights: each.id for each in composites}
+    ids = {c.face.weights: c.id for c in composites if isinstance(c.face, Recipe)}
 
     def named(face: Mapping[str, Any]) -> Mapping[str, Any]:
         id = ids.get(tuple(face.get("weights", ())))

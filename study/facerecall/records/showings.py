@@ -6,6 +6,7 @@ from typing import Any
 from facerecall.design.logged import Event
 from facerecall.design.people import Photograph
 from facerecall.design.screens import Face, Screen
+from facerecall.faces.recipe import Recipe
 from facerecall.records.manifest import Manifest
 
 
@@ -34,7 +35,9 @@ def _describe(face: Face, screen: Screen, manifest: Manifest) -> Any:
     if isinstance(face, Photograph):
         return {"person": face.person, "photograph": face.path}
     composite = manifest.composite_with(face, screen.trial)
-    return {"composite": composite.id} if composite else face.to_json()
+    if composite:
+        return {"composite": composite.id}
+    return face.to_json() if isinstance(face, Recipe) else {"picture": face.path}
 
 
 def reproduces(screen: Screen, shown: Event, manifest: Manifest) -> bool:
@@ -44,7 +47,7 @@ def reproduces(screen: Screen, shown: Event, manifest: Manifest) -> bool:
         shown.details.get("text", ""),
         shown.details.get("faces", []),
     ]
-    return _alike(
+    return are_alike(
         logged,
         [
             screen.step,
@@ -55,12 +58,12 @@ def reproduces(screen: Screen, shown: Event, manifest: Manifest) -> bool:
     )
 
 
-def _alike(logged: Any, now: Any) -> bool:
+def are_alike(logged: Any, now: Any) -> bool:
     """Equal, but for a weight's last digit, which another processor may round differently."""
     if isinstance(logged, dict) and isinstance(now, dict):
-        return logged.keys() == now.keys() and all(_alike(logged[key], now[key]) for key in now)
+        return logged.keys() == now.keys() and all(are_alike(logged[key], now[key]) for key in now)
     if isinstance(logged, list) and isinstance(now, list):
-        return logged == now or (len(logged) == len(now) and all(map(_alike, logged, now)))
+        return logged == now or (len(logged) == len(now) and all(map(are_alike, logged, now)))
     if isinstance(logged, float) and isinstance(now, float):
         return abs(logged - now) < 5e-4
     return bool(logged == now)

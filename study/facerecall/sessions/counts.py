@@ -5,16 +5,31 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import NamedTuple
 
 from facerecall.design.people import Composite, Judge
-from facerecall.design.sets import JudgedSet, Made, Place, baseline_id, gaps, places_of, sets_of
-from facerecall.faces.catalogue import person_key
+from facerecall.design.sets import (
+    JudgedSet,
+    Made,
+    Place,
+    averages,
+    baseline_id,
+    gaps,
+    places_of,
+    sets_of,
+)
 from facerecall.records.record import Record
 from facerecall.settings.factors import Key, cells, key
-from facerecall.settings.models import Settings
+from facerecall.settings.models import AVERAGE, SOURCE, Settings
 
 Slots = Mapping[Place, Sequence[int]]
 """Those that judges have."""
+
+
+class Judgeable(NamedTuple):
+    composite: Composite
+    """An average's face is not worked out until a judge needs it."""
+    makers: list[Record]
 
 
 def holds_its_slot(record: Record, running: Container[str]) -> bool:
@@ -33,9 +48,10 @@ class Counts:
         records: Iterable[Record],
         running: Container[str] = (),
         mock_version: str = "",
+        outside: Sequence[Composite] = (),
     ) -> None:
         self._settings, self._running, self._mock_version = settings, running, mock_version
-        self._records = [*records]
+        self._records, self._outside = [*records], outside
         self.participants = [each for each in self._records if each.counts and each.trials]
         """Those who have finished, and count."""
         self.participants.sort(key=lambda each: (each.events[-1].time, each.manifest.person.slot))
@@ -52,12 +68,22 @@ class Counts:
 
     @cached_property
     def gaps(self) -> Counter[tuple[Key, str]]:
-        return gaps(self._settings, self._made)
+        return gaps(self._settings, self._singles)
 
     @cached_property
-    def composites(self) -> dict[str, tuple[Composite, Record]]:
-        """Those that can be judged, with their makers, by ID and in the order of making."""
-        return {each.id: (each, maker) for maker in self.participants for each in maker.judgeable}
+    def composites(self) -> dict[str, Judgeable]:
+        """By ID: those that were built, in the order of making, their averages, and the rest."""
+        found = dict(self._built)
+        for each in self._averages:
+            first = found[each.members[0]].composite
+            target = first.target.model_copy(
+                update={"levels": first.target.levels | {SOURCE: AVERAGE}}
+            )
+            average = Composite(
+                id=each.id, trial=0, target=target, space_sha256=each.space, members=each.members
+            )
+            found[each.id] = Judgeable(average, [found[id].makers[0] for id in each.members])
+        return found | {each.id: Judgeable(each, []) for each in self._outside}
 
     @cached_property
     def judges(self) -> list[Record]:
@@ -66,16 +92,21 @@ class Counts:
             record
             for record in self._records
             if record.counts
-            and isinstance(judge := record.manifest.person, Judge)
-            and (
-                judge.kind != "composites" or any(c.id in self.composites for c in judge.composites)
-            )
+            and record.judge_kind
+            and (record.judge_kind != "composites" or any(map(self.stands, record.manifest.given)))
         ]
+
+    def stands(self, given: Composite) -> bool:
+        """Whether judgements of it count. They do not once a maker has withdrawn or is left out."""
+        return not given.space_sha256 or all(
+            id in self._built for id in given.members or [given.id]
+        )
 
     @cached_property
     def sets(self) -> list[JudgedSet]:
         """Those that can be judged now. The mean face is one more, once there is any other."""
-        whole = sets_of(self._settings, self._made, is_final=not self.participants_needed)
+        made = [*self._singles, *self._averages, *map(Made.of, self._outside)]
+        whole = sets_of(self._settings, made, is_final=not self.participants_needed)
         has_mean_face = self._settings.judging.mean_face and whole
         return whole + ([JudgedSet(0, self._baseline(""), "mean_face")] if has_mean_face else [])
 
@@ -122,17 +153,20 @@ class Counts:
         return [(id, key(levels)) for levels in cells(self._settings.between_judges)]
 
     @cached_property
-    def _made(self) -> list[Made]:
+    def _built(self) -> dict[str, Judgeable]:
+        return {c.id: Judgeable(c, [maker]) for maker in self.participants for c in maker.judgeable}
+
+    @cached_property
+    def _singles(self) -> list[Made]:
         return [
-            Made(
-                id,
-                person_key(each.target.person),
-                each.target.levels,
-                maker.manifest.person.slot,
-                maker.id,
-            )
-            for id, (each, maker) in self.composites.items()
+            Made.of(each, maker.manifest.person.slot, maker.id)
+            for each, (maker,) in self._built.values()
         ]
+
+    @cached_property
+    def _averages(self) -> list[Made]:
+        given = (each.members for record in self._records for each in record.manifest.given)
+        return averages(self._settings, self._singles, sorted({*filter(None, given)}))
 
     @cached_property
     def _finished(self) -> Slots:

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import count
 from pathlib import Path
+from typing import cast
 
 from facerecall.authoring.confirmation import refuse_unconfirmed
 from facerecall.authoring.loading import load_study
@@ -16,11 +17,13 @@ from facerecall.design.assignment import (
     assign_judge,
     mock_version,
 )
-from facerecall.design.people import Judge, Participant, Target
+from facerecall.design.people import Composite, Judge, Participant, Target
 from facerecall.design.plan import first_free
 from facerecall.design.sets import JudgedSet
 from facerecall.design.steps.yoked import VIEWING
 from facerecall.design.study import Study
+from facerecall.faces.averaging import average_face
+from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.clock import Clock
 from facerecall.plumbing.errors import NoPlaceError, UserError, collected
 from facerecall.plumbing.spreadsheets import tidy
@@ -164,10 +167,18 @@ class Enrolment:
     def judge_of(self, counts: Counts, chosen: JudgedSet, id: str, slot: int) -> Newcomer:
         if chosen.kind != "composites":
             return assign_baseline(self.study, chosen.kind, id, slot), []
-        composites, makers = zip(*(counts.composites[each] for each in chosen.ids), strict=True)
-        for each, maker in zip(composites, makers, strict=True):
-            self._refuse_too_few_fillers(each.target, each.target.levels | chosen.levels, maker)
-        return assign_judge(self.study, id, slot, chosen, composites), [*makers]
+        composites, everyone = [], []
+        for each, makers in map(counts.composites.__getitem__, chosen.ids):
+            for maker in makers[:1]:
+                self._refuse_too_few_fillers(each.target, each.target.levels | chosen.levels, maker)
+            composites.append(self._averaged(each, counts) if each.members else each)
+            everyone += makers
+        return assign_judge(self.study, id, slot, chosen, composites), everyone
+
+    def _averaged(self, average: Composite, counts: Counts) -> Composite:
+        faces = [cast(Recipe, counts.composites[id].composite.face) for id in average.members]
+        space = self.archive.materials.space(average.space_sha256)
+        return average.model_copy(update={"face": average_face(space, faces)})
 
     def manifest(self, person: Participant | Judge, makers: Sequence[Record]) -> Manifest:
         materials = self.archive.materials
@@ -176,7 +187,8 @@ class Enrolment:
         )
 
     def _counts(self, roster: Roster) -> Counts:
-        return Counts(self.study.settings, roster.records, {*roster.running}, self._mock_version)
+        study, running = self.study, {*roster.running}
+        return Counts(study.settings, roster.records, running, self._mock_version, study.outside)
 
     @cached_property
     def _mock_version(self) -> str:
@@ -253,7 +265,7 @@ class Enrolment:
         viewings = (a for a in record.answers if a.shown.step == VIEWING and a.response.seconds)
         seen = {answer.shown.target for answer in viewings}
         return not all(
-            each.face.weights or self.archive.materials.composite(each.id)
+            each.has_face or self.archive.materials.composite(each.id)
             for each in record.manifest.given
             if each.target.person not in seen
         )

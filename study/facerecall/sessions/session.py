@@ -30,6 +30,7 @@ from facerecall.faces.standardise import Picture
 from facerecall.plumbing.clock import Clock
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
+from facerecall.records.drawing import draw_faces
 from facerecall.records.log import LogWriter, set_aside
 from facerecall.records.manifest import current_versions
 from facerecall.records.materials import Materials
@@ -116,13 +117,13 @@ class Session:
 
     def picture(self, photograph: Photograph) -> Picture:
         """It stands in for a face that a simulated judge knows."""
-        return self._materials.show(self.manifest, self.screen, [photograph], "large")[0]
+        return draw_faces(self._materials, self.manifest, self.screen, [photograph], "large")[0]
 
     def last_exposure(self) -> Picture | None:
         """The current target's face as this person studied it, if they did."""
         if not (screen := self._exposures.get(self._run.screen.target)):
             return None
-        return self._materials.show(self.manifest, screen, screen.faces, screen.size)[0]
+        return draw_faces(self._materials, self.manifest, screen, screen.faces, screen.size)[0]
 
     def shown(self, display: Mapping[str, Any]) -> None:
         """Log the current screen, with how it was laid out. For an exposure, call this first."""

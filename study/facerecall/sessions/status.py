@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from facerecall.authoring.loading import load_study
+from facerecall.authoring.outside import has_outside_composites
 from facerecall.design.assignment import mock_version
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
@@ -32,8 +33,10 @@ class Status:
 
 def status(archive: Archive, settings: Settings) -> Status:
     records, problems = archive.read_all()
-    version = mock_version(load_study(archive.study)) if settings.judging.mock_witnesses else ""
-    counts, notes = Counts(settings, records, mock_version=version), []
+    counts, notes = Counts(settings, records), []
+    if settings.judging.mock_witnesses or has_outside_composites(archive.study):
+        study = load_study(archive.study)
+        counts = Counts(settings, records, (), mock_version(study), study.outside)
     for record in records:
         if record.manifest.person.role == "judge" and not record.counts:
             notes.append(f"Judge {record.id}: {_state(record)}.")

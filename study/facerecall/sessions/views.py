@@ -6,6 +6,7 @@ from pathlib import Path
 
 from facerecall.design.screens import Kind, Screen, Widgets
 from facerecall.faces.standardise import Picture
+from facerecall.records.drawing import draw_faces
 from facerecall.records.manifest import Manifest
 from facerecall.records.materials import Materials
 
@@ -44,7 +45,7 @@ def view_of(
         screen.video,
     )
     pictures, reference = (
-        materials.show(manifest, screen, faces, size)
+        draw_faces(materials, manifest, screen, faces, size)
         for faces in (
             () if video else screen.faces,
             [screen.reference] if screen.reference else [],

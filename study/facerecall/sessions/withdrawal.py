@@ -54,7 +54,7 @@ class Withdrawal:
                 if folder.is_dir() and is_running(folder):
                     raise UserError(f"{folder}: this session is running. Close it first.")
             self._records, damaged = self._archive.read_all()
-            self._is_all_read = not damaged
+            self._is_all_read, self._averages = not damaged, self._archive.materials.averages()
             for record in self._records:
                 is_going = any(self._is_going(each.id) for each in record.manifest.given)
                 if is_going and not record.finished and is_running(record.folder):
@@ -72,10 +72,14 @@ class Withdrawal:
 
     def _is_going(self, composite: str) -> bool:
         """If this person's log cannot be read, that is any composite that nobody else made."""
+        if composite in self._averages:
+            return any(map(self._is_going, self._averages[composite]))
         own = [record for record in self._records if record.folder == self._folder]
         if own or loose_person(self._folder).get("role") != "participant":
             return any(composite in record.made for record in own)
-        return composite.isalnum() and not any(composite in each.made for each in self._records)
+        return composite.startswith("c") and not any(
+            composite in each.made for each in self._records
+        )
 
     def _is_about_theirs(self, answer: Answered) -> bool:
         shown = answer.shown.details.get("reference", {}).get("composite")
@@ -92,7 +96,7 @@ class Withdrawal:
         if self._judges:
             yield f"the {len(self._judges)} sessions of those who judged these composites"
         if composites:
-            yield "from every table, all judgements of these composites"
+            yield "from every table, all judgements of these composites, and of averages of them"
         if any(row["id"] == self._id for row in self._visitors):
             yield f"their rows in {self._study / VISITORS}, with any panel ID"
         for folder, (_, codes) in self._batches.items():

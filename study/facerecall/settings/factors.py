@@ -8,13 +8,22 @@ from typing import Any
 from pydantic import ValidationError
 
 from facerecall.plumbing.errors import UserError, suggest
-from facerecall.settings.models import Factors, Settings, engine_name
+from facerecall.settings.models import SOURCE, Factors, Settings, engine_name
 from facerecall.settings.toml_files import explain
 
 _WHOLE_STUDY = (
     *("format", "title", "participants", "seed", "credit", "demonstration", "practice_person"),
-    *("targets_per_participant", "judging.sees"),
-    *("online", "targets", "between", "within", "between_judges", "exclusions", "display.monitor"),
+    *("targets_per_participant", "judging.sees", "judging.average_of"),
+    *(
+        "online",
+        "targets",
+        "between",
+        "within",
+        "between_judges",
+        "sources",
+        "exclusions",
+        "display.monitor",
+    ),
     *("judging.judges_per_participant", "judging.mean_face", "judging.mock_witnesses"),
 )
 _WHOLE_PERSON = (
@@ -54,6 +63,8 @@ def every_condition(settings: Settings) -> dict[Key, Settings]:
     """The settings of each group of participants, and of each kind of trial in it."""
     if problems := _problems(settings):
         raise UserError(*problems)
+    for source in settings.sources:
+        in_condition(settings, {SOURCE: source})
     groups = cells(settings.between)
     trials = [group | within for group in groups for within in cells(settings.within)]
     judged = [each | judges for each in trials for judges in cells(settings.between_judges)]
@@ -72,7 +83,7 @@ def every_condition(settings: Settings) -> dict[Key, Settings]:
 
 def in_condition(settings: Settings, levels: Levels) -> Settings:
     """A level that the study no longer has changes nothing."""
-    factors, changes = settings.factors, dict[str, Any]()
+    factors, changes = {SOURCE: settings.sources} | settings.factors, dict[str, Any]()
     for factor, level in levels.items():
         changes |= dotted(factors.get(factor, {}).get(level, {}))
     if not changes:
@@ -124,6 +135,15 @@ def _problems(settings: Settings) -> list[str]:
         for name in sorted(names)
         if not _can_vary(settings, factor, name)
     ]
+    found += [
+        f"sources.{source}: it changes {name}, but composites are judged alike wherever they are "
+        "from. Give only settings of [simulation] here."
+        for source, changes in settings.sources.items()
+        for name in dotted(changes)
+        if not name.startswith("simulation.")
+    ]
+    if settings.judging.average_of == 1:
+        found.append("judging.average_of: an average needs two composites or more. Raise it.")
     if settings.between_judges and (settings.judging.mean_face or not settings.judging.protocol):
         found.append(
             "between_judges: such a factor needs judges of composites, and no mean face. Remove "

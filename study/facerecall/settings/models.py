@@ -302,6 +302,12 @@ class Judging(LineupSettings):
         description='What judges do with a composite, such as "lineup", "naming" or "likeness".',
     )
     questions: Names = Field(default=(), description="Names of [questions] to ask at the end.")
+    average_of: int = Field(
+        default=0,
+        ge=0,
+        le=50,
+        description="Also judge the average of each so many composites of a target. 0 has none.",
+    )
     mean_face: bool = Field(
         default=False, description="Have the mean face judged, like one more participant's work."
     )
@@ -415,8 +421,11 @@ class TargetSettings(Section):
 
 _Name = Annotated[str, LowerCase, Field(pattern=r"^\w{1,40}$")]
 _Level = Annotated[str, Field(min_length=1, max_length=40)]
-Factors = dict[_Name, Annotated[dict[_Level, dict[str, Any]], Field(min_length=2)]]
-"""For each factor and each of its levels, the settings that differ."""
+Changes = dict[_Level, dict[str, Any]]
+"""For each level, the settings that differ."""
+Factors = dict[_Name, Annotated[Changes, Field(min_length=2)]]
+SOURCE, BUILT, AVERAGE = "source", "built", "average"
+"""The factor that says where a judged composite is from, and two of its levels."""
 
 
 class Settings(Section):
@@ -458,6 +467,8 @@ class Settings(Section):
     between: Factors = {}
     within: Factors = {}
     between_judges: Factors = {}
+    sources: Changes = {}
+    """For averages, or a condition of composites.csv, the settings that differ in a pilot."""
     questions: dict[_Name, Question] = {}
     text: dict[str, Annotated[str, Field(min_length=1, max_length=MOST_SHEET)]] = {}
 
@@ -507,7 +518,10 @@ class Settings(Section):
         rounds = (1 + has_order) * (1 + self.memory.target_absent)
         groups = math.prod(map(len, self.between.values()))
         least = math.ceil(_LEAST_IN_A_GROUP * groups * has_order / self.one_round)
-        return self.participants or self.one_round * max(rounds, least)
+        together = self.judging.average_of or 1
+        return self.participants or self.one_round * together * math.ceil(
+            max(rounds, least) / together
+        )
 
     def asks_consent(self, role: str) -> bool:
         """In the lab."""

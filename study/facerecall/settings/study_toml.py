@@ -101,7 +101,7 @@ def write_settings(
     document.add(tomlkit.comment("After editing, run: facerecall check FOLDER"))
     document.add(tomlkit.comment("A session that has begun keeps the settings it began with."))
     document.add(tomlkit.nl())
-    _fill(document, settings, {*omit, *_KINDS_OF_FACTOR, "questions", "text"})
+    _fill(document, settings, {*omit, *_KINDS_OF_FACTOR, "sources", "questions", "text"})
     texts = "\n".join(read_typed_text(_WORDING / f"{name}.toml") for name in wording)
     questions = read_typed_text(BUNDLED / "stimuli/questions.toml")
     heading = "\n# All the wording. A \\ joins two lines, and words in {braces} are filled in.\n"

@@ -117,7 +117,9 @@ def _pseudonyms(results: Results, secret: str) -> dict[str, str]:
     for role, rows in people.drop_duplicates().groupby("role"):
         shuffled = sorted(rows["id"], key=lambda id: sha256(f"{secret}{id}".encode()))
         names |= {id: f"{str(role)[0].upper()}{n:04}" for n, id in enumerate(shuffled, 1)}
-    return names
+    makers = {*results.tables["other_composites"]["participant"]} - names.keys()
+    shuffled = sorted(makers, key=lambda name: sha256(f"{secret}{name}".encode()))
+    return names | {name: f"M{number:04}" for number, name in enumerate(shuffled, 1)}
 
 
 def _shareable(

@@ -1,7 +1,7 @@
 """From sessions to tidy tables: one row per thing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import cast
@@ -20,6 +20,7 @@ from facerecall.analysis.tidy.session_rows import (
 )
 from facerecall.analysis.tidy.setups import setup_names
 from facerecall.analysis.tidy.snapshot import Snapshot
+from facerecall.analysis.tidy.sources import other_composite_rows
 from facerecall.analysis.tidy.trial_rows import construction_rows, memory_rows, trial_names
 from facerecall.design.people import Judge
 from facerecall.design.tasks import Row, tasks
@@ -29,11 +30,12 @@ from facerecall.records.archive import Archive
 from facerecall.records.record import Record
 from facerecall.records.trials import Construction
 from facerecall.sessions.counts import Counts
+from facerecall.settings.models import BUILT, SOURCE
 
 _WHOLE_NUMBERS = (
     *("position", "target_position", "rank", "rating", "confidence", "correct", "lineup_size"),
     *("sequential", "target_present", "same_photograph", "window_width", "window_height"),
-    *("knew_target", "has_innocent_suspect"),
+    *("knew_target", "has_innocent_suspect", "trial"),
 )
 
 
@@ -59,7 +61,8 @@ def tidy_tables(
         for code, reason in snapshot.spoilt_pages.items()
     ]
     counted, baselines = [r for r in records if r.counts], Baselines(archive.materials)
-    judges = Counts(records[0].manifest.settings, records).judges if records else []
+    counts = Counts(records[0].manifest.settings, records) if records else None
+    judges = counts.judges if counts else []
     judged: dict[str, list[tuple[str, Row]]] = defaultdict(list)
     for record in judges:
         for table, id, row in _judges_rows(record):
@@ -70,7 +73,17 @@ def tidy_tables(
     for record in counted:
         for table, row in _participant_rows(archive, record, judged, baselines):
             rows[table].append(row)
-    makers = {row["composite_id"]: row["participant"] for row in rows["constructions"]}
+    built = {row["composite_id"]: row for row in rows["constructions"]}
+    given = [(c, r.manifest.settings) for r in judges for c in r.manifest.given]
+    standing = (each for each in given if counts and counts.stands(each[0]))
+    others = other_composite_rows(standing, built, archive.materials)
+    for id, names in others.items():
+        rows["other_composites"].append(names)
+        for table, row in judged.get(id, []):
+            rows[table].append(names | row)
+    if others:
+        _mark_as_built(rows, built)
+    makers = {id: row["participant"] for id, row in (built | others).items()}
     in_tables = set(judges)
     for record in counted:
         if record.judge_kind and record not in in_tables:
@@ -86,15 +99,20 @@ def tidy_tables(
             row["setup"] = setups[row[who]]
     levels = (target.levels for record in records for target in record.manifest.person.targets)
     factors = [FACTOR + name for name in dict.fromkeys(name for each in levels for name in each)]
+    sources = [BUILT, *sorted({row[FACTOR + SOURCE] for row in others.values()})]
     tables = {name: _frame(name, rows[name], factors, archive.pilot) for name in COLUMNS}
-    settings = (record.manifest.settings for record in records)
+    settings = [record.manifest.settings for record in records]
     declared = {FACTOR + n: [*own] for each in settings for n, own in each.factors.items()}
+    among_judges = sorted({FACTOR + name for each in settings for name in each.between_judges})
     is_crossed = any(
         len({makers.get(w.composite.id) for w in r.works} - {None}) > 1 for r in judges
     )
     for frame in tables.values():
         frame.attrs["judges_cross_constructors"] = is_crossed
-        frame.attrs["levels"] = declared | {"lineup": ["before", "after", "later"]}
+        frame.attrs["levels"] = (
+            {FACTOR + SOURCE: sources} | declared | {"lineup": ["before", "after", "later"]}
+        )
+        frame.attrs["between_judges"] = among_judges
     return tables
 
 
@@ -139,6 +157,14 @@ def _judges_rows(record: Record) -> Iterator[tuple[str, str, Row]]:
             else:
                 table = "mean_face" if judge.kind == "mean_face" else "mock_witnesses"
                 yield table, "", own | {"task": task.name, "version": judge.version}
+
+
+def _mark_as_built(tables: dict[str, list[Row]], built: Container[str]) -> None:
+    """Beside other sources, being built here is a condition of its own."""
+    for name in (task.table for task in tasks().values()):
+        for row in (row for row in tables[name] if row.get("composite_id") in built):
+            has_levels = any(column.startswith(FACTOR) for column in row)
+            row |= {FACTOR + SOURCE: BUILT} | ({} if has_levels else {"condition": BUILT})
 
 
 def _frame(name: str, rows: list[Row], factors: list[str], simulated: bool) -> pd.DataFrame:

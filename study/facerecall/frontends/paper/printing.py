@@ -20,6 +20,7 @@ from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.progress import track
 from facerecall.plumbing.spreadsheets import write_table
+from facerecall.records.drawing import draw_faces
 from facerecall.records.locks import lock_on
 from facerecall.records.materials import Materials
 from facerecall.records.paper_keys import KEY, Batch, Page
@@ -84,7 +85,7 @@ class _Pdf:
             self._words(text["paper_instructions"], _LEFT, 22, _WIDTH - 32, _TOP - 22)
             for place, screen in enumerate(screens[first : first + _LINEUPS_ON_A_SIDE]):
                 composite, faces = (
-                    self._materials.show(manifest, screen, each, screen.size)
+                    draw_faces(self._materials, manifest, screen, each, screen.size)
                     for each in ([screen.reference] if screen.reference else [], screen.faces)
                 )
                 self._lineup(first + place + 1, composite[0], faces, _TOP + place * height, height)

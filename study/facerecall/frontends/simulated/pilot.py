@@ -56,7 +56,7 @@ def pilot(
         ),
     ]
     targets = [target for condition in study.conditions.values() for target in condition.targets]
-    stimuli = _files(targets)
+    stimuli, outside = _files(targets), {each.id for each in study.outside}
     for manifest in (record.manifest for record in records):
         then = (
             manifest.simulation_seed,
@@ -65,6 +65,7 @@ def pilot(
             manifest.engine,
         )
         is_alike = manifest.protocol in scripts and _files(manifest.person.targets) <= stimuli
+        is_alike &= {c.id for c in manifest.given if not c.space_sha256} <= outside
         if then != now or not is_alike:
             raise UserError(
                 f"{enrolment.archive.folder}: this pilot began with another seed, settings, "

@@ -6,6 +6,7 @@ from facerecall.design.protocol import Run
 from facerecall.frontends.web.pictures import addresses, tallest_on
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.progress import track
+from facerecall.records.drawing import draw_faces
 from facerecall.records.manifest import Manifest
 from facerecall.records.materials import Materials
 from facerecall.sessions.enrolment import Enrolment
@@ -23,4 +24,6 @@ def _draw(manifest: Manifest, materials: Materials) -> None:
     run = Run(manifest.protocol, materials.conditions(manifest), manifest.person)
     for screen in run.rehearse():
         for faces in (screen.faces, [screen.reference] if screen.reference else []):
-            addresses(materials.show(manifest, screen, faces, screen.size), tallest_on(screen.kind))
+            addresses(
+                draw_faces(materials, manifest, screen, faces, screen.size), tallest_on(screen.kind)
+            )

@@ -1,0 +1,70 @@
+"""Sheets of a study's lineups and outside composites, as people will see them."""
+
+from collections.abc import Sequence
+
+from facerecall.design.people import OutsidePicture, Photograph
+from facerecall.design.study import Study
+from facerecall.faces.photographs import open_photograph, png_bytes
+from facerecall.faces.sheets import Tile, sheet
+from facerecall.faces.standardise import frame_alike
+from facerecall.plumbing.files import write_whole
+from facerecall.settings.models import FILLER_LISTS, MOST_FILLERS, SOURCE
+
+LINEUP_SHEET, COMPOSITE_SHEET = "stimuli/lineups.png", "stimuli/composites.png"
+
+
+def draw_lineups(study: Study) -> None:
+    """Each lineup as people will see it, after the photograph that the participant studies."""
+
+    def tiles(photographs: Sequence[Photograph], captions: Sequence[str]) -> list[Tile]:
+        faces = [
+            (open_photograph(study.folder / "stimuli" / p.path), p.points) for p in photographs
+        ]
+        pictures = frame_alike(faces, study.settings.display.photographs)
+        return [
+            (picture.image, f"{photograph.person}\n{caption}")
+            for picture, photograph, caption in zip(pictures, photographs, captions, strict=True)
+        ]
+
+    settings = study.settings
+    size = (settings.judging if settings.judging.protocol else settings.memory).lineup_size
+    captions = ["target", *["filler"] * (size - 1)]
+    captions += ["spare"] * (MOST_FILLERS + 1)
+    rows = [
+        (
+            f"Target {target.person}: {name}",
+            tiles([target.exposure], ["as studied"])
+            + tiles(
+                [target.lineup, *fillers, *filter(None, [target.suspect])],
+                captions[: len(fillers) + 1] + ["innocent suspect"] * bool(target.suspect),
+            ),
+        )
+        for target in study.targets
+        for name, fillers in zip(FILLER_LISTS, target.fillers, strict=False)
+    ]
+    alone = [
+        tile
+        for target in study.targets
+        if not target.fillers
+        for tile in tiles([target.exposure], ["as studied"])
+        + tiles([target.lineup], ["for judges"])
+    ]
+    rows += [("Targets" * (at == 0), alone[at : at + 8]) for at in range(0, len(alone), 8)]
+    write_whole(study.folder / LINEUP_SHEET, png_bytes(sheet(rows, 200)))
+
+
+def draw_outside_composites(study: Study) -> None:
+    rows = []
+    for target in study.targets:
+        tiles = [
+            (
+                open_photograph(study.folder / "stimuli" / each.face.path),
+                f"{each.target.levels[SOURCE]}\n{each.face.image}",
+            )
+            for each in study.outside
+            if each.target.person == target.person and isinstance(each.face, OutsidePicture)
+        ]
+        heading = f"Target {target.person}"
+        rows += [(heading * (at == 0), tiles[at : at + 8]) for at in range(0, len(tiles), 8)]
+    if rows:
+        write_whole(study.folder / COMPOSITE_SHEET, png_bytes(sheet(rows, 200)))

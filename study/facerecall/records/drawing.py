@@ -1,0 +1,81 @@
+"""A session's faces, as its screens show them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from facerecall.design.people import Judge, OutsidePicture, Photograph
+from facerecall.design.screens import Face, Screen
+from facerecall.faces.photographs import open_photograph
+from facerecall.faces.recipe import Recipe
+from facerecall.faces.space import Size
+from facerecall.faces.standardise import Framing, Picture, inner_face, of_one_size, resized
+from facerecall.records.manifest import Manifest
+from facerecall.records.materials import Materials
+
+
+class _Way(NamedTuple):
+    """How one face is drawn. Only a judged composite has more than its space."""
+
+    space_sha256: str
+    height: int = 0
+    caricature_percent: float = 0
+    stretch: float = 1
+
+
+def draw_faces(
+    materials: Materials, manifest: Manifest, screen: Screen, faces: Sequence[Face], size: Size
+) -> list[Picture]:
+    framing = manifest.during(screen.target, screen.trial).settings.display.photographs
+    ways = [_way(manifest, screen, face) for face in faces]
+    if not faces or screen.kind not in ("lineup", "pair"):
+        return _draw(materials, faces, ways, framing, size, screen.inner)
+    names = [(face.model_dump_json(), way) for face, way in zip(faces, ways, strict=True)]
+    if (key := (frozenset(names), framing, size, screen.inner)) not in materials.lineups:
+        pictures = _draw(materials, faces, ways, framing, size, screen.inner)
+        materials.lineups[key] = dict(zip(names, pictures, strict=True))
+    return [materials.lineups[key][name] for name in names]
+
+
+def _way(manifest: Manifest, screen: Screen, face: Face) -> _Way:
+    if isinstance(face, Photograph):
+        return _Way("")
+    person, condition = manifest.person, manifest.during(screen.target, screen.trial)
+    composite, judging = manifest.composite_with(face, screen.trial), condition.settings.judging
+    space = (composite or condition).space_sha256
+    if isinstance(person, Judge) and (composite or any(c.face == face for c in person.composites)):
+        return _Way(space, person.composite_height, judging.caricature_percent, judging.stretch)
+    return _Way(space)
+
+
+def _draw(
+    materials: Materials,
+    faces: Sequence[Face],
+    ways: Sequence[_Way],
+    framing: Framing,
+    size: Size,
+    is_inner: bool,
+) -> list[Picture]:
+    drawn = {
+        at: Picture(open_photograph(materials.intact(face.sha256, face.path)), face.points)
+        for at, face in enumerate(faces)
+        if isinstance(face, OutsidePicture)
+    }
+    for digest in {way.space_sha256 for way in ways} - {""}:
+        recipes = {
+            at: face.scaled(1 + way.caricature_percent / 100) if way.caricature_percent else face
+            for at, (face, way) in enumerate(zip(faces, ways, strict=True))
+            if way.space_sha256 == digest and isinstance(face, Recipe)
+        }
+        bare = [face.styled(outer="hidden") if is_inner else face for face in recipes.values()]
+        drawn |= zip(recipes, materials.space(digest).draw(bare, size), strict=True)
+    if photographs := {at: face for at, face in enumerate(faces) if isinstance(face, Photograph)}:
+        drawn |= zip(photographs, materials.pictures([*photographs.values()], framing), strict=True)
+    return of_one_size([_presented(drawn[at], way, is_inner) for at, way in enumerate(ways)])
+
+
+def _presented(picture: Picture, way: _Way, is_inner: bool) -> Picture:
+    if way.height:
+        width = round(way.height * picture.image.width / picture.image.height)
+        picture = resized(Picture(picture.image.convert("RGB"), picture.marks), (width, way.height))
+    picture = inner_face(picture) if is_inner else picture
+    return resized(picture, (picture.image.width, round(picture.image.height * way.stretch)))

@@ -1,0 +1,137 @@
+"""Judging composites that were made elsewhere."""
+
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageOps
+
+from facerecall.analysis.results import open_results
+from facerecall.faces.landmarks import find_landmarks
+from facerecall.faces.placing import USUAL_FRAME, placed
+from facerecall.plumbing.errors import UserError
+from facerecall.settings.toml_files import read_toml
+from serving import Server, Visitor
+from support import append, configure, facerecall, replace_in, report, rows, take_part
+
+TARGETS = ["s1", "s5", "s7"]
+
+
+def sketch():
+    """No detector finds a face in it."""
+    image = Image.new("L", (500, 900), "white")
+    ImageDraw.Draw(image).ellipse((150, 300, 350, 560), outline="black", width=4)
+    return image
+
+
+def pictures(folder, orl, targets):
+    """Two systems, whose files differ in size, border and format, and one sketch."""
+    folder.mkdir()
+    lines = ["Image;Target;Condition;Maker"]
+    for number, target in enumerate(targets):
+        Image.open(orl / target / "3.png").save(folder / f"a{number}.png")
+        large = Image.open(orl / target / "4.png").resize((460, 560))
+        framed = ImageOps.expand(ImageOps.expand(large, 90, "white"), 12, "black")
+        framed.save(folder / f"b{number}.jpg", comment="made by B")
+        lines += [f"A{number}.PNG;{target};Alpha;", f"b{number}.jpg;{target.upper()};Beta;Zelda"]
+    sketch().save(folder / "drawn.png")
+    (folder / "composites.csv").write_text("\n".join([*lines, f"drawn.png;{targets[0]};alpha;"]))
+    return folder
+
+
+@pytest.fixture
+def evaluation(once, orl, tmp_path):
+    def make(study):
+        folder = pictures(study.with_name("pictures"), orl, TARGETS)
+        facerecall(
+            "init", study, "--protocol", "evaluation", "--faces", "orl", "--composites", folder
+        )
+
+    return shutil.copytree(once("evaluation", make), tmp_path / "étude")
+
+
+def test_judges_alone_see_every_picture_in_one_frame(evaluation):
+    assert not [*evaluation.rglob("*.npz")]
+    configure(evaluation, judges_per_participant=1)
+    assert "No face was found in drawn.png" in facerecall("check", evaluation)
+    with pytest.raises(UserError, match="only judges"):
+        take_part(evaluation, "p1")
+    views = [view for _ in range(2) for view in take_part(evaluation, None, "judge").views]
+    with Server(evaluation) as server:
+        (visitor := Visitor(server.judge)).load()
+        assert "end" in visitor.go()
+        assert "full" in Visitor(server.judge).load()["notice"]
+    shown = [view.reference.image for view in views if view.step == "judgement"]
+    assert {(each.size, each.mode, str(each.info)) for each in shown} == {((300, 400), "RGB", "{}")}
+    judged = open_results(evaluation).judgements
+    assert judged["condition"].value_counts().to_dict() == {"Alpha": 4, "Beta": 3}
+    facerecall("verify", evaluation)
+    facerecall("export", evaluation)
+    assert not any(
+        "Zelda" in p.read_text("utf-8") for p in evaluation.glob("results/export/**/*.*")
+    )
+
+
+def test_size_and_borders_leave_no_mark(orl, tmp_path):
+    face = Image.open(orl / "s5/1.png").convert("RGB")
+    large = ImageOps.expand(ImageOps.expand(face.resize((460, 560)), 90, "white"), 12, "black")
+    plain, framed = (
+        np.asarray(
+            placed(each, find_landmarks(tmp_path / "x", each).points, USUAL_FRAME).image, int
+        )
+        for each in (face, large)
+    )
+    assert np.abs(plain - framed).mean() < 6
+    assert framed.max() < 240
+
+
+def test_a_pilot_recovers_a_planted_difference_between_systems(evaluation):
+    percents = {"Alpha": 30, "Beta": 60}
+    lines = (f"{name} = {{ simulation.identified_percent = {n} }}" for name, n in percents.items())
+    append(evaluation, "\n".join(["[sources]", *lines]))
+    configure(evaluation, judges_per_participant=35, tasks='["lineup"]')
+    facerecall("simulate", evaluation)
+    report(evaluation, "--pilot", notebook=("1_identification", "3_composites"))
+    [found] = rows(evaluation / "results/pilot/tables/summaries/identification_contrasts.csv")
+    assert found["contrast"] == "Beta against Alpha"
+    assert 1 < float(found["low_95"]) < (60 / 40) / (30 / 70) < float(found["high_95"])
+
+
+def test_a_missing_file_and_an_unknown_target_are_named_by_their_rows(orl, tmp_path):
+    folder = pictures(tmp_path / "pictures", orl, TARGETS)
+    (faces := tmp_path / "faces").mkdir()
+    for name in TARGETS:
+        shutil.copy(orl / name / "1.png", faces / f"{name}.png")
+    command = ("init", tmp_path / "study", "--protocol", "evaluation", "--faces", faces)
+    assert "--composites" in facerecall(*command, code=1)
+    command += ("--composites", folder)
+    replace_in(folder / "composites.csv", "b1.jpg;S5", "lost.jpg;S55")
+    assert 'line 5: there is no picture "lost.jpg"' in facerecall(*command, code=1)
+    replace_in(folder / "composites.csv", "lost.jpg", "b1.jpg")
+    assert 'line 5: "S55" is not a person' in facerecall(*command, code=1)
+    replace_in(folder / "composites.csv", "S55", "s5")
+    assert "tasks: sorting and likeness" in facerecall(*command)
+    assert "ready to run" in facerecall("check", tmp_path / "study")
+
+
+def test_a_study_that_is_under_way_adds_pictures_as_another_condition(experiment1, orl, tmp_path):
+    append(experiment1, '[between.search]\npbil = {}\nadaptive = { engine.name = "adaptive" }')
+    configure(experiment1, judges_per_participant=1)
+    take_part(experiment1, "p1")
+    take_part(experiment1, None, "judge")
+    targets = [each["person"] for each in read_toml(experiment1 / "study.toml", 1)["targets"]]
+    facerecall("rebuild", experiment1, "--composites", pictures(tmp_path / "new", orl, targets))
+    take_part(experiment1, "p2")
+    assert "1 finished, 4 more needed" in facerecall("status", experiment1)
+    views = [view for _ in range(4) for view in take_part(experiment1, None, "judge").views]
+    assert {(v.reference.image.size, v.reference.image.mode) for v in views if v.reference} == {
+        ((268, 400), "RGB")
+    }
+    assert {*open_results(experiment1).judgements["condition"]} == {
+        "pbil",
+        "adaptive",
+        "Alpha",
+        "Beta",
+    }
+    configure(experiment1, caricature_percent=20)
+    assert "cannot be caricatured" in facerecall("check", experiment1, code=1)
