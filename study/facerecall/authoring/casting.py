@@ -1,7 +1,7 @@
 """Choosing targets, fillers, the practice face and the training faces for a new study."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -64,16 +64,18 @@ def cast(
     share: bool,
     seed: int | None,
     source: str,
+    groups: Sequence[Collection[str]] = (),
 ) -> Casting:
     """Roles that the entries already have are kept, and `named` people become targets.
 
-    Any further targets are chosen by the `seed`. Without one, there are none.
+    Any further targets are chosen by the `seed`. Without one, there are none. They come equally
+    from any `groups`, which have `person_key`s.
     """
     pool = _Pool(faces, needs, source)
     pool.take_named_targets(named)
     share = share or pool.spare() < needs.fillers * needs.lineups * pool.plain_targets_wanted()
     if seed is not None:
-        pool.choose_targets(np.random.default_rng(seed), share)
+        pool.choose_targets(np.random.default_rng(seed), share, groups)
     fillers = pool.choose_fillers(share)
     practice = pool.choose_practice()
     targets = []
@@ -152,7 +154,9 @@ class _Pool:
                 )
             self.roles[index] = "target"
 
-    def choose_targets(self, random: np.random.Generator, share: bool) -> None:
+    def choose_targets(
+        self, random: np.random.Generator, share: bool, equally: Sequence[Collection[str]]
+    ) -> None:
         """From the groups with most people left, those who have the best fillers."""
         numeric = numeric_columns(self.descriptions)
         groups = [
@@ -167,6 +171,14 @@ class _Pool:
             # Targets who share fillers must be alike. Others use up their group's people.
             use = -len(self.people) if share else 1 + self.needs.fillers * self.needs.lineups
             free = self.having("", apart=apart)
+            if equally:
+                chosen = {self.keys[index] for index in self.having("target")}
+                behind = min(equally, key=lambda people: len(chosen.intersection(people)))
+                if not (free := [index for index in free if self.keys[index] in behind]):
+                    raise UserError(
+                        "--target-factor: one of its groups has too few people for its share of "
+                        "the targets. Name other groups, or give --targets a lower number."
+                    )
             several = [index for index in free if len(self.photographs[index]) > 1]
             free = several if len(several) > len(free) / 2 else free
             group = max((groups[i] for i in free), key=lambda g: sizes[g] - use * taken[g])

@@ -1,14 +1,16 @@
 """Making a new study's folder from a protocol and a face set."""
 
+import math
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from facerecall.authoring import outside
-from facerecall.authoring.casting import TooFewPeopleError, cast
+from facerecall.authoring.casting import Casting, TooFewPeopleError, cast
 from facerecall.authoring.drafts import drafting, refuse_if_in_use
 from facerecall.authoring.identities import draw_pairs, set_aside_lookalikes
 from facerecall.authoring.loading import load_study
@@ -18,6 +20,7 @@ from facerecall.authoring.roles import (
     is_from_target_folder,
     role_conflicts,
 )
+from facerecall.authoring.target_groups import TARGETS_IN_A_GROUP, asked_for, people_in
 from facerecall.authoring.templates import TEMPLATES, Template
 from facerecall.design.study import CATALOGUE, MOCK_PROTOCOL, Study
 from facerecall.faces.attributes import questions_for
@@ -53,6 +56,8 @@ def create_study(
     target_faces: Path | None = None,
     familiar: Path | None = None,
     composites: Path | None = None,
+    target_factor: str | None = None,
+    space_for_each: bool = False,
     group: Sequence[str] = (),
     seed: int = 1,
     fillers: int = FILLERS,
@@ -61,76 +66,65 @@ def create_study(
     """`left_out` hears of each photograph that cannot be used. A failure leaves no folder."""
     if protocol not in TEMPLATES:
         raise UserError(f'There is no protocol called "{protocol}". {suggest(protocol, TEMPLATES)}')
+    template = TEMPLATES[protocol]
     if familiar and target_faces:
         raise UserError(
             "--familiar and --target-faces both say where a target comes from. Give one."
         )
+    if space_for_each and not (target_factor and template.needs.training):
+        raise UserError("--space-for-each needs --target-factor, and a protocol that builds faces.")
+    if not (template.has_participants or composites):
+        raise UserError("An evaluation needs pictures to judge. Add --composites FOLDER.")
     refuse_if_in_use(folder)
-    template = TEMPLATES[protocol]
     pictures = outside.read_list(composites, left_out) if composites else []
     targets = [*{person_key(n): n for n in (*targets, *(p.target for p in pictures))}.values()]
-    if protocol == "evaluation":
-        if not pictures:
-            raise UserError("An evaluation needs pictures to judge. Add --composites FOLDER.")
-        target_count = len(targets)
+    target_count = target_count if template.has_participants else len(targets)
     with TemporaryDirectory() as scratch:
         face_set = only_group(
             obtain(source, Path(scratch, "faces")), group, template.needs.training
         )
         faces = _gather(face_set, "photographs", left_out)
-        if familiar:
-            faces += _apart(
-                _gather(read_folder(familiar), "familiar", left_out), faces, famous=True
-            )
-        if target_faces:
-            faces += _apart(
-                _gather(read_folder(target_faces), TARGET_FOLDER, left_out), faces, famous=False
-            )
+        for other, name in ((familiar, "familiar"), (target_faces, TARGET_FOLDER)):
+            if other:
+                own = _gather(read_folder(other), name, left_out)
+                faces += _apart(own, faces, famous=other == familiar)
         people = [*dict.fromkeys(face.entry.person for face in faces)]
         outside.refuse_unknown_targets(pictures, people, "a person with a usable photograph")
         faces, lookalikes = set_aside_lookalikes(
             without_copies(faces, left_out), face_set, left_out, targets
         )
-        count = target_count or template.needs.targets
+        candidates = [f.entry for f in faces if is_from_target_folder(f.entry) or not target_faces]
+        column, levels = asked_for(target_factor, candidates) if target_factor else ("", [])
+        count = target_count or _usual_count(template, len(levels))
         if target_faces:
             count = _targets_from(target_faces, faces, count, is_asked_for=bool(target_count))
-        cast_for = partial(
-            cast, faces, named=targets, share=face_set.demonstration, seed=seed, source=source
-        )
+        groups = [people_in(candidates, f"{column}={level}") for level in levels]
+        share = face_set.demonstration
+        cast_for = partial(cast, faces, share=share, seed=seed, source=source, groups=groups)
         try:
-            casting = cast_for(replace(template.needs, fillers=fillers, targets=count))
+            casting = cast_for(replace(template.needs, fillers=fillers, targets=count), targets)
         except TooFewPeopleError:
             if not template.without_fillers:
                 raise
             template = template.with_no_fillers()
-            casting = cast_for(replace(template.needs, targets=count))
-        for face in casting.faces:
-            if (
-                is_from_target_folder(face.entry)
-                and face.entry.role == "unused"
-                and not template.needs.lineups
-            ):
+            casting = cast_for(replace(template.needs, targets=count), targets)
+        for face in () if template.needs.lineups or pictures else casting.faces:
+            if is_from_target_folder(face.entry) and face.entry.role == "unused":
                 left_out(
                     f"{face.path}: the study has its {count} targets. For more, use --targets."
                 )
-        memory = template.more.get("memory", {})
-        size = fillers + 1 - memory.get("target_absent", False)
-        judging = template.more.get("judging", {}) | {"lineup_size": fillers + 1}
-        is_named = "naming" in judging.get("tasks", ())
-        settings = Settings(
-            **{**template.more, "memory": memory | {"lineup_size": size}, "judging": judging},
-            format=1,
-            title=template.title,
-            protocol=f"protocols/{protocol}.py" if protocol != "evaluation" else "",
+
+        own_spaces = {level: f"{column}={level}" for level in levels if space_for_each}
+        changes = {n: {"training_group": own_spaces[n]} if own_spaces else {} for n in levels}
+        settings = _settings(
+            template,
+            casting,
+            fillers,
+            protocol=f"protocols/{protocol}.py" if template.has_participants else "",
             seed=seed,
             credit=face_set.credit + _CREDIT_THE_TARGETS * bool(face_set.credit and target_faces),
-            demonstration=casting.shares_fillers,
-            practice_person=casting.practice,
-            face_model=template.model,
-            engine=EngineSettings(name=template.engine, faces_per_screen=template.faces_per_screen),
-            controls=_controls(template.model, casting.faces),
-            display=Display(photographs=template.photographs),
-            targets=tuple(map(_with_name, casting.targets)) if is_named else casting.targets,
+            controls=_controls(template.model, casting.faces, [*own_spaces.values()]),
+            by_target={column: changes} if levels else {},
         )
         with drafting(folder) as draft:
             _write_files(draft, template, settings, face_set, casting.faces)
@@ -140,6 +134,30 @@ def create_study(
             if lookalikes:
                 draw_pairs(draft, lookalikes)
     return load_study(folder)
+
+
+def _usual_count(template: Template, groups: int) -> int:
+    """Of targets, with as many in each of those groups."""
+    count = template.needs.targets
+    return groups * max(TARGETS_IN_A_GROUP, math.ceil(count / groups)) if groups else count
+
+
+def _settings(template: Template, casting: Casting, fillers: int, **more: Any) -> Settings:
+    memory = template.more.get("memory", {})
+    size = fillers + 1 - memory.get("target_absent", False)
+    judging = template.more.get("judging", {}) | {"lineup_size": fillers + 1}
+    is_named = "naming" in judging.get("tasks", ())
+    return Settings(
+        **{**template.more, "memory": memory | {"lineup_size": size}, "judging": judging, **more},
+        format=1,
+        title=template.title,
+        demonstration=casting.shares_fillers,
+        practice_person=casting.practice,
+        face_model=template.model,
+        engine=EngineSettings(name=template.engine, faces_per_screen=template.faces_per_screen),
+        display=Display(photographs=template.photographs),
+        targets=tuple(map(_with_name, casting.targets)) if is_named else casting.targets,
+    )
 
 
 def _write_files(
@@ -163,14 +181,21 @@ def _write_files(
         _copy(overlay, draft / "stimuli" / overlay.relative_to(source.folder))
 
 
-def _controls(model: str, faces: Sequence[Surveyed]) -> Controls:
-    """All with the appearance model, and otherwise none."""
+def _controls(model: str, faces: Sequence[Surveyed], groups: Sequence[str]) -> Controls:
+    """All with the appearance model, and otherwise none. Each of `groups` has its own space."""
     if model != "appearance":
         return Controls()
-    questions = questions_for(
-        [face.entry.attributes for face in faces if face.entry.role == "training"]
+    training = [face.entry for face in faces if face.entry.role == "training"]
+    spaces = [{*by_person(training)}, *(people_in(training, group) for group in groups)]
+    questions = [
+        questions_for(
+            [entry.attributes for entry in training if person_key(entry.person) in people]
+        )
+        for people in spaces
+    ]
+    return Controls.all_for(
+        "appearance", [c for c in _DESCRIBING if all(c in q for q in questions)]
     )
-    return Controls.all_for("appearance", [column for column in _DESCRIBING if column in questions])
 
 
 def _gather(face_set: FaceSet, subfolder: str, left_out: Callable[[str], None]) -> list[Surveyed]:

@@ -109,7 +109,12 @@ class _Loader:
                 scripts.append(read_script(folder, path) if path else None)
         if not self._prepared:
             return None
-        prepared = self._prepared.others.get(settings.face_model, self._prepared)
+        prepared = self._prepared.others.get(settings.space_key, self._prepared)
+        if settings.training_group and prepared is self._prepared:
+            problems.append(
+                f"study.toml: training_group: it has no face space yet. To fit one, {REBUILD}."
+            )
+            return None
         space = engine = mugshots = mugshot_path = None
         needs_space = settings.face_model != "none"
         with collected(problems):

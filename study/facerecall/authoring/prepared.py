@@ -40,7 +40,7 @@ class Prepared(Frozen):
     """Empty in a study that has no face space."""
     photographs: dict[str, Measured]
     others: dict[str, "Prepared"] = Field(default_factory=dict)
-    """For a face model that only some conditions use. Format 1 has none."""
+    """For a face space that only some conditions use, by `space_key`. Format 1 has none."""
     composites: dict[str, Placed] = Field(default_factory=dict)
     """By the hash of the original."""
 

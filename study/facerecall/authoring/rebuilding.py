@@ -1,6 +1,6 @@
 """Building what a study derives from its photographs: the face space and the sheets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +11,7 @@ from facerecall.authoring.loading import load_study
 from facerecall.authoring.prepared import Measured, Prepared, read_prepared
 from facerecall.authoring.previews import draw_lineups, draw_outside_composites
 from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE, role_conflicts, too_few_training
+from facerecall.authoring.target_groups import training_group
 from facerecall.authoring.targets import Lineups
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import ROLES, Entry, by_person, person_key, read_catalogue
@@ -73,17 +74,23 @@ def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
     """Of the faces that have a role. Nothing is written unless the roles and lineups are valid."""
     stimuli, entries = folder / "stimuli", [face.entry for face in faces]
     settings = read_settings(folder / "study.toml")
-    models = [
-        settings.face_model,
-        *(each.face_model for each in every_condition(settings).values()),
-    ]
+    wanted = {each.space_key: each for each in (settings, *every_condition(settings).values())}
     problems = role_conflicts(entries, CATALOGUE)
-    problems += too_few_training(entries, CATALOGUE) if {*models} != {"none"} else []
+    if any(each.face_model != "none" for each in wanted.values()):
+        problems += too_few_training(entries, CATALOGUE)
     if problems:
         raise UserError(*problems)
-    fitted = {model: _fit(model, faces, stimuli) for model in dict.fromkeys(models)}
-    others = {model: each for model, (each, _) in fitted.items() if model != settings.face_model}
-    prepared = fitted[settings.face_model][0].model_copy(update={"others": others})
+    groups = {
+        name: training_group(entries, each.training_group)
+        for name, each in wanted.items()
+        if each.training_group
+    }
+    fitted = {
+        name: _fit(each.face_model, faces, groups.get(name), stimuli)
+        for name, each in wanted.items()
+    }
+    others = {name: each for name, (each, _) in fitted.items() if name != settings.space_key}
+    prepared = fitted[settings.space_key][0].model_copy(update={"others": others})
     if problems := Lineups(settings, read_catalogue(folder / CATALOGUE), prepared).problems:
         raise UserError(*problems)
     for each, content in fitted.values():
@@ -110,8 +117,15 @@ def _frame(stimuli: Path, prepared: Prepared) -> Picture:
     return space.draw([Recipe(weights=(0.0,) * space.dimensions)], "large")[0]
 
 
-def _fit(model: str, faces: Sequence[Surveyed], stimuli: Path) -> tuple[Prepared, bytes]:
-    training = [face for face in faces if face.entry.role == "training"]
+def _fit(
+    model: str, faces: Sequence[Surveyed], group: Container[str] | None, stimuli: Path
+) -> tuple[Prepared, bytes]:
+    training = [
+        face
+        for face in faces
+        if face.entry.role == "training"
+        and (group is None or person_key(face.entry.person) in group)
+    ]
     space = (
         FaceSpace.of_model(model).fit(training, stimuli / OVERLAY_FOLDER)
         if model != "none"

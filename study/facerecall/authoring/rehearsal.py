@@ -73,7 +73,9 @@ def _screens(
     alone = own.settings.model_copy(update={"between": {}, "within": {}})
     trials = participant_trials(alone, group | within, range(turn, turn + 1), study.famous)[0]
     maker = participant_with(study, "rehearsal", turn, group, trials)
-    everyone = [each.model_copy(update={"levels": group | within}) for each in own.targets]
+    everyone = [
+        each.model_copy(update={"levels": group | within | each.levels}) for each in own.targets
+    ]
     made = [
         Composite(id="", trial=number, target=each, space_sha256="", face=own.mean_face)
         for number, each in enumerate(

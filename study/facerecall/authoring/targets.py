@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from facerecall.authoring.matching import description, differences
 from facerecall.authoring.prepared import REBUILD, Prepared
 from facerecall.authoring.roles import best_first, exposure_and_lineup
+from facerecall.authoring.target_groups import levels_of_target
 from facerecall.design.people import Photograph, Target, too_few_fillers
 from facerecall.faces.attributes import numeric_columns
 from facerecall.faces.catalogue import Entry, by_person, person_key
-from facerecall.plumbing.errors import suggest
+from facerecall.plumbing.errors import collected, suggest
 from facerecall.settings.models import Settings, TargetSettings
 
 _HARM = {"target": "its composites would be too good", "filler": "composites would lean toward it"}
@@ -25,12 +26,18 @@ class Lineups:
         self._numeric = numeric_columns([entry.attributes for entry in entries])
         self._measured, self._has_space = prepared.photographs, bool(prepared.space_sha256)
         self._turns = {name: each.landmarks.turn for name, each in prepared.photographs.items()}
+        self._by_target = settings.by_target
         self._check_repeats(settings)
         if blank := [entry.photograph for entry in entries if not entry.role]:
             self.notes.append(
                 f"{len(blank)} photographs have no role and are unused, such as {blank[0]}."
             )
         self.targets = tuple(filter(None, map(self._target, settings.targets)))
+        for factor, levels in () if self.problems else settings.by_target.items():
+            for level in levels.keys() - {target.levels[factor] for target in self.targets}:
+                self._refuse(
+                    f'no target is "{level}". Add one, or remove it.', f"by_target.{factor}"
+                )
         name = settings.practice_person
         practice = self._photographs(name, "practice", "practice_person") if name else []
         self.practice = self._photograph(practice[0]) if practice else None
@@ -136,6 +143,9 @@ class Lineups:
                 self.notes.append(
                     f'Filler "{filler.person}" differs from target "{name}" in {", ".join(unlike)}.'
                 )
+        levels = {}
+        with collected(self.problems):
+            levels = levels_of_target(self._people[person_key(name)], self._by_target)
         exposure, lineup = exposure_and_lineup(own, kinds)
         if exposure == lineup and fillers:
             self.notes.append(
@@ -149,6 +159,7 @@ class Lineups:
             person=name,
             description=settings.description,
             famous=own[0].famous,
+            levels=levels,
             weights=self._measured[exposure.photograph].weights,
             exposure=self._photograph(exposure),
             lineup=self._photograph(lineup),

@@ -28,6 +28,7 @@ class Template:
     """How the names begin of those that it needs."""
     without_fillers: tuple[str, ...] = ()
     """The judges' tasks if there are too few people for lineups. Without any, that is an error."""
+    has_participants: bool = True
 
     def with_no_fillers(self) -> "Template":
         judging = {**self.more["judging"], "tasks": self.without_fillers}
@@ -198,5 +199,6 @@ TEMPLATES = {
         more={"judging": {"consent": True, "sees": "mixed", "tasks": ["lineup", "likeness"]}},
         notebooks=("1_identification", "3_composites"),
         without_fillers=("sorting", "likeness"),
+        has_participants=False,
     ),
 }

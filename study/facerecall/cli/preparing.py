@@ -72,6 +72,13 @@ def init(
         ),
     ] = None,
     composites: Composites = None,
+    target_factor: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN[=A,B]", help="Compare groups of targets, from faces.csv."),
+    ] = None,
+    space_for_each: Annotated[
+        bool, typer.Option("--space-for-each", help="Give each of those groups a face space.")
+    ] = False,
     group: Group = None,
     seed: Annotated[int, typer.Option(min=0, help="Another seed chooses other targets.")] = 1,
     fillers: Annotated[int, typer.Option(min=2, max=12, help="For each lineup.")] = 6,
@@ -89,6 +96,8 @@ def init(
         target_faces=target_faces,
         familiar=familiar,
         composites=composites,
+        target_factor=target_factor,
+        space_for_each=space_for_each,
         group=group or (),
         seed=seed,
         fillers=fillers,

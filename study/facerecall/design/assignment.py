@@ -23,6 +23,7 @@ def assign_participant(study: Study, id: str, slot: int) -> Participant:
 def participant_with(
     study: Study, id: str, slot: int, group: Levels, trials: Sequence[Trial]
 ) -> Participant:
+    trials = [t._replace(levels=t.levels | study.targets[t.item].levels) for t in trials]
     targets = tuple(_placed(study.at(each.levels).targets[each.item], each) for each in trials)
     famous = [place for place, target in enumerate(targets) if target.famous]
     return Participant(
@@ -46,7 +47,8 @@ def assign_judge(
         trial = (settings.judging.sees == "participant" and each.trial) or number
         given.append(each.model_copy(update={"target": target, "trial": trial}))
     is_one_group = settings.judging.sees in ("participant", "condition")
-    shared = {f: level for f, level in given[0].target.levels.items() if f not in settings.within}
+    varying = settings.within | settings.by_target
+    shared = {f: level for f, level in given[0].target.levels.items() if f not in varying}
     return Judge(
         id=id,
         slot=slot,
@@ -61,7 +63,7 @@ def assign_baseline(
     study: Study, kind: Literal["mean_face", "mock_witness"], id: str, slot: int
 ) -> Judge:
     """A judge of the mean face, or a mock witness. Those take turns at a target's lineups."""
-    settings, base, version = study.settings, study.at({}), ""
+    settings, version = study.settings, ""
     targets, turn = [*study.targets], slot
     if kind == "mock_witness":
         version, choices = mock_version(study), [_in_use(study, target) for target in targets]
@@ -76,8 +78,8 @@ def assign_baseline(
             id=baseline_id(version, target.person),
             trial=trial,
             target=target,
-            space_sha256=base.space_sha256,
-            face=base.mean_face,
+            space_sha256=study.at(target.levels).space_sha256,
+            face=study.at(target.levels).mean_face,
         )
         for trial, target in enumerate(targets, 1)
     ]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, islice
 from typing import NamedTuple
 
-from facerecall.design.people import Composite, Judge, JudgeKind
+from facerecall.design.people import Composite, Judge, JudgeKind, Target
 from facerecall.design.plan import group_of, participant_trials, planned_trials
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.files import sha256
@@ -37,10 +37,16 @@ class Made(NamedTuple):
     is_outside: bool = False
 
     @classmethod
-    def of(cls, composite: Composite, slot: int = 0, maker: str = "") -> "Made":
+    def of(cls, composite: Composite, settings: Settings, slot: int = 0, maker: str = "") -> "Made":
         target, space = composite.target, composite.space_sha256
-        name = person_key(target.person)
-        return cls(composite.id, name, target.levels, slot, maker, space, is_outside=not space)
+        name, levels = person_key(target.person), assigned_levels(target, settings)
+        return cls(composite.id, name, levels, slot, maker, space, is_outside=not space)
+
+
+def assigned_levels(target: Target, settings: Settings) -> Levels:
+    """Without those that belong to the target, which every set of targets has all of."""
+    assigned = {*settings.between, *settings.within, SOURCE}
+    return {factor: level for factor, level in target.levels.items() if factor in assigned}
 
 
 @dataclass(frozen=True)
@@ -184,7 +190,7 @@ def planned_composites(
         for each in trials
         if key(each.levels) in built
     ]
-    return [*made, *averages(settings, made), *map(Made.of, outside)]
+    return [*made, *averages(settings, made), *(Made.of(each, settings) for each in outside)]
 
 
 def gaps(settings: Settings, made: Sequence[Made]) -> Counter[tuple[Key, str]]:

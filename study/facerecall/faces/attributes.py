@@ -1,6 +1,7 @@
 """What the training faces' attributes say about a face space: scales, and where to start."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -31,6 +32,17 @@ def sex_of(attributes: Attributes) -> str:
     """From the sex or gender column, with one spelling for female and one for male."""
     word = attributes.get("sex") or attributes.get("gender", "")
     return {1.0: "male", -1.0: "female", 0: word}[_SEXES.get(word, 0)]
+
+
+def fits(person: Attributes, column: str, wanted: str) -> bool:
+    """Whether they have that value, or a number in a range such as 18-30."""
+    if column in ("sex", "gender"):
+        return sex_of(person) == sex_of({"sex": wanted}) != ""
+    value = person.get(column, "")
+    ends = re.fullmatch(r"([\d.]+) *- *([\d.]+)", wanted)
+    return bool(value) and (
+        value == wanted or bool(ends and number(ends[1]) <= number(value) <= number(ends[2]))
+    )
 
 
 def numeric_columns(people: Sequence[Attributes]) -> set[str]:

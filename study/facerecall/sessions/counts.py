@@ -105,7 +105,11 @@ class Counts:
     @cached_property
     def sets(self) -> list[JudgedSet]:
         """Those that can be judged now. The mean face is one more, once there is any other."""
-        made = [*self._singles, *self._averages, *map(Made.of, self._outside)]
+        made = [
+            *self._singles,
+            *self._averages,
+            *(Made.of(c, self._settings) for c in self._outside),
+        ]
         whole = sets_of(self._settings, made, is_final=not self.participants_needed)
         has_mean_face = self._settings.judging.mean_face and whole
         return whole + ([JudgedSet(0, self._baseline(""), "mean_face")] if has_mean_face else [])
@@ -159,7 +163,7 @@ class Counts:
     @cached_property
     def _singles(self) -> list[Made]:
         return [
-            Made.of(each, maker.manifest.person.slot, maker.id)
+            Made.of(each, self._settings, maker.manifest.person.slot, maker.id)
             for each, (maker,) in self._built.values()
         ]
 

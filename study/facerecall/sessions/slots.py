@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from facerecall.design.assignment import assign_participant
 from facerecall.design.people import Participant
 from facerecall.design.plan import next_slot
-from facerecall.design.sets import slot_for_gaps
+from facerecall.design.sets import assigned_levels, slot_for_gaps
 from facerecall.design.study import Study
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.errors import NoPlaceError
@@ -29,7 +29,7 @@ def next_participant(
     records, planned = roster.participants.values(), study.settings.planned_participants
     held = {r.manifest.person.slot for r in records if holds_its_slot(r, roster.running)}
     held |= roster.damaged_slots()
-    lacking = _unfilled_gaps(roster, counts) if len(held) >= planned else ()
+    lacking = _unfilled_gaps(study, roster, counts) if len(held) >= planned else ()
     if within_plan and len(held) >= planned and not lacking:
         raise NoPlaceError("full", "The study has its participants.")
     yoking = Yoking(study, records, roster.running)
@@ -60,10 +60,10 @@ def next_participant(
     )
 
 
-def _unfilled_gaps(roster: Roster, counts: Counts) -> Collection[tuple[Key, str]]:
+def _unfilled_gaps(study: Study, roster: Roster, counts: Counts) -> Collection[tuple[Key, str]]:
     """Those that nobody who is under way will fill."""
     coming = Counter(
-        (key(target.levels), person_key(target.person))
+        (key(assigned_levels(target, study.settings)), person_key(target.person))
         for record in roster.participants.values()
         if not record.finished and holds_its_slot(record, roster.running)
         for target in record.manifest.person.targets

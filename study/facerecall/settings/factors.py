@@ -13,24 +13,17 @@ from facerecall.settings.toml_files import explain
 
 _WHOLE_STUDY = (
     *("format", "title", "participants", "seed", "credit", "demonstration", "practice_person"),
-    *("targets_per_participant", "judging.sees", "judging.average_of"),
-    *(
-        "online",
-        "targets",
-        "between",
-        "within",
-        "between_judges",
-        "sources",
-        "exclusions",
-        "display.monitor",
-    ),
+    *("targets_per_participant", "judging.sees", "judging.average_of", "online", "targets"),
+    *("between", "within", "by_target", "between_judges", "sources", "exclusions"),
     *("judging.judges_per_participant", "judging.mean_face", "judging.mock_witnesses"),
+    "display.monitor",
 )
 _WHOLE_PERSON = (
     *("protocol", "judging.protocol", "procedure.consent", "judging.consent"),
     *("text.participant_consent", "text.judge_consent"),
     "procedure.sees_composite",
 )
+_AMONG_TARGETS = ("training_group", "controls", "text", "simulation")
 _AMONG_JUDGES = ("judging", "text", "display", "simulation")
 
 Levels = dict[str, str]
@@ -67,8 +60,9 @@ def every_condition(settings: Settings) -> dict[Key, Settings]:
         in_condition(settings, {SOURCE: source})
     groups = cells(settings.between)
     trials = [group | within for group in groups for within in cells(settings.within)]
+    of_targets = [each | own for each in ({}, *trials) for own in cells(settings.by_target)]
     judged = [each | judges for each in trials for judges in cells(settings.between_judges)]
-    wanted = dict.fromkeys(map(key, (*groups, *trials, *judged)))
+    wanted = dict.fromkeys(map(key, (*groups, *trials, *of_targets, *judged)))
     found = {cell: in_condition(settings, dict(cell)) for cell in wanted}
     procedures = [found[key(levels)].procedure for levels in trials]
     if any(each.sees_composite for each in procedures) and not any(
@@ -114,6 +108,8 @@ def _can_vary(settings: Settings, factor: str, name: str) -> bool:
     fixed = _WHOLE_STUDY + (() if factor in settings.between else _WHOLE_PERSON)
     if name in fixed or section in fixed:
         return False
+    if factor in settings.by_target:
+        return section in _AMONG_TARGETS
     return section in _AMONG_JUDGES or factor not in settings.between_judges
 
 
@@ -142,6 +138,8 @@ def _problems(settings: Settings) -> list[str]:
         for name in dotted(changes)
         if not name.startswith("simulation.")
     ]
+    if settings.training_group:
+        found.append("training_group: it is for the levels of a factor. Move it to one.")
     if settings.judging.average_of == 1:
         found.append("judging.average_of: an average needs two composites or more. Raise it.")
     if settings.between_judges and (settings.judging.mean_face or not settings.judging.protocol):

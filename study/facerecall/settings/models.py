@@ -452,6 +452,9 @@ class Settings(Section):
             'The thesis\'s "eigenfaces", "appearance" or "none". Rebuild after changing it.'
         ),
     )
+    training_group: Annotated[str, LowerCase] = Field(
+        default="", description='For a level: a face space of its own, such as "sex=female".'
+    )
     engine: EngineSettings = EngineSettings()
     controls: Controls = Controls()
     procedure: ProcedureSettings = ProcedureSettings()
@@ -466,6 +469,8 @@ class Settings(Section):
     targets: tuple[TargetSettings, ...]
     between: Factors = {}
     within: Factors = {}
+    by_target: Factors = {}
+    """Each is a column of faces.csv, and its levels are values in that column."""
     between_judges: Factors = {}
     sources: Changes = {}
     """For averages, or a condition of composites.csv, the settings that differ in a pilot."""
@@ -491,8 +496,14 @@ class Settings(Section):
         return {
             "between participants": self.between,
             "within participants": self.within,
+            "between targets": self.by_target,
             "between judges": self.between_judges,
         }
+
+    @property
+    def space_key(self) -> str:
+        """Equal for conditions that share a face space."""
+        return f"{self.face_model} {self.training_group}".strip()
 
     @property
     def has_judges(self) -> bool:

@@ -23,7 +23,7 @@ from facerecall.settings.toml_files import explain, read_toml
 
 MOST_CONDITIONS = 32
 _WORDING = BUNDLED / "stimuli/text"
-_KINDS_OF_FACTOR = ("between", "within", "between_judges")
+_KINDS_OF_FACTOR = ("between", "within", "by_target", "between_judges")
 _FACTORS = """
 # Conditions. Each line of a factor is a level, with the settings that differ in it. For example:
 # [between.engine]
@@ -101,14 +101,19 @@ def write_settings(
     document.add(tomlkit.comment("After editing, run: facerecall check FOLDER"))
     document.add(tomlkit.comment("A session that has begun keeps the settings it began with."))
     document.add(tomlkit.nl())
-    _fill(document, settings, {*omit, *_KINDS_OF_FACTOR, "sources", "questions", "text"})
+    _fill(
+        document,
+        settings,
+        {*omit, *_KINDS_OF_FACTOR, "sources", "training_group", "questions", "text"},
+    )
     texts = "\n".join(read_typed_text(_WORDING / f"{name}.toml") for name in wording)
     questions = read_typed_text(BUNDLED / "stimuli/questions.toml")
     heading = "\n# All the wording. A \\ joins two lines, and words in {braces} are filled in.\n"
     factors = "".join(
-        f"\n[between.{factor}]\n"
-        + "".join(f"{level} = {_inline(changes)}\n" for level, changes in levels.items())
-        for factor, levels in settings.between.items()
+        f"\n[{kind}.{tomlkit.key(factor).as_string()}]\n"
+        + "".join(f"{tomlkit.key(n).as_string()} = {_inline(own)}\n" for n, own in levels.items())
+        for kind in _KINDS_OF_FACTOR
+        for factor, levels in getattr(settings, kind).items()
     )
     content = f"{tomlkit.dumps(document)}{_FACTORS}{factors}\n{questions}{heading}[text]\n{texts}"
     write_whole(path, content.encode())

@@ -104,6 +104,7 @@ def tidy_tables(
     settings = [record.manifest.settings for record in records]
     declared = {FACTOR + n: [*own] for each in settings for n, own in each.factors.items()}
     among_judges = sorted({FACTOR + name for each in settings for name in each.between_judges})
+    among_targets = sorted({FACTOR + name for each in settings for name in each.by_target})
     is_crossed = any(
         len({makers.get(w.composite.id) for w in r.works} - {None}) > 1 for r in judges
     )
@@ -112,7 +113,7 @@ def tidy_tables(
         frame.attrs["levels"] = (
             {FACTOR + SOURCE: sources} | declared | {"lineup": ["before", "after", "later"]}
         )
-        frame.attrs["between_judges"] = among_judges
+        frame.attrs["between_judges"], frame.attrs["by_target"] = among_judges, among_targets
     return tables
 
 
