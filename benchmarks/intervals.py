@@ -9,22 +9,22 @@ from common import record
 # isort: split
 import numpy as np
 
+from facerecall.analysis.stats.designs import Identification
 from facerecall.analysis.stats.mixed import fit
-from facerecall.analysis.stats.power import Effect, simulate_study
 from facerecall.plumbing.progress import track
 
 STUDIES, SEED = 500, 1998
 DESIGNS = {
-    "between, Experiment 1's SDs": (Effect((0.51, 0.61), False, 3, (0.35, 0.73, 0.3)), 16),
-    "within, Experiment 1's SDs": (Effect((0.51, 0.61), True, 2, (0.35, 0.73, 0.3)), 15),
-    "between, Experiment 2's SDs": (Effect((0.17, 0.58), False, 2, (0.82, 0.31, 0.3)), 16),
-    "within, Experiment 2's SDs": (Effect((0.17, 0.58), True, 2, (0.82, 0.31, 0.3)), 15),
+    "between, Experiment 1's SDs": (Identification((0.51, 0.61), False, 3, (0.35, 0.73, 0.3)), 16),
+    "within, Experiment 1's SDs": (Identification((0.51, 0.61), True, 2, (0.35, 0.73, 0.3)), 15),
+    "between, Experiment 2's SDs": (Identification((0.17, 0.58), False, 2, (0.82, 0.31, 0.3)), 16),
+    "within, Experiment 2's SDs": (Identification((0.17, 0.58), True, 2, (0.82, 0.31, 0.3)), 15),
 }
 WEIGHTS = {"contrast": np.array([-1.0, 1.0]), "rate": np.array([1.0, 0.0])}
 
 
 def covers(effect, constructors, random):
-    rows = simulate_study(effect, constructors, 20, random)
+    rows = effect.simulate(constructors, 20, random)
     model = fit(rows, "correct", ["level"], ["participant", "composite", "judge"])
     estimates = ((model.estimate(each), each @ effect.log_odds) for each in WEIGHTS.values())
     return [each.low <= truth <= each.high for each, truth in estimates]

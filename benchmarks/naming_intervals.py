@@ -14,8 +14,8 @@ from joblib import Parallel, delayed
 from scipy.optimize import brentq
 from scipy.special import expit, roots_hermitenorm
 
-from facerecall.analysis.effects import fit_judged
 from facerecall.analysis.stats.mixed import UnfitError
+from facerecall.analysis.stats.outcomes import fit_judged
 from facerecall.analysis.stats.rates import rate_of
 
 STUDIES, SEED = 500, 2021

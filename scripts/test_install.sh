@@ -18,6 +18,7 @@ for source in "$scratch"/dist/*.whl "git+file://$checkout"; do
   environment/bin/facerecall thesis --out demo/thesis
   grep -q "Table 7.6" demo/experiment1/results/pilot/report.html
   grep -q "Table 7.11" demo/experiment2/results/pilot/report.html
-  grep -q "Table 7.11" demo/composite/results/pilot/report.html
+  grep -q "What was found" demo/composite/results/pilot/report.html
+  grep -q "Conditional naming" demo/naming/results/pilot/report.html
 done
 echo "Both installations ran the demo."

@@ -34,7 +34,7 @@ def test_the_tutorial_recovers_its_planted_effect(tmp_path, monkeypatch):
         "SIMULATED",
         "16 participants",
         "160 judges",
-        "(n = 16) were due after 24 to 48 hours",
+        "they then came back 24 to 48 hours later",
         "AT&T",
         "n = 8",
     ):

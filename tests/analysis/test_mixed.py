@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from facerecall.analysis.stats.designs import Identification
 from facerecall.analysis.stats.mixed import UnfitError, fit
-from facerecall.analysis.stats.power import Effect, simulate_study
 from facerecall.analysis.stats.rates import rate_of
 from facerecall.analysis.thesis import reanalysis
 from support import REPOSITORY, facerecall, rows
@@ -60,7 +60,7 @@ def test_ratings_give_the_t_test_on_constructors_means():
 
 
 def test_what_cannot_be_fitted_says_why():
-    study = simulate_study(Effect((0.5, 0.6)), 8, 5, np.random.default_rng(1))
+    study = Identification((0.5, 0.6)).simulate(8, 5, np.random.default_rng(1))
     with pytest.raises(UnfitError, match="0 needs data from 3 participants, and has 2"):
         fit(study[study["participant"] < 4], "correct", ["level"], GROUPS)
 
@@ -104,7 +104,7 @@ def test_a_rate_is_no_surer_than_its_judges_or_its_targets_allow(alike):
 
 
 def test_stated_rates_are_the_rates_that_a_large_study_would_see():
-    study = simulate_study(Effect((0.2, 0.6), sds=(1, 1, 1)), 20_000, 2, np.random.default_rng(1))
+    study = Identification((0.2, 0.6), sds=(1, 1, 1)).simulate(20_000, 2, np.random.default_rng(1))
     assert study.groupby("level")["correct"].mean().tolist() == pytest.approx([0.2, 0.6], abs=0.01)
 
 
@@ -119,3 +119,38 @@ def test_power_matches_a_published_simulation_and_keeps_its_files(tmp_path):
     assert (tmp_path / "power.pdf").read_bytes().startswith(b"%PDF")
     assert "exists already" in facerecall(*command, code=1)
     assert "percentages" in facerecall("power", "--rates", 0.51, 0.61, code=1)
+
+
+def test_power_for_memory_matches_the_formula_for_two_proportions(tmp_path):
+    """Half of 400 people have the target in their lineup, which is 100 in each group."""
+    facerecall(
+        "power", "--rates", 50, 68, "--participants", 400, "--runs", 200, "--out", tmp_path / "p"
+    )
+    size = 2 * (np.arcsin(0.68**0.5) - np.arcsin(0.5**0.5)) * np.sqrt(100 / 2)
+    [found] = rows(tmp_path / "p.csv")
+    assert float(found["power"]) == pytest.approx(100 * stats.norm.cdf(size - 1.96), abs=8)
+
+
+def test_power_for_naming_grows_with_the_targets(tmp_path):
+    command = ("power", "--rates", 15, 35, "--judges", 10, "--runs", 30, "--out", tmp_path / "p")
+    assert "--constructors" in facerecall(
+        *command, "--measure", "naming", "--constructors", 9, code=1
+    )
+    facerecall(*command, "--targets", "6,30")
+    few, many = (float(row["power"]) for row in rows(tmp_path / "p.csv"))
+    assert few < 65 < 75 < many
+
+
+def test_groups_of_targets_are_tested_against_their_targets():
+    random = np.random.default_rng(3)
+    person, target = np.indices((40, 4)).reshape(2, -1)
+    frame = pd.DataFrame({"participant": person, "target": target, "group": target % 2})
+    frame["rating"] = np.array([1, 3, 2, 6])[target] + random.normal(0, 0.3, len(frame))
+    frame.attrs["by_target"] = ["group"]
+    found = next(fit(frame, "rating", ["group"], ["participant"], is_binary=False).contrasts())
+    assert found.estimate.p == pytest.approx(stats.ttest_ind([3, 6], [1, 2]).pvalue, rel=0.1)
+    assert not [
+        *fit(
+            frame[frame["target"] < 3], "rating", ["group"], ["participant"], is_binary=False
+        ).contrasts()
+    ]

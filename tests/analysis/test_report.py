@@ -49,7 +49,7 @@ def test_a_pilots_tables_agree_with_its_logs_and_say_that_they_are_simulated(pil
         assert {row["simulated"] for row in rows(path)} <= {"1"}
     page = (results / "report.html").read_text(encoding="utf-8")
     for number in ("7.1", "7.7", "7.8", "7.9", "7.10", "7.11", "C.1", "C.2"):
-        assert re.search(rf"Table {number}\. [^<]*\(simulated\)", page)
+        assert re.search(rf"\(simulated\) \(Table {number} in the thesis\)", page)
     assert "for a demonstration, not for a study" in page
     assert "Minutes are modelled" in page
     assert "<script" not in page
@@ -57,7 +57,7 @@ def test_a_pilots_tables_agree_with_its_logs_and_say_that_they_are_simulated(pil
         link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)"', page)
     )
     models = len([*results.glob("publication/*_model.png")])  # of those that can be fitted
-    assert page.count("<img") == 3 + models + 1 + 2 + 4  # then projections, targets, participants
+    assert page.count("<img") == 4 + models + 1 + 2 + 4  # then projections, targets, participants
     assert len(list(results.glob("notebooks/*.ipynb"))) == 5
     assert str(piloted) not in page
 

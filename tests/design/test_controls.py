@@ -279,6 +279,6 @@ def test_a_pilot_of_the_composite_protocol_reaches_its_report(composite):
     facerecall("verify", composite, "--pilot")
     report(composite, "--pilot", notebook="1_identification")
     assert len(rows(composite / "results/pilot/tables/judgements.csv")) == 8
-    table = rows(composite / "results/pilot/tables/summaries/table_7_11.csv")
+    table = rows(composite / "results/pilot/tables/summaries/built_lineups.csv")
     targets = read_settings(composite / "study.toml").targets
     assert {row["condition"] for row in table} == {target.person for target in targets}

@@ -9,6 +9,7 @@ from facerecall.authoring.loading import load_study
 from facerecall.design.assignment import assign_judge, assign_participant
 from facerecall.design.counterbalance import orders
 from facerecall.design.people import Composite
+from facerecall.design.sets import JudgedSet
 
 
 @pytest.fixture(scope="module")
@@ -66,11 +67,14 @@ def test_memory_lineups_move_the_target_and_use_positions_evenly(two, people):
 def test_one_participants_judges_get_orders_and_positions_evenly(three, judges, slot):
     made = [
         Composite(id=str(n), trial=n, target=target, space_sha256="")
-        for n, target in enumerate(three.targets)
+        for n, target in enumerate(three.targets, 1)
     ]
-    given_to = [assign_judge(three, "j", number, slot, made).composites for number in range(judges)]
+    given_to = [
+        assign_judge(three, "j", number, JudgedSet(slot, ()), made).composites
+        for number in range(judges)
+    ]
     assert spread([tuple(each.trial for each in one) for one in given_to], 6) <= 1
-    for trial in range(3):
+    for trial in (1, 2, 3):
         assert (
             spread([c.target.positions for one in given_to for c in one if c.trial == trial], 7)
             <= 1

@@ -62,7 +62,7 @@ def test_judges_alone_see_every_picture_in_one_frame(evaluation):
         assert "end" in visitor.go()
         assert "full" in Visitor(server.judge).load()["notice"]
     shown = [view.reference.image for view in views if view.step == "judgement"]
-    assert {(each.size, each.mode, str(each.info)) for each in shown} == {((300, 400), "RGB", "{}")}
+    assert len({(each.size, each.mode, str(each.info)) for each in shown}) == 1 < len(shown)
     judged = open_results(evaluation).judgements
     assert judged["condition"].value_counts().to_dict() == {"Alpha": 4, "Beta": 3}
     facerecall("verify", evaluation)
@@ -77,7 +77,7 @@ def test_size_and_borders_leave_no_mark(orl, tmp_path):
     large = ImageOps.expand(ImageOps.expand(face.resize((460, 560)), 90, "white"), 12, "black")
     plain, framed = (
         np.asarray(
-            placed(each, find_landmarks(tmp_path / "x", each).points, USUAL_FRAME).image, int
+            placed(each, find_landmarks(tmp_path / "x", each).points, USUAL_FRAME)[0].image, int
         )
         for each in (face, large)
     )
@@ -124,9 +124,9 @@ def test_a_study_that_is_under_way_adds_pictures_as_another_condition(experiment
     take_part(experiment1, "p2")
     assert "1 finished, 4 more needed" in facerecall("status", experiment1)
     views = [view for _ in range(4) for view in take_part(experiment1, None, "judge").views]
-    assert {(v.reference.image.size, v.reference.image.mode) for v in views if v.reference} == {
-        ((268, 400), "RGB")
-    }
+    assert (
+        len({(v.reference.image.size, v.reference.image.mode) for v in views if v.reference}) == 1
+    )
     assert {*open_results(experiment1).judgements["condition"]} == {
         "pbil",
         "adaptive",

@@ -1,16 +1,18 @@
 """A study with no composite and no face space."""
 
 import json
+import re
 import shutil
 
 import pytest
+from bs4 import BeautifulSoup
 
 from facerecall.analysis.results import open_results
 from facerecall.design.screens import FACE, Response
 from facerecall.plumbing.errors import UserError
 from facerecall.settings.toml_files import read_toml
 from serving import Server, Visitor
-from support import configure, events, facerecall, rows, set_in, take_part, usual
+from support import append, configure, events, facerecall, rows, set_in, take_part, usual
 
 
 def test_it_needs_no_training_faces_and_has_no_judges(orl, tmp_path):
@@ -105,3 +107,77 @@ def test_a_lineup_that_comes_long_after_its_time_is_left_out(lineup):
     take_part(lineup, "p1", until=lambda view: "asked to identify" in view.text)
     take_part(lineup, "p1", away=3600)
     assert "the lineup began 65." in open_results(lineup).left_out["reason"].iloc[-1]
+
+
+def test_a_pilots_report_says_what_was_found_and_its_export_gives_the_same_numbers(
+    lineup, tmp_path
+):
+    append(
+        lineup,
+        "[between.way]\nusual = { simulation.remembered_percent = 75 }\n"
+        "showup = { memory.lineup_size = 1, simulation.remembered_percent = 35 }",
+    )
+    configure(lineup, participants=160, filler_minutes=0, questions_before="[]")
+    facerecall("simulate", lineup)
+    facerecall("report", lineup, "--pilot")
+    pilot = lineup / "results/pilot"
+    [found] = rows(pilot / "tables/summaries/memory_contrasts.csv")
+    assert float(found["low_95"]) < (35 / 65) / (75 / 25) < float(found["high_95"]) < 1
+
+    page = BeautifulSoup((pilot / "report.html").read_text("utf-8"), "html.parser")
+    headings = [each.get_text() for each in page.select("h2")]
+    assert headings[:2] == ["What was found", "Contents"]
+    assert [link.get_text() for link in page.select("nav a")] == headings[2:]
+    assert not [each for each in headings if re.search("omposite|udg|onstruction|achine", each)]
+    opening = page.get_text().split("Contents")[0]
+    assert (
+        "lower for \u201cshowup\u201d than for \u201cusual\u201d (odds ratio "
+        f"{float(found['odds ratio']):.2f}" in opening
+    )
+    assert "Figure 1. " in opening
+    for kind in ("Table", "Figure"):
+        numbers = [int(n) for n in re.findall(rf"{kind} (\d+)\. ", page.get_text())]
+        assert numbers == [*range(1, len(numbers) + 1)]
+    assert all(
+        len(image["alt"]) > 40 and image.find_previous_sibling() for image in page.select("img")
+    )
+    method = (pilot / "publication/method.txt").read_text("utf-8")
+    for words in (
+        "a showup of one face",
+        "not the one that the participant had studied",
+        "chose as fillers",
+        "A trial was left out if",
+        "logistic regression",
+    ):
+        assert words in method
+
+    assert "process each size apart" in facerecall("export", lineup, "--pilot")
+    table = pilot / "export/pywitness/lineups.csv"
+    showups = [row for row in rows(table) if row["lineupSize"] == "1"]
+    assert all((int(r["confidence"]) < 0) == (r["responseType"] == "rejectId") for r in showups)
+    assert "Simulated" in facerecall(
+        "lineups", table, "--by", "factor_way", "--out", tmp_path / "again"
+    )
+    again = {
+        (r["condition"], r["measure"]): r["value"] for r in rows(tmp_path / "again/measures.csv")
+    }
+    for row in rows(pilot / "tables/summaries/memory_d_prime.csv"):
+        for ours, theirs in (("d'", "d_prime"), ("partial area", "partial_area")):
+            assert float(again[row["condition"], theirs]) == pytest.approx(float(row[ours]))
+    sizes = ("--participants", 400, "--runs", 10, "--out", tmp_path / "power.png")
+    assert "Participants identify" in facerecall("power", "--from", lineup, "--pilot", *sizes)
+
+
+def test_the_method_of_one_participant_is_true_and_says_why_pywitness_fails(lineup):
+    configure(lineup, filler_minutes=1.5)
+    take_part(lineup, "p1")
+    assert "cannot process it, since it has one level of confidence" in facerecall("export", lineup)
+    method = (lineup / "results/export/README.md").read_text("utf-8")
+    for words in (
+        "1 participant were",
+        "There was one target.",
+        "arithmetic for 1.5 minutes",
+        "Choosing nobody was allowed.",
+        "cannot process",
+    ):
+        assert words in method

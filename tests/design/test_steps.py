@@ -98,13 +98,13 @@ def test_declared_rules_leave_people_and_trials_out_and_the_flow_adds_up(experim
         ("judges", "judged too fast", 1),
         ("judges", "analysed", 1),
     ]
-    said = effects.identification(open_results(experiment2).judgements)[0]
+    said = effects.identification(open_results(experiment2).judgements)[1]
     assert "cannot be fitted: the study needs data from 3" in said
 
 
 def test_a_return_visit_refuses_an_early_start_and_logs_the_true_delay(delayed):
-    configure(delayed, participants=2)
-    groups = {take_part(delayed, id).person.levels["group"]: id for id in ("p1", "p2")}
+    configure(delayed, participants=4)
+    groups = {take_part(delayed, id).person.levels["group"]: id for id in ("p1", "p2", "p4", "p5")}
     log = (path := delayed / "results/sessions/p1/events.csv").read_bytes()
     with pytest.raises(UserError, match="too early"):
         take_part(delayed, "p1", away=23.9 * HOUR)
@@ -113,7 +113,7 @@ def test_a_return_visit_refuses_an_early_start_and_logs_the_true_delay(delayed):
     assert path.read_bytes() == log
     assert "due back from" in facerecall("status", delayed)
     with Enrolment(delayed).open("participant", "p3", clock=SimulatedClock()) as session:
-        assert session.manifest.person.slot == 2  # those who are away keep their slots
+        assert session.manifest.person.slot == 4  # those who are away keep their slots
     sure = answering(lineup=["not_there", 3], confidence=["70", "0"])
     assert (
         "Back after 30.0 hours."
@@ -205,7 +205,7 @@ def test_names_are_coded_by_the_analyst_and_likeness_comes_last(experiment2):
         steps = [view.step for view in take_part(experiment2, id, "judge", answer=answer).views]
     assert steps[2:] == ["naming"] * 2 + ["judgement"] * 2 + ["likeness"] * 2
     report(experiment2)
-    assert "2 answers have no code" in effects.naming(open_results(experiment2).naming)[0]
+    assert "2 of the answers have no" in effects.naming(open_results(experiment2).naming)[1]
     codes = experiment2 / "results/naming_codes.csv"
     listed = {row["answer"]: row["target"] for row in rows(codes)}
     assert listed.keys() == {"Ada King", "'=Ben"}

@@ -22,7 +22,7 @@ def test_a_pilot_recovers_a_planted_difference_between_groups_of_targets(tmp_pat
         replace_in(study / "study.toml", f"{level} = {{}}", planted)
     configure(study, participants=32, targets_per_participant=8, filler_minutes=0)
     facerecall("simulate", study)
-    report(study, "--pilot", notebook="1_memory")
+    report(study, "--pilot", notebook="0_memory")
     lineups = rows(study / "results/pilot/tables/lineups.csv")
     assert all(row["factor_glasses"] == glasses[row["target"]] for row in lineups)
     assert Counter(row["factor_glasses"] for row in lineups) == {"no": 128, "yes": 128}

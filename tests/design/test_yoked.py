@@ -6,7 +6,7 @@ from PIL import Image
 
 from facerecall.analysis.results import open_results
 from serving import Server, Visitor, at
-from support import configure, facerecall, replace_in, take_part
+from support import configure, facerecall, replace_in, report, rows, set_in, take_part
 
 DAY = 25 * 3600
 
@@ -80,3 +80,26 @@ def test_nobody_is_yoked_while_the_only_builder_is_still_at_work(study):
 def test_a_yoked_group_needs_one_that_builds(study):
     replace_in(study / "study.toml", "composite = {}\n", "")
     assert "no other group builds" in facerecall("check", study, code=1)
+
+
+def test_a_pilot_recovers_the_planted_harm_to_the_yoked_group(study):
+    configure(study, participants=48, remembered_percent=85, picks=1, describe="[]")
+    replace_in(
+        study / "study.toml",
+        "sees_composite = true",
+        "sees_composite = true, simulation.remembered_percent = 15",
+    )
+    set_in(study, "judging", protocol="")
+    set_in(study, "memory", target_absent=False)
+    facerecall("simulate", study)
+    report(study, "--pilot", notebook="0_memory")
+    found = {
+        r["contrast"]: r
+        for r in rows(study / "results/pilot/tables/summaries/memory_contrasts.csv")
+    }
+    harm, none = found["yoked against control"], found["description against control"]
+    assert float(harm["low_95"]) < (15 / 85) ** 2 < float(harm["high_95"]) < 1
+    assert float(none["low_95"]) < 1 < float(none["high_95"])
+    method = (study / "results/pilot/publication/method.txt").read_text("utf-8")
+    assert "they then saw another participant's composite of it for 30 seconds" in method
+    assert "photographs of 26 people" in method

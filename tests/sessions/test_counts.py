@@ -76,8 +76,8 @@ def test_a_report_opens_with_the_judges_that_its_method_has(experiment2, tmp_pat
     (experiment2 / "results/sessions/p1").rename(tmp_path / "discarded")
     report(experiment2)
     page = (experiment2 / "results/report.html").read_text("utf-8")
-    assert "and 1 judges (" in page
-    assert "Data from 1 judges" in page
+    assert "and 1 judge (" in page
+    assert "Data from 1 judge were" in page
 
 
 def test_lineups_that_existing_composites_cannot_fill_are_refused(experiment2):

@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from facerecall.analysis.findings import levels_sentences
+from facerecall.analysis.parts import Finding
 from facerecall.analysis.tables import Table
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.arrays import FloatArray
+from facerecall.plumbing.english import counted
 
 
 def tredoux_e(counts: Sequence[float]) -> float:
@@ -44,7 +47,7 @@ def functional_size(counts: Sequence[float], target: int) -> float:
     return 1 / share if (share := bias(counts, target)) else math.inf
 
 
-def fairness_tables(mock_witnesses: pd.DataFrame) -> list[Table]:
+def fairness_tables(mock_witnesses: pd.DataFrame) -> list[Table | Finding]:
     """From the tidy table of that name: each lineup's measures, and each member's choices."""
     lineups, members = [], []
     versions = [*mock_witnesses["version"].unique()]
@@ -78,7 +81,21 @@ def fairness_tables(mock_witnesses: pd.DataFrame) -> list[Table]:
     return [
         Table("Fairness of the lineups", _by_lineup(lineups), name="fairness", decimals=2),
         Table("Mock witnesses who chose each member", _by_lineup(members), name="mock_choices"),
+        _finding(_by_lineup(lineups)),
     ]
+
+
+def _finding(lineups: pd.DataFrame) -> Finding:
+    sizes = lineups[["Tredoux's E", "low_95", "high_95"]].itertuples()
+    values = {str(name): (a, b, c) for name, a, b, c in sizes}
+    biased = ((lineups["p_bias"] < 0.05) & (lineups["bias (%)"] > lineups["chance (%)"])).sum()
+    bias = (
+        f" Mock witnesses chose the target significantly more often than chance in {biased} of "
+        f"{counted(len(lineups), 'lineup')}."
+    )
+    said = levels_sentences("The number of plausible members (Tredoux's E)", values, 2)
+    how = "analysed by Tredoux's E, and by a binomial test of how often the target was chosen"
+    return Finding(said[0] + bias, said[1] + bias, ("mock witnesses' choices", how))
 
 
 def _by_lineup(rows: Sequence[Mapping[str, object]]) -> pd.DataFrame:

@@ -8,10 +8,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 from PIL import ImageOps
 
-from facerecall.analysis.results import Faces
+from facerecall.analysis.parts import Chart
+from facerecall.analysis.results import Faces, OtherFaces
 from facerecall.analysis.tables import Table
 from facerecall.faces.sheets import Tile, sheet
+from facerecall.plumbing.english import counted, listed
 
+_MOST_OPEN = 3
 _COMPOSITES_IN_A_ROW, _PICKS_IN_A_ROW, _ROWS_ON_A_PAGE = 7, 14, 5
 
 
@@ -34,6 +37,9 @@ def identification(constructions: pd.DataFrame, summary: Table) -> Figure:
     axes.set_xticks(range(len(frame)), [plain(name).replace(", ", "\n") for name in frame.index])
     axes.set(xlim=(-0.6, len(frame) - 0.5), ylim=(-3, 103), xlabel=by)
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    figure.caption = f"How often judges identified each composite's target, by {by}."
+    figure.alt = f"Percent identified, with a dot for each composite: {_told(frame['percent'])}."
+    figure.is_main = True
     return figure
 
 
@@ -50,6 +56,12 @@ def progress(choices: pd.DataFrame) -> Figure:
     axes.set(xlabel="Pick", ylim=(0, None))
     axes.xaxis.get_major_locator().set_params(integer=True)
     figure.legend(loc="outside lower center", ncols=6, frameon=False)
+    figure.caption = "The distance in face space from each pick to the target, for each composite."
+    paths = choices.groupby(["participant", "trial"])["difs_of_choice"]
+    figure.alt = (
+        f"A line for each composite. The mean distance goes from {paths.first().mean():.0f} at the "
+        f"first pick to {paths.last().mean():.0f} at the last."
+    )
     return figure
 
 
@@ -64,15 +76,36 @@ def gallery(faces: Sequence[Faces], constructions: pd.DataFrame) -> list[Figure]
         caption = f"{each.participant}\n{kind}\n{score}"
         own = tiles.setdefault(each.target, [(_framed(each.target_picture, "#2f62a8"), "target")])
         own.append((each.composite, caption))
-    figures = []
+    return _galleries(tiles, "composites_of")
+
+
+def other_gallery(others: Sequence[OtherFaces]) -> list[Figure]:
+    """The same for averages, and for composites that were made elsewhere."""
+    tiles: dict[str, list[Tile]] = {}
+    for each in others:
+        own = tiles.setdefault(each.target, [(_framed(each.target_picture, "#2f62a8"), "target")])
+        own.append((each.composite, each.condition))
+    return _galleries(tiles, "other_composites_of")
+
+
+def _galleries(tiles: dict[str, list[Tile]], stem: str) -> list[Figure]:
+    figures: list[Figure] = []
     for target, (head, *composites) in sorted(tiles.items()):
         rows = [
             (f"Target {target}" * (at == 0), [head, *composites[at : at + _COMPOSITES_IN_A_ROW]])
             for at in range(0, len(composites), _COMPOSITES_IN_A_ROW)
         ]
         for page, at in enumerate(range(0, len(rows), _ROWS_ON_A_PAGE), 1):
-            name = f"composites_of_{target}" + f"_{page}" * (page > 1)
-            figures.append(sheet_figure(sheet(rows[at : at + _ROWS_ON_A_PAGE], 152), name))
+            name, own = (
+                f"{stem}_{target}" + f"_{page}" * (page > 1),
+                rows[at : at + _ROWS_ON_A_PAGE],
+            )
+            count = counted(sum(len(row) - 1 for _, row in own), "composite")
+            caption = f"The target {target}, framed in blue, and {count}."
+            alt = f"A photograph of {target} at the head of each row, and beside it {count}."
+            chart = sheet_figure(sheet(own, 152), name, caption, alt)
+            chart.folded = len(figures) >= _MOST_OPEN
+            figures.append(chart)
     return figures
 
 
@@ -92,7 +125,13 @@ def paths(faces: Sequence[Faces]) -> Iterator[Figure]:
             (heading * (at == 0), tiles[at : at + _PICKS_IN_A_ROW])
             for at in range(0, len(tiles), _PICKS_IN_A_ROW)
         )
-    return (sheet_figure(sheet(own, 76)) for own in rows.values())
+    for participant, own in rows.items():
+        caption = f"The picks of participant {participant}, with the best choice framed in amber."
+        chart = sheet_figure(
+            sheet(own, 76), "", caption, "Rows of faces: a target, then each pick in turn."
+        )
+        chart.folded = True
+        yield chart
 
 
 def projections(faces: Sequence[Faces], baselines: pd.DataFrame) -> Figure:
@@ -105,7 +144,10 @@ def projections(faces: Sequence[Faces], baselines: pd.DataFrame) -> Figure:
     tiles = [tile for key in sorted(pairs) for tile in pairs[key]]
     rows = [("", tiles[at : at + 6]) for at in range(0, len(tiles), 6)]
     return sheet_figure(
-        sheet(rows, 190, "A machine's measure: no person judged these."), "projections"
+        sheet(rows, 190, "A machine's measure: no person judged these."),
+        "projections",
+        "Each target beside the closest face that the face space can draw.",
+        f"{counted(len(pairs), 'pair')} of faces: a target's photograph, then its projection.",
     )
 
 
@@ -114,9 +156,10 @@ def _framed(image: Any, colour: str) -> Any:
     return ImageOps.expand(ImageOps.crop(image.convert("RGB"), border), border, colour)
 
 
-def sheet_figure(image: Any, name: str = "") -> Figure:
-    figure = Figure(figsize=(image.width / 100, image.height / 100), dpi=100)
+def sheet_figure(image: Any, name: str = "", caption: str = "", alt: str = "") -> Chart:
+    figure = Chart(figsize=(image.width / 100, image.height / 100), dpi=100)
     figure.set_label(name)
+    figure.caption, figure.alt = caption, alt
     if name:  # it will be saved at other resolutions too
         axes = figure.add_axes((0, 0, 1, 1))
         axes.imshow(np.asarray(image), interpolation="none", aspect="auto")
@@ -126,9 +169,24 @@ def sheet_figure(image: Any, name: str = "") -> Figure:
     return figure
 
 
-def axes_for(ylabel: str, name: str, height: float = 4.2) -> tuple[Figure, Any]:
+def intervals_chart(frame: pd.DataFrame, name: str, label: str, limits: tuple[int, int]) -> Chart:
+    """Of a frame with a row for each condition: a value, low_95 and high_95."""
+    chart, axes = axes_for("", name, height=1 + 0.4 * len(frame))
+    axes.hlines(range(len(frame)), frame["low_95"], frame["high_95"], color="black")
+    axes.plot(frame.iloc[:, 0], range(len(frame)), "D", color="black", clip_on=False)
+    axes.set_yticks(range(len(frame)), [*map(plain, frame.index)])
+    axes.set(xlabel=label, xlim=limits, ylim=(len(frame) - 0.5, -0.5))
+    chart.alt = f"{label}, as points with intervals: {_told(frame.iloc[:, 0])}."
+    return chart
+
+
+def _told(values: "pd.Series[float]") -> str:
+    return listed(f"{value:.1f} for {name}" for name, value in values.items())
+
+
+def axes_for(ylabel: str, name: str, height: float = 4.2) -> tuple[Chart, Any]:
     """`name` is that of its files."""
-    figure = Figure(figsize=(7, height), dpi=110, layout="constrained")
+    figure = Chart(figsize=(7, height), dpi=110, layout="constrained")
     figure.set_label(name)
     axes = figure.subplots()
     axes.spines[["top", "right"]].set_visible(False)

@@ -13,9 +13,11 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageOps
 
+from facerecall.analysis.parts import Chart, Finding, Heading, Part
 from facerecall.analysis.tables import Table
 from facerecall.faces.photographs import png_bytes
 from facerecall.faces.sheets import font
+from facerecall.plumbing.english import listed
 
 
 def page_html(title: str, banners: Sequence[str], sections: Sequence[str]) -> bytes:
@@ -42,10 +44,19 @@ def printed(table: Table) -> pd.DataFrame:
 
 
 def table_html(table: Table, *, simulated: bool = False) -> str:
-    title, body = caption(table, simulated=simulated), printed(table).to_html(index=False, border=0)
-    if table.folded:
-        return f"<details>{note_html(title, 'summary')}{body}</details>"
-    return f'<figure class="table">{note_html(title, "figcaption")}{body}</figure>'
+    title, body = (
+        table.title + " (simulated)" * simulated,
+        printed(table).to_html(index=False, border=0),
+    )
+    return _captioned("table", title, body, folded=table.folded, number=table.number)
+
+
+def _captioned(kind: str, title: str, body: str, *, folded: bool, number: str = "") -> str:
+    """A report numbers these, once it has them all."""
+    tag, head = ("details", "summary") if folded else ("figure", "figcaption")
+    words = f"Table {number}. " if number else ""
+    label = f'<span class="label" data-thesis="{escape(number)}">{words}</span>'
+    return f'<{tag} class="{kind}"><{head}>{label}{escape(title)}</{head}>{body}</{tag}>'
 
 
 def figure_png(figure: Figure, *, simulated: bool = False) -> bytes:
@@ -61,18 +72,44 @@ def figure_png(figure: Figure, *, simulated: bool = False) -> bytes:
 
 def figure_html(figure: Figure, *, simulated: bool = False) -> str:
     encoded = base64.b64encode(figure_png(figure, simulated=simulated)).decode()
-    return f'<img alt="Figure" src="data:image/png;base64,{encoded}">'
-
-
-def html_of(thing: Table | Figure | str, *, simulated: bool = False) -> str:
-    if isinstance(thing, Table):
-        return table_html(thing, simulated=simulated)
-    return (
-        figure_html(thing, simulated=simulated) if isinstance(thing, Figure) else note_html(thing)
+    caption, alt = _words_for(figure)
+    alt = escape("Simulated. " * simulated + alt)
+    image = f'<img alt="{alt}" src="data:image/png;base64,{encoded}">'
+    if not caption:
+        return image
+    is_main, folded = (
+        (figure.is_main, figure.folded) if isinstance(figure, Chart) else (False, False)
     )
+    title = caption + " (Simulated.)" * simulated
+    return _captioned("chart main" if is_main else "chart", title, image, folded=folded)
 
 
-def show(*things: Table | Figure | str, simulated: bool = False) -> None:
+def _words_for(figure: Figure) -> tuple[str, str]:
+    """Its caption and its alt text. An analyst's own figure has its title and its axes."""
+    if isinstance(figure, Chart) and figure.caption:
+        return figure.caption, figure.alt or figure.caption
+    axes = (" against ".join(filter(None, (a.get_ylabel(), a.get_xlabel()))) for a in figure.axes)
+    title = figure.get_suptitle()
+    return title, listed(filter(None, (title, *axes))) or "A sheet of faces"
+
+
+def html_of(part: Part, *, simulated: bool = False) -> str:
+    match part:
+        case Table():
+            return table_html(part, simulated=simulated)
+        case Figure():
+            return figure_html(part, simulated=simulated)
+        case Heading(text, level):
+            return note_html(text, f"h{level}")
+        case Finding(summary, result, (what, how)):
+            more = {"result": result, "what": what, "how": how}
+            data = " ".join(f'data-{name}="{escape(words)}"' for name, words in more.items())
+            return f'<p class="finding" {data}>{escape(summary)}</p>'
+        case _:
+            return note_html(str(part))
+
+
+def show(*things: Part, simulated: bool = False) -> None:
     """Display them in a notebook."""
     for thing in things:
         display(HTML(html_of(thing, simulated=simulated)))
@@ -108,4 +145,4 @@ def _cell(column: str, value: object, decimals: int) -> str:
         return str(value)
     if column.startswith("p_"):
         return "<0.001" if value < 0.001 else f"{value:.3f}"
-    return f"{value:.{decimals}f}"
+    return f"{value:z.{2 if column == 't' else decimals}f}"

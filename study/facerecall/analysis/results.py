@@ -4,23 +4,23 @@ import os
 from copy import copy, deepcopy
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pandas as pd
-from matplotlib.figure import Figure
 from PIL import Image
 
 from facerecall.analysis.page import show
-from facerecall.analysis.report.publication import file_name, save_figure, save_table
-from facerecall.analysis.tables import Table
+from facerecall.analysis.parts import Part
+from facerecall.analysis.report.publication import save_parts
+from facerecall.analysis.tables import Table, without_thesis_numbers
 from facerecall.analysis.tidy.codebook import COLUMNS
-from facerecall.analysis.tidy.frames import tidy_tables, valid_constructions, write_frame
+from facerecall.analysis.tidy.frames import tidy_tables, valid_constructions
 from facerecall.analysis.tidy.snapshot import Snapshot, take_snapshot
+from facerecall.faces.photographs import open_photograph
 from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.errors import suggest
 from facerecall.plumbing.frozen import Frozen
 from facerecall.records.archive import Archive
-from facerecall.records.places import PUBLICATION
 from facerecall.records.record import Record
 from facerecall.records.trials import Construction
 
@@ -47,6 +47,16 @@ class Faces:
     is_estimate: bool
     projection: Image.Image
     """The closest face to the target that the space can draw."""
+
+
+@dataclass(frozen=True)
+class OtherFaces:
+    """The pictures of an average, or of a composite that was made elsewhere."""
+
+    target: str
+    condition: str
+    target_picture: Image.Image
+    composite: Image.Image
 
 
 class Results:
@@ -79,8 +89,30 @@ class Results:
         valid = zip(valid_constructions(self.records), self.constructions["target"], strict=True)
         return [self._faces(record, made, target) for (record, made), target in valid]
 
-    def show(self, *things: Table | Figure | str) -> None:
-        """Display tables, figures and sentences, labelled if they are simulated.
+    def other_faces(self) -> list[OtherFaces]:
+        """In the order of the rows of `other_composites`."""
+        given = {each.id: each for record in self.records for each in record.manifest.given}
+        materials, found = self.archive.materials, []
+        for row in self.other_composites.to_dict("records"):
+            composite, face = given[row["composite_id"]], materials.composite(row["composite_id"])
+            if isinstance(face, Recipe):
+                image = materials.space(composite.space_sha256).draw([face])[0].image
+            else:
+                picture = materials.outside_picture(composite.id)
+                whole = open_photograph(materials.intact(picture.sha256, picture.path))
+                image = whole.crop((0, 0, *picture.size))
+            target = materials.pictures([composite.target.exposure], "whole")[0].image
+            found.append(OtherFaces(row["target"], row["condition"], target, image))
+        return found
+
+    def as_in_thesis(self, *tables: Table) -> list[Table]:
+        """Those tables keep the thesis's numbers only in its own two experiments."""
+        protocols = {PurePosixPath(each.manifest.settings.protocol).stem for each in self.records}
+        is_thesis = protocols <= {"experiment1", "experiment2"}
+        return [*tables] if is_thesis else without_thesis_numbers(tables)
+
+    def show(self, *things: Part) -> None:
+        """Display headings, tables, figures, findings and sentences, labelled if simulated.
 
         During `facerecall report`, each that has a name is also saved for a paper.
         """
@@ -88,25 +120,8 @@ class Results:
             self.save(*things)
         show(*things, simulated=self.simulated)
 
-    def save(self, *things: Table | Figure | str) -> None:
-        """A figure's name is its label."""
-        for thing in things:
-            if isinstance(thing, Table) and (thing.number or thing.name):
-                self._save_table(thing)
-            elif isinstance(thing, Figure) and (name := file_name(str(thing.get_label()))):
-                save_figure(
-                    self.archive.folder / PUBLICATION / name, thing, simulated=self.simulated
-                )
-
-    def _save_table(self, table: Table) -> None:
-        frame = table.frame.copy()
-        frame.columns = pd.Index(
-            [" ".join(map(str, c)) if isinstance(c, tuple) else str(c) for c in frame.columns]
-        )
-        name = f"table_{table.number.replace('.', '_')}" if table.number else file_name(table.name)
-        save_table(self.archive.folder, name, table, simulated=self.simulated)
-        path = self.archive.folder / "tables" / "summaries" / f"{name}.csv"
-        write_frame(path, frame.reset_index().assign(simulated=int(self.simulated)))
+    def save(self, *things: Part) -> None:
+        save_parts(self.archive.folder, things, simulated=self.simulated)
 
     def _faces(self, record: Record, made: Construction, target: str) -> Faces:
         materials = self.archive.materials

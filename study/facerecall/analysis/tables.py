@@ -4,11 +4,13 @@ That frame needs participant, condition, choices, best_choice, minutes, judges_c
 judges_incorrect and chance. A study's logs and the thesis's raw rows both come through here.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from facerecall.analysis.stats.outcomes import across_sources
 from facerecall.analysis.stats.rates import clustered_rate, rate_of, sign_test
 from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.settings.models import FILLERS
@@ -44,6 +46,10 @@ class Table:
     folded: bool = False
     """Whether a page shows only its title until that is clicked."""
 
+    def with_counts_called(self, word: str) -> "Table":
+        """For a table of rates whose counts are not of right answers."""
+        return replace(self, frame=self.frame.rename(columns={"right": word}))
+
 
 def construction_tables(
     rows: pd.DataFrame, *, in_view: bool, thesis_sd: bool = False
@@ -65,9 +71,13 @@ def raw_tables(rows: pd.DataFrame, *, in_view: bool) -> list[Table]:
             "Each participant's screens picked from, and best choice",
             _wide(rows, ["choices", "best_choice"]).astype("Int64"),
             _number("raw_choices", in_view),
+            folded=True,
         ),
         Table(
-            "Each participant's minutes", _wide(rows, ["minutes"]), _number("raw_minutes", in_view)
+            "Each participant's minutes",
+            _wide(rows, ["minutes"]),
+            _number("raw_minutes", in_view),
+            folded=True,
         ),
     ]
 
@@ -84,9 +94,25 @@ def judging_tables(rows: pd.DataFrame, *, in_view: bool) -> list[Table]:
             "Correct and incorrect judges for each composite",
             _wide(rows, ["correct", "incorrect"]).astype("Int64"),
             _number("judges", in_view),
+            folded=True,
         ),
         Table("Lineups judged and targets identified", lineups, _number("lineups", in_view)),
     ]
+
+
+def by_composite(judgements: pd.DataFrame) -> pd.DataFrame:
+    """A row for each composite in each condition, as `against_chance` takes them."""
+    rows = across_sources(judgements[judgements["target_present"] == 1])
+    rows = rows.assign(wrong=1 - rows["correct"], chance=1 / rows["lineup_size"])
+    sums = rows.groupby(["composite_id", "condition"], sort=False).agg(
+        participant=("participant", "first"),
+        target=("target", "first"),
+        judges_correct=("correct", "sum"),
+        judges_incorrect=("wrong", "sum"),
+        chance=("chance", "mean"),
+    )
+    sums.attrs = judgements.attrs
+    return sums.reset_index()
 
 
 def against_chance(
@@ -109,8 +135,11 @@ def against_chance(
         clusters = group.groupby("participant")[["judges_correct", "judged"]].sum()
         chance = np.average(group["chance"], weights=group["judged"])
         rate = clustered_rate(clusters["judges_correct"], clusters["judged"], chance)
-        if is_crossed and judgements is not None:
-            own = judgements[judgements["composite_id"].isin(group["composite_id"])]
+        if (is_crossed or rows.attrs.get("by_target")) and judgements is not None:
+            own = across_sources(judgements)
+            own = own[own["composite_id"].isin(group["composite_id"])]
+            if own.attrs.get("between_judges") and own["condition"].isin(group["condition"]).any():
+                own = own[own["condition"].isin(group["condition"])]
             rate = rate_of(own[own["target_present"] == 1], float(chance))
         lines.append(
             {
@@ -172,7 +201,9 @@ def one_construction(choices: pd.DataFrame, participant: str, target: str) -> Ta
     """Table 7.1: how near each pick was to the target."""
     mine = choices[(choices["participant"] == participant) & (choices["target"] == target)]
     frame = mine.set_index("choice")[["difs_of_choice", "smallest_difs", "faces_closer"]]
-    return Table(f"Each pick of participant {participant}, for target {target}", frame, "7.1")
+    return Table(
+        f"Each pick of participant {participant}, for target {target}", frame, "7.1", folded=True
+    )
 
 
 def _number(table: str, in_view: bool) -> str:
@@ -191,6 +222,16 @@ def _wide(rows: pd.DataFrame, values: list[str]) -> pd.DataFrame:
     columns = pd.MultiIndex.from_product([sorted(set(rows["condition"])), values])
     spread = pd.DataFrame(wide.unstack("condition")).swaplevel(axis=1).reindex(columns=columns)
     return spread.droplevel("repeat").loc[list(dict.fromkeys(rows["participant"]))]
+
+
+def without_thesis_numbers(numbered: Iterable[Table]) -> list[Table]:
+    """For a study that is not one of its experiments. They matter less there, and are folded."""
+    names = {"7.1": "one_construction"} | {
+        number: f"built_{name}{way}"
+        for name, numbers in NUMBERS.items()
+        for number, way in zip(numbers, ("_in_view", ""), strict=True)
+    }
+    return [replace(each, number="", name=names[each.number], folded=True) for each in numbered]
 
 
 def machine_ranks(baselines: pd.DataFrame) -> list[Table]:
@@ -216,6 +257,7 @@ def machine_ranks(baselines: pd.DataFrame) -> list[Table]:
         Table(
             "A machine's measure: the rank for each composite, by target",
             each.sort_index(axis=1).rename_axis(columns=None).astype("Int64"),
+            folded=True,
         ),
     ]
 

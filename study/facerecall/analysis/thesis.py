@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from facerecall.analysis import figures, tables
-from facerecall.analysis.effects import describe
+from facerecall.analysis.models import describe
 from facerecall.analysis.page import figure_html, html_of, note_html, page_html, table_html
 from facerecall.analysis.stats.mixed import Fit, fit
 from facerecall.analysis.tidy.frames import write_frame

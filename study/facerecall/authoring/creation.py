@@ -130,7 +130,11 @@ def create_study(
             _write_files(draft, template, settings, face_set, casting.faces)
             if pictures:
                 outside.copy_into(draft, pictures)
-            build(draft, [face for face in casting.faces if face.entry.role != "unused"])
+            build(
+                draft,
+                [face for face in casting.faces if face.entry.role != "unused"],
+                casting.targets,
+            )
             if lookalikes:
                 draw_pairs(draft, lookalikes)
     return load_study(folder)

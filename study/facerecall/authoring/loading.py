@@ -18,7 +18,7 @@ from facerecall.design.people import Composite, Photograph, Target
 from facerecall.design.protocol import read_script
 from facerecall.design.scripts import Script
 from facerecall.design.study import CATALOGUE, DEMONSTRATION, MOCK_PROTOCOL, Study, StudyCondition
-from facerecall.faces.catalogue import Entry, read_catalogue
+from facerecall.faces.catalogue import Entry, by_person, read_catalogue
 from facerecall.faces.landmarks import read_tem, tem_beside
 from facerecall.faces.space import FaceSpace
 from facerecall.plumbing.errors import UserError, collected, suggest
@@ -150,6 +150,7 @@ class _Loader:
             mugshot_path,
             folder / "stimuli" / prepared.space_name,
             prepared.space_sha256 if space else "",
+            self._training_people(prepared, space) if space else 0,
             targets,
             *scripts,
         )
@@ -172,6 +173,12 @@ class _Loader:
             or sha256(path.read_bytes()) != own.sha256
         ]
         return found
+
+    def _training_people(self, prepared: Prepared, space: FaceSpace) -> int:
+        used = {
+            name for name, each in prepared.photographs.items() if each.sha256 in space.trained_on
+        }
+        return len(by_person(entry for entry in self.entries if entry.photograph in used))
 
     def _space(self, prepared: Prepared) -> FaceSpace | None:
         if not prepared.space_sha256:

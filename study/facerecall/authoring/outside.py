@@ -135,11 +135,15 @@ def place_all(rows: Sequence[Listed], frame: Picture, stimuli: Path) -> dict[str
                 points = find_landmarks(row.path, image).points
             except NoFaceError:
                 points = None
-            picture = placed(image, points, frame)
+            picture, bottom = placed(image, points, frame)
             digest = sha256(content := png_bytes(picture.image))
             write_whole(stimuli / (path := f"{_SHOWN}/{digest[:16]}.png"), content)
             found[row.sha256] = Placed(
-                path=path, sha256=digest, points=picture.marks, has_face=points is not None
+                path=path,
+                sha256=digest,
+                points=picture.marks,
+                size=(picture.image.width, bottom),
+                has_face=points is not None,
             )
         problems += [f"{row.where}: {each.replace(str(row.path), row.image)}" for each in own]
     if problems:

@@ -31,6 +31,7 @@ class Placed(Frozen):
     path: str
     sha256: str
     points: Points
+    size: tuple[int, int]
     has_face: bool
 
 
@@ -41,6 +42,8 @@ class Prepared(Frozen):
     photographs: dict[str, Measured]
     others: dict[str, "Prepared"] = Field(default_factory=dict)
     """For a face space that only some conditions use, by `space_key`. Format 1 has none."""
+    cast: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """For each target, the fillers that casting chose, all by `person_key`."""
     composites: dict[str, Placed] = Field(default_factory=dict)
     """By the hash of the original."""
 

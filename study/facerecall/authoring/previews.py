@@ -54,11 +54,13 @@ def draw_lineups(study: Study) -> None:
 
 
 def draw_outside_composites(study: Study) -> None:
+    if not (size := study.composite_size):
+        return
     rows = []
     for target in study.targets:
         tiles = [
             (
-                open_photograph(study.folder / "stimuli" / each.face.path),
+                open_photograph(study.folder / "stimuli" / each.face.path).crop((0, 0, *size)),
                 f"{each.target.levels[SOURCE]}\n{each.face.image}",
             )
             for each in study.outside
@@ -66,5 +68,4 @@ def draw_outside_composites(study: Study) -> None:
         ]
         heading = f"Target {target.person}"
         rows += [(heading * (at == 0), tiles[at : at + 8]) for at in range(0, len(tiles), 8)]
-    if rows:
-        write_whole(study.folder / COMPOSITE_SHEET, png_bytes(sheet(rows, 200)))
+    write_whole(study.folder / COMPOSITE_SHEET, png_bytes(sheet(rows, 200)))

@@ -26,6 +26,7 @@ from facerecall.faces.survey import Surveyed, find_copies, survey
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256, write_whole
 from facerecall.settings.factors import every_condition
+from facerecall.settings.models import TargetSettings
 from facerecall.settings.study_toml import read_settings
 
 CONTACT_SHEET = "stimuli/contact_sheet.png"
@@ -70,8 +71,11 @@ def _never_compared(folder: Path, faces: Sequence[Surveyed]) -> list[Surveyed]:
     ]
 
 
-def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
-    """Of the faces that have a role. Nothing is written unless the roles and lineups are valid."""
+def build(folder: Path, faces: Sequence[Surveyed], cast: Sequence[TargetSettings] = ()) -> Study:
+    """Of the faces that have a role. Nothing is written unless the roles and lineups are valid.
+
+    `cast` has the targets with their fillers, if casting has just chosen them.
+    """
     stimuli, entries = folder / "stimuli", [face.entry for face in faces]
     settings = read_settings(folder / "study.toml")
     wanted = {each.space_key: each for each in (settings, *every_condition(settings).values())}
@@ -88,6 +92,10 @@ def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
     fitted = {
         name: _fit(each.face_model, faces, groups.get(name), stimuli)
         for name, each in wanted.items()
+    }
+    chosen = {"cast": _fillers_of(cast) if cast else _cast_before(stimuli)}
+    fitted = {
+        name: (each.model_copy(update=chosen), content) for name, (each, content) in fitted.items()
     }
     others = {name: each for name, (each, _) in fitted.items() if name != settings.space_key}
     prepared = fitted[settings.space_key][0].model_copy(update={"others": others})
@@ -107,6 +115,20 @@ def build(folder: Path, faces: Sequence[Surveyed]) -> Study:
     draw_lineups(study)
     draw_outside_composites(study)
     return study
+
+
+def _fillers_of(cast: Sequence[TargetSettings]) -> dict[str, tuple[str, ...]]:
+    return {
+        person_key(each.person): tuple(person_key(name) for names in each.lineups for name in names)
+        for each in cast
+    }
+
+
+def _cast_before(stimuli: Path) -> dict[str, tuple[str, ...]]:
+    try:
+        return read_prepared(stimuli).cast
+    except UserError:
+        return {}
 
 
 def _frame(stimuli: Path, prepared: Prepared) -> Picture:

@@ -55,7 +55,9 @@ def recast(folder: Path, lineups: int | None) -> Study:
     try:
         _write_fillers(path, casting)
         _write_roles(table, casting)
-        return build(folder, [face for face in casting.faces if face.entry.role != "unused"])
+        return build(
+            folder, [face for face in casting.faces if face.entry.role != "unused"], casting.targets
+        )
     except BaseException:
         for each, content in before.items():
             write_whole(each, content)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Literal
 
 from facerecall.authoring.matching import description, differences
 from facerecall.authoring.prepared import REBUILD, Prepared
@@ -20,6 +21,7 @@ class Lineups:
     """`targets` and `practice` are whole only if there are no `problems`."""
 
     def __init__(self, settings: Settings, entries: Sequence[Entry], prepared: Prepared) -> None:
+        self._cast = prepared.cast
         self.problems: list[str] = []
         self.notes: list[str] = []
         self._people = by_person(entries)
@@ -97,6 +99,11 @@ class Lineups:
     def _described(self, name: str) -> dict[str, str]:
         return description(self._people[person_key(name)])
 
+    def _choice(self, target: str, fillers: Sequence[str]) -> Literal["", "cast", "edited"]:
+        if not (cast := self._cast.get(person_key(target))):
+            return ""
+        return "cast" if {*map(person_key, fillers)} <= {*cast} else "edited"
+
     def _is_measured(self, entry: Entry) -> bool:
         measured = self._measured.get(entry.photograph)
         needs_weights = self._has_space and entry.role == "target"
@@ -160,6 +167,13 @@ class Lineups:
             description=settings.description,
             famous=own[0].famous,
             levels=levels,
+            filler_choice=self._choice(name, [rows[0].person for rows in fillers]),
+            shared=tuple(
+                column
+                for column, value in self._described(name).items()
+                if column not in self._numeric
+                and all(self._described(rows[0].person).get(column) == value for rows in fillers)
+            ),
             weights=self._measured[exposure.photograph].weights,
             exposure=self._photograph(exposure),
             lineup=self._photograph(lineup),

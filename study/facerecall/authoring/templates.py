@@ -183,7 +183,8 @@ TEMPLATES = {
             "memory": {"target_absent": True, "confidence": True},
             "judging": {"protocol": ""},
         },
-        notebooks=("1_memory",),
+        leads="1_memory.ipynb",
+        notebooks=("1_",),
     ),
     "evaluation": Template(
         "How recognisable are these composites?",
@@ -197,7 +198,7 @@ TEMPLATES = {
         ),
         "none",
         more={"judging": {"consent": True, "sees": "mixed", "tasks": ["lineup", "likeness"]}},
-        notebooks=("1_identification", "3_composites"),
+        notebooks=("1_", "3_"),
         without_fillers=("sorting", "likeness"),
         has_participants=False,
     ),

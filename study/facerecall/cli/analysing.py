@@ -17,7 +17,10 @@ def report(folder: Folder, pilot: Pilot = False) -> None:
 
     page = write_report(folder, pilot=pilot, notes=[MODEL] if pilot else [])
     say(f"Wrote {page}, the tables in {page.with_name('tables')},")
-    say(f"and the Method, tables and figures for a paper in {page.with_name('publication')}.")
+    say(
+        "and the Method, Results, tables and figures for a paper in "
+        f"{page.with_name('publication')}."
+    )
 
 
 def verify(folder: Folder, pilot: Pilot = False) -> None:
@@ -50,10 +53,12 @@ def export(
     from facerecall.analysis.report.export import write_export
     from facerecall.records.places import EXPORT_FACES
 
-    out = write_export(folder, pilot=pilot, free_text=free_text, composites=composites)
+    out, notes = write_export(folder, pilot=pilot, free_text=free_text, composites=composites)
     say(f"Wrote {out}. It has pseudonyms in place of IDs, and no dates or photographs.")
     if (key := out.with_name(EXPORT_FACES)).exists():
         say(f"Targets and fillers have codes. {key} says who they are: do not share it.")
+    for note in notes:
+        warn(f"Note: {note}")
     say("Read it all before you share it.")
 
 
@@ -77,6 +82,24 @@ def withdraw(
     for path in withdrawal.mentions():
         warn(f"Note: {path} holds the same text as that ID. Check whether it means this person.")
     say(f"To remake the tables: {command('report', folder, *['--pilot'] * pilot)}")
+
+
+def lineups(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A table in pyWitness's format.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")],
+    by: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Compare its values. Repeatable.")
+    ] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Keep only these rows.")
+    ] = None,
+) -> None:
+    """Analyse any table of lineups: the outcomes, d', the ROC and confidence."""
+    from facerecall.analysis.report.lineup_table import MEASURES, write_lineup_report
+
+    for sentence in write_lineup_report(file, by or (), where or (), out):
+        say(sentence)
+    say(f"Wrote {out / 'report.html'} and {out / MEASURES}.")
 
 
 def thesis(out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")]) -> None:

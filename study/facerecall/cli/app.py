@@ -6,7 +6,16 @@ from collections.abc import Callable
 
 import typer
 
-from facerecall.cli import analysing, composing, identifying, preparing, remote, running, simulating
+from facerecall.cli import (
+    analysing,
+    composing,
+    identifying,
+    power,
+    preparing,
+    remote,
+    running,
+    simulating,
+)
 from facerecall.plumbing.errors import UserError
 
 app = typer.Typer(
@@ -29,7 +38,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         preparing.rebuild,
         preparing.confirm,
         preparing.simulate,
-        simulating.power,
+        power.power,
     ],
     "Run people": [
         running.run,
@@ -40,7 +49,13 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         running.status,
         analysing.withdraw,
     ],
-    "Analyse": [analysing.report, analysing.verify, analysing.export, analysing.thesis],
+    "Analyse": [
+        analysing.report,
+        analysing.verify,
+        analysing.export,
+        analysing.lineups,
+        analysing.thesis,
+    ],
     "Outside a study": [
         composing.construct,
         composing.average,

@@ -9,7 +9,6 @@ from facerecall.design.plan import Trial, group_of, judge_trials, participant_tr
 from facerecall.design.sets import JudgedSet, baseline_id
 from facerecall.design.study import Study
 from facerecall.faces.catalogue import person_key
-from facerecall.faces.placing import COMPOSITE_HEIGHT
 from facerecall.settings.factors import Levels, cells
 from facerecall.settings.models import Judging, Settings
 
@@ -55,7 +54,7 @@ def assign_judge(
         composites=_arranged(settings, given, judged.number, slot),
         levels=shared if is_one_group else judged.levels,
         others=_others(study, [each.target for each in composites]),
-        composite_height=COMPOSITE_HEIGHT if study.outside else 0,
+        composite_size=study.composite_size,
     )
 
 

@@ -6,12 +6,13 @@ from typing import Any
 
 from facerecall.design.logged import Answered, Event
 from facerecall.design.people import Target
+from facerecall.design.screens import NOT_THERE
 
 LINEUPS = ("lineup", "judgement", "mock_lineup")
 LINEUP_COLUMNS = (
     *("target_position", "position", "picked", "correct", "seconds", "same_photograph"),
     *("lineup_size", "sequential", "target_present", "outcome", "confidence"),
-    "has_innocent_suspect",
+    *("has_innocent_suspect", "could_reject"),
 )
 
 
@@ -89,4 +90,7 @@ def lineup_row(decision: Decision, target: Target) -> dict[str, Any]:
         "outcome": "nobody" if not chosen else "target" if chosen == right else wrong,
         "confidence": decision.confidence,
         "has_innocent_suspect": int(right is None and suspect is not None),
+        "could_reject": int(
+            decision.is_sequential or NOT_THERE in decision.shown.details.get("buttons", ())
+        ),
     }

@@ -40,6 +40,8 @@ class OutsidePicture(Frozen):
     """From the study's stimuli folder."""
     sha256: str
     points: Points
+    size: tuple[int, int]
+    """Of the part that it fills."""
     image: str
     """The file that it came from, as composites.csv names it."""
     maker: str
@@ -57,6 +59,10 @@ class Target(Frozen):
     """The judges' fillers, and then any further sets."""
     suspect: _Shared | None = None
     """A named innocent suspect, who is in no list of fillers."""
+    filler_choice: Literal["", "cast", "edited"] = ""
+    """Whether the fillers are those that casting chose. Empty if that is not known."""
+    shared: tuple[str, ...] = ()
+    """The categories of faces.csv in which every filler is known to match."""
     swap_fillers: bool = False
     """Whether the second set is in the first memory lineup."""
     positions: tuple[int, ...] = ()
@@ -131,8 +137,8 @@ class Judge(Frozen):
     kind: JudgeKind = "composites"
     version: str = ""
     """For a mock witness, it is equal for those who had the same lineups."""
-    composite_height: int = 0
-    """In pixels, if some composites are from elsewhere and all must be of one size."""
+    composite_size: tuple[int, int] | None = None
+    """In pixels, if some composites are from elsewhere and all must be framed alike."""
     others: tuple[_Shared, ...] = ()
     """The lineup photographs of the study's other targets."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from facerecall.design.context import Condition
-from facerecall.design.people import Composite, Photograph, Target
+from facerecall.design.people import Composite, OutsidePicture, Photograph, Target
 from facerecall.design.scripts import Script
 from facerecall.faces.catalogue import Entry, by_person
 from facerecall.faces.recipe import Recipe
@@ -28,6 +28,7 @@ class StudyCondition(Condition):
     space_path: Path
     space_sha256: str
     """Empty if there is no face space."""
+    training_people: int
     targets: tuple[Target, ...]
     protocol: Script | None
     judging: Script | None
@@ -79,6 +80,12 @@ class Study:
     def famous(self) -> int | None:
         """The index of the first famous target."""
         return next((index for index, target in enumerate(self.targets) if target.famous), None)
+
+    @property
+    def composite_size(self) -> tuple[int, int] | None:
+        """The most of the frame that every composite from elsewhere fills."""
+        faces = (each.face for each in self.outside)
+        return min((face.size for face in faces if isinstance(face, OutsidePicture)), default=None)
 
     def shows(self, step: str) -> bool:
         return any(step in own for own in self.steps.values())

@@ -70,7 +70,7 @@ class Task:
     columns: Mapping[str, str]
     """Its table's own, with their meanings. "" takes the meaning that other tables share."""
     rows: Callable[[Work], Iterator[Row]]
-    method: str = ""
+    method: str
     """For the Method, which goes on from "They ..."."""
     outcome: str = ""
     """If it has a column `correct` and no analysis of its own, a title for the report's."""

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from facerecall.plumbing.english import listed
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import read_typed_text, refuse_large, write_whole
 
@@ -35,8 +36,7 @@ def read_table(path: Path, required: Sequence[str]) -> dict[int, dict[str, str]]
     found = [(lines, *place) for lines in pages if (place := _find_header(path, lines, required))]
     if not found:
         raise UserError(
-            f"{path}: no row names the columns {' and '.join(required)}. Add a header row "
-            "with them."
+            f"{path}: no row names the columns {listed(required)}. Add a header row with them."
         )
     if len(found) > 1:
         raise UserError(f"{path}: {len(found)} of its sheets hold such a table. Keep one.")
@@ -47,7 +47,7 @@ def read_table(path: Path, required: Sequence[str]) -> dict[int, dict[str, str]]
         for raw in reader:
             line, cells = start + reader.line_num, [_clean(cell) for cell in raw]
             is_comment = bool(cells) and cells[0].startswith("#") and not any(cells[1:])
-            if not any(cells) or is_comment or [_column(cell) for cell in raw] == header:
+            if not any(cells) or is_comment or [column_key(cell) for cell in raw] == header:
                 continue
             if any(cells[len(header) :]):
                 raise UserError(
@@ -153,8 +153,8 @@ def _find_header(
     for number, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
         for separator in ",;\t|":
             cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
-            header = [_column(cell) for cell in cells]
-            if not set(required) <= set(header):
+            header = [column_key(cell) for cell in cells]
+            if not {*map(column_key, required)} <= {*header}:
                 continue
             if twice := [name for name in header if name and header.count(name) > 1]:
                 raise UserError(f'{path}: two columns are called "{twice[0]}". Rename one.')
@@ -162,7 +162,7 @@ def _find_header(
     return None
 
 
-def _column(cell: str) -> str:
+def column_key(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", _clean(cell).casefold())
 
 

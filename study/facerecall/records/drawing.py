@@ -6,6 +6,7 @@ from typing import NamedTuple
 from facerecall.design.people import Judge, OutsidePicture, Photograph
 from facerecall.design.screens import Face, Screen
 from facerecall.faces.photographs import open_photograph
+from facerecall.faces.placing import in_frame
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.space import Size
 from facerecall.faces.standardise import Framing, Picture, inner_face, of_one_size, resized
@@ -17,7 +18,7 @@ class _Way(NamedTuple):
     """How one face is drawn. Only a judged composite has more than its space."""
 
     space_sha256: str
-    height: int = 0
+    size: tuple[int, int] | None = None
     caricature_percent: float = 0
     stretch: float = 1
 
@@ -43,7 +44,7 @@ def _way(manifest: Manifest, screen: Screen, face: Face) -> _Way:
     composite, judging = manifest.composite_with(face, screen.trial), condition.settings.judging
     space = (composite or condition).space_sha256
     if isinstance(person, Judge) and (composite or any(c.face == face for c in person.composites)):
-        return _Way(space, person.composite_height, judging.caricature_percent, judging.stretch)
+        return _Way(space, person.composite_size, judging.caricature_percent, judging.stretch)
     return _Way(space)
 
 
@@ -74,8 +75,6 @@ def _draw(
 
 
 def _presented(picture: Picture, way: _Way, is_inner: bool) -> Picture:
-    if way.height:
-        width = round(way.height * picture.image.width / picture.image.height)
-        picture = resized(Picture(picture.image.convert("RGB"), picture.marks), (width, way.height))
+    picture = in_frame(picture, way.size) if way.size else picture
     picture = inner_face(picture) if is_inner else picture
     return resized(picture, (picture.image.width, round(picture.image.height * way.stretch)))

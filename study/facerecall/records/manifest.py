@@ -58,6 +58,8 @@ class Manifest(Frozen):
     mugshots_sha256: str | None = None
     conditions: tuple[StoredCondition, ...] = ()
     """With factors, what holds for this person and for each of their targets."""
+    training_people: dict[str, int] = Field(default_factory=dict)
+    """How many each face space was fitted to, by its hash."""
     versions: dict[str, str] = Field(default_factory=current_versions)
 
     def at(self, levels: Levels) -> StoredCondition:

@@ -67,5 +67,10 @@ def new_manifest(
         protocol=script,
         engine=base.engine,
         mugshots_sha256=base.mugshots_sha256,
+        training_people={
+            study.at(levels).space_sha256: study.at(levels).training_people
+            for levels in ({}, *needed.values())
+            if isinstance(person, Participant) and study.at(levels).space
+        },
         conditions=tuple(map(stored, needed.values())),
     )

@@ -2,16 +2,18 @@
 
 import json
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from facerecall.analysis.method.paragraphs import method
+from facerecall.analysis.pywitness import for_pywitness, obstacles
 from facerecall.analysis.report.face_codes import face_codes, with_codes
 from facerecall.analysis.report.flow import flow_table, flows
-from facerecall.analysis.report.method import method
 from facerecall.analysis.results import Results
-from facerecall.analysis.tidy.codebook import FACTOR, meaning, private_columns, row_of
+from facerecall.analysis.tidy.codebook import meaning, private_columns, row_of
 from facerecall.analysis.tidy.frames import write_frame
 from facerecall.faces.photographs import open_photograph, png_bytes
 from facerecall.plumbing.errors import UserError
@@ -21,11 +23,23 @@ from facerecall.records.places import EXPORT, EXPORT_FACES
 from facerecall.settings.study_toml import read_settings
 
 _DESCRIPTION = "dataset_description.json"
-_RESPONSES = {"target": "suspectId", "filler": "fillerId", "nobody": "rejectId"}
+_PYWITNESS = (
+    "These lineups are in pyWitness's format, which `facerecall lineups` also reads. Confidence is "
+    "from 0 to 100, and is empty if it was not asked for. For a showup it is from 1 to 11, and "
+    "below "
+    "zero for a rejection, as pyWitness needs. `innocentSuspect` is 1 where a named innocent "
+    "suspect "
+    "took the target's place. A choice of that person is `suspectId`."
+)
 
 
-def write_export(study: Path, *, pilot: bool, free_text: bool, composites: bool) -> Path:
-    """It replaces the last export, so that nothing left out now can linger from then."""
+def write_export(
+    study: Path, *, pilot: bool, free_text: bool, composites: bool
+) -> tuple[Path, list[str]]:
+    """It replaces the last export, so that nothing left out now can linger from then.
+
+    Returns its folder, and what pyWitness could not do with it.
+    """
     results, settings = Results(study, pilot=pilot), read_settings(study / "study.toml")
     if not any(record.counts for record in results.records):
         raise UserError(
@@ -35,14 +49,14 @@ def write_export(study: Path, *, pilot: bool, free_text: bool, composites: bool)
     out = results.archive.folder / EXPORT
     with TemporaryDirectory(dir=results.archive.folder, prefix=".") as scratch:
         title = settings.title + " (simulated pilot)" * pilot
-        _fill(draft := Path(scratch, EXPORT), results, title, free_text, composites)
+        notes = _fill(draft := Path(scratch, EXPORT), results, title, free_text, composites)
         if out.exists():
             shutil.rmtree(out)
         draft.rename(out)
-    return out
+    return out, notes
 
 
-def _fill(out: Path, results: Results, title: str, free_text: bool, composites: bool) -> None:
+def _fill(out: Path, results: Results, title: str, free_text: bool, composites: bool) -> list[str]:
     secret = "".join(r.manifest_sha256 + r.events[0].time for r in results.records if r.events)
     names, codes = _pseudonyms(results, secret), face_codes(results, secret)
     study, pilot = results.archive.study, results.simulated
@@ -81,20 +95,19 @@ def _fill(out: Path, results: Results, title: str, free_text: bool, composites: 
     write_frame(out / "codebook.csv", book)
     for name, frame in tables.items():
         write_frame(out / _path(name), frame)
-    for name, who in (("judgements", "judge"), ("lineups", "participant")):
-        if name in tables:
-            write_frame(out / "pywitness" / f"{name}.csv", _for_pywitness(tables[name], who))
+    notes = _write_for_pywitness(out, tables)
     counts = flows(results)
     write_frame(
         out / "flow.csv", flow_table(counts).frame.reset_index().assign(simulated=int(pilot))
     )
-    paragraphs = method(results, counts)
+    paragraphs = method(results)
     readme = [
         f"# {title}",
         *paragraphs,
         "\n".join(f"- `{_path(name)}`: each row is {row_of(name)}." for name in tables),
         "`codebook.csv` explains each column. An empty cell means that the column does not apply. "
-        "IDs are pseudonyms. In `pywitness/`, confidence is empty if it was not asked for.",
+        "IDs are pseudonyms.",
+        *notes,
     ]
     write_whole(out / "README.md", "\n\n".join(readme).encode() + b"\n")
     description = {
@@ -108,6 +121,7 @@ def _fill(out: Path, results: Results, title: str, free_text: bool, composites: 
         ],
     }
     write_whole(out / _DESCRIPTION, json.dumps(description, indent=1, ensure_ascii=False).encode())
+    return notes
 
 
 def _pseudonyms(results: Results, secret: str) -> dict[str, str]:
@@ -135,17 +149,15 @@ def _shareable(
     return frame.sort_values(people[0], kind="stable")
 
 
-def _for_pywitness(rows: pd.DataFrame, who: str) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "participantId": rows[who],
-            "lineupSize": rows["lineup_size"],
-            "targetLineup": rows["target_present"].map({1: "targetPresent", 0: "targetAbsent"}),
-            "responseType": rows["outcome"].map(_RESPONSES),
-            "confidence": rows["confidence"],
-            "responseTime": rows["seconds"],
-        }
-    ).join(rows.filter(regex=f"^(condition|target|lineup|simulated|{FACTOR}.*)$"))
+def _write_for_pywitness(out: Path, tables: Mapping[str, pd.DataFrame]) -> list[str]:
+    """Returns what pyWitness could not do with them."""
+    notes = []
+    for name in (name for name in ("judgements", "lineups") if name in tables):
+        write_frame(out / "pywitness" / f"{name}.csv", table := for_pywitness(tables[name]))
+        notes += [f"pywitness/{name}.csv: {each}" for each in obstacles(table)]
+    if (out / "pywitness").is_dir():
+        write_whole(out / "pywitness/README.md", "\n\n".join([_PYWITNESS, *notes]).encode() + b"\n")
+    return notes
 
 
 def _path(table: str) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from facerecall.analysis.figures import plain
+from facerecall.analysis.parts import Chart
 from facerecall.analysis.results import Results
 from facerecall.analysis.tables import Table
 from facerecall.analysis.tidy.session_rows import TORN
@@ -46,10 +47,15 @@ def flow_table(counts: dict[str, dict[str, int]]) -> Table:
 
 def flow_figure(counts: dict[str, dict[str, int]]) -> Figure:
     most = max(len(flow) - 2 for flow in counts.values())
-    figure = Figure(
+    figure = Chart(
         figsize=(3.3 * len(counts), 1.9 + 0.32 * max(1, most)), dpi=100, layout="constrained"
     )
     figure.set_label("flow")
+    figure.caption = "How many began, were left out by each rule, and were analysed."
+    figure.alt = "; ".join(
+        f"{name}: {flow[BEGAN]} began and {flow[ANALYSED]} analysed"
+        for name, flow in counts.items()
+    )
     for axes, (name, flow) in zip(
         figure.subplots(1, len(counts), squeeze=False)[0], counts.items(), strict=True
     ):

@@ -7,62 +7,89 @@ import pandas as pd
 
 from facerecall.analysis.page import figure_html, note_html, table_html
 from facerecall.analysis.report.flow import flow_figure, flow_table, flows
-from facerecall.analysis.report.method import method
-from facerecall.analysis.report.publication import save_text
 from facerecall.analysis.results import Results
+from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS
 from facerecall.analysis.tables import Table
 from facerecall.analysis.tidy.setups import stimuli
-from facerecall.design.sets import planned_judges
+from facerecall.design.sets import built_cells
 from facerecall.design.study import DEMONSTRATION
 from facerecall.design.tasks import tasks
+from facerecall.plumbing.english import counted, listed
 from facerecall.plumbing.files import sha256
 from facerecall.records.record import Record
 from facerecall.sessions.counts import Counts
 from facerecall.settings.models import Settings
 
+SIMULATED = "Simulated data. No person took part, and nothing here is a finding about people."
 _MOST_IDS = 30
 
 
 def banners(results: Results, settings: Settings) -> list[str]:
     lines = []
     if results.simulated:
-        lines.append(
-            "Simulated data. No person took part, and nothing here is a finding about people."
-        )
+        lines.append(SIMULATED)
     if settings.demonstration or any(r.manifest.settings.demonstration for r in results.records):
         lines.append(DEMONSTRATION)
     return lines
 
 
+def opening(results: Results, settings: Settings) -> list[str]:
+    """What the findings rest on."""
+    counts = Counts(settings, results.records)
+    kind = "simulated " * results.simulated
+    people = [(len(counts.participants), "participant"), (len(counts.judges), "judge")]
+    if not (who := listed(counted(count, kind + role) for count, role in people if count)):
+        return [
+            "Nobody has finished yet."
+            + " There are no composites yet." * bool(built_cells(settings))
+        ]
+    sentences = [f"These results are from {who}."]
+    tables = [results.lineups, *(results.tables[task.table] for task in tasks().values())]
+    if (
+        0
+        < (targets := len({name for rows in tables for name in rows["target"]}))
+        < LEAST_RANDOM_TARGETS
+    ):
+        sentences.append(
+            f"They come from {counted(targets, 'target')}, and may not hold for other faces."
+        )
+    if short := counts.participants_needed:
+        sentences.append(f"The plan needs {counted(short, 'more participant')}.")
+    if counts.composites and settings.judging.protocol and not counts.judges:
+        sentences.append("No judge has finished yet.")
+    return [" ".join(sentences)]
+
+
 def overview(results: Results, settings: Settings) -> list[str]:
-    counted = Counts(settings, results.records)
+    counts = Counts(settings, results.records)
     judged = sum(len(results.tables[t.table]) for t in tasks().values() if t.is_about_composites)
-    is_changed = any(
-        r.manifest.settings.judging.tasks != settings.judging.tasks for r in counted.judges
-    )
-    now = " for the tasks as they are now" * is_changed
-    parts = [
-        note_html("The data", "h2"),
-        note_html(
-            f"The tables hold {len(counted.participants)} participants "
-            f"({settings.planned_participants} planned) with {len(results.constructions)} "
-            f"composites, and {len(counted.judges)} judges "
-            f"({planned_judges(settings)} planned{now}) with {judged} judgements. "
-            "Practice is never tabulated."
-        ),
-    ]
+    held = []
+    if settings.protocol:
+        made = f" with {counted(len(results.constructions), 'composite')}"
+        held.append(
+            f"{counted(len(counts.participants), 'participant')} "
+            f"({settings.planned_participants} planned){made * bool(built_cells(settings))}"
+        )
+    if settings.judging.protocol:
+        held.append(
+            f"{counted(len(counts.judges), 'judge')} ({settings.judging.judges_per_participant} "
+            f"planned for each composite) with {counted(judged, 'judgement')}"
+        )
+    parts = [note_html("The data", "h2"), note_html(f"The tables hold {', and '.join(held)}.")]
     if settings.credit:
         parts.append(note_html(f"Photographs: {settings.credit}"))
     lineups = [results.lineups, results.judgements]
-    if reused := sorted({t for f in lineups for t in f[f["same_photograph"] == 1]["target"]}):
+    if reused := sorted(
+        {t for f in lineups for t in f[f["same_photograph"].eq(1).fillna(False)]["target"]}
+    ):
         parts.append(
             note_html(
                 f"The lineups of {', '.join(reused)} reuse the exposure photograph, so a correct "
                 "choice may show recognition of the picture and not of the person."
             )
         )
-    if counts := flows(results):
-        results.save(figure := flow_figure(counts), flow_table(counts))
+    if steps := flows(results):
+        results.save(figure := flow_figure(steps), flow_table(steps))
         parts.append(figure_html(figure, simulated=results.simulated))
     left_out = results.tables["left_out"][["id", "role", "target", "reason"]]
     if len(left_out):
@@ -73,9 +100,6 @@ def overview(results: Results, settings: Settings) -> list[str]:
         parts.append(note_html("Nothing was left out."))
     if results.records:
         parts += _setups(results)
-    if paragraphs := method(results, counts):
-        save_text(results.archive.folder, "method", paragraphs)
-        parts += [note_html("Method", "h2"), *map(note_html, paragraphs)]
     return parts
 
 
@@ -120,7 +144,7 @@ def _setups(results: Results) -> Iterator[str]:
             )
         elif rows:
             yield note_html(
-                f"All {plural} ran under the same settings, protocol, face space and stimuli "
+                f"All {plural} ran under the same settings, scripts and stimuli "
                 f"({rows[0]['setup']})."
             )
     facts = _facts(results.records[0])

@@ -2,10 +2,12 @@
 
 import io
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import docx
 import matplotlib
+import pandas as pd
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
@@ -13,11 +15,16 @@ from docx.shared import Pt
 from matplotlib.figure import Figure
 
 from facerecall.analysis.page import caption, printed
+from facerecall.analysis.parts import Part
 from facerecall.analysis.tables import Table
+from facerecall.analysis.tidy.frames import write_frame
 from facerecall.plumbing.files import write_whole
 from facerecall.records.places import PUBLICATION
 
+SYMBOL = re.compile(r"\b(d(?=\N{PRIME})|t(?=\(\d)|(?:OR|SD|[Mnpz])(?= [=<>] ))")
+"""Of a statistic, which the APA sets in italics."""
 _LATEX = {
+    "\N{PRIME}": "$'$",
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -32,7 +39,25 @@ _LATEX = {
 }
 
 
-def save_table(folder: Path, name: str, table: Table, *, simulated: bool) -> None:
+def save_parts(folder: Path, parts: Iterable[Part], *, simulated: bool) -> None:
+    """Each table and figure that has a name. A figure's name is its label."""
+    for part in parts:
+        if isinstance(part, Table) and (part.number or part.name):
+            name = (
+                f"table_{part.number.replace('.', '_')}" if part.number else _file_name(part.name)
+            )
+            _save_table(folder, name, part, simulated=simulated)
+            frame = part.frame.copy()
+            frame.columns = pd.Index(
+                [" ".join(map(str, c)) if isinstance(c, tuple) else str(c) for c in frame.columns]
+            )
+            path = folder / "tables" / "summaries" / f"{name}.csv"
+            write_frame(path, frame.reset_index().assign(simulated=int(simulated)))
+        elif isinstance(part, Figure) and (name := _file_name(str(part.get_label()))):
+            save_figure(folder / PUBLICATION / name, part, simulated=simulated)
+
+
+def _save_table(folder: Path, name: str, table: Table, *, simulated: bool) -> None:
     """As Word and LaTeX, rounded as in the report, with rules in the APA's style."""
     cells, title = printed(table), caption(table, simulated=simulated)
     head = [
@@ -70,7 +95,9 @@ def save_text(folder: Path, name: str, paragraphs: list[str]) -> None:
     write_whole(folder / PUBLICATION / f"{name}.txt", "\n\n".join(paragraphs).encode() + b"\n")
     document = docx.Document()
     for paragraph in paragraphs:
-        document.add_paragraph(_xml(paragraph))
+        written = document.add_paragraph()
+        for number, piece in enumerate(SYMBOL.split(_xml(paragraph))):
+            written.add_run(piece).italic = number % 2 == 1
     document.save(content := io.BytesIO())
     write_whole(folder / PUBLICATION / f"{name}.docx", content.getvalue())
 
@@ -89,7 +116,7 @@ def save_figure(stem: Path, figure: Figure, *, simulated: bool) -> None:
     label.remove()
 
 
-def file_name(typed: str) -> str:
+def _file_name(typed: str) -> str:
     return re.sub(r"[^\w-]+", "_", typed)[:100]
 
 

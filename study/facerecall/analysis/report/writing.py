@@ -17,8 +17,11 @@ from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
+from facerecall.analysis.method.paragraphs import method
 from facerecall.analysis.page import note_html, page_html
-from facerecall.analysis.report.overview import banners, overview
+from facerecall.analysis.report.assembly import Assembly, paragraphs_html
+from facerecall.analysis.report.overview import banners, opening, overview
+from facerecall.analysis.report.publication import save_text
 from facerecall.analysis.results import REPORT_VARIABLE, Reporting, Results
 from facerecall.analysis.tidy.frames import write_frame
 from facerecall.plumbing.errors import UserError
@@ -27,7 +30,6 @@ from facerecall.plumbing.progress import track
 from facerecall.records.archive import Archive
 from facerecall.records.naming_codes import Codes
 from facerecall.records.places import PUBLICATION
-from facerecall.settings.models import Settings
 from facerecall.settings.study_toml import read_settings
 
 
@@ -36,21 +38,32 @@ def write_report(study: Path, *, pilot: bool, notes: Sequence[str] = ()) -> Path
     folder, settings = Archive(study, pilot=pilot).folder, read_settings(study / "study.toml")
     results = Results(study, pilot=pilot)
     reporting = Reporting(study=study.resolve(), pilot=pilot, snapshot=results.snapshot)
-    warnings, sections = _write_tables(results, settings)
+    _write_tables(results)
+    warnings, first = banners(results, settings), opening(results, settings)
+    data, paragraphs = overview(results, settings), method(results)
     del results
     gc.collect()  # the notebooks read the logs again, and need the room
     notebooks = sorted((study / "analysis").glob("[!.]*.ipynb"))
-    sections += map(note_html, notes)
     with TemporaryDirectory() as scratch:
         (file := Path(scratch, "reporting.json")).write_bytes(reporting.model_dump_json().encode())
-        sections += run_notebooks(notebooks, folder, {REPORT_VARIABLE: str(file)})
+        analyses = run_notebooks(notebooks, folder, {REPORT_VARIABLE: str(file)})
+    assembly = Assembly(analyses, simulated=pilot)
+    sections = [*data, *map(note_html, notes)]
+    for heading, text in (
+        ("Method", paragraphs + assembly.analysis),
+        ("Results", assembly.results),
+    ):
+        sections += paragraphs_html(f"{heading}, for a paper", text)
+        if text:
+            save_text(folder, heading.lower(), text)
     title = settings.title + " (simulated pilot)" * pilot
-    write_whole(folder / "report.html", page_html(title, warnings, sections))
+    write_whole(
+        folder / "report.html", page_html(title, warnings, [assembly.page(first, sections)])
+    )
     return folder / "report.html"
 
 
-def _write_tables(results: Results, settings: Settings) -> tuple[list[str], list[str]]:
-    """Returns the report's banners and its first sections."""
+def _write_tables(results: Results) -> None:
     folder = results.archive.folder
     # A failure below must not leave last time's numbers beside the new tables.
     (folder / "report.html").unlink(missing_ok=True)
@@ -69,7 +82,6 @@ def _write_tables(results: Results, settings: Settings) -> tuple[list[str], list
         for target, answer, code in named.itertuples(index=False)
         if pd.isna(code) or not code
     )
-    return banners(results, settings), overview(results, settings)
 
 
 def run_notebooks(paths: Sequence[Path], folder: Path, variables: dict[str, str]) -> list[str]:

@@ -1,22 +1,24 @@
 """Mixed models with crossed random intercepts, and a mean for each cell of the design."""
 
 import logging
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse, stats
+from scipy import sparse
 from scipy.sparse.linalg import splu
 from scipy.special import expit
 
-from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS
+from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS, Estimate
 from facerecall.plumbing.arrays import FloatArray
 
-_LEAST_PEOPLE, _GREATEST_SD = 3, 5
+LEAST_PEOPLE, _GREATEST_SD = 3, 5
 _QUIET = logging.Logger("gpboost", logging.ERROR)
 _Codes = dict[str, NDArray[np.intp]]
 """For each grouping, the number of each row's group."""
@@ -26,13 +28,16 @@ class UnfitError(Exception):
     """Its message says why these data cannot be fitted."""
 
 
-@dataclass(frozen=True)
-class Estimate:
-    value: float
-    error: float
-    low: float
-    high: float
-    p: float
+class TooAlikeError(UnfitError):
+    """Answers that go together are all or none, so their variance has no bound."""
+
+
+class Contrast(NamedTuple):
+    effect: str
+    words: str
+    estimate: Estimate
+    levels: tuple[str, ...]
+    """The baseline and the other. An interaction has those of both its factors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +59,10 @@ class Fit:
     """Whether half a right and half a wrong answer were added to each cell, as one had none."""
     binomial_variances: FloatArray | None = None
     """Where targets are a sample: what each cell's variance would be if nothing clustered."""
+    untested: tuple[str, ...] = ()
+    """Factors of targets with one target in some level, whose effect could be that target's."""
+    is_by_composite: bool = False
+    """Whether each composite's judgements were taken together, as one answer."""
 
     @property
     def cells(self) -> list[tuple[str, ...]]:
@@ -70,9 +79,7 @@ class Fit:
             # That part of the variance is known, and is most of it where right answers are rare.
             known = (weights**2 @ self.binomial_variances) / (weights @ self.covariance @ weights)
             freedom /= max(1 - float(known), 1e-3)
-        reach = float(stats.t.ppf(0.975, freedom)) * error
-        p = 2 * float(stats.t.sf(abs(value) / error, freedom))
-        return Estimate(value, error, value - reach, value + reach, p)
+        return Estimate.with_t(value, error, freedom)
 
     def mean(self, **levels: str) -> FloatArray:
         """The weights that average the cells with those levels."""
@@ -80,21 +87,23 @@ class Fit:
         inside = np.array([levels.items() <= cell.items() for cell in named], dtype=np.float64)
         return np.array(inside / inside.sum())
 
-    def contrasts(self) -> Iterator[tuple[str, str, Estimate]]:
-        """(effect, what is compared, estimate): each pair of levels, then two-way interactions."""
-        pairs = {name: list(combinations(levels, 2)) for name, levels in self.levels.items()}
+    def contrasts(self) -> Iterator[Contrast]:
+        """Each pair of a factor's levels, and then two-way interactions."""
+        pairs = {
+            name: list(combinations(levels, 2))
+            for name, levels in self.levels.items()
+            if name not in self.untested
+        }
         for name, own in pairs.items():
             for a, b in own:
-                yield (
-                    name,
-                    f"{b} against {a}",
-                    self.estimate(self.mean(**{name: b}) - self.mean(**{name: a})),
-                )
+                weights = self.mean(**{name: b}) - self.mean(**{name: a})
+                yield Contrast(name, f"{b} against {a}", self.estimate(weights), (a, b))
         for one, other in combinations(pairs, 2):
             for (a, b), (c, d) in product(pairs[one], pairs[other]):
                 at = [self.mean(**{one: x, other: y}) for y in (c, d) for x in (a, b)]
                 words = f"{b} against {a}, in {d} against {c}"
-                yield f"{one} by {other}", words, self.estimate(at[3] - at[2] - at[1] + at[0])
+                estimate = self.estimate(at[3] - at[2] - at[1] + at[0])
+                yield Contrast(f"{one} by {other}", words, estimate, (a, b, c, d))
 
 
 def fit(
@@ -135,7 +144,10 @@ def fit(
         if "target" in rows and "target" not in factors
         else cell * 0
     )
-    if targets.max() + 1 >= LEAST_RANDOM_TARGETS:
+    of_targets = [name for name in factors if name in rows.attrs.get("by_target", ())]
+    untested = [name for name in of_targets if rows.groupby(name)["target"].nunique().min() < 2]
+    target_groups = math.prod(len(levels[name]) for name in of_targets if name not in untested)
+    if targets.max() + 1 >= LEAST_RANDOM_TARGETS or target_groups > 1:
         # An effect may differ between targets, in any one factor or in their combination.
         slopes = {f"target by {name}": [name] for name in factors} | {
             "target by condition": [*factors]
@@ -160,10 +172,17 @@ def fit(
     if not np.isfinite([*means, *covariance.ravel()]).all():
         raise UnfitError("the fit did not converge")
     if is_binary and max(sds.values(), default=0) > _GREATEST_SD:
-        raise UnfitError("each person's answers are too few and too alike to say how people differ")
+        raise TooAlikeError(
+            "each person's answers are too few and too alike to say how people differ"
+        )
     units = [(len(kinds) - len(whole), len(kinds))]
-    units += [(targets.max(), targets.max() + 1)] * ("target" in groups)
+    units += [(targets.max() + 1 - target_groups, targets.max() + 1)] * ("target" in groups)
+    if of_judges := [name for name in factors if name in rows.attrs.get("between_judges", ())]:
+        judges = rows["judge"].nunique()
+        units.append((judges - math.prod(len(levels[name]) for name in of_judges), judges))
     freedom, unit_count = map(int, min(units))
+    if freedom < 1:
+        raise UnfitError("it has no more judges or targets than groups of them")
     return Fit(
         levels,
         means[:count],
@@ -175,8 +194,9 @@ def fit(
         x.shape[1] > count,
         is_corrected,
         1 / (rights + 0.5) + 1 / (totals - rights + 0.5)
-        if is_binary and "target" in groups
+        if is_binary and "target" in groups and target_groups == 1
         else None,
+        tuple(untested),
     )
 
 
@@ -188,8 +208,8 @@ def levels_of(rows: pd.DataFrame, factor: str) -> list[str]:
 
 
 def _require_variety(name: str, y: FloatArray, people: "pd.Series[str]", is_binary: bool) -> None:
-    if (count := people.nunique()) < _LEAST_PEOPLE:
-        raise UnfitError(f"{name} needs data from {_LEAST_PEOPLE} participants, and has {count}")
+    if (count := people.nunique()) < LEAST_PEOPLE:
+        raise UnfitError(f"{name} needs data from {LEAST_PEOPLE} participants, and has {count}")
     if not is_binary and np.ptp(y) == 0:
         raise UnfitError(f"in {name} every answer is the same")
 

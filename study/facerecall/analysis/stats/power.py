@@ -1,20 +1,19 @@
-"""Power by simulation: how often the report's mixed model would tell two conditions apart."""
+"""Power by simulation: how often the report's model would tell two conditions apart."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from matplotlib.figure import Figure
-from scipy import optimize, stats
-from scipy.special import expit, roots_hermitenorm
+from scipy import stats
 
-from facerecall.analysis.effects import factors_of, fit_judged
 from facerecall.analysis.figures import axes_for, plain
-from facerecall.analysis.stats.mixed import Fit, UnfitError, fit, levels_of
+from facerecall.analysis.stats.designs import Effect, Identification, Memory, Naming
+from facerecall.analysis.stats.mixed import UnfitError, levels_of
+from facerecall.analysis.stats.outcomes import across_sources, factors_of, fit_judged, fit_memory
 from facerecall.analysis.stats.rates import judges_cross_constructors
 from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.plumbing.errors import UserError, suggest
@@ -23,133 +22,99 @@ from facerecall.plumbing.progress import track
 _BATCH = 25
 
 
-@dataclass(frozen=True)
-class Effect:
-    rates: tuple[float, float]
-    """The shares of judges who would be right in two conditions, over all constructors."""
-    within: bool = False
-    composites: int = 2
-    """By each constructor."""
-    sds: tuple[float, float, float] = (0.35, 0.73, 0)
-    """Of constructors, composites and judges, in log odds: those of the thesis's Experiment 1."""
-
-    names: tuple[str, str] = ("one condition", "the other")
-
-    @property
-    def log_odds(self) -> tuple[float, float]:
-        """For a typical constructor, composite and judge."""
-        nodes, weights = roots_hermitenorm(40)
-        spread = nodes * np.linalg.norm(self.sds)
-
-        def solve(rate: float) -> float:
-            def miss(centre: float) -> float:
-                return float(np.average(expit(centre + spread), weights=weights)) - rate
-
-            return float(optimize.brentq(miss, -60, 60))
-
-        return solve(self.rates[0]), solve(self.rates[1])
-
-    def __str__(self) -> str:
-        return (
-            f"Judges identify {self.rates[0]:.0%} in {self.names[0]} and {self.rates[1]:.0%} in "
-            f"{self.names[1]},\n"
-            f"{'within' if self.within else 'between'} "
-            f"constructors who build {self.composites} composites each.\n"
-            "SDs in log odds: constructor {:.2f}, composite {:.2f}, judge {:.2f}.".format(*self.sds)
-        )
-
-
-def piloted_effect(judgements: pd.DataFrame, factor: str | None) -> Effect:
+def piloted_effect(
+    tables: Mapping[str, pd.DataFrame], measure: str | None, factor: str | None
+) -> Effect:
     """As a study's data have it, for the first and the last level of a factor."""
-    rows = judgements[judgements["target_present"] == 1]
-    if judges_cross_constructors(rows):
+    named, present = tables["naming"], "target_present == 1"
+    scored = {
+        "naming": named[named["knew_target"].ne(0).fillna(True)].dropna(subset="correct"),
+        "identification": tables["judgements"].query(present),
+        "memory": tables["lineups"].query(present),
+    }
+    having = [name for name, rows in scored.items() if factors_of(rows) and measure in (None, name)]
+    if not having:
         raise UserError(
-            "--from: that study's judges saw several participants' composites, and power "
-            "simulates judges who each see one participant's. Give --rates for such a study."
+            f"--from: that study has no {measure or 'naming, identification or memory'} in two "
+            "conditions yet. Give --rates."
         )
+    rows, is_memory = scored[having[0]], having[0] == "memory"
+    rows = rows if is_memory else across_sources(rows)
     names = {name.removeprefix(FACTOR): name for name in factors_of(rows)}
-    if not names:
-        raise UserError(
-            "--from: that study does not have judged composites in two conditions, and power "
-            "covers only identification by judges. Give --rates."
-        )
     if (factor := factor or next(iter(names))) not in names:
         raise UserError(f'--factor: that study has no "{factor}". {suggest(factor, names)}')
+    if (column := names[factor]) in rows.attrs.get("by_target", ()):
+        raise UserError(
+            f'--factor: "{factor}" belongs to targets, and power rotates its conditions.'
+        )
     try:
-        sds = fit_judged(rows).sds
+        sds = (fit_memory if is_memory else fit_judged)(rows).sds
     except UnfitError as error:
         raise UserError(f"--from: its model cannot be fitted: {error}. Give --rates.") from None
-    rates, people = rows.groupby(names[factor])["correct"].mean(), rows.groupby("participant")
-    if len(levels := levels_of(rows.dropna(subset=names[factor]), names[factor])) < 2:
-        raise UserError(f'--from: only one level of "{factor}" has been judged. Give --rates.')
-    first, last = levels[0], levels[-1]
-    return Effect(
-        (float(rates[first]), float(rates[last])),
-        bool(people[names[factor]].nunique().max() > 1),
-        int(people["trial"].nunique().max()),
-        (sds.get("participant", 0), sds.get("composite", 0), sds.get("judge", 0)),
+    if len(levels := levels_of(rows.dropna(subset=column), column)) < 2:
+        raise UserError(f'--from: only one level of "{factor}" has data. Give --rates.')
+    means, first, last = rows.groupby(column)["correct"].mean(), levels[0], levels[-1]
+    rates, words = (
+        (float(means[first]), float(means[last])),
         (f"{factor} {first}", f"{factor} {last}"),
     )
+    if min(rates) == 0 or max(rates) == 1:
+        raise UserError(f'--from: in one level of "{factor}" all answers are alike. Give --rates.')
 
+    def is_within(frame: pd.DataFrame, person: str) -> bool:
+        return bool(frame.groupby(person)[column].nunique().max() > 1)
 
-def simulate_study(
-    effect: Effect, constructors: int, judges: int, random: np.random.Generator
-) -> pd.DataFrame:
-    """A row for each judgement. As in a real study, a judge sees one constructor's composites."""
-    person, trial, judge = np.indices((constructors, effect.composites, judges)).reshape(3, -1)
-    level = (person + trial * effect.within) % 2
-    groups = {
-        "participant": person,
-        "composite": person * effect.composites + trial,
-        "judge": person * judges + judge,
-    }
-    linear = np.array(effect.log_odds)[level]
-    for code, sd in zip(groups.values(), effect.sds, strict=True):
-        linear += random.normal(0, sd, code.max() + 1)[code]
-    correct = (random.random(len(linear)) < expit(linear)).astype(int)
-    return pd.DataFrame(groups | {"level": level, "correct": correct})
+    if is_memory:
+        lineups = tables["lineups"]
+        each, sd = (
+            int(lineups.groupby("participant").size().max()),
+            sds.get("participant", Memory.sds[0]),
+        )
+        return Memory(rates, is_within(lineups, "participant"), each, (sd,), words)
+    if judges_cross_constructors(rows):
+        own = float(
+            np.linalg.norm([sd for name, sd in sds.items() if name not in ("target", "judge")])
+        )
+        spreads = (sds.get("target", Naming.sds[0]), own, sds.get("judge", 0))
+        return Naming(rates, is_within(rows, "judge"), 1, spreads, words)
+    each = int(rows.groupby("participant")["composite_id"].nunique().max())
+    found = tuple(sds.get(name, 0) for name in ("participant", "composite", "judge"))
+    return Identification(rates, is_within(rows, "participant"), each, found, words)
 
 
 def power(
-    effect: Effect, constructors: Sequence[int], judges: Sequence[int], runs: int, seed: int
+    effect: Effect, sizes: Sequence[int], judges: Sequence[int], runs: int, seed: int
 ) -> pd.DataFrame:
     """A row for each size of study. One that cannot be fitted counts as a miss."""
-    sizes = [*product(constructors, judges)]
+    points = [*product(sizes, judges)]
     jobs = [
-        (size, range(at, min(runs, at + _BATCH))) for size in sizes for at in range(0, runs, _BATCH)
+        (point, range(at, min(runs, at + _BATCH)))
+        for point in points
+        for at in range(0, runs, _BATCH)
     ]
     results = Parallel(-1, return_as="generator")(
-        delayed(_detections)(effect, *size, own, seed) for size, own in jobs
+        delayed(_detections)(effect, *point, own, seed) for point, own in jobs
     )
-    found = dict.fromkeys(sizes, 0)
-    for (size, _), count in zip(track(jobs, "Simulating studies"), results, strict=True):
-        found[size] += count
-    rows = [
-        (
-            *size,
-            runs,
-            *(
-                100 * each
-                for each in (
-                    count / runs,
-                    *stats.binomtest(count, runs).proportion_ci(method="wilson"),
-                )
-            ),
-            1,
-        )
-        for size, count in found.items()
-    ]
-    columns = ["constructors", "judges", "runs", "power", "low_95", "high_95", "simulated"]
+    found = dict.fromkeys(points, 0)
+    for (point, _), count in zip(track(jobs, "Simulating studies"), results, strict=True):
+        found[point] += count
+    rows = []
+    for point, count in found.items():
+        low, high = stats.binomtest(count, runs).proportion_ci(method="wilson")
+        rows.append((*point, runs, 100 * count / runs, 100 * low, 100 * high, 1))
+    columns = [effect.size, "judges", "runs", "power", "low_95", "high_95", "simulated"]
     return pd.DataFrame(rows, columns=columns).round(1)
 
 
 def power_figure(curve: pd.DataFrame, effect: Effect) -> Figure:
     figure, axes = axes_for("Power (%), two-sided at 0.05", "power", height=4.8)
     for judges, rows in curve.groupby("judges"):
-        axes.plot(rows["constructors"], rows["power"], marker="o", label=f"{judges} judges each")
-        axes.fill_between(rows["constructors"], rows["low_95"], rows["high_95"], alpha=0.15)
+        label = f"{judges!s} judges each" if judges else "power"
+        axes.plot(rows[effect.size], rows["power"], marker="o", label=label)
+        axes.fill_between(rows[effect.size], rows["low_95"], rows["high_95"], alpha=0.15)
     axes.axhline(80, color="grey", linestyle="--")
-    axes.set(xlabel="Constructors in all", ylim=(0, 101), xticks=curve["constructors"].unique())
+    axes.set(xlabel=f"{effect.size.capitalize()} in all", ylim=(0, 101))
+    axes.set_xticks(curve[effect.size].unique())
     axes.set_title(plain(effect), fontsize=10)
     figure.legend(
         loc="outside lower center",
@@ -160,20 +125,11 @@ def power_figure(curve: pd.DataFrame, effect: Effect) -> Figure:
     return figure
 
 
-def _detections(effect: Effect, constructors: int, judges: int, runs: range, seed: int) -> int:
+def _detections(effect: Effect, size: int, judges: int, runs: range, seed: int) -> int:
     count = 0
     for run in runs:
-        random = np.random.default_rng([seed, constructors, judges, run])
+        random = np.random.default_rng([seed, size, judges, run])
         with suppress(UnfitError):
-            model = _fit(simulate_study(effect, constructors, judges, random), effect)
-            count += next(model.contrasts())[2].p < 0.05
+            model = effect.fit(effect.simulate(size, judges, random))
+            count += next(model.contrasts()).estimate.p < 0.05
     return count
-
-
-def _fit(rows: pd.DataFrame, effect: Effect) -> Fit:
-    if effect.sds[2] > 0.05:
-        return fit(rows, "correct", ["level"], ["participant", "composite", "judge"])
-    # Judges who do not differ need no term, and counts are fitted far faster than their rows.
-    groups = ["participant", "composite"]
-    counts = rows.groupby([*groups, "level"])["correct"].agg(["sum", "count"]).reset_index()
-    return fit(counts, "sum", ["level"], groups, out_of="count")

@@ -23,6 +23,27 @@ class Rate:
     """One-sided."""
 
 
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    error: float
+    low: float
+    high: float
+    p: float
+    """Two-sided."""
+    freedom: float
+
+    @classmethod
+    def with_t(cls, value: float, error: float, freedom: float) -> "Estimate":
+        reach = float(stats.t.ppf(0.975, freedom)) * error
+        p = 2 * float(stats.t.sf(abs(value) / error, freedom))
+        return cls(value, error, value - reach, value + reach, p, freedom)
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+
 def clustered_rate(correct: ArrayLike, total: ArrayLike, chance: float) -> Rate:
     """A rate and its 95% interval, from the counts of each cluster.
 
@@ -102,14 +123,24 @@ def judges_cross_constructors(rows: pd.DataFrame) -> bool:
     )
 
 
+def samples_targets(rows: pd.DataFrame) -> bool:
+    """Whether there are enough to speak for others, or groups of them are to be compared."""
+    if "target" not in rows:
+        return False
+    has_groups = any(name in rows for name in rows.attrs.get("by_target", ()))
+    return rows["target"].nunique() >= (2 if has_groups else LEAST_RANDOM_TARGETS)
+
+
 def rate_of(rows: pd.DataFrame, chance: float = 0) -> Rate:
     """Of the column `correct`, allowing for each way in which these rows go together."""
-    if not judges_cross_constructors(rows):
+    is_crossed = judges_cross_constructors(rows)
+    if not (is_crossed or rows.attrs.get("by_target")):
         clusters = rows.groupby("participant")["correct"].agg(["sum", "count"])
         return clustered_rate(clusters["sum"], clusters["count"], chance)
-    groupings = ["judge", "participant"]
-    if rows["target"].nunique() >= LEAST_RANDOM_TARGETS:
+    judges = ["judge"] * is_crossed
+    groupings = [*judges, "participant"]
+    if samples_targets(rows):
         # Someone who built one composite is no cluster apart from its target.
         is_nested = rows.groupby("participant")["target"].nunique().max() == 1
-        groupings = ["judge", "target"] if is_nested else [*groupings, "target"]
+        groupings = [*judges, "target"] if is_nested else [*groupings, "target"]
     return crossed_rate(rows, groupings, chance)

@@ -35,7 +35,7 @@ from facerecall.settings.models import BUILT, SOURCE
 _WHOLE_NUMBERS = (
     *("position", "target_position", "rank", "rating", "confidence", "correct", "lineup_size"),
     *("sequential", "target_present", "same_photograph", "window_width", "window_height"),
-    *("knew_target", "has_innocent_suspect", "trial"),
+    *("knew_target", "has_innocent_suspect", "could_reject", "trial"),
 )
 
 
@@ -80,7 +80,8 @@ def tidy_tables(
     for id, names in others.items():
         rows["other_composites"].append(names)
         for table, row in judged.get(id, []):
-            rows[table].append(names | row)
+            nothing_studied = {} if names.get("member_ids") else {"same_photograph": None}
+            rows[table].append(names | row | nothing_studied)
     if others:
         _mark_as_built(rows, built)
     makers = {id: row["participant"] for id, row in (built | others).items()}

@@ -51,5 +51,6 @@ TASK = Task(
     row="a judge's decision about one composite's lineup",
     columns={"order": "Which of the judge's lineups it was", **dict.fromkeys(LINEUP_COLUMNS, "")},
     rows=_rows,
+    method="tried to find each composite's target in a lineup",
     simulate=lambda judge, _: judge.planted_choice(),
 )

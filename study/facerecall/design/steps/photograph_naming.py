@@ -61,7 +61,7 @@ TASK = Task(
         "seconds": "",
     },
     rows=_rows,
-    method="then tried to name a photograph of each target",
+    method="tried to name a photograph of each target",
     private=("answer",),
     introduction="photographs_next",
     is_about_composites=False,

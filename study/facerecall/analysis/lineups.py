@@ -1,0 +1,104 @@
+"""Who was chosen from lineups, by participants or by judges."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from facerecall.analysis.models import Outcome, analysed, conditions, rates_table
+from facerecall.analysis.parts import Heading, Part
+from facerecall.analysis.stats.mixed import Fit
+from facerecall.analysis.tables import Table
+
+STUDY_SCALE = tuple(range(100, -1, -10))
+
+
+@dataclass(frozen=True)
+class Choosers:
+    name: str
+    """It begins the names of the files."""
+    by: str
+    """It ends an outcome's name, as in "correct identifications by judges"."""
+    fit: Callable[[pd.DataFrame], Fit]
+    confidences: Sequence[float] = STUDY_SCALE
+    """The whole scale, from the highest."""
+
+
+def outcomes_table(rows: pd.DataFrame, name: str) -> Table:
+    lines = []
+    for level, own in conditions(rows).items():
+        for is_present, kind in ((1, "target present"), (0, "target absent")):
+            shown = own[own["target_present"] == is_present]
+            if shown.empty:
+                continue
+            chosen = shown["outcome"].replace("target", "suspect").value_counts()
+            has_suspect = is_present or shown["has_innocent_suspect"].any()
+            counts = {
+                "suspect": chosen.get("suspect", 0) if has_suspect else None,
+                "filler": chosen.get("filler", 0) if shown["lineup_size"].max() > 1 else None,
+                "no choice": chosen.get("nobody", 0),
+            }
+            percents = {
+                f"% {k}": n if n is None else 100 * n / len(shown) for k, n in counts.items()
+            }
+            lines.append({"condition": level, "lineup": kind, "n": len(shown)} | counts | percents)
+    frame = pd.DataFrame(lines).astype(
+        dict.fromkeys(counts, "Int64") | dict.fromkeys(percents, float)
+    )
+    title = "Choices of the suspect, of a filler and of nobody"
+    return Table(title, frame.set_index("condition"), name=f"{name}_outcomes")
+
+
+def wrong_choices(rows: pd.DataFrame, who: Choosers) -> list[Part]:
+    """Where nobody can reject a lineup, these would only repeat the correct ones."""
+    present, absent = (rows[rows["target_present"] == value] for value in (1, 0))
+    present, named = (
+        present[present["lineup_size"] > 1],
+        absent[absent["has_innocent_suspect"] == 1],
+    )
+    wanted = [
+        (
+            present if can_reject(rows) else present[:0],
+            ["filler"],
+            Outcome(
+                f"{who.name}_present_wrong",
+                "Fillers chosen with the target present",
+                f"filler choices{who.by} from target-present lineups",
+                is_main=False,
+            ),
+        ),
+        (
+            absent if (absent["lineup_size"] > 1).any() else absent[:0],
+            ["filler", "suspect"],
+            Outcome(
+                f"{who.name}_absent_wrong",
+                "Anyone chosen with the target absent",
+                f"mistaken choices{who.by} from target-absent lineups",
+                is_main=len(named) < len(absent),
+            ),
+        ),
+        (
+            named,
+            ["suspect"],
+            Outcome(
+                f"{who.name}_innocent_suspect",
+                "The innocent suspect chosen",
+                f"false identifications of the innocent suspect{who.by}",
+                is_main=len(named) == len(absent),
+            ),
+        ),
+    ]
+    parts: list[Part] = []
+    for shown, chosen, outcome in (each for each in wanted if len(each[0])):
+        own = shown.assign(correct=shown["outcome"].isin(chosen).astype(int))
+        rates = rates_table(own, outcome.title, f"{outcome.name}_rates")
+        parts += [Heading(outcome.title, 3), rates.with_counts_called("chosen")]
+        parts += analysed(own, outcome, who.fit)
+    if len(absent):
+        title = "Lineups without the target that were rightly rejected"
+        parts.append(replace(rates_table(absent, title, f"{who.name}_rejections"), folded=True))
+    return parts
+
+
+def can_reject(rows: pd.DataFrame) -> bool:
+    return bool(rows["could_reject"].any())

@@ -1,0 +1,1 @@
+"""A paper's Method, from the settings that sessions stored and from what their logs hold."""

@@ -1,0 +1,101 @@
+"""The design: each factor, its levels, and how they differed."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from facerecall.analysis.findings import quoted
+from facerecall.analysis.method.words import duration, times
+from facerecall.faces.catalogue import person_key
+from facerecall.plumbing.english import counted, listed
+from facerecall.records.record import Record
+from facerecall.settings.factors import dotted
+
+
+def _either(yes: str, no: str) -> Callable[[Any], str]:
+    return lambda value: yes if value else no
+
+
+# By a setting's last name. What people did in each level is under the procedure.
+_CLAUSES: dict[str, Callable[[Any], str]] = {
+    "name": lambda name: f"the search was {quoted(name)}",
+    "faces_per_screen": lambda count: f"a screen had {count} faces",
+    "face_model": lambda name: f"the face model was {quoted(name)}",
+    "training_group": lambda group: f"the face space was fitted to people with {group}",
+    "exposure_seconds": lambda seconds: f"the exposure lasted {duration(seconds)}",
+    "filler_minutes": lambda minutes: (
+        f"the filler task lasted {duration(60 * minutes)}"
+        if minutes
+        else "there was no filler task"
+    ),
+    "delay_hours": lambda hours: (
+        f"the delay was at least {duration(3600 * hours)}" if hours else "there was no return visit"
+    ),
+    "builds": _either("a composite was built", "no composite was built"),
+    "sees_composite": _either("another participant's composite was shown", ""),
+    "free_description": _either("the face was described", "the face was not described"),
+    "feature_description": _either("each feature was described", "no feature was described"),
+    "lineup_size": lambda size: f"a lineup had {size} faces" if size > 1 else "one face was shown",
+    "sequential": _either("faces were shown one at a time", "faces were shown all at once"),
+    "videos": _either("the target was seen in a video", "the target was seen in a photograph"),
+    "inner_faces": _either("only the inner part of each face was shown", "whole faces were shown"),
+    "stretch": lambda factor: f"composites were shown at {times(factor)} their height",
+    "caricature_percent": lambda percent: f"composites were caricatured by {percent:g}%",
+    "tasks": lambda names: f"the judges' tasks were {listed(n.replace('_', ' ') for n in names)}",
+}
+
+
+def design(
+    participants: Sequence[Record], judges: Sequence[Record], setups: Mapping[str, str]
+) -> Iterator[str]:
+    settings = (participants or judges)[-1].manifest.settings
+    kinds = settings.kinds_of_factor | {
+        "between judges": judges[-1].manifest.settings.between_judges if judges else {}
+    }
+    for how, factors in kinds.items():
+        for factor, levels in factors.items():
+            sizes = (f"{quoted(n)} ({_size(how, factor, n, participants, judges)})" for n in levels)
+            yield f"The factor {quoted(factor)} varied {how}, with the levels {listed(sizes)}."
+            for level, changes in levels.items():
+                if words := listed(
+                    filter(None, (_clause(*each) for each in dotted(changes).items()))
+                ):
+                    yield f"In {quoted(level)}, {words}."
+    if settings.between and participants:
+        yield "Participants were assigned to groups in balanced random blocks."
+    if any(record.manifest.given for record in participants):
+        yield "A place in the yoked group was held back until there was a composite for it."
+    if settings.within:
+        yield "Levels within participants were rotated over the targets."
+    if (count := len({setups[record.id] for record in participants})) > 1:
+        yield (
+            f"Participants ran under {count} versions of the settings or stimuli, which the report "
+            "lists."
+        )
+
+
+def _size(
+    how: str, factor: str, level: str, participants: Sequence[Record], judges: Sequence[Record]
+) -> str:
+    if how == "between judges":
+        return f"n = {sum(each.manifest.person.levels.get(factor) == level for each in judges)}"
+    if how == "between targets":
+        targets = (t for each in (*participants, *judges) for t in each.manifest.person.targets)
+        people = {person_key(t.person) for t in targets if t.levels.get(factor) == level}
+        return counted(len(people), "target")
+    trials = (
+        (each.id, trial) for each in participants for trial in each.trials if not trial.faults
+    )
+    return f"n = {len({id for id, trial in trials if trial.target.levels.get(factor) == level})}"
+
+
+def _clause(name: str, value: Any) -> str:
+    section, _, last = name.rpartition(".")
+    if section == "simulation":
+        return ""
+    if section == "text":
+        return "the wording differed"
+    if last in _CLAUSES:
+        return _CLAUSES[last](value)
+    shown = ("on" if value else "off") if isinstance(value, bool) else value
+    shown = listed(map(str, shown)) or "empty" if isinstance(shown, list) else shown
+    return f"the setting {quoted(last.replace('_', ' '))} was {shown}"

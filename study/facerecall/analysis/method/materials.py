@@ -1,0 +1,121 @@
+"""The targets, the fillers, and what drew and searched the composites."""
+
+from collections.abc import Iterator, Sequence
+
+from facerecall.analysis.findings import quoted
+from facerecall.analysis.method.words import either
+from facerecall.analysis.results import Results
+from facerecall.design.people import Target
+from facerecall.faces.catalogue import person_key
+from facerecall.plumbing.english import counted, listed
+from facerecall.records.record import Record
+from facerecall.search import ENGINES
+from facerecall.settings.models import Settings
+
+_MODELS = {
+    "eigenfaces": "an eigenface space",
+    "appearance": "an appearance model of shape and texture",
+}
+_CONTROLS = {
+    "describe": "start from a description",
+    "go_back": "go back a screen",
+    "none_of_these": "reject a screen",
+    "number_of_faces": "change the number of faces",
+    "enlarge": "enlarge a face",
+    "hair": "choose hair",
+    "overlays": "add facial hair, glasses or a hat",
+    "keep_features": "keep a feature",
+    "move_features": "move and resize features",
+    "eigenfeatures": "change the style of a feature",
+    "scales": "change the whole face on scales such as age",
+    "mugshots": "see the closest photographs in a gallery",
+}
+
+
+def materials(records: Sequence[Record], results: Results) -> Iterator[str]:
+    """`records` has the participants and then the judges."""
+    targets = [each for record in records for each in record.manifest.person.targets]
+    count = len({person_key(each.person) for each in targets})
+    own = sorted({len(r.manifest.person.targets) for r in records if not r.judge_kind}) or [count]
+    yield (
+        f"There {'was one target' if count == 1 else f'were {count} targets'}"
+        + f", of whom each participant had {either(map(str, own))}" * (own[0] < count)
+        + ", in counterbalanced order" * (own[-1] > 1 and not records[0].judge_kind)
+        + "."
+    )
+    for credit in dict.fromkeys(record.manifest.settings.credit for record in records):
+        yield f"The photographs were from: {credit}" if credit else "[Credit the photographs here.]"
+    if len(results.lineups) or len(results.judgements):
+        yield from _fillers(targets, any(r.manifest.settings.demonstration for r in records))
+    yield from _building(records, results)
+    yield (
+        f"The software was facerecall {either(r.manifest.versions['facerecall'] for r in records)}."
+    )
+
+
+def _fillers(targets: Sequence[Target], are_shared: bool) -> Iterator[str]:
+    ways = {each.filler_choice for each in targets}
+    if "" in ways:
+        yield "[Say how the fillers were chosen.]"
+    else:
+        yield (
+            "The software chose as fillers the people who were closest to the target in their "
+            "listed attributes and in skin colour, hair, facial hair and pixel likeness"
+            + ", and the experimenter replaced some of them" * ("edited" in ways)
+            + "."
+        )
+    shared = [name for name in targets[0].shared if all(name in each.shared for each in targets)]
+    if shared:
+        yield f"Every filler matched the target in {listed(n.replace('_', ' ') for n in shared)}."
+    if are_shared:
+        yield "The targets shared fillers."
+    yield "All the photographs in a lineup were of one kind, and were framed alike."
+
+
+def _building(records: Sequence[Record], results: Results) -> Iterator[str]:
+    built = [
+        (record.manifest.at(made.target.levels), record.manifest.training_people)
+        for record in records
+        for made in record.constructions
+        if not made.faults
+    ]
+    if not built:
+        return
+    drawn = []
+    for digest, people in {c.space_sha256: n.get(c.space_sha256) for c, n in built}.items():
+        space = results.archive.materials.space(digest)
+        drawn.append(
+            f"{_MODELS[space.model]} with {space.dimensions} dimensions, fitted to "
+            f"{len(space.trained_on)} photographs" + f" of {people} people" * bool(people)
+        )
+    yield f"Composites were drawn by {', or by '.join(dict.fromkeys(drawn))}."
+    yield "Nobody in those photographs was a target or a filler."
+    yield (
+        "Faces were searched by "
+        f"{', or by '.join(dict.fromkeys(_search(c.settings) for c, _ in built))}."
+    )
+    offered = [{name for name, on in c.settings.controls if on} for c, _ in built]
+    for words, test in (("Participants could", all), ("In some conditions they could", any)):
+        names = [name for name in _CONTROLS if test(name in own for own in offered)]
+        offered = [own - {*names} for own in offered]
+        if names:
+            *first, last = (_CONTROLS[name] for name in names)
+            yield f"{words} {'; '.join(first)}{'; and ' * bool(first)}{last}."
+    for outer in sorted({c.settings.controls.outer_features for c, _ in built} - {"shown"}):
+        where = (
+            ""
+            if all(c.settings.controls.outer_features == outer for c, _ in built)
+            else " in some conditions"
+        )
+        yield f"Hair, ears and neck were {outer} during the search{where}."
+
+
+def _search(settings: Settings) -> str:
+    engine = settings.engine
+    idle = engine.idle(ENGINES[engine.name]) if engine.name in ENGINES else []
+    own = engine.model_dump(exclude={"name", "faces_per_screen", *idle})
+    facts = ", ".join(f"{name.replace('_', ' ')} = {value}" for name, value in own.items())
+    screen = counted(engine.faces_per_screen, "face")
+    return f"the {quoted(engine.name)} engine with {screen} on a screen" + f" ({facts})" * bool(
+        facts
+    )

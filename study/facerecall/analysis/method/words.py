@@ -1,0 +1,40 @@
+"""Measures, as the Method says them."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from facerecall.plumbing.english import counted, listed
+
+_UNITS = (("hour", 3600, 7200), ("minute", 60, 90), ("second", 1, 0))
+
+
+def spread(values: Iterable[float], unit: str, decimals: int = 1) -> str:
+    """Such as "12 screens", or their mean and SD if they differ. `unit` is singular."""
+    own = pd.Series([*values], dtype=float)
+    if len(own) == 1 or round(own.std(), decimals) == 0:
+        return counted(round(own.mean(), decimals), unit)
+    return f"{own.mean():.{decimals}f} {unit}s on average (SD = {own.std():.{decimals}f})"
+
+
+def lasting(seconds: Iterable[float], decimals: int = 1) -> str:
+    """Measured times, in the unit that suits them."""
+    own = pd.Series([*seconds], dtype=float)
+    unit, size = next((name, size) for name, size, least in _UNITS if own.mean() >= least)
+    return spread(own / size, unit, decimals)
+
+
+def duration(seconds: float) -> str:
+    """A planned time, in the largest unit of which it is a round number."""
+    for unit, size, least in _UNITS[:-1]:
+        if seconds % size == 0 or (seconds >= least and seconds % (size / 2) == 0):
+            return counted(seconds / size, unit)
+    return counted(round(seconds, 2), "second")
+
+
+def times(factor: float) -> str:
+    return "twice" if factor == 2 else f"{factor:g} times"
+
+
+def either(words: Iterable[str]) -> str:
+    return listed(words, "or")

@@ -1,0 +1,221 @@
+"""Lineups in pyWitness's format: reading anyone's table, and writing a study's."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from facerecall.analysis.findings import ALL, quoted
+from facerecall.analysis.tidy.codebook import FACTOR
+from facerecall.faces.attributes import number
+from facerecall.faces.catalogue import keyword
+from facerecall.plumbing.english import listed
+from facerecall.plumbing.errors import UserError, suggest
+from facerecall.plumbing.spreadsheets import column_key, read_table, whole_number, yes_or_no
+from facerecall.settings.study_toml import MOST_CONDITIONS
+
+_PRESENCE = {"targetPresent": 1, "targetAbsent": 0}
+_RESPONSES = {
+    "suspectId": "suspect",
+    "fillerId": "filler",
+    "rejectId": "nobody",
+    "designateId": "suspect",
+}
+_WORDS = {"low": 1.0, "medium": 2.0, "high": 3.0}
+_REQUIRED = ("lineupSize", "targetLineup", "responseType")
+_MOST_PROBLEMS = 8
+_SPLITS = f"^(condition|target|familiarity|lineup|built|sequential|simulated|{FACTOR}.*)$"
+
+
+def read_lineups(path: Path, by: Sequence[str], where: Sequence[str]) -> pd.DataFrame:
+    """With the columns of a study's own lineups. `where` has COLUMN=VALUE, for the rows to keep."""
+    if not path.is_file():
+        raise UserError(f"{path}: there is no such file. Check its name.")
+    rows = read_table(path, _REQUIRED)
+    if not rows:
+        raise UserError(f"{path}: it has no rows below its header. Is it the right file?")
+    columns = [*next(iter(rows.values()))]
+    wanted = [(name, value) for each in where for name, _, value in [each.partition("=")]]
+    for name in (*by, *(name for name, _ in wanted)):
+        if column_key(name) not in columns:
+            raise UserError(f'{path}: it has no column "{name}". {suggest(name, columns)}')
+    for name, value in wanted:
+        rows = {
+            n: row
+            for n, row in rows.items()
+            if _level(row[column_key(name)]) == _level(value.strip())
+        }
+        if not rows:
+            raise UserError(f'{path}: no row is left with {name} = "{value}". Check --where.')
+    found, problems = [], []
+    for line, row in rows.items():
+        try:
+            found.append(_lineup(line, row))
+        except ValueError as problem:
+            problems.append(f"{path}, line {line}: {problem}")
+    if problems:
+        more = [f"{len(problems) - _MOST_PROBLEMS} more rows have problems."] * (
+            len(problems) > _MOST_PROBLEMS
+        )
+        raise UserError(*problems[:_MOST_PROBLEMS], *more)
+    frame = pd.DataFrame(found)
+    frame = _with_conditions(
+        path, frame, {name: [row[column_key(name)] for row in rows.values()] for name in by}
+    )
+    if frame["simulated"].nunique() > 1:
+        raise UserError(f"{path}: it mixes simulated and real rows. Keep one kind.")
+    # As in pyWitness, a condition has an innocent suspect if anyone chose one.
+    is_absent = frame["target_present"] == 0
+    frame["could_reject"] = int(is_absent.any() or (frame["outcome"] == "nobody").any())
+    was_chosen = (
+        (frame["outcome"] == "suspect")
+        .groupby([frame["condition"], frame["lineup_size"]])
+        .transform("any")
+    )
+    is_named = frame["has_innocent_suspect"].astype("boolean").fillna(was_chosen) | (
+        frame["lineup_size"] == 1
+    )
+    frame["has_innocent_suspect"] = (
+        is_absent & (is_named | (frame["outcome"] == "suspect"))
+    ).astype(int)
+    return frame.drop(columns=[name for name in ("judge", "target") if frame[name].isna().any()])
+
+
+def _lineup(line: int, row: dict[str, str]) -> dict[str, object]:
+    size = whole_number(row["lineupsize"])
+    if not size:
+        raise ValueError(f'lineupSize is "{row["lineupsize"]}". Give a whole number from 1.')
+    present = _PRESENCE[_one_of(row, "targetLineup", [*_PRESENCE])]
+    response = _one_of(row, "responseType", [*_RESPONSES])
+    if (present and response == "designateId") or (size == 1 and response == "fillerId"):
+        what = "a showup has no filler" if size == 1 else "that is for target-absent lineups"
+        raise ValueError(f"responseType is {response}, but {what}. Correct the row.")
+    outcome = "target" if present and response == "suspectId" else _RESPONSES[response]
+    chooser, maker = (
+        row.get("participantid", "").casefold() or f"line {line}",
+        row.get("constructorid"),
+    )
+    return {
+        "participant": maker or chooser,
+        "judge": chooser if maker else None,
+        "target": row.get("target") or None,
+        "lineup_size": size,
+        "target_present": present,
+        "outcome": outcome,
+        "correct": int(outcome == ("target" if present else "nobody")),
+        "confidence": _confidence(row.get("confidence", "")),
+        "has_innocent_suspect": yes_or_no(row.get("innocentsuspect", "")),
+        "simulated": bool(yes_or_no(row.get("simulated", ""))),
+    }
+
+
+def _one_of(row: dict[str, str], column: str, allowed: list[str]) -> str:
+    typed = row[column_key(column)]
+    letters = re.sub(r"[\W_]", "", typed).casefold()
+    for name in allowed:
+        if letters == name.casefold():
+            return name
+    raise ValueError(f'{column} is "{typed}". It must be {listed(allowed, "or")}.')
+
+
+def _confidence(cell: str) -> float:
+    word = keyword(cell).removesuffix("%").replace("\N{MINUS SIGN}", "-").strip()
+    value = _WORDS.get(word, number(word))
+    if word and math.isnan(value):
+        raise ValueError(f'confidence is "{cell}". Give a number, or low, medium or high.')
+    return value
+
+
+def _level(cell: str) -> str:
+    """Equal for spellings of one value."""
+    return cell.casefold() if math.isnan(value := number(cell)) else f"{value:.12g}"
+
+
+def _with_conditions(path: Path, frame: pd.DataFrame, by: dict[str, list[str]]) -> pd.DataFrame:
+    levels = {}
+    for name, cells in by.items():
+        spellings = dict[str, str]()
+        factor = FACTOR + column_key(name).removeprefix(FACTOR)
+        frame[factor] = [spellings.setdefault(_level(cell), cell or "(none)") for cell in cells]
+        is_number = not any(math.isnan(number(each)) for each in spellings)
+        levels[factor] = sorted(spellings.values(), key=number if is_number else str.casefold)
+    frame["condition"] = frame[[*levels]].agg(", ".join, axis=1) if levels else ALL
+    if (count := frame["condition"].nunique()) > MOST_CONDITIONS:
+        raise UserError(
+            f"{path}: {listed(by)} would make {count} conditions, and the limit is "
+            f"{MOST_CONDITIONS}. Give --by another column."
+        )
+    frame.attrs["levels"] = levels
+    return frame
+
+
+def for_pywitness(rows: pd.DataFrame) -> pd.DataFrame:
+    """From the tidy table of judgements, or of participants' own lineups."""
+    confidence, is_rejected = rows["confidence"].astype("Int64"), rows["outcome"] == "nobody"
+    # pyWitness has one scale for a showup, from a sure no below zero to a sure yes above it.
+    signed = (confidence // 10 + 1) * (1 - 2 * is_rejected.astype(int))
+    responses = {
+        "target": "suspectId",
+        "suspect": "suspectId",
+        "filler": "fillerId",
+        "nobody": "rejectId",
+    }
+    own = {
+        "participantId": rows["judge" if "judge" in rows else "participant"],
+        "lineupSize": rows["lineup_size"],
+        "targetLineup": rows["target_present"].map(
+            {value: name for name, value in _PRESENCE.items()}
+        ),
+        "responseType": rows["outcome"].map(responses),
+        "confidence": confidence.mask(rows["lineup_size"] == 1, signed),
+        "responseTime": rows["seconds"],
+        "innocentSuspect": rows["has_innocent_suspect"],
+    }
+    makers = {"constructorId": rows["participant"]} if "judge" in rows else {}
+    return pd.DataFrame(own | makers).join(rows.filter(regex=_SPLITS))
+
+
+def obstacles(table: pd.DataFrame) -> Iterator[str]:
+    """Why pyWitness would fail on a table of `for_pywitness`, or on one of its conditions."""
+    if whole := [*_lacks(table)]:
+        yield f"pyWitness cannot process it, since it has {listed(whole)}."
+        return
+    if table["lineupSize"].nunique() > 1:
+        yield "pyWitness takes the first row's lineupSize for all, so process each size apart."
+    if table["confidence"].isna().any():
+        yield "pyWitness passes over the rows that have no confidence."
+    for condition, rows in table.groupby("condition"):
+        if own := [*_lacks(rows)]:
+            yield (
+                f"pyWitness cannot process {quoted(str(condition))} alone, since it has "
+                f"{listed(own)}."
+            )
+
+
+def _lacks(rows: pd.DataFrame) -> Iterator[str]:
+    if rows["confidence"].nunique() < 2:
+        yield (
+            "no confidence ratings"
+            if rows["confidence"].isna().all()
+            else "one level of confidence"
+        )
+    is_showup, is_named = (rows["lineupSize"] == 1).all(), rows["innocentSuspect"].any()
+    for name, kind in (("targetPresent", "target-present"), ("targetAbsent", "target-absent")):
+        responses = {*rows[rows["targetLineup"] == name]["responseType"]}
+        if not responses:
+            yield f"no {kind} lineup"
+            continue
+        needed = {
+            "rejectId": "rejection of",
+            "suspectId": "suspect chosen from",
+            "fillerId": "filler chosen from",
+        }
+        unneeded = {"fillerId"} if is_showup else set()
+        unneeded |= {"suspectId"} if name == "targetAbsent" and not is_named else set()
+        yield from (
+            f"no {words} a {kind} lineup"
+            for each, words in needed.items()
+            if each not in responses | unneeded
+        )

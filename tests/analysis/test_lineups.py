@@ -1,0 +1,163 @@
+"""facerecall lineups. Expected values are pyWitness's, on the counts of its two tutorial sets."""
+
+import csv
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from facerecall.analysis.stats.detection import diagnosticity
+from support import facerecall, replace_in, rows
+
+HEADER = ["group", "lineupSize", "targetLineup", "responseType", "confidence"]
+# Wilson, Seale-Carlisle and Mickes (2018), by confidence from 7 down to 1.
+WILSON = {
+    ("Control", "targetPresent", "suspectId"): [13, 21, 19, 17, 10, 1, 3],
+    ("Control", "targetPresent", "fillerId"): [4, 9, 13, 15, 6, 4, 2],
+    ("Control", "targetPresent", "rejectId"): [2, 3, 7, 12, 8, 1, 1],
+    ("Control", "targetAbsent", "fillerId"): [6, 14, 35, 35, 22, 11, 5],
+    ("Control", "targetAbsent", "rejectId"): [6, 8, 20, 14, 6, 4, 2],
+    ("Verbal", "targetPresent", "suspectId"): [16, 31, 24, 18, 5, 3, 1],
+    ("Verbal", "targetPresent", "fillerId"): [3, 5, 14, 12, 10, 7, 0],
+    ("Verbal", "targetPresent", "rejectId"): [3, 5, 12, 14, 3, 2, 2],
+    ("Verbal", "targetAbsent", "fillerId"): [5, 14, 32, 20, 13, 5, 2],
+    ("Verbal", "targetAbsent", "rejectId"): [7, 17, 30, 13, 3, 6, 1],
+}
+
+
+def write(path, counts, scale, size=6, separator=","):
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file, delimiter=separator)
+        writer.writerow(HEADER)
+        for (group, lineup, response), own in counts.items():
+            for level, count in zip(scale, own, strict=True):
+                writer.writerows([[group, size, lineup, response, level]] * count)
+    return path
+
+
+def measures(file, *options):
+    facerecall("lineups", file, "--out", file.with_name("out"), *options)
+    found = rows(file.with_name("out") / "measures.csv")
+    return {(row["condition"], row["measure"]): float(row["value"]) for row in found}
+
+
+def summary(file, name):
+    return rows(file.with_name("out") / f"tables/summaries/lineups_{name}.csv")
+
+
+def test_two_conditions_are_compared_as_pywitness_does(tmp_path):
+    file = write(tmp_path / "wilson.csv", WILSON, range(7, 0, -1))
+    found = measures(file, "--by", "group")
+    for group, d, area in (("Control", 1.186262, 0.0254197), ("Verbal", 1.378635, 0.0304459)):
+        assert found[group, "d_prime"] == pytest.approx(d, abs=1e-6)
+        assert found[group, "partial_area"] == pytest.approx(area, abs=1e-7)
+        assert found[group, "partial_area_limit"] == pytest.approx(0.0902778, abs=1e-7)
+    d_prime, area = summary(file, "differences")
+    assert float(area["t"]) == pytest.approx(1.24, abs=0.15)
+    assert float(area["p_two_sided"]) == pytest.approx(0.22, abs=0.06)
+    # Gourevitch and Galanter's (1967) variance, for a false rate that is a sixth of the choices.
+    hits, choices = np.array([84 / 171, 98 / 190]), np.array([128 / 188, 91 / 168])
+    variances = hits * (1 - hits) / [171, 190] / stats.norm.pdf(stats.norm.ppf(hits)) ** 2
+    variances += (
+        choices
+        * (1 - choices)
+        / [188, 168]
+        / (6 * stats.norm.pdf(stats.norm.ppf(choices / 6))) ** 2
+    )
+    assert float(d_prime["t"]) == pytest.approx(0.192373 / np.sqrt(variances.sum()), abs=0.08)
+
+    table = [
+        [row[name] for name in ("n", "suspect", "filler", "no choice")]
+        for row in summary(file, "outcomes")
+    ]
+    assert table[:2] == [["171", "84", "53", "34"], ["188", "", "128", "60"]]
+    odds = {
+        "contrasts": (98 / 92) / (84 / 87),
+        "present_wrong_contrasts": (51 / 139) / (53 / 118),
+        "absent_wrong_contrasts": (91 / 77) / (128 / 60),
+    }
+    for name, ratio in odds.items():
+        assert float(summary(file, name)[0]["odds ratio"]) == pytest.approx(ratio, abs=0.002)
+    said = (tmp_path / "out/publication/results.txt").read_text("utf-8")
+    assert "It was lower for \u201cVerbal\u201d than for \u201cControl\u201d, OR = 0.55" in said
+    assert said.count("did not differ significantly") == 4
+
+
+@pytest.mark.parametrize(
+    ("scale", "separator"),
+    [
+        (range(100, -1, -10), ","),
+        ([f"{n / 10}".replace(".", ",") for n in range(10, -1, -1)], ";"),
+        ([f"{n}%" for n in range(100, -1, -10)], "\t"),
+        (range(10, -1, -1), ","),
+    ],
+)
+def test_any_scale_gives_pywitnesss_values(tmp_path, scale, separator):
+    counts = {
+        ("a", "targetPresent", "suspectId"): [41, 33, 54, 68, 42, 18, 10, 4, 4, 1, 2],
+        ("a", "TargetPresent", "rejectID"): [170] + [0] * 10,
+        ("a", "target absent", "fillerId"): [6, 8, 14, 20, 26, 20, 10, 8, 5, 7, 2],
+        ("a", "targetAbsent", "rejectId"): [317] + [0] * 10,
+    }
+    found = measures(file := write(tmp_path / "one.csv", counts, scale, separator=separator))
+    assert (found["all", "d_prime"], found["all", "partial_area"]) == pytest.approx(
+        (1.9752208100, 0.0205420132), abs=1e-9
+    )
+    assert 1.75 < found["all", "d_prime_low_95"] < 1.9 < 2 < found["all", "d_prime_high_95"] < 2.2
+    surest = summary(file, "confidence_accuracy")[-1]
+    assert float(surest["percent"]) == pytest.approx(100 * (74 / 447) / (74 / 447 + 14 / 443 / 6))
+    assert surest["n"] == "88"
+
+
+@pytest.mark.parametrize(
+    ("response", "size"), [("suspectId", 6), ("designateId", 6), ("suspectId", 1)]
+)
+def test_only_the_innocent_suspect_is_a_false_identification(tmp_path, response, size):
+    counts = {
+        ("a", "targetPresent", "suspectId"): [40, 20, 0],
+        ("a", "targetPresent", "rejectId"): [0, 0, 40],
+        ("a", "targetAbsent", response): [5, 15, 0],
+        ("a", "targetAbsent", "fillerId" if size > 1 else "rejectId"): [0, 0, 30],
+        ("b", "targetAbsent", "rejectId"): [0, 0, 50],
+    }
+    found = measures(write(tmp_path / "x.csv", counts, ["high", "Medium", "low"], size))
+    assert found["all", "d_prime"] == pytest.approx(stats.norm.ppf(0.6) - stats.norm.ppf(0.2))
+    assert found["all", "partial_area"] == pytest.approx(0.05 * 0.2 + 0.15 * 0.5)
+
+
+def test_areas_share_a_range_and_an_empty_level_of_confidence_is_not_zero(tmp_path):
+    counts = {}
+    for group, fillers in (("a", [48, 12]), ("b", [30, 0]), ("c", [0, 0])):
+        counts[group, "targetPresent", "suspectId"] = [50, 0]
+        counts[group, "targetPresent", "rejectId"] = [0, 50]
+        counts[group, "targetAbsent", "fillerId"] = fillers
+        counts[group, "targetAbsent", "rejectId"] = [0, 100 - sum(fillers)]
+    file = write(tmp_path / "x.csv", counts, [2, 1])
+    assert ("c", "d_prime") not in measures(file, "--by", "group")
+    write(file, {cell: own for cell, own in counts.items() if cell[0] != "c"}, [2, 1])
+    found = measures(file, "--by", "Group")
+    assert (found["a", "partial_area"], found["b", "partial_area"]) == pytest.approx(
+        (0.05 * 0.5 * 0.05 / 0.08 / 2, 0.05 * 0.5 / 2)
+    )
+    unsure = summary(file, "confidence_accuracy")[0]
+    assert (unsure["n"], unsure["hits"], unsure["percent"]) == ("12", "0", "")
+    assert measures(file, "--where", "group=B")["all", "target_absent_filler"] == 30
+
+
+def test_what_cannot_be_read_is_named_and_nothing_is_overwritten(tmp_path):
+    file = write(tmp_path / "x.csv", {("a", "targetPresent", "suspectId"): [1, 1]}, [2, "sure"])
+    command = ("lineups", file, "--out", tmp_path)
+    assert 'line 3: confidence is "sure"' in facerecall(*command, code=1)
+    replace_in(file, "suspectId,sure", "hit,")
+    assert 'line 3: responseType is "hit"' in facerecall(*command, code=1)
+    replace_in(file, "hit", "fillerId")
+    assert 'Did you mean "group"' in facerecall(*command, "--by", "grup", code=1)
+    (tmp_path / "report.html").write_text("mine")
+    assert "left as it is" in facerecall(*command, code=1)
+    assert measures(file)["all", "target_present_suspect"] == 1
+    replace_in(file, "lineupSize", "size")
+    assert "lineupSize, targetLineup and responseType" in facerecall(*command, code=1)
+
+
+def test_diagnosticity():
+    assert diagnosticity(19 / 133, 3 / 133) == pytest.approx(6.333333, abs=1e-6)
