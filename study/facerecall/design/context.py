@@ -121,7 +121,12 @@ class Context:
             value = values[match[1]]
             return f"{value:g}" if isinstance(value, float) else str(value)
 
-        return re.sub(r"\{(\w+)\}", filled, self.settings.text[name])
+        text = self.settings.text[name]
+        for key in (key for key, value in values.items() if value == 1 and self.format >= 4):
+            for pair in self.settings.text.get("singulars", "").splitlines():
+                many, _, one = map(str.strip, pair.partition("|"))
+                text = text.replace(f"{{{key}}} {many}", f"{{{key}}} {one}") if one else text
+        return re.sub(r"\{(\w+)\}", filled, text)
 
     def buttons(self, *names: str) -> dict[str, str]:
         return {name: self.text(f"button_{name}") for name in names}

@@ -15,8 +15,11 @@ FEATURE = "feature: "
 
 
 def instruct(study: Context, name: str, **values: object) -> Step[None]:
-    """Show the text of that name, with `values` filled into its {braces}."""
-    if study.skips():
+    """Show the text of that name, with `values` filled into its {braces}.
+
+    One that would set a task of 0 minutes is left out.
+    """
+    if study.skips() or (values.get("minutes") == 0 and study.format >= 4):
         return
     widgets = Widgets(study.buttons("continue"))
     yield Screen("message", "instruction", name, study.text(name, **values), widgets=widgets)
