@@ -124,9 +124,14 @@ def run(name, pristine, count, *, building=0, kill_after=0):
         asyncio.run(crowd(server, judges, builders, kill_after))
         cost = sum(psutil.Process(server.process.pid).cpu_times()[:2]) - before
     records, problems = Archive(study, pilot=False).read_all()
-    by_id, keys, lost, doubled = {each.id: each for each in records}, Keys(study), 0, 0
+    by_id, keys, lost, doubled = (
+        {each.id: each for each in records},
+        Keys(Archive(study, pilot=False)),
+        0,
+        0,
+    )
     for judge in judges:
-        events = by_id[keys.of_browser(judge.own["ticket"])[0]].events
+        events = by_id[keys.session_id(judge.own["ticket"])].events
         logged = Counter(
             (e.screen, e.response, e.position) for e in events if e.event == "response"
         )

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from facerecall.analysis.tidy.codebook import COLUMNS, meaning, row_of
 from facerecall.settings.models import Question, Settings, TargetSettings
+from facerecall.settings.online import Endings
 
 SETTINGS = """# Settings
 
@@ -51,6 +52,7 @@ def settings_page():
         for name, field in Settings.model_fields.items()
         if isinstance(field.default, BaseModel)
     }
+    sections |= {"`[online.prolific.judges]`, and likewise `sona` and `participants`": Endings}
     sections |= {"`[[targets]]`": TargetSettings, "`[questions.NAME]`": Question}
     return SETTINGS + "".join(section(*each) for each in sections.items())
 

@@ -34,17 +34,16 @@ def virtual_screen(width, height):
 class Station:
     """It knows what is on the screen from the session's log, as soon as that is written."""
 
-    def __init__(self, display, study, id, command="run"):
+    def __init__(self, display, study, id, command="run", *, try_out=False):
         """For construct, `study` is the face space and `id` the folder."""
         self.display = display
         self.environment = os.environ | {"DISPLAY": display, "LC_ALL": "C.UTF-8"}
-        self.log = (
-            id if command == "construct" else study / "results/sessions" / id
-        ) / "events.csv"
+        sessions = study / ("results/tryouts/sessions" if try_out else "results/sessions")
+        self.log = (id if command == "construct" else sessions / id) / "events.csv"
         self.seen = len(self.events())
         option = {"run": "--participant", "judge": "--judge", "construct": "--out"}[command]
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "facerecall", command, study, option, id],
+            [sys.executable, "-m", "facerecall", command, study, option, id, *["--try"] * try_out],
             env=self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

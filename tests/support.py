@@ -85,6 +85,14 @@ def append(study, text):
         file.write(f"\n{text}\n")
 
 
+def only_a_control_group(study):
+    """Of the delayed template, so that nobody builds."""
+    document = tomlkit.parse((path := study / "study.toml").read_text(encoding="utf-8"))
+    del document["between"]
+    document["procedure"]["builds"] = False
+    path.write_text(tomlkit.dumps(document), encoding="utf-8")
+
+
 def ffmpeg(*parts):
     """Each part is a path, or options with spaces between them."""
     words = [w for part in parts for w in ([part] if isinstance(part, Path) else part.split())]
@@ -120,12 +128,14 @@ def usual(view, picks=3):
     )
 
 
-def take_part(study, id, role="participant", *, answer=usual, until=lambda view: False, away=0):
+def take_part(
+    study, id, role="participant", *, answer=usual, until=lambda view: False, away=0, try_out=False
+):
     """Go through a real session with no window. Stops, as if killed, once `until` is shown."""
     clock = SimulatedClock()
     clock.seconds_since = lambda _: away
     views = []
-    with Enrolment(study).open(role, id, clock=clock) as session:
+    with Enrolment(study, try_out=try_out).open(role, id, clock=clock) as session:
         while not session.finished:
             views.append(session.view())
             assert len(views) < 1000, "these answers never finish"

@@ -7,14 +7,12 @@ import socket
 import subprocess
 import time
 
-import cv2
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from browsing import LAPTOP, PHONE, Tab
 from facerecall.analysis.results import open_results
-from serving import Server, image
+from serving import Server
 from station import Station, virtual_screen
 from support import (
     EVERY_CONTROL,
@@ -23,7 +21,7 @@ from support import (
     configure,
     events,
     facerecall,
-    replace_in,
+    only_a_control_group,
     scripted,
     set_in,
     take_part,
@@ -74,8 +72,7 @@ def test_judging_on_a_phone_survives_a_reload_a_lost_connection_and_a_restart(br
 
         desk = Tab(browser, server.experimenter, name="experimenter", **LAPTOP)
         expect(desk.page.locator("main")).to_contain_text("2 of 20")
-        code = np.asarray(image(desk.page.get_attribute(".qr", "src")).convert("L"))
-        assert cv2.QRCodeDetectorAruco().detectAndDecode(code)[0] == server.judge
+        assert not desk.page.locator(".qr").count()  # a phone could not open it
         desk.page.get_by_role("button", name="Pause").click()
         expect(desk.page.locator("main")).to_contain_text("Paused")
         desk.picture("paused")
@@ -230,7 +227,7 @@ def test_the_manuals_nginx_serves_it_over_https_under_a_sub_path(browser, experi
 
 
 def test_typing_a_video_and_a_return_visit_in_the_browser(browser, delayed):
-    replace_in(delayed / "study.toml", "composite = {}", "composite = { procedure.builds = false }")
+    only_a_control_group(delayed)
     configure(
         delayed, filler_minutes=0, control_minutes=0, delay_hours=0.0015, free_description="true"
     )
@@ -255,8 +252,10 @@ def test_typing_a_video_and_a_return_visit_in_the_browser(browser, delayed):
         tab.page.reload()
         expect(tab.page.locator("h1")).to_contain_text("You can carry on from")
         tab.picture("away")
-        time.sleep(5.5)
-        tab.page.reload()
+        expect(tab.page.locator("h1")).to_contain_text("You are early")
+        tab.at_once("[data-step=next_visit]:not(.settling)")
+        assert not [row for row in events(delayed, "online-001") if row["response"] == "returned"]
+        tab.choose("continue")
         expect(tab.page.locator("h1")).to_have_css("direction", "rtl")
         while step := tab.wait():
             tab.picture(step)

@@ -15,7 +15,7 @@ from support import (
     add_video,
     configure,
     facerecall,
-    replace_in,
+    only_a_control_group,
     report,
     rows,
     set_in,
@@ -275,7 +275,7 @@ def red_shape(image):
 
 
 def test_consent_typing_a_video_a_return_visit_and_a_sequential_lineup(display, delayed):
-    replace_in(delayed / "study.toml", "composite = {}", "composite = { procedure.builds = false }")
+    only_a_control_group(delayed)
     configure(
         delayed, filler_minutes=0, control_minutes=0, delay_hours=0.0001, free_description="true"
     )
@@ -334,3 +334,17 @@ def test_a_judge_names_rejects_and_rates(display, experiment2):
     results = open_results(experiment2)
     found = (results.naming["answer"], results.judgements["outcome"], results.likeness["rating"])
     assert [each.tolist() for each in found] == [["Ada"] * 2, ["nobody"] * 2, [7] * 2]
+
+
+def test_a_try_out_has_a_banner_and_a_key_that_skips_waits(display, lineup):
+    configure(lineup, delay_hours=48, questions_before="[]", questions_after="[]")
+    with Station(display, lineup, "me", try_out=True) as station:
+        while (screen := station.next("shown")).step != "lineup":
+            if screen.details.keys() & {"seconds", "away"}:
+                station.settle(screen)
+                station.screenshot(f"try-out {screen.step}")
+                station.xdotool("key", "F2")
+            else:
+                station.click(screen, next(iter(screen.details["buttons"])))
+        assert station.screenshot("try-out lineup").getpixel((5, 760)) == (255, 194, 51)
+    assert not (lineup / "results/sessions").exists()

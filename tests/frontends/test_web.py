@@ -14,7 +14,7 @@ from facerecall.analysis.results import open_results
 from facerecall.frontends.web.limits import VISITOR_BURST
 from facerecall.sessions.enrolment import Enrolment
 from serving import Server, Visitor, at, image, request
-from support import configure, events, facerecall, rows, take_part
+from support import configure, events, facerecall, rows, set_in, take_part
 
 PROLIFIC = {"panel": "prolific", "panel_id": "5f3a0c1d2e4b6a7988776655", "panel_study": "abc"}
 SONA = {"panel": "sona", "panel_id": "4071"}
@@ -119,24 +119,24 @@ def test_repeats_reloads_and_a_killed_server_lose_and_double_nothing(judged):
 
 def test_a_panel_id_gets_one_slot_its_way_back_and_a_file_apart(judged):
     address = "https://school.invalid/credit?token=9&survey_code=XXXX"
-    configure(judged, judge_completion_url=f'"{address}"')
+    set_in(judged, "online", judge_completion_url=address)  # as an earlier release wrote it
     with Server(judged) as server:
         assert "consent" in Visitor(server.judge, panel=PROLIFIC).load(consent=False)
         assert not ids(judged)
-        screen = begun(server.judge, panel=PROLIFIC).go(at("judgement"))["screen"]
+        screen = (first := begun(server.judge, panel=PROLIFIC)).go(at("judgement"))["screen"]
+        assert "lacks your panel ID" in Visitor(server.judge, first.ticket).load()["notice"]
         other_device = begun(server.judge, panel=PROLIFIC)
         assert other_device.reply["screen"] == screen
-        assert other_device.go()["redirect"] == address.replace("XXXX", PROLIFIC["panel_id"])
+        assert other_device.go().keys() == {"end"}  # that address is SONA's
         assert "already taken" in Visitor(server.judge, other_device.ticket).load()["notice"]
-        second_id = Visitor(server.judge, other_device.ticket, SONA).load()
-        assert "already taken" in second_id["notice"]
-        assert "redirect" not in second_id
 
-        student = begun(server.judge, panel=SONA)
-        assert "somewhere else" in Visitor(server.judge, panel=SONA).load()["notice"]
+        student = begun(server.judge, ticket=other_device.ticket, panel=SONA)
+        guesser = Visitor(server.judge, panel=SONA)
+        assert "somewhere else" in guesser.load()["notice"]
+        assert guesser.send("answer", **student.choose(student.reply["screen"])) == {"reload": True}
         server.kill()
         server.start()
-        assert student.go()["redirect"].endswith("survey_code=4071")
+        assert student.go()["redirect"] == address.replace("XXXX", "4071")
         assert "redirect" not in begun(server.judge).go()
     assert len(ids(judged)) == 3
     assert {row["panel_id"] for row in rows(judged / "private/visitors.csv")} == {
@@ -146,6 +146,20 @@ def test_a_panel_id_gets_one_slot_its_way_back_and_a_file_apart(judged):
     stored = b"".join(path.read_bytes() for path in judged.glob("results/sessions/*/*.*"))
     for secret in (PROLIFIC["panel_id"], "school.invalid", "127.0.0.1", student.ticket):
         assert secret.encode() not in stored
+
+
+@pytest.mark.parametrize("did_arrive", [False, True])
+def test_reopening_with_an_unsent_answer_keeps_the_next_trials_time(judged, did_arrive):
+    with Server(judged) as server:
+        judge = begun(server.judge)
+        unsent = judge.choose(judge.go(at("judgement"))["screen"])
+        if did_arrive:
+            judge.send("answer", **unsent)
+        reopened = Visitor(server.judge, judge.ticket)
+        reopened.send("answer", **unsent, unsent_up_to=unsent["token"])
+        reopened.send("open")
+        reopened.go()
+    assert open_results(judged).judgements["seconds"].tolist() == [10, 10]
 
 
 def test_the_target_is_sent_once_and_only_to_a_large_enough_window(experiment2):

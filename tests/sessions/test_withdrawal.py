@@ -1,14 +1,17 @@
 import io
 import json
 import re
+import shutil
 import zipfile
 
 import nbformat
 import pytest
 
 from facerecall.design.screens import Response
+from facerecall.plumbing.errors import UserError
 from facerecall.records.record import read_record
 from facerecall.sessions.enrolment import Enrolment
+from facerecall.sessions.withdrawal import Withdrawal
 from serving import Server, Visitor
 from support import facerecall, report, rows, set_in, take_part, usual
 
@@ -117,3 +120,49 @@ def test_a_report_does_not_say_that_nothing_was_left_out_after_a_withdrawal(stud
     page = (study / "results/report.html").read_text("utf-8")
     assert "Nothing was left out" not in page
     assert "removed by a withdrawal, and only counted: 1." in page
+
+
+def test_copies_in_the_study_go_too_and_a_zip_is_pointed_out(study):
+    results = study / "results"
+    shutil.copytree(results, study / "backup")
+    shutil.copytree(results / "sessions" / ID, results / f"sessions/{ID} - Copy")
+    shutil.make_archive(study / "old", "zip", results)
+    (results / ".killed/export").mkdir(parents=True)
+    (results / ".killed/export/answers.csv").write_text(WORDS)
+    printed = facerecall("withdraw", study, ID, "--yes")
+    assert f"the copy in {study / 'backup/sessions' / ID}" in printed
+    assert "old.zip holds" in printed
+    assert traces(study, ID, WORDS) == ["old.zip"]
+    assert len([*study.glob("backup/materials/composite-*")]) == 2
+    assert (study / "backup/sessions/other").is_dir()
+
+
+def test_a_withdrawal_and_a_report_do_not_run_at_once(study):
+    with Withdrawal(study, ID, pilot=False):
+        for command in ("report", "export"):
+            assert "is under way" in facerecall(command, study, code=1)
+
+
+def test_someone_who_withdrew_is_not_admitted_again(study):
+    panel = {"panel": "sona", "panel_id": "4071"}
+    with Server(study) as server:
+        person = Visitor(link := server.participant)
+        person.load()
+        Visitor(server.look()["panel_link"], panel=panel).load()
+        server.kill()
+        for id in (ID, "online-001", "4071"):
+            facerecall("withdraw", study, id, "--yes")
+        server.start()
+        assert server.look()["personal"][0] == {
+            "id": "online-001",
+            "state": "withdrawn",
+            "link": "",
+        }
+        again = (
+            Visitor(link),
+            Visitor(server.judge, person.ticket),
+            Visitor(server.judge, panel=panel),
+        )
+        assert all("already taken part" in each.load()["notice"] for each in again)
+    with pytest.raises(UserError, match="has withdrawn"):
+        take_part(study, ID.upper(), "judge")

@@ -19,10 +19,12 @@ from facerecall.plumbing.progress import track
 from facerecall.records.archive import Archive
 from facerecall.records.manifest import current_versions
 from facerecall.records.materials import MUGSHOTS
-from facerecall.records.record import LOG, Record, composite_name
+from facerecall.records.places import LOG
+from facerecall.records.record import Record, composite_name
 from facerecall.records.showings import are_alike
 from facerecall.records.trials import moves
 from facerecall.search import ENGINES, create_engine
+from facerecall.sessions.counts import Counts
 
 _GREY_LEVELS_OFF = 3
 _WEIGHTS_OFF = 2e-4
@@ -41,6 +43,8 @@ def verify(archive: Archive) -> Verdict:
     """Changes nothing, and runs none of the study's own code."""
     records, problems = archive.read_all()
     verdict = Verdict(len(records), sum(len(r.constructions) for r in records), problems)
+    if records:
+        verdict.notes += Counts(records[0].manifest.settings, records).shared_slots
     photographs = {(p.sha256, p.path) for r in records for p in r.manifest.person.photographs}
     conditions = [c for r in records for c in (r.manifest.at({}), *r.manifest.conditions)]
     photographs |= {(c.mugshots_sha256, MUGSHOTS) for c in conditions if c.mugshots_sha256}

@@ -22,6 +22,7 @@ from facerecall.authoring.roles import (
 )
 from facerecall.authoring.target_groups import TARGETS_IN_A_GROUP, asked_for, people_in
 from facerecall.authoring.templates import TEMPLATES, Template
+from facerecall.design.construction.flow import answer_words
 from facerecall.design.study import CATALOGUE, MOCK_PROTOCOL, Study
 from facerecall.faces.attributes import questions_for
 from facerecall.faces.catalogue import by_person, person_key, write_catalogue
@@ -116,6 +117,7 @@ def create_study(
 
         own_spaces = {level: f"{column}={level}" for level in levels if space_for_each}
         changes = {n: {"training_group": own_spaces[n]} if own_spaces else {} for n in levels}
+        controls = _controls(template.model, casting.faces, [*own_spaces.values()])
         settings = _settings(
             template,
             casting,
@@ -123,7 +125,8 @@ def create_study(
             protocol=f"protocols/{protocol}.py" if template.has_participants else "",
             seed=seed,
             credit=face_set.credit + _CREDIT_THE_TARGETS * bool(face_set.credit and target_faces),
-            controls=_controls(template.model, casting.faces, [*own_spaces.values()]),
+            controls=controls,
+            text=_description_wording(controls, casting.faces),
             by_target={column: changes} if levels else {},
         )
         with drafting(folder) as draft:
@@ -200,6 +203,12 @@ def _controls(model: str, faces: Sequence[Surveyed], groups: Sequence[str]) -> C
     return Controls.all_for(
         "appearance", [c for c in _DESCRIBING if all(c in q for q in questions)]
     )
+
+
+def _description_wording(controls: Controls, faces: Sequence[Surveyed]) -> dict[str, str]:
+    questions = questions_for([f.entry.attributes for f in faces if f.entry.role == "training"])
+    answers = (answer for column in controls.describe for answer in questions.get(column, ()))
+    return {f"answer_{answer}": answer_words(answer) for answer in answers}
 
 
 def _gather(face_set: FaceSet, subfolder: str, left_out: Callable[[str], None]) -> list[Surveyed]:

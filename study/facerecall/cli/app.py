@@ -15,6 +15,7 @@ from facerecall.cli import (
     remote,
     running,
     simulating,
+    stations,
 )
 from facerecall.plumbing.errors import UserError
 
@@ -47,6 +48,8 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         remote.sheets,
         remote.import_,
         running.status,
+        stations.station,
+        stations.merge,
         analysing.withdraw,
     ],
     "Analyse": [

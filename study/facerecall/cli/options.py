@@ -20,3 +20,4 @@ Composites = Annotated[
         metavar="FOLDER", help="Add pictures that were made elsewhere, with composites.csv."
     ),
 ]
+TryOut = Annotated[bool, typer.Option("--try", help="A try-out: kept apart, and never counted.")]

@@ -38,11 +38,10 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")
             )
         simulate(study, *((4, 40) if study.name == "composite" else (None, None)))
         report(study, pilot=True)
-    say("\nThose people were simulated. To take part yourself, then judge and report:")
+    say("\nThose people were simulated. To try it yourself, as a participant and a judge:")
     for study in (studies[0], studies[2]):
-        say(f"\n  {command('run', study, '--participant', 'me', '--windowed')}")
-        say(f"  {command('judge', study, '--windowed')}")
-        say(f"  {command('report', study)}")
+        say(f"\n  {command('run', study, '--try', '--windowed')}")
+        say(f"  {command('judge', study, '--try', '--windowed')}")
 
 
 def init(

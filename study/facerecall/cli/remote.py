@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from facerecall.cli.options import Folder
+from facerecall.cli.options import Folder, TryOut
 from facerecall.cli.output import command, say, warn
 from facerecall.plumbing.errors import UserError
 
@@ -17,11 +17,12 @@ def serve(
     url: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="What visitors type, if it differs.")
     ] = None,
+    try_out: TryOut = False,
 ) -> None:
     """Run judges and participants in their browsers."""
     from facerecall.frontends.web import server
 
-    server.serve(folder, host, port, url, say, warn)
+    server.serve(folder, host, port, url, say, warn, try_out=try_out)
 
 
 def sheets(

@@ -5,27 +5,33 @@ from typing import Annotated
 
 import typer
 
-from facerecall.cli.options import Folder, Pilot, Windowed
+from facerecall.cli.options import Folder, Pilot, TryOut, Windowed
 from facerecall.cli.output import command, say, warn
 from facerecall.plumbing.errors import UserError
 
 
 def run(
     folder: Folder,
-    participant: Annotated[str, typer.Option(metavar="ID", help="The same ID resumes.")],
+    participant: Annotated[
+        str | None, typer.Option(metavar="ID", help="The same ID resumes.")
+    ] = None,
     windowed: Windowed = False,
+    try_out: TryOut = False,
 ) -> None:
     """Run or resume a participant."""
-    _conduct(folder, "participant", participant, windowed)
+    if participant is None and not try_out:
+        raise UserError("Give the person an ID with --participant, or add --try to try it out.")
+    _conduct(folder, "participant", participant, windowed, try_out)
 
 
 def judge(
     folder: Folder,
     judge: Annotated[str | None, typer.Option(metavar="ID", help="Default: a new ID.")] = None,
     windowed: Windowed = False,
+    try_out: TryOut = False,
 ) -> None:
     """Run or resume a judge."""
-    _conduct(folder, "judge", judge, windowed)
+    _conduct(folder, "judge", judge, windowed, try_out)
 
 
 def status(folder: Folder, pilot: Pilot = False) -> None:
@@ -59,16 +65,17 @@ def status(folder: Folder, pilot: Pilot = False) -> None:
         raise UserError(*state.problems)
 
 
-def _conduct(folder: Path, role: str, id: str | None, windowed: bool) -> None:
+def _conduct(folder: Path, role: str, id: str | None, windowed: bool, try_out: bool) -> None:
     from facerecall.frontends.psychopy.conduct import conduct
     from facerecall.frontends.psychopy.readiness import get_ready
     from facerecall.records.record import read_record
     from facerecall.sessions.enrolment import Enrolment
 
-    enrolment = Enrolment(folder)
+    enrolment = Enrolment(folder, try_out=try_out)
     with enrolment.open(role, id, get_ready=get_ready) as session:
-        id = session.manifest.person.id
-        resume = command("run" if role == "participant" else "judge", folder, f"--{role}", id)
+        id = session.id
+        options = [f"--{role}", id, *["--try"] * try_out]
+        resume = command("run" if role == "participant" else "judge", folder, *options)
         say(f"{role.capitalize()} {id}. If this is interrupted, resume with: {resume}")
         for notice in session.notices:
             warn(notice)
@@ -76,5 +83,7 @@ def _conduct(folder: Path, role: str, id: str | None, windowed: bool) -> None:
     record = read_record(enrolment.archive.sessions / id)
     if record.finished or record.expected_back:
         say(f"{id} {'has' if record.counts else 'is'} {record.state(is_running=False)}.")
+    if try_out:
+        say(f"That was a try-out, and is never counted. Its files are in {record.folder}.")
     if not record.finished:
         say(f"Everything so far is saved. Resume with: {resume}")

@@ -21,6 +21,8 @@ TYPED = "typed"
 """The button that hands in a text."""
 RETURNED = "returned"
 """The session gives this response itself, once a person has been away for long enough."""
+SKIP_WAIT = "skip_wait"
+"""In a try-out, it ends any screen that would end by itself, as if the time had passed."""
 NOT_THERE = "not_there"
 SLIDER_POSITIONS = 2 * NOTCHES + 1
 SETTLING_SECONDS = 0.5

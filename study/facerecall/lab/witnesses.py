@@ -10,7 +10,8 @@ from pydantic import Field, model_validator
 from facerecall.faces.space import FaceSpace
 from facerecall.plumbing.arrays import FloatArray
 from facerecall.search.engine import Engine
-from facerecall.settings.models import LowerCase, Section
+from facerecall.settings.models import LowerCase
+from facerecall.settings.section import Section
 
 Look = Callable[[FloatArray], FloatArray]
 """From (faces, dimensions) weights to vectors, whose distances are the witness's."""

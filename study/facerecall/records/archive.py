@@ -1,4 +1,4 @@
-"""A study's results folder: real people's, or the pilot's. The two never mix."""
+"""A study's results folder: real people's, the pilot's or the try-outs'. They never mix."""
 
 import shutil
 from collections.abc import Mapping
@@ -6,29 +6,39 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.spreadsheets import read_table, tidy
-from facerecall.records.materials import Materials
+from facerecall.records.copies import fingerprint, sessions_under
+from facerecall.records.materials import MATERIALS, Materials
 from facerecall.records.naming_codes import Codes
-from facerecall.records.record import END_MARK, LOG, MANIFEST, Record, cut_short, read_record
+from facerecall.records.places import END_MARK, LOG, MANIFEST, PILOT, PRIVATE, TRY_OUTS
+from facerecall.records.record import Record, cut_short, read_record
 
 SPOILT_COLUMNS = ("page", "reason")
 _LEAST_FREE_BYTES = 100_000_000
 
 
 class Archive:
-    def __init__(self, study: Path, *, pilot: bool) -> None:
+    def __init__(self, study: Path, *, pilot: bool, try_out: bool = False) -> None:
         if not (study / "study.toml").is_file():
             raise UserError(
                 f"{study}: there is no study.toml here. Give a study's folder, "
                 "or make a study with facerecall init."
             )
-        self.study, self.pilot = study, pilot
-        self.folder = study / "results" / "pilot" if pilot else study / "results"
+        self.study, self.pilot, self.try_out = study, pilot, try_out
+        self.folder = study / "results" / (PILOT if pilot else TRY_OUTS if try_out else "")
+        self.private = (self.folder if pilot or try_out else study) / PRIVATE
         self.sessions = self.folder / "sessions"
         self.spoilt = self.folder / "paper" / "spoilt.csv"
         self.codes: Mapping[str, int | None] = {}
         """Of typed names, as `read_codes` last found them. They can decide who is excluded."""
-        self.materials = Materials(self.folder / "materials")
+        self.materials = Materials(self.folder / MATERIALS)
+
+    def make_private(self) -> Path:
+        """Only its owner can read that folder, and Git passes over it."""
+        self.private.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_whole(self.private / ".gitignore", b"*\n")
+        return self.private
 
     def read_codes(self) -> None:
         self.codes = Codes(self.folder).codes
@@ -49,10 +59,16 @@ class Archive:
             raise UserError(
                 f"{folder}: this session is {kind}, and the others here are not. Move it out."
             )
+        if record.manifest.is_try_out != self.try_out:
+            kind = "a try-out" if record.manifest.is_try_out else "real"
+            raise UserError(
+                f"{folder}: this session is {kind}, and the others here are not. Move it out."
+            )
         if record.id != tidy(folder.name):
             raise UserError(
                 f'{folder}: it holds the session of "{record.id}". '
-                "Give the folder that name again, or move it out of the study if it is a copy."
+                "Move it out of the study. Unless it is just a copy, then bring it in with "
+                "facerecall merge."
             )
         return record
 
@@ -73,7 +89,18 @@ class Archive:
                     records.append(record)
             except UserError as error:
                 problems.extend(error.problems)
-        return records, problems
+        return records, problems + [
+            f"{folder}: it holds sessions that lie in the wrong place, and are not counted. "
+            f'Bring them in with: facerecall merge "{self.study}" "{folder}"'
+            for folder in self._strays()
+        ]
+
+    def _strays(self) -> list[Path]:
+        """Folders in the results with sessions that are not copies of those here."""
+        own = {folder for folder in self.folders() if (folder / MANIFEST).is_file()}
+        found = sessions_under(self.folder, own)
+        known = {"", *map(fingerprint, own)} if found else set()
+        return sorted({each.parent for each in found if fingerprint(each) not in known})
 
     def spoilt_pages(self) -> dict[str, str]:
         """Why each was spoilt, by its code, unless it has been corrected and imported since."""

@@ -8,11 +8,11 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from facerecall.plumbing.errors import UserError
 
-LOCK = ".lock"
+LOCK, _DERIVING = ".lock", ".deriving.lock"
 
 
-def lock_on(folder: Path) -> BaseFileLock:
-    return FileLock(folder / LOCK, thread_local=False)
+def lock_on(folder: Path, name: str = LOCK) -> BaseFileLock:
+    return FileLock(folder / name, thread_local=False)
 
 
 def is_running(folder: Path) -> bool:
@@ -24,9 +24,9 @@ def is_running(folder: Path) -> bool:
 
 
 @contextmanager
-def claiming(folder: Path, if_busy: str) -> Iterator[BaseFileLock]:
+def claiming(folder: Path, if_busy: str, name: str = LOCK) -> Iterator[BaseFileLock]:
     """Lock a session's folder while it opens. The session keeps the lock, unless opening fails."""
-    lock = lock_on(folder)
+    lock = lock_on(folder, name)
     try:
         lock.acquire(timeout=1)
     except Timeout:
@@ -36,3 +36,13 @@ def claiming(folder: Path, if_busy: str) -> Iterator[BaseFileLock]:
     except BaseException:
         lock.release()
         raise
+
+
+@contextmanager
+def deriving(results: Path) -> Iterator[None]:
+    """For whatever writes or removes the tables, so that none puts back what another removes."""
+    busy = "a report, an export or a withdrawal is under way. Try again when it has ended."
+    results.mkdir(parents=True, exist_ok=True)
+    with claiming(results, busy, _DERIVING) as lock:
+        yield
+        lock.release()

@@ -49,6 +49,7 @@ class Manifest(Frozen):
     """Of this file and of the log beside it. `migrations` reads the earlier ones."""
     simulation_seed: int | None
     """None for a real person."""
+    is_try_out: bool = False
     medium: Medium = "lab"
     person: Participant | Judge = Field(discriminator="role")
     space_sha256: str

@@ -31,7 +31,7 @@ from facerecall.plumbing.frozen import Frozen
 from facerecall.records.manifest import Manifest, StoredCondition
 from facerecall.settings.factors import Levels
 
-MUGSHOTS = "mugshots.npz"
+MATERIALS, MUGSHOTS = "materials", "mugshots.npz"
 
 
 class _KeptComposite(Frozen):
@@ -57,6 +57,13 @@ class Materials:
             if sha256(content) != digest:
                 raise UserError(f"{source}: it has just been changed. Run facerecall check.")
             write_whole(copy, content)
+
+    def take_from(self, folder: Path, is_withdrawn: Callable[[str], bool]) -> None:
+        """Whatever another folder of materials has and this one lacks. It is asked about IDs."""
+        for path in folder.glob("[!.]*"):
+            is_new = path.is_file() and not (self._folder / path.name).exists()
+            if is_new and not is_withdrawn(path.stem.removeprefix("composite-")):
+                write_whole(self._folder / path.name, path.read_bytes())
 
     def space(self, digest: str) -> FaceSpace:
         if digest not in self._spaces:
@@ -96,13 +103,14 @@ class Materials:
 
     def averages(self) -> dict[str, tuple[str, ...]]:
         """The members of each."""
-        return {id: _read_composite(self._composite_path(id)).members for id in self._ids("a*")}
+        return {
+            id: _read_composite(self._composite_path(id)).members for id in self.composite_ids("a*")
+        }
 
-    def remove_composites(self, is_going: Callable[[str], bool]) -> None:
-        for id in filter(is_going, self._ids("*")):
-            self._composite_path(id).unlink()
+    def remove_composite(self, id: str) -> None:
+        self._composite_path(id).unlink(missing_ok=True)
 
-    def _ids(self, pattern: str) -> list[str]:
+    def composite_ids(self, pattern: str = "*") -> list[str]:
         paths = self._folder.glob(self._composite_path(pattern).name)
         return [path.stem.removeprefix("composite-") for path in paths]
 

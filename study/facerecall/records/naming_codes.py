@@ -57,6 +57,17 @@ class Codes:
         if rows:
             self._write([*self._rows.values(), *rows])
 
+    def take_from(self, other: "Codes", given: Iterable[tuple[str, str]]) -> None:
+        """Its codes of those (target, answer) pairs, where this file has none."""
+        keys = {key for pair in given if self.codes.get(key := answer_key(*pair)) is None}
+        taken = {key: row for key, row in other._by_key().items() if key in keys and row["correct"]}
+        if taken:
+            self._write([*(self._by_key() | taken).values()])
+
+    def _by_key(self) -> dict[str, dict[str, str]]:
+        rows = sorted(self._rows.values(), key=lambda row: bool(row["correct"]))
+        return dict(sorted({answer_key(r["target"], r["answer"]): r for r in rows}.items()))
+
     def keep_only(self, given: Iterable[tuple[str, str]]) -> None:
         keys = {answer_key(*pair) for pair in given}
         rows = [

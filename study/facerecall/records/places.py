@@ -1,8 +1,13 @@
 """Where a study keeps what is private, and what derives from its logs."""
 
-PRIVATE, VISITORS = "private", "private/visitors.csv"
-VISITOR_COLUMNS = ("id", "panel", "panel_id", "panel_study", "panel_session", "browser")
+PRIVATE = "private"
 
 # Under results/.
+PILOT, TRY_OUTS = "pilot", "tryouts"
 PUBLICATION, EXPORT, EXPORT_FACES = "publication", "export", "export_faces.csv"
 DERIVED = ("tables", "notebooks", "report.html", PUBLICATION, EXPORT, EXPORT_FACES)
+
+# In a session's folder.
+MANIFEST, LOG = "session.json", "events.csv"
+END_MARK = "finished.txt"
+"""Written after a log's last line, since a log that is cut short looks merely unfinished."""

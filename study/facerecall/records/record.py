@@ -17,15 +17,14 @@ from facerecall.faces.catalogue import person_key
 from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import read_stored, sha256, write_whole
+from facerecall.plumbing.spreadsheets import tidy
+from facerecall.records.copies import other_name
 from facerecall.records.faults import exclusion
 from facerecall.records.log import create_log, read_log
 from facerecall.records.manifest import Manifest
 from facerecall.records.migrations import composite_id, migrated_events, migrated_manifest
+from facerecall.records.places import LOG, MANIFEST
 from facerecall.records.trials import Construction, Trial, trials
-
-MANIFEST, LOG = "session.json", "events.csv"
-END_MARK = "finished.txt"
-"""Written after a log's last line, since a log that is cut short looks merely unfinished."""
 
 
 def composite_name(trial: int) -> str:
@@ -51,9 +50,11 @@ class Record:
     codes: Mapping[str, int | None] = field(default_factory=dict)
     """The analyst's, for typed names."""
 
-    @property
+    @cached_property
     def id(self) -> str:
-        return self.manifest.person.id
+        """The one that it began with, unless a merge found that one in use."""
+        own, name = self.manifest.person.id, tidy(self.folder.name)
+        return name if name != own and name == other_name(own, self.folder) else own
 
     @property
     def judge_kind(self) -> str | None:
@@ -116,6 +117,11 @@ class Record:
         earliest, latest = (left + timedelta(seconds=each) for each in sent[0].details["away"])
         return earliest, latest
 
+    @property
+    def sittings_done(self) -> int:
+        """Each ends with a return visit's being set, or with the session."""
+        return len({e.screen for e in self.events if "away" in e.details}) + self.finished
+
     def state(self, *, is_running: bool) -> str:
         if self.excluded:
             return f"excluded, {self.excluded}"
@@ -135,7 +141,7 @@ class Record:
 
     def composite_of(self, made: Construction) -> Composite:
         return Composite(
-            id=composite_id(self.id, made.trial, made.face),
+            id=composite_id(self.manifest.person.id, made.trial, made.face),
             trial=made.trial,
             target=made.target,
             space_sha256=self.manifest.at(made.target.levels).space_sha256,
@@ -145,9 +151,8 @@ class Record:
     @cached_property
     def made(self) -> dict[str, int]:
         """The trial of each composite that it completed, valid or not, by the composite's ID."""
-        return {
-            composite_id(self.id, trial, face): trial for trial, face in self.composites.items()
-        }
+        maker = self.manifest.person.id
+        return {composite_id(maker, trial, face): trial for trial, face in self.composites.items()}
 
     @cached_property
     def works(self) -> list[Work]:

@@ -13,7 +13,8 @@ from facerecall.plumbing.spreadsheets import tidy
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
 from facerecall.records.naming_codes import FILE
-from facerecall.records.record import LOG, Record, loose_person
+from facerecall.records.places import LOG
+from facerecall.records.record import Record, loose_person
 
 
 class Roster:

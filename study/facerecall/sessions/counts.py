@@ -18,9 +18,12 @@ from facerecall.design.sets import (
     places_of,
     sets_of,
 )
+from facerecall.plumbing.english import listed
 from facerecall.records.record import Record
 from facerecall.settings.factors import Key, cells, key
 from facerecall.settings.models import AVERAGE, SOURCE, Settings
+
+_MOST_NAMED = 10
 
 Slots = Mapping[Place, Sequence[int]]
 """Those that judges have."""
@@ -130,6 +133,24 @@ class Counts:
             max(0, self.quota(each) - min(map(self._judged, each.places), default=0))
             for each in (*self.sets, self.mock_set)
         )
+
+    @property
+    def shared_slots(self) -> list[str]:
+        """A sentence about the people who count and had the same place in the plan, if any did."""
+        holders = defaultdict(list)
+        for record in (*self.participants, *self.judges):
+            person, settings = record.manifest.person, record.manifest.settings
+            judged = places_of(person, settings) if isinstance(person, Judge) else ()
+            holders[
+                person.slot, frozenset(judged), (judged and settings.judging.tasks) or ()
+            ].append(record.id)
+        shared = [listed(sorted(ids)) for ids in holders.values() if len(ids) > 1]
+        more = f"; and {len(shared) - _MOST_NAMED} more" * (len(shared) > _MOST_NAMED)
+        sentence = (
+            f"These people shared a slot, so the plan is less even than it was meant to be: "
+            f"{'; '.join(shared[:_MOST_NAMED])}{more}. All of them count."
+        )
+        return [sentence] if shared else []
 
     def quota(self, judged: JudgedSet) -> int:
         judging = self._settings.judging

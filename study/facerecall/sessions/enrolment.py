@@ -18,8 +18,8 @@ from facerecall.design.assignment import (
     mock_version,
 )
 from facerecall.design.people import Composite, Judge, Participant, Target
-from facerecall.design.plan import first_free
 from facerecall.design.sets import JudgedSet
+from facerecall.design.stations import Station
 from facerecall.design.steps.yoked import VIEWING
 from facerecall.design.study import Study
 from facerecall.faces.averaging import average_face
@@ -30,9 +30,11 @@ from facerecall.plumbing.spreadsheets import tidy
 from facerecall.records.archive import Archive
 from facerecall.records.locks import claiming, lock_on
 from facerecall.records.manifest import Manifest, Medium
+from facerecall.records.materials import MATERIALS
 from facerecall.records.record import Record, begin_record, read_record
 from facerecall.records.roster import Roster
-from facerecall.records.withdrawals import withdrawn
+from facerecall.records.station_file import read_station
+from facerecall.records.withdrawals import Marks, mark, read_marks, withdrawn
 from facerecall.sessions.counts import Counts, Slots
 from facerecall.sessions.manifests import new_manifest
 from facerecall.sessions.session import Session
@@ -53,9 +55,14 @@ class Enrolment:
     """Opens sessions. Several of them, in several processes, can serve one study at once."""
 
     def __init__(
-        self, folder: Path, *, simulation_seed: int | None = None, medium: Medium = "lab"
+        self,
+        folder: Path,
+        *,
+        simulation_seed: int | None = None,
+        medium: Medium = "lab",
+        try_out: bool = False,
     ) -> None:
-        self.archive = Archive(folder, pilot=simulation_seed is not None)
+        self.archive = Archive(folder, pilot=simulation_seed is not None, try_out=try_out)
         self._simulation_seed, self._medium = simulation_seed, medium
         self._roster, self._one_at_a_time = Roster(self.archive), threading.RLock()
         self._offers: dict[str, tuple[int, float]] = {}
@@ -65,6 +72,17 @@ class Enrolment:
     def study(self) -> Study:
         """Only a new session needs it: one that has begun carries its own settings."""
         return load_study(self.archive.study)
+
+    @cached_property
+    def station(self) -> Station:
+        return read_station(self.archive)
+
+    def is_withdrawn(self, kind: str, name: str) -> bool:
+        return bool(self._marks) and mark(kind, name) in self._marks
+
+    @cached_property
+    def _marks(self) -> Marks:
+        return read_marks(self.archive.private)
 
     @contextmanager
     def roster(self) -> Iterator[Roster]:
@@ -82,7 +100,7 @@ class Enrolment:
         get_ready: Callable[[Settings], None] | None = None,
         within_plan: bool = False,
     ) -> Session:
-        """Begin or resume a participant's or a judge's session. A judge may come without an ID.
+        """Begin or resume a participant's or a judge's session. Without an ID, one is given.
 
         `get_ready` runs once nothing stands in the way, and before anything is written.
         `within_plan` turns a newcomer away if there are enough people.
@@ -92,6 +110,7 @@ class Enrolment:
             with self.roster():
                 begun = self._begun(role, id) if id else None
             if not begun:
+                self._refuse_withdrawn(id or "")
                 self.look_ahead(role, within_plan=within_plan)
             if get_ready:
                 get_ready(begun.manifest.settings if begun else self.study.settings)
@@ -99,7 +118,7 @@ class Enrolment:
         with ExitStack() as opening:
             # Slots are read and claimed under one lock, so that no two stations claim the same.
             with self._one_at_a_time, lock_on(self.archive.folder), self.roster() as roster:
-                id = id or self._next_judge_id()
+                id = id or self._next_id(role)
                 folder = self.archive.sessions / id
                 plan = None if self._begun(role, id) else self._assign(role, id, within_plan)
                 folder.mkdir(exist_ok=True)
@@ -138,7 +157,8 @@ class Enrolment:
         """What would stop the next participant, or the judges of any set that is whole."""
         counts, problems = self.counts(), list[str]()
         with collected(problems):
-            refuse_unconfirmed(self.study)
+            if not self.archive.try_out:
+                refuse_unconfirmed(self.study)
         with collected(problems):
             for each in counts.sets:
                 self.judge_of(counts, each, "", 0)
@@ -154,7 +174,8 @@ class Enrolment:
         """A judge for the set that has the fewest. `promised` has more slots to treat as taken."""
         if not counts.sets:
             raise self._no_set(counts)
-        chosen = min(counts.sets, key=lambda each: len(counts.taken(each, promised)))
+        sets = counts.sets[::-1] if self.station.goes_backwards else counts.sets
+        chosen = min(sets, key=lambda each: len(counts.taken(each, promised)))
         taken = counts.taken(chosen, promised)
         if within_plan and len(taken) >= counts.quota(chosen):
             raise (
@@ -162,7 +183,9 @@ class Enrolment:
                 if counts.waiting and counts.participants_needed
                 else NoPlaceError("full", _ALL_JUDGED)
             )
-        return self.judge_of(counts, chosen, id, first_free({*taken}))
+        return self.judge_of(
+            counts, chosen, id, self.station.free_turn({*taken}, counts.quota(chosen))
+        )
 
     def judge_of(self, counts: Counts, chosen: JudgedSet, id: str, slot: int) -> Newcomer:
         if chosen.kind != "composites":
@@ -182,13 +205,27 @@ class Enrolment:
 
     def manifest(self, person: Participant | Judge, makers: Sequence[Record]) -> Manifest:
         materials = self.archive.materials
-        return new_manifest(
+        made = new_manifest(
             self.study, materials, person, makers, self._medium, self._simulation_seed
         )
+        return made.model_copy(update={"is_try_out": self.archive.try_out})
 
     def _counts(self, roster: Roster) -> Counts:
         study, running = self.study, {*roster.running}
         return Counts(study.settings, roster.records, running, self._mock_version, study.outside)
+
+    def _counts_for_judges(self) -> Counts:
+        """Until try-outs have built a whole set, they borrow the real ones or else the pilot's."""
+        counts = self._counts(self._roster)
+        for pilot in (False, True) if self.archive.try_out and not counts.sets else ():
+            lender, study = Archive(self.archive.study, pilot=pilot), self.study
+            makers = [record for record in lender.read_all()[0] if not record.judge_kind]
+            records = [*makers, *self._roster.judges.values()]
+            lent = Counts(study.settings, records, (), self._mock_version, study.outside)
+            if lent.sets:
+                self.archive.materials.take_from(lender.folder / MATERIALS, lambda _: False)
+                return lent
+        return counts
 
     @cached_property
     def _mock_version(self) -> str:
@@ -201,7 +238,9 @@ class Enrolment:
             return NoPlaceError(
                 "not_ready",
                 f"{self.archive.sessions}: there are no composites to judge yet. "
-                "Run a participant to the end first.",
+                "Run a participant to the end first."
+                + " Or run facerecall simulate, whose composites a try-out can borrow."
+                * self.archive.try_out,
             )
         return NoPlaceError(
             "not_whole",
@@ -270,20 +309,37 @@ class Enrolment:
             if each.target.person not in seen
         )
 
-    def _next_judge_id(self) -> str:
-        # A withdrawn judge's ID must not come to mean someone else.
-        used = sum(name.startswith("judge-") for name in self._roster.judges)
-        ids = (f"judge-{n:03}" for n in count(1 + used + withdrawn(self.archive)["judge"].total()))
-        return next(id for id in ids if not self._roster.folders_like(id))
+    def _next_id(self, role: str) -> str:
+        # A withdrawn person's ID must not come to mean someone else.
+        kind = "try" if self.archive.try_out else role
+        begins = self.station.id(kind, 0).removesuffix("000")
+        used = sum(record.id.startswith(begins) for record in self._roster.records)
+        ids = (
+            self.station.id(kind, n)
+            for n in count(1 + used + withdrawn(self.archive)[role].total())
+        )
+        return next(
+            id for id in ids if not (self._roster.folders_like(id) or self.is_withdrawn("id", id))
+        )
+
+    def _refuse_withdrawn(self, id: str) -> None:
+        if self.is_withdrawn("id", id):
+            raise UserError(
+                f'{self.archive.sessions}: "{id}" took part and has withdrawn, so cannot take '
+                "part again. If this is someone else, use another ID."
+            )
 
     def _assign(self, role: str, id: str, within_plan: bool) -> Newcomer:
-        study = self.study
-        if self._simulation_seed is None:
+        study, within_plan = self.study, within_plan and not self.archive.try_out
+        self._refuse_withdrawn(id)
+        if not (self.archive.pilot or self.archive.try_out):
             refuse_unconfirmed(study)
         if role == "judge":
-            counts = self._counts(self._roster)
-            if len(mocks := counts.taken(counts.mock_set, {})) < counts.quota(counts.mock_set):
-                return self.judge_of(counts, counts.mock_set, id, first_free({*mocks}))
+            counts = self._counts_for_judges()
+            mocks, quota = counts.taken(counts.mock_set, {}), counts.quota(counts.mock_set)
+            turn = self.station.free_turn({*mocks}, quota)
+            if len(mocks) < quota and turn < quota:
+                return self.judge_of(counts, counts.mock_set, id, turn)
             return self.next_judge(counts, id, {}, within_plan=within_plan)
         if not study.settings.protocol:
             raise NoPlaceError(
@@ -294,7 +350,7 @@ class Enrolment:
         offers = {who: slot for who, (slot, _) in self._offers.items()}
         counts = self._counts(self._roster)
         return next_participant(
-            study, self._roster, counts, id, offers, within_plan=within_plan
+            study, self._roster, counts, self.station, id, offers, within_plan=within_plan
         ), []
 
 

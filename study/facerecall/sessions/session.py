@@ -20,6 +20,7 @@ from facerecall.design.screens import (
     FACE,
     INTERRUPTED,
     RETURNED,
+    TIMEOUT,
     Response,
     Screen,
 )
@@ -34,7 +35,8 @@ from facerecall.records.drawing import draw_faces
 from facerecall.records.log import LogWriter, set_aside
 from facerecall.records.manifest import current_versions
 from facerecall.records.materials import Materials
-from facerecall.records.record import END_MARK, LOG, Record, composite_name, period
+from facerecall.records.places import END_MARK, LOG
+from facerecall.records.record import Record, composite_name, period
 from facerecall.records.showings import details_of, reproduces
 from facerecall.records.unsent import keep_unsent, read_unsent
 from facerecall.sessions.views import View, view_of
@@ -53,6 +55,7 @@ class Session:
         self, record: Record, materials: Materials, lock: BaseFileLock, clock: Clock
     ) -> None:
         self.manifest = manifest = materials.with_faces(record.manifest)
+        self.id = record.id
         self.notices: list[str] = []
         """What the experimenter should hear about the way this session resumed."""
         self._folder, self._materials, self._lock, self._clock = (
@@ -169,6 +172,18 @@ class Session:
         return True
 
     @property
+    def can_skip(self) -> bool:
+        screen = self.screen
+        return self.manifest.is_try_out and self.is_shown and bool(screen.away or screen.seconds)
+
+    def skip_wait(self) -> None:
+        """For a try-out. Its clock moves on, so that the trial is not spoilt."""
+        away, spent = self.screen.away, self._elapsed() - self._first_shown
+        seconds = max(away[0] + _AN_INSTANT, spent) if away else self.screen.seconds or 0
+        self._zero -= max(0, seconds - spent)
+        self.respond(self.token, Response(RETURNED if away else TIMEOUT, seconds))
+
+    @property
     def unsent(self) -> str:
         """What has been typed on the current screen so far."""
         return read_unsent(self._folder, self.token) if self.screen.widgets.entry else ""
@@ -194,7 +209,7 @@ class Session:
         if (
             (back := record.expected_back)
             and self._is_early(elapsed)
-            and not self.manifest.simulated
+            and not (self.manifest.simulated or self.manifest.is_try_out)
         ):
             raise TooEarlyError(
                 f'"{record.id}" is back too early, and nothing was changed. They can carry on '

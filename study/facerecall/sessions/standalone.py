@@ -19,9 +19,8 @@ from facerecall.plumbing.files import BUNDLED, sha256
 from facerecall.records.locks import LOCK, claiming
 from facerecall.records.manifest import Manifest
 from facerecall.records.materials import Materials
+from facerecall.records.places import LOG, MANIFEST
 from facerecall.records.record import (
-    LOG,
-    MANIFEST,
     Record,
     begin_record,
     composite_name,

@@ -9,7 +9,10 @@ from facerecall.design.assignment import mock_version
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
 from facerecall.records.record import Record
+from facerecall.records.station_file import read_station
+from facerecall.records.visitors import read_arrivals
 from facerecall.sessions.counts import Counts
+from facerecall.sessions.due_back import due_back
 from facerecall.settings.factors import label
 from facerecall.settings.models import Settings
 
@@ -64,6 +67,10 @@ def status(archive: Archive, settings: Settings) -> Status:
         )
     if counts.waiting:
         notes.append(f"{counts.waiting} composites cannot be judged until their set is whole.")
+    notes += counts.shared_slots
+    notes += [each.sentence for each in due_back(records, read_arrivals(archive.private))]
+    if (station := read_station(archive)).of > 1:
+        notes.append(f"This is station {station.number} of {station.of}. Merge to count everyone.")
     return Status(participants, counts, notes, problems)
 
 

@@ -2,7 +2,8 @@
 
 import re
 import shutil
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -14,13 +15,17 @@ from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.files import TYPED_FILE_LIMIT, write_whole
 from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
 from facerecall.records.archive import SPOILT_COLUMNS, Archive
-from facerecall.records.locks import claiming, is_running, lock_on
+from facerecall.records.copies import fingerprint, folders_under, sessions_under
+from facerecall.records.locks import claiming, deriving, is_running, lock_on
+from facerecall.records.materials import MATERIALS, Materials
 from facerecall.records.naming_codes import Codes
 from facerecall.records.paper_keys import KEY, Page, page_code, read_batches
-from facerecall.records.places import DERIVED, PRIVATE, VISITOR_COLUMNS, VISITORS
-from facerecall.records.record import MANIFEST, loose_person
-from facerecall.records.withdrawals import count_withdrawal
+from facerecall.records.places import DERIVED, MANIFEST, TRY_OUTS
+from facerecall.records.record import loose_person
+from facerecall.records.visitors import VISITORS, read_arrivals, write_arrivals
+from facerecall.records.withdrawals import add_marks, count_withdrawal, mark
 
+_WITHDREW, _JUDGED = "withdrew", "judged composites that were withdrawn"
 _TELLING = 4
 """Characters. A shorter ID, such as 7, is in any settings file or script."""
 
@@ -30,31 +35,29 @@ class Withdrawal:
 
     def __init__(self, study: Path, typed: str, *, pilot: bool) -> None:
         self._study, self._archive = study, Archive(study, pilot=pilot)
-        table = study / VISITORS
-        self._visitors = (
-            [*read_table(table, VISITOR_COLUMNS).values()] if table.exists() and not pilot else []
-        )
+        self._visitors = read_arrivals(self._archive.private)
         self._folder = self._find(tidy(typed))
         self._id = tidy(self._folder.name)
-        self._panel_ids = [
-            r["panel_id"] for r in self._visitors if r["id"] == self._id and r["panel_id"]
-        ]
+        self._arrivals = [each for each in self._visitors if each.id == self._id]
         self._locks = ExitStack()
 
     def __enter__(self) -> Self:
         with ExitStack() as locks:
-            if (self._study / PRIVATE).is_dir() and not self._archive.pilot:
+            if self._archive.private.is_dir():
                 busy = "this study is being served. Stop the server first."
-                locks.callback(locks.enter_context(claiming(self._study / PRIVATE, busy)).release)
+                locks.callback(locks.enter_context(claiming(self._archive.private, busy)).release)
+            locks.enter_context(deriving(self._archive.folder))
             locks.enter_context(lock_on(self._archive.folder))
-            folders = self._archive.folders()
-            # Before format 4, a judge's records named the maker and held their faces.
-            self._judges = [f for f in folders if loose_person(f).get("participant") == self._id]
+            self._records, damaged = self._archive.read_all()
+            self._averages = self._archive.materials.averages()
+            self._judges = [*filter(self._is_their_old_judge, self._archive.folders())]
             for folder in (self._folder, *self._judges):
                 if folder.is_dir() and is_running(folder):
                     raise UserError(f"{folder}: this session is running. Close it first.")
-            self._records, damaged = self._archive.read_all()
-            self._is_all_read, self._averages = not damaged, self._archive.materials.averages()
+            self._copies = self._find_copies()
+            self._is_all_read = all(
+                each.startswith(tuple(f"{c}:" for c in self._copies)) for each in damaged
+            )
             for record in self._records:
                 is_going = any(self._is_going(each.id) for each in record.manifest.given)
                 if is_going and not record.finished and is_running(record.folder):
@@ -81,6 +84,21 @@ class Withdrawal:
             composite in each.made for each in self._records
         )
 
+    def _is_their_old_judge(self, folder: Path) -> bool:
+        """Before format 4, a judge's records named the maker and held their faces."""
+        if loose_person(folder).get("participant") != loose_person(self._folder).get(
+            "id", self._id
+        ):
+            return False
+        read = (record.manifest.given for record in self._records if record.folder == folder)
+        return all(any(self._is_going(each.id) for each in given) for given in read)
+
+    def _find_copies(self) -> list[Path]:
+        going = {self._folder, *self._judges}
+        prints = {*map(fingerprint, going)} - {""}
+        found = sessions_under(self._archive.folder if self._archive.pilot else self._study, going)
+        return [folder for folder in found if fingerprint(folder) in prints]
+
     def _is_about_theirs(self, answer: Answered) -> bool:
         shown = answer.shown.details.get("reference", {}).get("composite")
         return bool(shown) and self._is_going(shown)
@@ -97,8 +115,10 @@ class Withdrawal:
             yield f"the {len(self._judges)} sessions of those who judged these composites"
         if composites:
             yield "from every table, all judgements of these composites, and of averages of them"
-        if any(row["id"] == self._id for row in self._visitors):
-            yield f"their rows in {self._study / VISITORS}, with any panel ID"
+        for copy in self._copies:
+            yield f"the copy in {copy}"
+        if self._arrivals:
+            yield f"their rows in {self._archive.private / VISITORS}, with any panel ID"
         for folder, (_, codes) in self._batches.items():
             yield f"what is theirs on {len(codes)} pages in {folder}, and its whole PDF"
         for path in self._derived():
@@ -109,6 +129,11 @@ class Withdrawal:
             yield "any naming answer that nobody else gave"
 
     def carry_out(self) -> None:
+        composites = {*filter(self._is_going, self._archive.materials.composite_ids())}
+        composites |= {
+            id for each in self._records if each.folder == self._folder for id in each.made
+        }
+        self._leave_marks(composites)
         for path in self._derived():
             shutil.rmtree(path) if path.is_dir() else path.unlink()
         for path, notebook in self._run_notebooks():
@@ -128,41 +153,60 @@ class Withdrawal:
             Codes(self._archive.folder).keep_only(
                 (a.shown.target, a.typed) for a in answers if a.typed
             )
-        self._archive.materials.remove_composites(self._is_going)
+        for folder, _ in folders_under(
+            self._archive.folder if self._archive.pilot else self._study
+        ):
+            for id in composites if folder.name == MATERIALS else ():
+                Materials(folder).remove_composite(id)
+        for copy in self._copies:
+            shutil.rmtree(copy)
         for folder in self._judges:
-            self._remove(folder, "judged composites that were withdrawn")
-        self._remove(self._folder, "withdrew")
-        if any(row["id"] == self._id for row in self._visitors):
-            others = [row for row in self._visitors if row["id"] != self._id]
-            write_table(self._study / VISITORS, VISITOR_COLUMNS, others)
+            self._remove(folder, _JUDGED)
+        self._remove(self._folder, _WITHDREW)
+        if self._arrivals:
+            write_arrivals(self._archive.private, (a for a in self._visitors if a.id != self._id))
+
+    def _leave_marks(self, composites: Iterable[str]) -> None:
+        """So that they are not admitted again, and no merge brings their data back."""
+        if self._archive.pilot:
+            return
+        names = [("id", self._id), *(("composite", id) for id in composites)]
+        names += [("browser", each.browser) for each in self._arrivals]
+        names += [(each.panel, each.panel_id) for each in self._arrivals if each.panel]
+        rules = {self._folder: _WITHDREW} | dict.fromkeys(self._judges, _JUDGED)
+        sessions = {
+            mark("session", fingerprint(folder)): (loose_person(folder).get("role", ""), rule)
+            for folder, rule in rules.items()
+            if fingerprint(folder)
+        }
+        add_marks(self._archive, {mark(*name): ("", "") for name in names} | sessions)
 
     def mentions(self) -> list[Path]:
-        """Files that still hold the ID, apart from those that only this program writes."""
-        words = "|".join(map(re.escape, [self._id, *self._panel_ids]))
-        pattern = re.compile(rf"(?<![\w.-])({words})(?![\w-]|\.\d)")
-        ours = {"stimuli", "sessions", "materials", "pilot", ".git", ".venv"}
+        """Files that still hold the ID, apart from other people's sessions and the stimuli."""
+        names = [self._id, *(each.panel_id for each in self._arrivals if each.panel_id)]
+        pattern = re.compile(
+            rf"(?<![\w.-])({'|'.join(map(re.escape, names))})(?![\w-]|\.\w{{6}}|\.\d)"
+        )
+        ours = {record.folder for record in self._records} | {self._study / "stimuli"}
+        ours |= {self._archive.folder / MATERIALS}
         if len(self._id) < _TELLING:
-            ours |= {"study.toml", "protocols", "analysis"}
+            ours |= {self._study / name for name in ("study.toml", "protocols", "analysis")}
         return [
             path
-            for path in sorted(self._study.rglob("*"))
-            if path.is_file()
-            and not ours & {*path.relative_to(self._study).parts}
-            and (
-                pattern.search(path.stem)
-                or (
-                    path.stat().st_size < TYPED_FILE_LIMIT
-                    and pattern.search(path.read_text("utf-8", "replace"))
-                )
+            for folder, files in folders_under(self._study, ours)
+            for name in sorted(files)
+            if (path := folder / name) not in ours
+            and pattern.search(
+                f"{folder.relative_to(self._study).as_posix()} {path.stem} {_words_in(path)}"
             )
         ]
 
     def _find(self, typed: str) -> Path:
         known = {tidy(folder.name): folder for folder in self._archive.folders() if folder.is_dir()}
         absent = [f"paper-{code}" for code in self._archive.spoilt_pages()]
-        absent += [row["id"] for row in self._visitors]
+        absent += [each.id for each in self._visitors]
         known = {id: self._archive.sessions / id for id in absent} | known
-        panel = {row["panel_id"].casefold(): row["id"] for row in self._visitors if row["panel_id"]}
+        panel = {each.panel_id.casefold(): each.id for each in self._visitors if each.panel_id}
         if (id := typed if typed in known else panel.get(typed.casefold())) is None:
             remedy = (
                 suggest(typed, known) if 0 < len(known) < 20 else "facerecall status lists them."
@@ -171,7 +215,9 @@ class Withdrawal:
         return known[id]
 
     def _derived(self) -> list[Path]:
-        paths = [self._archive.folder / name for name in DERIVED]
+        paths = [self._archive.folder / name for name in (*DERIVED, TRY_OUTS)]
+        # What a killed export or report left behind. A try-out may have borrowed their composites.
+        paths += [p for p in self._archive.folder.glob(".*") if p.is_dir() or p.suffix == ".part"]
         return [
             path for path in (*paths, self._study / "analysis/.ipynb_checkpoints") if path.exists()
         ]
@@ -217,3 +263,14 @@ class Withdrawal:
             folder.rmdir()
         if role:
             count_withdrawal(self._archive, role, rule)
+
+
+def _words_in(path: Path) -> str:
+    """Its text or, for a zip file, the names of the files in it."""
+    with suppress(OSError, zipfile.BadZipFile):
+        if path.suffix.lower() == ".zip":
+            with zipfile.ZipFile(path) as archive:
+                return "\n".join(archive.namelist())
+        if path.stat().st_size < TYPED_FILE_LIMIT:
+            return path.read_text("utf-8", "replace")
+    return ""

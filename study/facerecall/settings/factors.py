@@ -16,7 +16,7 @@ _WHOLE_STUDY = (
     *("targets_per_participant", "judging.sees", "judging.average_of", "online", "targets"),
     *("between", "within", "by_target", "between_judges", "sources", "exclusions"),
     *("judging.judges_per_participant", "judging.mean_face", "judging.mock_witnesses"),
-    "display.monitor",
+    *("display.monitor", "language"),
 )
 _WHOLE_PERSON = (
     *("protocol", "judging.protocol", "procedure.consent", "judging.consent"),

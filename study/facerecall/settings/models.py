@@ -8,7 +8,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -24,6 +23,8 @@ from facerecall.faces.standardise import Framing
 from facerecall.plumbing.errors import suggest
 from facerecall.search import ENGINES
 from facerecall.search.engine import Engine
+from facerecall.settings.online import Online
+from facerecall.settings.section import Section
 
 FORMAT = 1
 FILLERS, MOST_FILLERS = 6, 12
@@ -38,23 +39,10 @@ _Slashes = AfterValidator(lambda path: path.replace("\\", "/"))
 _Script = Annotated[str, _Slashes]
 
 
-def _web_address(typed: str) -> str:
-    if typed and not re.fullmatch(r"https?://\S+", typed):
-        raise ValueError("It must begin with https:// and have no spaces")
-    return typed
-
-
-_Address = Annotated[str, AfterValidator(_web_address)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        coerce_numbers_to_str=True,
-        allow_inf_nan=False,
-        str_strip_whitespace=True,
-    )
+def _language_tag(typed: str) -> str:
+    if not re.fullmatch(r"[a-z]{2,3}([-_][a-z]{4})?([-_]([a-z]{2}|\d{3}))?", typed, re.IGNORECASE):
+        raise ValueError('It must be a code such as "en", "de" or "pt-BR"')
+    return typed.replace("_", "-")
 
 
 def engine_name(typed: object) -> str:
@@ -340,18 +328,6 @@ class Judging(LineupSettings):
         return is_plain and self.lineup_size == FILLERS + 1
 
 
-class Online(Section):
-    dropout_minutes: float = Field(
-        default=5, gt=0, description="A judge who is silent for this long gives up their slot."
-    )
-    judge_completion_url: _Address = Field(
-        default="", description="Where a panel's judges go at the end. XXXX becomes their panel ID."
-    )
-    participant_completion_url: _Address = Field(
-        default="", description="Likewise for participants."
-    )
-
-
 class Display(Section):
     photographs: Annotated[Framing, LowerCase] = Field(
         default="whole",
@@ -431,6 +407,9 @@ SOURCE, BUILT, AVERAGE = "source", "built", "average"
 class Settings(Section):
     format: Literal[1] = Field(description="The version of this file's format. Leave it as it is.")
     title: str = Field(max_length=200, description="The report's heading.")
+    language: Annotated[str, AfterValidator(_language_tag)] = Field(
+        default="en", description='That of your wording, for a browser, such as "de" or "ar".'
+    )
     protocol: _Script = Field(description="The participants' procedure. Empty if there are none.")
     participants: int = Field(
         default=15,

@@ -35,6 +35,16 @@ _FACTORS = """
 """
 
 
+_PANELS = """
+# Where a panel's members go at the end. XXXX becomes their panel ID. For example:
+# [online.sona.judges]
+# finished = "https://school.example/credit?survey_code=XXXX"
+# [online.prolific.participants]
+# finished = ["https://panel.example/first-sitting", "https://panel.example/second-sitting"]
+# screened_out = "https://panel.example/screened-out"
+"""
+
+
 class SettingsError(UserError):
     """`rest` has defaults in place of the bad values, so that a check can go on to other things."""
 
@@ -96,7 +106,7 @@ def _refuse_too_many_conditions(path: Path, settings: Settings) -> None:
 def write_settings(
     path: Path, settings: Settings, wording: Sequence[str], omit: Collection[str]
 ) -> None:
-    """Write a commented file, with the named bundled texts and without the `omit` settings."""
+    """Write a commented file, with the named bundled texts too, and no `omit` settings."""
     document = tomlkit.document()
     document.add(tomlkit.comment("After editing, run: facerecall check FOLDER"))
     document.add(tomlkit.comment("A session that has begun keeps the settings it began with."))
@@ -104,9 +114,19 @@ def write_settings(
     _fill(
         document,
         settings,
-        {*omit, *_KINDS_OF_FACTOR, "sources", "training_group", "questions", "text"},
+        {
+            *omit,
+            *_KINDS_OF_FACTOR,
+            "sources",
+            "training_group",
+            "questions",
+            "text",
+            "prolific",
+            "sona",
+        },
     )
     texts = "\n".join(read_typed_text(_WORDING / f"{name}.toml") for name in wording)
+    texts += tomlkit.dumps(settings.text)
     questions = read_typed_text(BUNDLED / "stimuli/questions.toml")
     heading = "\n# All the wording. A \\ joins two lines, and words in {braces} are filled in.\n"
     factors = "".join(
@@ -115,7 +135,8 @@ def write_settings(
         for kind in _KINDS_OF_FACTOR
         for factor, levels in getattr(settings, kind).items()
     )
-    content = f"{tomlkit.dumps(document)}{_FACTORS}{factors}\n{questions}{heading}[text]\n{texts}"
+    tables = f"{tomlkit.dumps(document)}{_FACTORS}{factors}{_PANELS}"
+    content = f"{tables}\n{questions}{heading}[text]\n{texts}"
     write_whole(path, content.encode())
 
 

@@ -19,6 +19,8 @@ from facerecall.faces.photographs import open_photograph, png_bytes
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256, write_whole
 from facerecall.plumbing.spreadsheets import write_table
+from facerecall.records.archive import Archive
+from facerecall.records.locks import deriving
 from facerecall.records.places import EXPORT, EXPORT_FACES
 from facerecall.settings.study_toml import read_settings
 
@@ -40,19 +42,20 @@ def write_export(
 
     Returns its folder, and what pyWitness could not do with it.
     """
-    results, settings = Results(study, pilot=pilot), read_settings(study / "study.toml")
-    if not any(record.counts for record in results.records):
-        raise UserError(
-            f"{results.archive.sessions}: nobody has finished, so there is nothing to export. "
-            + ("Run facerecall simulate first." if pilot else "For the pilot, add --pilot.")
-        )
-    out = results.archive.folder / EXPORT
-    with TemporaryDirectory(dir=results.archive.folder, prefix=".") as scratch:
-        title = settings.title + " (simulated pilot)" * pilot
-        notes = _fill(draft := Path(scratch, EXPORT), results, title, free_text, composites)
-        if out.exists():
-            shutil.rmtree(out)
-        draft.rename(out)
+    with deriving(Archive(study, pilot=pilot).folder):
+        results, settings = Results(study, pilot=pilot), read_settings(study / "study.toml")
+        if not any(record.counts for record in results.records):
+            raise UserError(
+                f"{results.archive.sessions}: nobody has finished, so there is nothing to export. "
+                + ("Run facerecall simulate first." if pilot else "For the pilot, add --pilot.")
+            )
+        out = results.archive.folder / EXPORT
+        with TemporaryDirectory(dir=results.archive.folder, prefix=".") as scratch:
+            title = settings.title + " (simulated pilot)" * pilot
+            notes = _fill(draft := Path(scratch, EXPORT), results, title, free_text, composites)
+            if out.exists():
+                shutil.rmtree(out)
+            draft.rename(out)
     return out, notes
 
 

@@ -98,6 +98,7 @@ def overview(results: Results, settings: Settings) -> list[str]:
         parts.append(note_html(f"Sessions removed by a withdrawal, and only counted: {gone}."))
     elif left_out.empty:
         parts.append(note_html("Nothing was left out."))
+    parts += map(note_html, counts.shared_slots)
     if results.records:
         parts += _setups(results)
     return parts

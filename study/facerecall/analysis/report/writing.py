@@ -28,6 +28,7 @@ from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import read_typed_text, write_whole
 from facerecall.plumbing.progress import track
 from facerecall.records.archive import Archive
+from facerecall.records.locks import deriving
 from facerecall.records.naming_codes import Codes
 from facerecall.records.places import PUBLICATION
 from facerecall.settings.study_toml import read_settings
@@ -35,7 +36,12 @@ from facerecall.settings.study_toml import read_settings
 
 def write_report(study: Path, *, pilot: bool, notes: Sequence[str] = ()) -> Path:
     """`notes` are sentences for the head of the report."""
-    folder, settings = Archive(study, pilot=pilot).folder, read_settings(study / "study.toml")
+    with deriving(folder := Archive(study, pilot=pilot).folder):
+        return _write_report(study, folder, pilot, notes)
+
+
+def _write_report(study: Path, folder: Path, pilot: bool, notes: Sequence[str]) -> Path:
+    settings = read_settings(study / "study.toml")
     results = Results(study, pilot=pilot)
     reporting = Reporting(study=study.resolve(), pilot=pilot, snapshot=results.snapshot)
     _write_tables(results)

@@ -24,7 +24,7 @@ def session_row(record: Record) -> Row:
     displays = (event.details.get("display", event.details) for event in events)
     windows = [display["window"] for display in displays if "window" in display]
     return {
-        "id": person.id,
+        "id": record.id,
         "role": person.role,
         "slot": person.slot + 1,
         "finished": int(record.finished),

@@ -30,11 +30,16 @@ def build_composite(study: Context, base: Screen, *, seconds: float = math.inf) 
             construction.seconds_left -= response.seconds
 
 
+def answer_words(answer: str) -> str:
+    """For an answer of the description that the study's wording lacks."""
+    return answer.replace("_", " ").title()
+
+
 def _describe(study: Context, base: Screen) -> Step[dict[str, str]]:
     description, wording = {}, study.settings.text
     for column in study.settings.controls.describe:
         buttons = {
-            f"answer.{answer}": wording.get(f"answer_{answer}", answer.replace("_", " ").title())
+            f"answer.{answer}": wording.get(f"answer_{answer}", answer_words(answer))
             for answer in study.space.population.questions[column]
         }
         name = f"describe_{column}" if f"describe_{column}" in wording else "describe"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from facerecall.design.screens import TIMEOUT, Response, Widgets
+from facerecall.design.screens import SKIP_WAIT, TIMEOUT, Response, Widgets
 from facerecall.frontends.psychopy.pages import TURNS, pages_of
 from facerecall.frontends.psychopy.video import play
 from facerecall.frontends.psychopy.window import Click, Window
@@ -21,20 +21,17 @@ def conduct(session: Session, *, windowed: bool) -> None:
     """Returns when the session has finished, or the person has left or been sent away."""
     session.warm_up()
     monitor, wording = session.manifest.settings.display.monitor, session.manifest.wording
-    with Window(windowed=windowed, monitor=monitor, wording=wording) as window:
+    banner = f"{wording['try_out']} {wording['try_out_key']}" * session.manifest.is_try_out
+    with Window(windowed=windowed, monitor=monitor, wording=wording, banner=banner) as window:
         window.on_typed, sharp = session.keep_unsent, window.size[1] >= _SHARP_HEIGHT
         view = session.view(sharp=sharp)
-        while not (session.finished or view.away):
+        while not session.finished:
             present = _expose if view.kind == "exposure" else _await_response
-            if not (response := present(session, window, view)):
+            if not (response := (_send_away if view.away else present)(session, window, view)):
                 return
             view = window.listen_during(partial(_move_on, session, response, sharp))
-        reader = _Reader(
-            session, window, _with_times(session, view, view.away) if view.away else view
-        )
-        display = reader.prepare()
-        if view.away:
-            session.shown(display)
+        reader = _Reader(session, window, view)
+        reader.prepare()
         window.reveal()
         reader.wait(math.inf)
 
@@ -58,8 +55,19 @@ class _Reader:
 
 
 def _move_on(session: Session, response: Response, sharp: bool) -> View:
-    session.respond(session.token, response)
+    if response.choice == SKIP_WAIT:
+        session.skip_wait()
+    else:
+        session.respond(session.token, response)
     return session.view(sharp=sharp)
+
+
+def _send_away(session: Session, window: Window, view: View) -> Response | None:
+    reader = _Reader(session, window, _with_times(session, view, view.away or (0, 0)))
+    session.shown(reader.prepare())
+    window.reveal()
+    click = reader.wait(math.inf)
+    return Response(SKIP_WAIT, 0) if click and click.choice == SKIP_WAIT else None
 
 
 def _with_times(session: Session, view: View, away: tuple[float, float]) -> View:
@@ -75,8 +83,8 @@ def _expose(session: Session, window: Window, view: View) -> Response:
     if view.video:
         return play(view.video, view.seconds or 0, window)
     onset = window.reveal()
-    window.wait(onset + (view.seconds or 0) - _HALF_A_FRAME, stop_at_escape=False)
-    return Response(TIMEOUT, window.blank() - onset)
+    skip = window.wait(onset + (view.seconds or 0) - _HALF_A_FRAME, stop_at_escape=False)
+    return Response(SKIP_WAIT if skip else TIMEOUT, window.blank() - onset)
 
 
 def _await_response(session: Session, window: Window, view: View) -> Response | None:

@@ -70,6 +70,14 @@ def paint(view: View, layout: Layout, typed: str = "") -> dict[str, Patch]:
     return patches
 
 
+def paint_banner(words: str, width: int, height: int) -> Patch:
+    """A strip in the bottom margin, where it hides nothing."""
+    strip = Image.new("RGB", (width, round(0.025 * height)), HIGHLIGHT)
+    text = block(words, width, strip.height, round(0.018 * height), HIGHLIGHT, BACKGROUND)
+    strip.paste(text, ((width - text.width) // 2, (strip.height - text.height) // 2))
+    return Box(0, height - strip.height, *strip.size), strip
+
+
 def paint_notice(words: str, width: int, height: int) -> Patch:
     """A band across the top of the window."""
     band = Image.new("RGB", (width, round(0.07 * height)), HIGHLIGHT)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from facerecall.design.screens import INTERRUPTED, TIMEOUT, Response
+from facerecall.design.screens import INTERRUPTED, SKIP_WAIT, TIMEOUT, Response
 from facerecall.frontends.psychopy.window import Window
 
 _PATIENCE_SECONDS = 10
@@ -22,7 +22,7 @@ def play(path: Path, seconds: float, window: Window) -> Response:
     onset, first, end = None, 0.0, time.perf_counter() + _PATIENCE_SECONDS
     try:
         # The end is the picture's, since the player's own waits for the sound.
-        while time.perf_counter() < end:
+        while time.perf_counter() < end and not window.skip_pressed:
             frame, wait = player.get_frame()
             if wait == "eof":
                 break
@@ -40,4 +40,6 @@ def play(path: Path, seconds: float, window: Window) -> Response:
         offset = window.blank()
     finally:
         player.close_player()
+    if window.skip_pressed:
+        return Response(SKIP_WAIT, 0)
     return Response(TIMEOUT, offset - onset) if onset else Response(INTERRUPTED, 0)

@@ -10,11 +10,18 @@ from typing import Any, Self, TypeVar
 
 from PIL import Image
 
-from facerecall.design.screens import FACE, TYPED, Widgets
+from facerecall.design.screens import FACE, SKIP_WAIT, TYPED, Widgets
 from facerecall.frontends.psychopy import typed_text
 from facerecall.frontends.psychopy.clicks import ClickRule, Press, Spot
 from facerecall.frontends.psychopy.layout import Box, lay_out
-from facerecall.frontends.psychopy.paint import BACKGROUND, HIGHLIGHT, Patch, paint, paint_notice
+from facerecall.frontends.psychopy.paint import (
+    BACKGROUND,
+    HIGHLIGHT,
+    Patch,
+    paint,
+    paint_banner,
+    paint_notice,
+)
 from facerecall.sessions.views import View
 
 _WINDOWED_SIZE = (1280, 720)
@@ -33,7 +40,10 @@ class Click:
 
 
 class Window:
-    def __init__(self, *, windowed: bool, monitor: int, wording: Mapping[str, str]) -> None:
+    def __init__(
+        self, *, windowed: bool, monitor: int, wording: Mapping[str, str], banner: str = ""
+    ) -> None:
+        """Only a try-out has a `banner`."""
         import pyglet
         from psychopy import visual
 
@@ -53,7 +63,7 @@ class Window:
         self._handle = self._window.winHandle
         self._handle.set_caption("facerecall")
         self.size = (int(self._window.size[0]), int(self._window.size[1]))
-        self.escape_pressed = False
+        self.escape_pressed, self.skip_pressed = False, False
         self.on_typed: Callable[[str], None] = lambda text: None
         self._wording, self._worker = wording, ThreadPoolExecutor(1)
         self._veil = visual.Rect(self._window, fillColor=BACKGROUND, lineColor=None, opacity=0.55)
@@ -80,7 +90,9 @@ class Window:
         self._view: View | None = None
         self._typed, self._is_retyped = "", False
         """The text in the box, and whether it has changed since it was drawn."""
-        self._listen(pyglet.window.mouse.LEFT, pyglet.window.key.ESCAPE)
+        if banner:
+            self._put("banner", paint_banner(banner, *self.size))
+        self._listen(pyglet.window.mouse.LEFT, pyglet.window.key.ESCAPE, pyglet.window.key.F2)
         self._listen_for_text(pyglet.window.key.MOTION_BACKSPACE)
 
     def __enter__(self) -> Self:
@@ -93,6 +105,7 @@ class Window:
     def prepare(self, view: View, typed: str = "") -> dict[str, Any]:
         """Get a view ready to be revealed. Returns its geometry, for the log."""
         self._view, self._typed, self._is_retyped, self._notice_until = view, typed, False, 0
+        self.skip_pressed = False
         if notice := typed_text.length_notice(typed, self._wording):
             self._notify(notice, math.inf)
         if view.widgets.entry:
@@ -160,6 +173,8 @@ class Window:
             if click := self._click() or self._drag():
                 self._take(click)
                 return click
+            if self.skip_pressed:
+                return Click(SKIP_WAIT, None, time.perf_counter())
             if time.perf_counter() >= until or (stop_at_escape and self.escape_pressed):
                 return None
             if self._needs_drawing or self._looks() != self._drawn:
@@ -238,7 +253,7 @@ class Window:
             else Click(self._grip, nearest, time.perf_counter())
         )
 
-    def _listen(self, left_button: int, escape_key: int) -> None:
+    def _listen(self, left_button: int, escape_key: int, skip_key: int) -> None:
         # Polling the mouse misses quick clicks, so take the window's own events.
         def moved(x: float, y: float, *_: object) -> bool:
             # Events count points from the bottom left, and a Retina point is several pixels.
@@ -260,6 +275,10 @@ class Window:
 
         def key(symbol: int, _: int = 0) -> bool:
             self.escape_pressed |= symbol == escape_key
+            is_waiting = self._view and (self._view.seconds or self._view.away)
+            self.skip_pressed |= (
+                symbol == skip_key and "banner" in self._stimuli and bool(is_waiting)
+            )
             return True
 
         def uncovered() -> None:
@@ -311,6 +330,8 @@ class Window:
                 Box(x + width, y, bar, height),
             ):
                 self._fill(self._highlight, side)
+        if "banner" in self._stimuli:
+            self._stimuli["banner"].draw()
         if has_notice:
             self._stimuli["notice"].draw()
         self._window.flip()

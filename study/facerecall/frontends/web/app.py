@@ -1,7 +1,6 @@
 """The server's addresses. Each is a secret link, and none serves a file of the study."""
 
 import asyncio
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,17 +15,19 @@ from fastapi.responses import (
 )
 from pydantic import BaseModel, Field
 
-from facerecall.frontends.web import limits
+from facerecall.frontends.web import limits, links
+from facerecall.frontends.web.addresses import is_local
 from facerecall.frontends.web.experimenter import overview
 from facerecall.frontends.web.keys import Door
+from facerecall.frontends.web.links import Link
 from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
+from facerecall.frontends.web.page import visitor_page
 from facerecall.frontends.web.pools import Pools
-from facerecall.frontends.web.visitors import Link, Visitors
+from facerecall.frontends.web.visitors import Visitors
 from facerecall.plumbing.errors import UserError
 
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
-_UNKNOWN = "There is nothing at this address. Please use the whole link that you were given."
 
 
 class _Looking(BaseModel):
@@ -35,9 +36,9 @@ class _Looking(BaseModel):
 
 
 def create_app(
-    visitors: Visitors, public: str | None, warn: Callable[[str], None]
+    visitors: Visitors, base: str, warn: Callable[[str], None], *, is_given: bool
 ) -> limits.Limits:
-    """`public` is the address that visitors use, if the experimenter gave one."""
+    """Links begin with `base`. Unless that `is_given`, an experimenter's page may know better."""
     # An environment variable could otherwise send each request's address to a collector.
     app = FastAPI(
         openapi_url=None,
@@ -45,17 +46,21 @@ def create_app(
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     files = {path.name: path.read_bytes() for path in _STATIC.iterdir()}
+    template, is_try_out = files["visitor.html"].decode(), visitors.enrolment.archive.try_out
+    pages = {
+        is_shared: visitor_page(
+            template, visitors.settings, is_shared=is_shared, is_try_out=is_try_out
+        )
+        for is_shared in (False, True)
+    }
     pools = Pools()
     requests = limits.Allowance(limits.VISITOR_BURST, limits.VISITOR_RATE)
     newcomers = limits.Allowance(limits.NEWCOMER_BURST, limits.NEWCOMER_RATE)
     warned: set[str] = set()
 
     def link_at(name: str, key: str) -> Link:
-        id, _, own = key.rpartition(".")
-        if name == "you" and re.fullmatch(r"online-\d+", id) and visitors.keys.fits(own, name, id):
-            return Link("participant", id)
-        if name in ("judge", "build") and visitors.keys.fits(key, name):
-            return Link("judge" if name == "judge" else "participant")
+        if link := links.link_at(visitors.keys, name, key):
+            return link
         raise HTTPException(404)
 
     async def attend(role: str, work: Callable[[], Any]) -> Response:
@@ -75,7 +80,7 @@ def create_app(
 
     @app.exception_handler(404)
     async def unknown(*_: object) -> Response:
-        return PlainTextResponse(_UNKNOWN, 404)
+        return PlainTextResponse(visitors.settings.text["online_broken_link"], 404)
 
     @app.get("/static/{name}")
     async def static(name: str) -> Response:
@@ -87,8 +92,7 @@ def create_app(
     async def page(name: str, key: str) -> Response:
         if name == "experimenter" and visitors.keys.fits(key, name):
             return HTMLResponse(files["experimenter.html"])
-        link_at(name, key)
-        return HTMLResponse(files["visitor.html"])
+        return HTMLResponse(pages[link_at(name, key).is_shared])
 
     @app.get("/{name}/{key}/")
     async def page_with_slash(name: str, key: str, request: Request) -> Response:
@@ -100,7 +104,8 @@ def create_app(
         def work() -> dict[str, Any]:
             if message.door:
                 visitors.keys.set_door(message.door)
-            return overview(visitors, public or message.base)
+            is_better = is_given or (is_local(message.base) and not is_local(base))
+            return overview(visitors, base if is_better else message.base)
 
         if not visitors.keys.fits(key, "experimenter"):
             raise HTTPException(404)

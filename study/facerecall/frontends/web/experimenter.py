@@ -1,7 +1,10 @@
 """What the experimenter's page shows."""
 
+import heapq
 import io
+from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +13,19 @@ import segno
 from facerecall.design.sets import built_cells
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.standardise import Picture
-from facerecall.frontends.web.keys import Keys
+from facerecall.frontends.web.addresses import is_local
+from facerecall.frontends.web.links import common_path, personal_path
 from facerecall.frontends.web.pictures import addresses
 from facerecall.frontends.web.visitors import Visitors
 from facerecall.plumbing.errors import UserError
+from facerecall.records.places import LOG
 from facerecall.records.record import Record, composite_name
 from facerecall.records.roster import Roster
 from facerecall.sessions.counts import Counts
+from facerecall.sessions.due_back import due_back
+from facerecall.settings.factors import label
 
 _THUMBNAIL, _MOST_LISTED = 160, 200
-
-
-def shared_path(keys: Keys, name: str) -> str:
-    """Of the judges' link, the link for a panel's participants, or the experimenter's page."""
-    return f"{name}/{keys.key(name)}"
-
-
-def personal_path(keys: Keys, id: str) -> str:
-    return f"you/{id}.{keys.key('you', id)}"
 
 
 def qr_png(address: str) -> bytes:
@@ -39,26 +37,23 @@ def overview(visitors: Visitors, base: str) -> dict[str, Any]:
     """`base` is the address that links start from."""
     settings, keys = visitors.settings, visitors.keys
     with visitors.enrolment.roster() as roster:
-        counts = visitors.enrolment.counts()
+        counts, records = visitors.enrolment.counts(), roster.records
         people = sorted(roster.participants.values(), key=lambda r: r.manifest.person.slot)
         rows = [_participant(roster, counts, record) for record in people]
-        states = {
-            record.id: _state(roster, record) for record in (*people, *roster.judges.values())
-        }
-        damaged = dict(roster.damaged)
-        judges = [states[record.id] for record in roster.judges.values()]
-    states |= {name: f"damaged. {problem}" for name, problem in damaged.items()}
-    used = sum(id.startswith("online-") for id in states)
-    invited = [
-        f"online-{number:03}" for number in range(1, settings.planned_participants + used + 1)
-    ]
+        states = {record.id: _state(roster, record) for record in (*people, *records)}
+        states |= {name: f"damaged. {problem}" for name, problem in roster.damaged.items()}
+        judges = [states[id] for id in (record.id for record in roster.judges.values())]
+        due = [r for r in people if (back := r.expected_back) and datetime.now(UTC) < back[1]]
     dropouts = [
         f"{id}: {state}"
         for id, state in states.items()
         if not (state in ("finished", "running") or state.startswith("due"))
     ]
+    latest = heapq.nlargest(_MOST_LISTED, records, key=_last_heard)
+    link = base + common_path(keys, "judge")
     return {
         "title": settings.title,
+        "is_try_out": visitors.enrolment.archive.try_out,
         "door": keys.door,
         "has_participants": bool(settings.protocol),
         "has_judges": settings.has_judges,
@@ -73,17 +68,65 @@ def overview(visitors: Visitors, base: str) -> dict[str, Any]:
             row | {"composites": _composites(record)}
             for row, record in zip(rows, people, strict=True)
         ],
+        "people": [
+            _person(visitors, record, states[record.id])
+            for record in dict.fromkeys([*latest, *(r for r in people if not r.finished)])
+        ],
+        "due_back": len(due),
+        "allow_lists": [
+            {"heading": each.heading, "ids": each.ids}
+            for each in due_back(due, visitors.arrivals.all)
+        ],
         "judges_running": judges.count("running"),
         "dropouts": len(dropouts),
         "some_dropouts": dropouts[:_MOST_LISTED],
-        "judge_link": (link := base + shared_path(keys, "judge")),
-        "qr": segno.make_qr(link).png_data_uri(scale=16, border=4),
-        "panel_link": base + shared_path(keys, "build"),
-        "personal": [
-            {"id": id, "state": states.get(id, "not begun"), "link": base + personal_path(keys, id)}
-            for id in invited
-        ],
+        "judge_link": link,
+        "qr": None if is_local(base) else _qr_address(link),
+        "panel_link": base + common_path(keys, "build"),
+        "shared_judge_link": base + common_path(keys, "shared-judge"),
+        "shared_participant_link": base + common_path(keys, "shared-build"),
+        "personal": _personal(visitors, states, base),
     }
+
+
+def _personal(visitors: Visitors, states: dict[str, str], base: str) -> list[dict[str, str]]:
+    """Those in use, and as many unused ones as there are planned participants."""
+    enrolment, unused = visitors.enrolment, visitors.settings.planned_participants
+    rows, ids = [], (enrolment.station.id("online", number) for number in count(1))
+    while unused:
+        if enrolment.is_withdrawn("id", id := next(ids)):
+            rows.append({"id": id, "state": "withdrawn", "link": ""})
+        else:
+            link = base + personal_path(visitors.keys, id)
+            rows.append({"id": id, "state": states.get(id, "not begun"), "link": link})
+            unused -= id not in states
+    return rows
+
+
+def _person(visitors: Visitors, record: Record, state: str) -> dict[str, Any]:
+    person = record.manifest.person
+    has_code = person.role == "participant" and record.id.startswith("web-") and not record.finished
+    return {
+        "id": record.id,
+        "role": "mock witness" if record.judge_kind == "mock_witness" else person.role,
+        "condition": label(person.levels),
+        "state": state,
+        "heard": _last_heard(record),
+        "panel_ids": [*dict.fromkeys(a.panel_id for a in visitors.arrivals.submissions(record.id))],
+        "return_code": visitors.keys.return_code(record.id) if has_code else "",
+    }
+
+
+def _last_heard(record: Record) -> float:
+    """In seconds since 1970. A running session's record is not reread."""
+    if record.finished:
+        return datetime.fromisoformat(record.events[-1].time).timestamp()
+    return (record.folder / LOG).stat().st_mtime
+
+
+@lru_cache(maxsize=8)
+def _qr_address(link: str) -> str:
+    return segno.make_qr(link).png_data_uri(scale=16, border=4)
 
 
 def _participant(roster: Roster, counts: Counts, record: Record) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Starting and stopping the server."""
 
 import gc
-import ipaddress
 import re
 import socket
 import sys
@@ -13,8 +12,10 @@ from pathlib import Path
 import uvicorn
 
 from facerecall.authoring.examples import example_notes
+from facerecall.frontends.web.addresses import base_of, is_local
 from facerecall.frontends.web.app import create_app
-from facerecall.frontends.web.experimenter import personal_path, qr_png, shared_path
+from facerecall.frontends.web.experimenter import qr_png
+from facerecall.frontends.web.links import common_path, personal_path
 from facerecall.frontends.web.visitors import Visitors
 from facerecall.frontends.web.warming import warm_up
 from facerecall.plumbing.errors import UserError
@@ -32,14 +33,15 @@ def serve(
     url: str | None,
     say: Callable[[str], None],
     warn: Callable[[str], None],
+    *,
+    try_out: bool,
 ) -> None:
     """Returns after Ctrl-C."""
     if url and not re.fullmatch(r"https?://[^\s?#]+", url):
         raise UserError(
             f"--url {url}: give the address that visitors use, such as https://a.org/b."
         )
-    public = f"{url.rstrip('/')}/" if url else None
-    visitors = Visitors(folder)
+    visitors = Visitors(folder, try_out=try_out)
     if problems := visitors.enrolment.archive.storage_problems():
         raise UserError(*problems)
     busy = "this study is being served already. Use that server, or stop it first."
@@ -48,12 +50,13 @@ def serve(
         warm_up(visitors.enrolment)
         visitors.start()
         gc.freeze()  # so that no collection stops to look through all that has been loaded
-        _announce(visitors, listener, public, say, warn)
+        base = f"{url.rstrip('/')}/" if url else base_of(listener)
+        _announce(visitors, base, say, warn)
         stopped = threading.Event()
         threading.Thread(target=_sweep, args=(visitors, stopped), daemon=True).start()
         # With no access log, no visitor's address or link is written anywhere.
         config = uvicorn.Config(
-            create_app(visitors, public, warn),
+            create_app(visitors, base, warn, is_given=bool(url)),
             access_log=False,
             log_level="error",
             lifespan="off",
@@ -92,24 +95,22 @@ def _make_room() -> None:
 
 
 def _announce(
-    visitors: Visitors,
-    listener: socket.socket,
-    public: str | None,
-    say: Callable[[str], None],
-    warn: Callable[[str], None],
+    visitors: Visitors, base: str, say: Callable[[str], None], warn: Callable[[str], None]
 ) -> None:
-    keys, (host, port, *_) = visitors.keys, listener.getsockname()
-    address = ipaddress.ip_address(host)
-    name = socket.getfqdn() if address.is_unspecified else f"[{host}]" if ":" in host else host
-    base = public or f"http://{name}:{port}/"
+    keys = visitors.keys
+    if visitors.enrolment.archive.try_out:
+        say("This is a try-out. Its links are its own, and nothing in it is counted.")
+    (qr := keys.folder / "judges.png").unlink(missing_ok=True)
     if visitors.settings.has_judges:
-        write_whole(qr := keys.folder / "judges.png", qr_png(base + shared_path(keys, "judge")))
-        say(f"Judges: {base}{shared_path(keys, 'judge')}")
-        say(f"Its QR code, for a slide: {qr}")
+        say(f"Judges: {(link := base + common_path(keys, 'judge'))}")
+        if not is_local(base):
+            write_whole(qr, qr_png(link))
+            say(f"Its QR code, for a slide: {qr}")
     if visitors.settings.protocol:
-        say(f"First participant: {base}{personal_path(keys, 'online-001')}")
-    say(f"Experimenter (keep it secret): {base}{shared_path(keys, 'experimenter')}")
-    if address.is_loopback and not public:
+        first = visitors.enrolment.station.id("online", 1)
+        say(f"First participant: {base}{personal_path(keys, first)}")
+    say(f"Experimenter (keep it secret): {base}{common_path(keys, 'experimenter')}")
+    if is_local(base):
         say("Only this computer can reach these. For other devices, add --host 0.0.0.0.")
     elif not base.startswith("https"):
         warn("Note: others on this network can read plain http. docs/online.md covers https.")

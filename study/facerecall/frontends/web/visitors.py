@@ -1,55 +1,46 @@
-"""Deciding who a visitor is, and whether they may begin or go on."""
+"""Deciding whether a visitor may begin or go on, and keeping their session open."""
 
-import re
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
 from facerecall.design.screens import DOUBLE_CLICK_SECONDS, SETTLING_SECONDS
+from facerecall.frontends.web.arrivals import Arrivals
+from facerecall.frontends.web.endings import Endings
 from facerecall.frontends.web.keys import Keys
+from facerecall.frontends.web.links import Link
 from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
+from facerecall.frontends.web.recognition import Recognition
 from facerecall.frontends.web.visits import LEAST_WINDOW, Reply, Visit
 from facerecall.plumbing.clock import Clock
 from facerecall.plumbing.errors import NoPlaceError, UserError
 from facerecall.plumbing.files import sha256
 from facerecall.records.locks import is_running
-from facerecall.records.record import MANIFEST, Record, read_record
+from facerecall.records.record import Record, read_record
 from facerecall.sessions.enrolment import Enrolment
 from facerecall.sessions.session import Session, TooEarlyError
 
 _PARTICIPANT_SILENCE = 3600
-_UNGUESSABLE = 16  # characters of a panel ID. Prolific's have 24, and SONA's as few as 2
 _PAGE_WORDS = (
-    "online_too_small",
-    "online_waiting",
-    "online_declined",
-    "online_come_back",
-    "online_needs_panel",
-    "too_soon",
-    "too_long",
+    *("online_too_small", "online_come_back", "online_needs_panel", "online_time_has_come"),
+    *("online_return_code", "too_soon", "too_long", "button_agree", "button_decline"),
+    *("button_return", "button_play", "button_continue", "button_typed", "button_first_visit"),
+    "button_next_person",
 )
 _CLICK_RULE = {"settling": SETTLING_SECONDS, "double_click": DOUBLE_CLICK_SECONDS}
-_PAGE_BUTTONS = ("button_agree", "button_decline", "button_return", "button_play")
-
-
-@dataclass(frozen=True)
-class Link:
-    role: str
-    id: str = ""
-    """Of a personal link."""
 
 
 class Visitors:
     """It can be used from several threads."""
 
-    def __init__(self, folder: Path) -> None:
-        self.enrolment = Enrolment(folder, medium="browser")
+    def __init__(self, folder: Path, *, try_out: bool = False) -> None:
+        self.enrolment = Enrolment(folder, medium="browser", try_out=try_out)
         self.settings = self.enrolment.study.settings
-        self.keys = Keys(folder)
+        self.keys = Keys(self.enrolment.archive)
+        self.arrivals = Arrivals(self.keys.folder)
+        self._recognition = Recognition(self.enrolment, self.keys, self.arrivals)
         self._visits: dict[str, Visit] = {}
         self._lock = threading.Lock()
         self._admissions = [threading.Lock() for _ in range(64)]
@@ -85,7 +76,7 @@ class Visitors:
 
     def open(self, link: Link, message: Opening) -> Reply:
         """A page has loaded, or its visitor has just agreed to take part."""
-        words = {name: self.settings.text[name] for name in (*_PAGE_WORDS, *_PAGE_BUTTONS)}
+        words = {name: self.settings.text[name] for name in _PAGE_WORDS}
         least = LEAST_WINDOW if link.role == "participant" else (0, 0)
         who = message.panel.panel_id.casefold() if message.panel else message.ticket
         # One person's two tabs must not both be admitted before either is remembered.
@@ -100,60 +91,69 @@ class Visitors:
         return self._go_on(link, message, lambda visit, session: visit.answer(session, message))
 
     def _open(self, link: Link, message: Opening) -> Reply:
-        panel, own = message.panel, self.keys.of_browser(message.ticket)
-        id = link.id or (panel and self.keys.of_panel(panel)) or self._first_of(own)
-        record = self._record(id)
-        if record and (record.finished or record.manifest.person.role != link.role):
-            return self._over(link, message, record, "done")
+        endings, id = self._endings(link, message), self._recognition.who(link, message)
+        if self._recognition.has_withdrawn(link, message, id):
+            return endings.took_part()
+        record, is_known = self._record(id), self._recognition.is_known(link, message, id)
+        if message.return_code and not (record and is_known):
+            if not (record := self._recognition.by_return_code(link, message)):
+                return self._ask_for_return_code("online_wrong_return_code")
+            id, is_known = record.id, True
+        if not record:
+            return self._admit(link, message, id)
+        if record.manifest.person.role != link.role:
+            return endings.took_part()
+        if is_known:
+            self._recognition.remember(message, id, record.sittings_done)
+        if record.finished:
+            return self._over(link, message, record, "notice")
         if self.keys.door == "closed":
-            return self._notice("closed")
-        if (
-            record
-            and id not in own
-            and not link.id
-            and panel
-            and len(panel.panel_id) < _UNGUESSABLE
+            return endings.notice("closed")
+        if is_known:
+            return self._arrive(link, message, id)
+        if message.panel and link.role == "participant" and record.sittings_done:
+            return self._ask_for_return_code() | {"may_be_new": False}
+        return endings.notice("elsewhere" if message.panel else "needs_panel")
+
+    def _admit(self, link: Link, message: Opening, id: str) -> Reply:
+        endings = self._endings(link, message)
+        if self.keys.door == "closed":
+            return endings.no_place("closed")
+        if link.role == "participant" and not (link.id or link.is_shared or message.panel):
+            return endings.notice("needs_panel")
+        if not (message.consent or message.is_first_visit) and self._recognition.could_be_back(
+            link, message
         ):
-            return self._notice("elsewhere")
-        if record and panel and self.keys.panel_id(id) and not self.keys.of_panel(panel):
-            return self._notice("done")  # a second panel ID in one browser
-        if not record and (refusal := self._refusal(link, message)):
-            return self._notice(refusal)
-        if not (record or message.consent):
-            try:
-                text = self.enrolment.consent_for(link.role, id, within_plan=not link.id)
-            except NoPlaceError as error:  # before consent, to waste nobody's time
-                return self._notice(error.reason)
-            return {"consent": text, "consent_sha256": sha256(text.encode())}
+            return self._ask_for_return_code()
+        if self.keys.door == "paused":
+            return endings.no_place("not_ready")
+        if message.consent:
+            return self._arrive(link, message, id)
+        try:
+            text = self.enrolment.consent_for(link.role, id, within_plan=not link.id)
+        except NoPlaceError as error:  # before consent, to waste nobody's time
+            return endings.no_place(error.reason)
+        digest = sha256(text.encode())
+        return {"consent": text, "consent_sha256": digest, "if_declined": endings.declined()}
 
+    def _arrive(self, link: Link, message: Opening, id: str) -> Reply:
         def arrive(visit: Visit, session: Session) -> Reply:
-            self.keys.link(id, message.ticket, panel)
-            if session.is_shown and not just_opened:
-                session.resume()
-            session.skip_interrupted()
-            if message.consent:
-                visit.agree(session, message)
-            return visit.screen(session, message, is_new_page=True)
+            self._recognition.remember(message, id, 0)
+            return visit.arrive(session, message, was_open=was_open)
 
-        just_opened = not (id in self._visits and self._visits[id].session)
+        was_open = bool(id in self._visits and self._visits[id].session)
         return self._with_session(link, message, id, arrive)
 
-    def _refusal(self, link: Link, message: Opening) -> str:
-        """Why a newcomer cannot begin, whatever places are free."""
-        if link.role == "participant" and not (link.id or message.panel):
-            return "needs_panel"
-        return "not_ready" if self.keys.door == "paused" else ""
-
     def _go_on(self, link: Link, message: Message, act: Callable[[Visit, Session], Reply]) -> Reply:
-        own = self.keys.of_browser(message.ticket)
-        theirs = message.panel and self.keys.of_panel(message.panel)
-        id = link.id or (theirs if theirs and theirs in own else self._first_of(own))
+        id = self._recognition.who(link, message)
+        if not self._recognition.is_known(link, message, id):
+            return {"reload": True}
         session = self._visits[id].session if id in self._visits else None
         if not (session and session.manifest.person.role == link.role):
-            if not (record := self._record(id)):
+            if not (record := self._record(id)) or record.manifest.person.role != link.role:
                 return {"reload": True}
-            if record.finished or record.manifest.person.role != link.role:
-                return self._over(link, message, record, "thanks")  # the last reply was lost
+            if record.finished:
+                return self._over(link, message, record, "end")  # the last reply was lost
         return self._with_session(link, message, id, act)
 
     def _with_session(
@@ -165,66 +165,57 @@ class Visitors:
             try:
                 if not visit.session:
                     if (record := self._record(id)) and record.finished:
-                        return self._over(link, message, record, "done")
+                        return self._over(link, message, record, "notice")
                     if record and is_running(record.folder):
-                        return self._notice("elsewhere")
+                        return self._endings(link, message).notice("elsewhere")
                     visit.session = self.enrolment.open(link.role, id, within_plan=not link.id)
                 reply = act(visit, visit.session)
             except NoPlaceError as error:
-                return self._notice(error.reason)
+                return self._endings(link, message).no_place(error.reason)
             except TooEarlyError:
                 reply = {"away": True}
             except BaseException:
                 visit.close()  # the next request starts again from the log
                 raise
-            if "away" in reply:
+            if "away" in reply or "end" in reply:
                 visit.close()
-                return self._come_back(id)
-            if "end" in reply:
-                visit.close()
-                reply |= self._way_back(link, message, id)
+                return self._last_page(link, message, id, reply)
         return reply
 
-    def _first_of(self, ids: list[str]) -> str:
-        """A browser's own session, which opening someone else's link in it does not change."""
-        begun = (id for id in ids if (self.enrolment.archive.sessions / id / MANIFEST).exists())
-        return next(begun, ids[0])
-
-    def _over(self, link: Link, message: Message, record: Record, words: str) -> Reply:
-        """A debriefing is shown as often as it is asked for."""
-        if record.manifest.person.role != link.role:
-            return self._notice("done")
-        reply = self._notice(words)
-        if record.events[-1].label == "debrief":
-            reply = {"notice": record.manifest.during("").settings.text["debrief"]}
-        reply = {"end": reply["notice"]} if words == "thanks" else reply
-        return reply | self._way_back(link, message, record.id)
-
-    def _come_back(self, id: str) -> Reply:
-        record = read_record(self.enrolment.archive.sessions / id)
-        sent = next(event for event in reversed(record.events) if "away" in event.details)
-        times = [each.isoformat() for each in record.expected_back or ()]
-        return {"notice": sent.details["text"], "back": times}
-
-    def _way_back(self, link: Link, message: Message, id: str) -> Reply:
-        """The completion address, for the member of a panel whose session it was."""
-        online = self.settings.online
-        address = (
-            online.judge_completion_url
-            if link.role == "judge"
-            else online.participant_completion_url
+    def _last_page(self, link: Link, message: Message, id: str, reply: Reply) -> Reply:
+        if "end" in reply and not message.panel:
+            return reply
+        endings, record = self._endings(link, message), read_record(self._folder(id))
+        if "end" in reply:
+            return endings.finished(record, "end", reply["end"])
+        code = (
+            self.keys.return_code(id) if self._recognition.needs_return_code(link, message) else ""
         )
-        is_other = message.panel and self.keys.of_panel(message.panel) != id
-        if not (address and (panel_id := self.keys.panel_id(id))) or is_other:
-            return {}
-        return {"redirect": re.sub(r"(?<==)XXXX?\b", quote(panel_id), address)}
+        return endings.between_visits(record, code, is_early=isinstance(message, Opening))
+
+    def _over(self, link: Link, message: Message, record: Record, kind: str) -> Reply:
+        """A debriefing is shown as often as it is asked for."""
+        text = self.settings.text["online_thanks" if kind == "end" else "online_done"]
+        if record.events[-1].label == "debrief":
+            text = record.manifest.during("").settings.text["debrief"]
+        return self._endings(link, message).finished(record, kind, text)
+
+    def _ask_for_return_code(self, *more: str) -> Reply:
+        texts = (self.settings.text[name] for name in (*more, "online_ask_return_code"))
+        return {"ask_return_code": "\n\n".join(texts), "may_be_new": True}
+
+    def _endings(self, link: Link, message: Message) -> Endings:
+        return Endings(self.settings, self.arrivals, link.role, message.panel)
+
+    def _folder(self, id: str) -> Path:
+        return self.enrolment.archive.sessions / id
 
     def _visit(self, id: str) -> Visit:
         with self._lock:
             return self._visits.setdefault(id, Visit())
 
     def _record(self, id: str) -> Record | None:
-        return self.enrolment.archive.read(self.enrolment.archive.sessions / id)
+        return self.enrolment.archive.read(self._folder(id))
 
     def _was_just_heard(self, record: Record) -> bool:
         own = [event for event in record.events if event.event != "resumed"]
@@ -236,6 +227,3 @@ class Visitors:
         return (
             60 * self.settings.online.dropout_minutes if role == "judge" else _PARTICIPANT_SILENCE
         )
-
-    def _notice(self, name: str) -> Reply:
-        return {"notice": self.settings.text[f"online_{name}"]}

@@ -4,7 +4,8 @@ import threading
 import time
 from typing import Any
 
-from facerecall.design.screens import Response
+from facerecall.design.screens import SKIP_WAIT, Response
+from facerecall.frontends.web.captions import captions
 from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
 from facerecall.frontends.web.pictures import for_browser
 from facerecall.plumbing.files import sha256
@@ -26,11 +27,24 @@ class Visit:
         self.heard = time.monotonic()
         self._shown_to = ""
         """The page that was last sent the current screen."""
+        self._unseen: tuple[str, int] | None = None
+        """A page, and a screen that was never on view before that page showed it."""
 
     def close(self) -> None:
         if self.session:
             self.session.close()
         self.session = None
+
+    def arrive(self, session: Session, message: Opening, *, was_open: bool) -> Reply:
+        is_new_page, self._unseen = self._unseen != (message.page, session.token), None
+        if session.is_shown and was_open and is_new_page:
+            session.resume()
+        session.skip_interrupted()
+        if message.consent:
+            self._agree(session, message)
+        if message.skips_wait and session.screen.away and session.can_skip:
+            session.skip_wait()
+        return self.screen(session, message, is_new_page=is_new_page)
 
     def screen(self, session: Session, message: Message, *, is_new_page: bool = False) -> Reply:
         """The current screen. An exposure's face is held back until the page asks for it."""
@@ -42,9 +56,13 @@ class Visit:
         if is_new_page or not session.is_shown or self._shown_to not in ("", message.page):
             session.shown({"window": message.window})
             self._shown_to = message.page
-        return {"away": True} if view.kind == "away" else {"screen": for_browser(view)}
+        if view.kind == "away":
+            return {"away": True}
+        return {
+            "screen": for_browser(view) | {"captions": captions(session.screen, session.manifest)}
+        }
 
-    def agree(self, session: Session, message: Opening) -> None:
+    def _agree(self, session: Session, message: Opening) -> None:
         """Log the consent that let this session begin. Any other text is asked about again."""
         screen = session.screen
         if screen.step == "consent" and sha256(screen.text.encode()) == message.consent_sha256:
@@ -70,10 +88,14 @@ class Visit:
     def answer(self, session: Session, message: Answering) -> Reply:
         """A repeated or impossible answer changes nothing, and gets the current screen."""
         response = Response(message.choice, message.seconds, message.position, message.text)
-        if session.accepts(message.token, response):
+        if (message.choice, message.token) == (SKIP_WAIT, session.token) and session.can_skip:
+            session.skip_wait()
+        elif session.accepts(message.token, response):
             hidden = {"hidden_seconds": round(message.hidden_seconds, 3)}
             measured = {"window": message.window} | (hidden if message.hidden_seconds else {})
             session.respond(message.token, response, **measured)
+        if message.unsent_up_to and session.token <= message.unsent_up_to + 1:
+            self._shown_to, self._unseen = message.page, (message.page, session.token)
         return self.screen(session, message)
 
 

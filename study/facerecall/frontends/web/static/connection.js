@@ -1,47 +1,22 @@
 // Talking to the server. A request is repeated until it is answered, and counts once.
 
+import { page, panel, ticket } from "./identity.js";
+
 const PATIENCE = 20000;
+let hasLeft = false;
 
-function random() {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
-// Some private windows refuse storage. The study then works until the page is reloaded.
-export function stored(name, value) {
-  try {
-    if (value === undefined) return JSON.parse(localStorage.getItem(name));
-    if (value === null) localStorage.removeItem(name);
-    else localStorage.setItem(name, JSON.stringify(value));
-  } catch {}
-  return value ?? null;
-}
-
-function panel() {
-  const given = new URLSearchParams(location.search);
-  const get = (...names) =>
-    names.map((name) => given.get(name)).find((id) => /^[a-z\d][\w-]{0,63}$/i.test(id ?? ""));
-  if (get("PROLIFIC_PID")) {
-    const more = { panel_study: get("STUDY_ID"), panel_session: get("SESSION_ID") };
-    return { panel: "prolific", panel_id: get("PROLIFIC_PID"), ...more };
-  }
-  const code = get("survey_code", "sona_id", "id");
-  return code ? { panel: "sona", panel_id: code } : null;
-}
-
-// Going on without the ID would cost this person their reward.
-export function hasBrokenPanelId() {
-  const given = new URLSearchParams(location.search);
-  return !panel() && ["PROLIFIC_PID", "survey_code", "sona_id", "id"].some((name) => given.has(name));
-}
-
-const ticket = stored("facerecall ticket") ?? stored("facerecall ticket", random());
-const page = random();
+// Back and Forward can bring a page back as it was, with a target on it. So it starts afresh.
+addEventListener("pagehide", () => {
+  hasLeft = true;
+  document.querySelector("main").remove();
+});
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 export async function send(action, message) {
   const waiting = document.querySelector("#waiting");
   const slow = setTimeout(() => (waiting.hidden = false), 2000);
   for (let wait = 250; ; wait = Math.min(2 * wait, 3000)) {
+    if (hasLeft) await new Promise(() => {});
     const display = { window: [innerWidth, innerHeight], sharp: innerHeight * devicePixelRatio >= 1000 };
     const timeout = new AbortController();
     const giveUp = setTimeout(() => timeout.abort(), PATIENCE);
@@ -49,7 +24,7 @@ export async function send(action, message) {
       const reply = await fetch(`${location.pathname}/${action}`, {
         method: "POST",
         headers: { "content-type": "application/json" },
-        body: JSON.stringify({ ticket, page, panel: panel(), ...display, ...message }),
+        body: JSON.stringify({ ticket, page, panel, ...display, ...message }),
         signal: timeout.signal,
       });
       if (action === "expose") {
@@ -57,7 +32,7 @@ export async function send(action, message) {
         setTimeout(() => timeout.abort(), 12 * PATIENCE);
       }
       if (reply.ok || [404, 413, 422].includes(reply.status)) {
-        const content = reply.ok ? await reply.json() : { notice: "This link does not work." };
+        const content = reply.ok ? await reply.json() : { notice: document.body.dataset.brokenLink };
         clearTimeout(slow);
         waiting.hidden = true;
         return content;

@@ -2,9 +2,8 @@
 
 import { give } from "./answering.js";
 import { make } from "./elements.js";
-import { stored } from "./connection.js";
+import { DRAFT, stored } from "./identity.js";
 
-export const DRAFT = `facerecall draft ${location.pathname}`;
 const GAP = 8;
 const LONG_TEXT = 600;
 
@@ -12,24 +11,32 @@ function picture(address) {
   return make("img", { src: address, alt: "", draggable: false });
 }
 
+function captioned(address, { captions = {} }, which) {
+  const className = captions.marked === which ? "marked" : "";
+  return make("figure", {}, picture(address), captions[which] && make("figcaption", { className, dir: "auto" }, captions[which]));
+}
+
 // The largest equal tiles of the pictures' shape that fit, in centred rows.
 function tile(area, count, tallest) {
   const aspect = Math.max(...Array.from(area.querySelectorAll("img"), (img) => img.naturalWidth / img.naturalHeight));
-  let best = { height: 0, columns: 1 };
+  // Room for two lines, so that a longer caption does not make its picture smaller than the next.
+  const caption = area.querySelector("figcaption") ? (area.matches(".reference") ? 1.1 : 2.2) * parseFloat(getComputedStyle(area).fontSize) : 0;
+  // A face alone on the last row would stand out, so seven in three columns go as 2, 3 and 2.
+  const leavesOne = (columns) => count > 2 && columns < count && (count - 1) % columns === 0;
+  const canShift = (columns) => count > 2 * columns && columns > 2;
+  let best = { height: 0, columns: count };
   for (let rows = 1; rows <= count; rows++) {
     const columns = Math.ceil(count / rows);
+    if (leavesOne(columns) && !canShift(columns)) continue;
     const wide = (area.clientWidth - GAP * (columns + 1)) / columns / aspect;
-    const height = Math.floor(Math.min(tallest, wide, (area.clientHeight - GAP * (rows + 1)) / rows));
+    const height = Math.floor(Math.min(tallest, wide, (area.clientHeight - GAP * (rows + 1)) / rows - caption));
     if (height > best.height) best = { height, columns };
   }
   const width = Math.floor(best.height * aspect);
   area.style.setProperty("--height", `${best.height}px`);
   area.style.setProperty("--width", `${width}px`);
   area.style.setProperty("--row", `${best.columns * (width + GAP)}px`);
-  area.dataset.columns = best.columns;
-  // A face alone on the last row would stand out, so seven in three columns go as 2, 3 and 2.
-  const isLopsided = count > 2 * best.columns && best.columns > 2 && count % best.columns === 1;
-  const indent = isLopsided ? `${(width + GAP) / 2}px` : "";
+  const indent = leavesOne(best.columns) ? `${(width + GAP) / 2}px` : "";
   Array.from(area.firstChild.children).forEach((child, index) => {
     child.style.marginLeft = index === 0 ? indent : "";
     child.style.marginRight = index === best.columns - 2 ? indent : "";
@@ -118,8 +125,9 @@ function chooseButton(screen, { name, words, on_scale }, event) {
 function faces(screen) {
   if (screen.video) return video(screen.video);
   if (screen.kind === "pair") {
-    const shown = [screen.reference, ...screen.faces].filter(Boolean);
-    return tiles("faces", shown.map(picture), shown.length, 0.6);
+    const reference = screen.reference ? [captioned(screen.reference, screen, "reference")] : [];
+    const shown = [...reference, ...screen.faces.map((face) => captioned(face, screen, "face"))];
+    return tiles("faces", shown, shown.length, 0.6);
   }
   if (screen.kind === "exposure") return tiles("faces", screen.faces.map(picture), 1, 0.8);
   const buttons = screen.faces.map((address, index) => {
@@ -127,13 +135,7 @@ function faces(screen) {
     button.onclick = (event) => chooseFace(screen, index + 1, event);
     return button;
   });
-  const area = tiles("faces", buttons, screen.cells, 0.42);
-  area?.addEventListener("keydown", (event) => {
-    const columns = Number(area.dataset.columns);
-    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
-    if (step) buttons[buttons.indexOf(event.target) + step]?.focus();
-  });
-  return area;
+  return tiles("faces", buttons, screen.cells, 0.42);
 }
 
 function sliders(screen) {
@@ -173,7 +175,7 @@ export function draw(given, words) {
   const { reference, mugshots = [], buttons = [] } = screen;
   const aside = tiles("", mugshots.map(picture), mugshots.length, 1);
   const middle = screen.faces && [
-    reference && screen.kind !== "pair" && tiles("reference", [picture(reference)], 1, 1),
+    reference && screen.kind !== "pair" && tiles("reference", [captioned(reference, screen, "reference")], 1, 1),
     sliders(screen),
     faces(screen),
     aside && make("aside", { dir: "auto" }, screen.mugshot_heading, aside),
@@ -183,6 +185,7 @@ export function draw(given, words) {
   const root = make(
     "section",
     { className: screen.kind },
+    screen.captions?.progress && make("p", { className: "progress", dir: "auto" }, screen.captions.progress),
     wording(screen),
     middle?.some(Boolean) && make("div", { className: "middle" }, middle),
     scale.length > 0 && row("scale", scale, screen),

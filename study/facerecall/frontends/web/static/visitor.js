@@ -1,13 +1,16 @@
 // A participant's or a judge's page: show what the server sends, time it, and send the answer.
 
 import { close, isAnswered, nextAnswer, released, settle, stillWaiting, useRule } from "./answering.js";
+import { moveByArrow } from "./arrows.js";
+import { send } from "./connection.js";
 import { make } from "./elements.js";
-import { hasBrokenPanelId, send, stored } from "./connection.js";
-import { DRAFT, draw, fit } from "./screens.js";
+import { lastPage, timeUp } from "./endings.js";
+import { DRAFT, UNSENT, hasBrokenPanelId, isShared, stored } from "./identity.js";
+import { draw, fit } from "./screens.js";
 
-const UNSENT = `facerecall unsent ${location.pathname}`;
 const main = document.querySelector("main");
 const tooSmall = document.querySelector("#too-small");
+const skipWait = document.querySelector("#skip-wait");
 let words = {};
 let least = [0, 0];
 let previous = {}; // the last answer
@@ -66,11 +69,20 @@ function pictureEnd(video, seconds) {
 }
 
 const after = (seconds) => new Promise((done) => setTimeout(done, 1000 * seconds));
+const never = () => new Promise(() => {});
+const buttons = (...names) => names.map((name) => ({ name, words: words[`button_${name}`] }));
+
+// The button is in the banner, which only a try-out shows.
+function skipped() {
+  skipWait.hidden = false;
+  return new Promise((done) => (skipWait.onclick = () => done({ choice: "skip_wait" })));
+}
 
 function show(root, isSame) {
   // A face in focus would look like a hint, unless the same faces are still there.
   const focused = isSame && document.activeElement?.name;
   main.replaceChildren(root);
+  skipWait.hidden = true;
   scrollTo(0, 0);
   watch();
   const again = focused && root.querySelector(`[name="${CSS.escape(focused)}"]:enabled`);
@@ -81,7 +93,7 @@ function show(root, isSame) {
 async function ending(screen, video, isPlaying) {
   if (!video) {
     const early = screen.kind === "exposure" ? 0.024 : 0; // taking the face away takes a frame or two
-    await (screen.seconds ? after(screen.seconds - early) : new Promise(() => {}));
+    await (screen.seconds ? after(screen.seconds - early) : never());
     return { choice: "timeout" };
   }
   video.onpause = () => video.isConnected && !video.ended && video.play();
@@ -115,7 +127,8 @@ async function present(screen) {
     onset = performance.now();
     appeared();
   }
-  const { choice, position = null, text = "", stays, now } = await nextAnswer(ending(screen, video, isPlaying));
+  const end = Promise.race([ending(screen, video, isPlaying), screen.seconds ? skipped() : never()]);
+  const { choice, position = null, text = "", stays, now } = await nextAnswer(end);
   if (!stays) close(root);
   if (screen.kind === "exposure") {
     await frame();
@@ -132,22 +145,32 @@ async function present(screen) {
   return { token: screen.token, choice, position, text: sendable, seconds, hidden_seconds: hidden / 1000 };
 }
 
-function finish(text, address) {
+function finish(reply) {
   least = [0, 0];
-  const root = draw({ kind: "end", text }, words);
-  show(root, false);
-  if (address) {
-    root.querySelector(".buttons").append(make("a", { href: address }, words.button_return));
-    // A debriefing must not be snatched away from its reader.
-    if (text.length < 200) setTimeout(() => location.replace(address), 3000);
-  }
+  show(lastPage(reply, words), false);
 }
 
-function comeBack(text, [earliest, latest]) {
-  const style = { weekday: "long", day: "numeric", month: "long", hour: "numeric", minute: "2-digit" };
-  const at = (time, more) => new Date(Date.parse(time) + more).toLocaleString(undefined, style);
-  const when = words.online_come_back.replace("{earliest}", at(earliest, 59999));
-  finish(`${text}\n\n${when.replace("{latest}", at(latest, 0))}`);
+// The visit begins with a click, or a page left open would log a return that nobody had made.
+async function waitForNextVisit(reply) {
+  finish(reply);
+  // Whoever is at a shared computer by then is someone else.
+  const isSkipped = await Promise.race([skipped(), isShared ? never() : timeUp(reply.wait_seconds)]);
+  if (isSkipped) return send("open", { skips_wait: true });
+  await present({ kind: "message", step: "next_visit", text: words.online_time_has_come, buttons: buttons("continue") });
+  return send("open", {});
+}
+
+async function askForReturnCode({ ask_return_code, may_be_new }) {
+  const choices = buttons("typed", ...(may_be_new ? ["first_visit"] : []));
+  const screen = { kind: "message", step: "return_code", token: 0, text: ask_return_code, entry: "line", most_text: 40 };
+  const { text } = await present({ ...screen, buttons: choices });
+  stored(DRAFT, null);
+  return send("open", text ? { return_code: text } : { is_first_visit: true });
+}
+
+async function askForConsent({ consent, consent_sha256, if_declined }) {
+  const { choice, seconds } = await present({ kind: "message", step: "consent", text: consent, buttons: buttons("agree", "decline") });
+  return choice === "decline" ? if_declined : send("open", { consent: true, consent_sha256, seconds });
 }
 
 // The answer that is on its way, and those that wait behind it, outlast a reload.
@@ -170,22 +193,21 @@ async function answer(response) {
 }
 
 async function run() {
-  for (const response of [stored(UNSENT) ?? []].flat()) await send("answer", response);
+  const unsent = [stored(UNSENT) ?? []].flat();
+  for (const response of unsent) await send("answer", { ...response, unsent_up_to: unsent.at(-1).token });
   stored(UNSENT, null);
   let reply = await send("open", {});
   words = reply.words ?? {};
   useRule({ ...reply.rule, too_soon: words.too_soon, keep });
   tooSmall.textContent = words.online_too_small;
-  document.querySelector("#waiting").textContent = words.online_waiting;
-  least = reply.least_window ?? least;
   for (;;) {
-    if (reply.consent && hasBrokenPanelId()) {
-      return finish(words.online_needs_panel);
+    least = reply.least_window ?? least;
+    if ((reply.consent || reply.ask_return_code) && hasBrokenPanelId) {
+      return finish({ notice: words.online_needs_panel });
+    } else if (reply.ask_return_code) {
+      reply = await askForReturnCode(reply);
     } else if (reply.consent) {
-      const buttons = ["agree", "decline"].map((name) => ({ name, words: words[`button_${name}`] }));
-      const { choice, seconds } = await present({ kind: "message", step: "consent", text: reply.consent, buttons });
-      if (choice === "decline") return finish(words.online_declined);
-      reply = await send("open", { consent: true, consent_sha256: reply.consent_sha256, seconds });
+      reply = await askForConsent(reply);
     } else if (reply.exposure) {
       main.replaceChildren();
       await visible();
@@ -193,11 +215,11 @@ async function run() {
     } else if (reply.screen) {
       reply = await answer(await present(reply.screen));
     } else if (reply.back) {
-      return comeBack(reply.notice, reply.back);
+      reply = await waitForNextVisit(reply);
     } else if (reply.reload) {
       reply = await send("open", {});
     } else {
-      return finish(reply.end ?? reply.notice, reply.redirect);
+      return finish(reply);
     }
   }
 }
@@ -206,8 +228,6 @@ addEventListener("resize", watch);
 document.addEventListener("visibilitychange", watch);
 // A key that is held down must not answer screen after screen.
 addEventListener("keydown", (key) => key.repeat && key.key === "Enter" && key.preventDefault());
-addEventListener("keydown", (key) => {
-  if (key.key.startsWith("Arrow") && key.target.matches("h1")) main.querySelector(".face")?.focus();
-});
+addEventListener("keydown", moveByArrow);
 addEventListener("contextmenu", (click) => click.target.matches("img, video") && click.preventDefault());
 run();

@@ -1,0 +1,54 @@
+"""Which browsers and which members of panels have which sessions."""
+
+import threading
+from pathlib import Path
+
+from facerecall.frontends.web.messages import Panel
+from facerecall.records.visitors import Arrival, add_arrival, read_arrivals, write_arrivals
+
+
+class Arrivals:
+    def __init__(self, private: Path) -> None:
+        self._private, self._writing, self._is_rewritten = private, threading.Lock(), False
+        self.all: list[Arrival] = []
+        self._browsers: dict[str, list[str]] = {}
+        self._members: dict[tuple[str, str], str] = {}
+        self._submissions: dict[str, list[Arrival]] = {}
+        for each in read_arrivals(private):
+            self._remember(each)
+
+    def in_browser(self, browser: str) -> list[str]:
+        return self._browsers.get(browser, [])
+
+    def of_member(self, panel: Panel) -> str | None:
+        return self._members.get((panel.panel, panel.panel_id.casefold()))
+
+    def submissions(self, id: str) -> list[Arrival]:
+        """That session's arrivals from panels."""
+        return self._submissions.get(id, [])
+
+    def arrival(self, id: str, browser: str, panel: Panel | None, sittings_done: int) -> Arrival:
+        """A listing that is new to this session is for the next sitting that has none."""
+        new = Arrival(id, browser=browser)._replace(**(panel.model_dump() if panel else {}))
+        known = {each.listing: each.sitting for each in self.submissions(id)}
+        following = min(max(known.values(), default=0), sittings_done) + 1
+        return new._replace(sitting=known.get(new.listing, following))
+
+    def add(self, new: Arrival) -> None:
+        with self._writing:
+            if new in self.submissions(new.id):
+                return
+            if not new.panel and new.id in self.in_browser(new.browser):
+                return
+            if not self._is_rewritten:  # so that it has today's columns
+                write_arrivals(self._private, self.all)
+                self._is_rewritten = True
+            add_arrival(self._private, new)
+            self._remember(new)
+
+    def _remember(self, each: Arrival) -> None:
+        self.all.append(each)
+        self._browsers.setdefault(each.browser, []).append(each.id)
+        if each.panel_id:
+            self._members[each.panel, each.panel_id.casefold()] = each.id
+            self._submissions.setdefault(each.id, []).append(each)

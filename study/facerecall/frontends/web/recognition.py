@@ -1,0 +1,75 @@
+"""Telling who a visitor is, from their link, their panel's ID, their browser or a return code."""
+
+from facerecall.frontends.web.arrivals import Arrivals
+from facerecall.frontends.web.keys import Keys
+from facerecall.frontends.web.links import Link
+from facerecall.frontends.web.messages import Message, Opening
+from facerecall.records.places import MANIFEST
+from facerecall.records.record import Record
+from facerecall.sessions.enrolment import Enrolment
+
+
+class Recognition:
+    def __init__(self, enrolment: Enrolment, keys: Keys, arrivals: Arrivals) -> None:
+        self._enrolment, self._keys, self._arrivals = enrolment, keys, arrivals
+        self._sessions = enrolment.archive.sessions
+
+    def who(self, link: Link, message: Message) -> str:
+        """The ID that this visitor has, or would be given. A new panel ID is a new person."""
+        if link.id:
+            return link.id
+        if panel := message.panel:
+            new = self._keys.session_id(panel.panel, panel.panel_id.casefold())
+            return self._arrivals.of_member(panel) or new
+        own = self._keys.session_id(message.ticket)
+        if not (others := self._arrivals.in_browser(self._keys.browser(message.ticket))):
+            return own
+        return next((id for id in (own, *others) if (self._sessions / id / MANIFEST).exists()), own)
+
+    def is_known(self, link: Link, message: Message, id: str) -> bool:
+        """Whether this visitor can be taken for the person who has that ID."""
+        if link.id or not self._arrivals.submissions(id):
+            return True
+        if message.panel and not message.panel.could_be_guessed:
+            return True
+        is_in_browser = id in self._arrivals.in_browser(self._keys.browser(message.ticket))
+        return is_in_browser and bool(message.panel or link.is_shared)
+
+    def has_withdrawn(self, link: Link, message: Message, id: str) -> bool:
+        panel, is_withdrawn = message.panel, self._enrolment.is_withdrawn
+        if panel or link.id:
+            return is_withdrawn("id", id) or bool(
+                panel and is_withdrawn(panel.panel, panel.panel_id)
+            )
+        is_marked = is_withdrawn("browser", self._keys.browser(message.ticket))
+        return is_withdrawn("id", id) or (is_marked and not (self._sessions / id).exists())
+
+    def remember(self, message: Message, id: str, sittings_done: int) -> None:
+        """A panel ID stays with the session that had it first."""
+        panel = message.panel
+        panel = panel if panel and self._arrivals.of_member(panel) in (None, id) else None
+        if panel or id != self._keys.session_id(message.ticket):
+            browser = self._keys.browser(message.ticket)
+            self._arrivals.add(self._arrivals.arrival(id, browser, panel, sittings_done))
+
+    def needs_return_code(self, link: Link, message: Message) -> bool:
+        """Whether nothing in the link would tell who this participant is at another sitting."""
+        is_lasting = link.id or (
+            message.panel.panel == "prolific" if message.panel else not link.is_shared
+        )
+        return link.role == "participant" and not is_lasting
+
+    def could_be_back(self, link: Link, message: Message) -> bool:
+        return self.needs_return_code(link, message) and any(
+            not record.finished and (link.is_shared or record.sittings_done)
+            for record in self._in_browsers()
+        )
+
+    def by_return_code(self, link: Link, message: Opening) -> Record | None:
+        records = self._in_browsers() if self.needs_return_code(link, message) else []
+        ids = (r.id for r in records if self._keys.is_return_code(message.return_code, r.id))
+        return next((self._enrolment.archive.read(self._sessions / id) for id in ids), None)
+
+    def _in_browsers(self) -> list[Record]:
+        with self._enrolment.roster() as roster:
+            return [r for r in roster.participants.values() if r.manifest.medium == "browser"]

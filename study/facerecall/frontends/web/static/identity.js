@@ -1,0 +1,62 @@
+// Who this page says that its visitor is, and what it keeps for them over a reload.
+
+export const isShared = document.documentElement.matches(".shared");
+const PANEL_IDS = { prolific: ["prolific_pid"], sona: ["survey_code", "sona_id", "id"] };
+const given = Array.from(new URLSearchParams(location.search), ([name, value]) => [name.trim().toLowerCase(), value.trim()]);
+
+function parameter(...names) {
+  const values = names.flatMap((name) => given.filter(([own]) => own === name).map(([, value]) => value));
+  return values.find((value) => /^[a-z\d][\w-]{0,63}$/i.test(value));
+}
+
+function readPanel() {
+  const [prolific, sona] = [parameter(...PANEL_IDS.prolific), parameter(...PANEL_IDS.sona)];
+  if (prolific) {
+    return { panel: "prolific", panel_id: prolific, panel_study: parameter("study_id"), panel_session: parameter("session_id") };
+  }
+  return sona ? { panel: "sona", panel_id: sona } : null;
+}
+
+export const panel = readPanel();
+// Going on without the ID would cost this person their reward.
+export const hasBrokenPanelId = !panel && given.some(([name]) => Object.values(PANEL_IDS).flat().includes(name));
+
+function mayStore() {
+  try {
+    localStorage.setItem("facerecall", "1");
+    localStorage.removeItem("facerecall");
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+// On a shared computer, and where storage is refused, the tab's own place in the history keeps things.
+const isInTab = isShared || !mayStore();
+
+export function stored(name, value) {
+  try {
+    if (value === undefined) return isInTab ? (history.state?.[name] ?? null) : JSON.parse(localStorage.getItem(name));
+    if (isInTab) history.replaceState({ ...history.state, [name]: value }, "");
+    else if (value === null) localStorage.removeItem(name);
+    else localStorage.setItem(name, JSON.stringify(value));
+  } catch {}
+  return value ?? null;
+}
+
+function random() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export const ticket = stored("facerecall ticket") ?? stored("facerecall ticket", random());
+export const page = random();
+
+// One person's answers must not be sent for the next who uses this browser.
+const whose = [location.pathname, panel?.panel_id.toLowerCase()].filter(Boolean).join(" ");
+export const [DRAFT, UNSENT] = [`facerecall draft ${whose}`, `facerecall unsent ${whose}`];
+
+export function nextPerson() {
+  history.replaceState(null, "", location.pathname);
+  location.reload();
+}

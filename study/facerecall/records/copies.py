@@ -1,0 +1,45 @@
+"""Sessions wherever they lie: in a backup, another station's copy, or a folder made by a slip."""
+
+import os
+from collections.abc import Container, Iterator
+from itertools import islice
+from pathlib import Path
+
+from facerecall.plumbing.files import sha256
+from facerecall.records.places import LOG, MANIFEST, PILOT, TRY_OUTS
+
+_NOT_DATA = (PILOT, TRY_OUTS, ".git", ".venv")
+
+
+def fingerprint(folder: Path) -> str:
+    """Alike for all copies of a session, however far each has got. Empty if it has no event.
+
+    The first event has the time to a millisecond, and the manifest's hash.
+    """
+    try:
+        with (folder / LOG).open("rb") as log:
+            first = b"".join(islice(log, 1, 2))
+    except OSError:
+        return ""
+    return sha256(first.rstrip())[:24] if first.endswith(b"\n") else ""
+
+
+def other_name(id: str, folder: Path) -> str:
+    """For a session whose ID someone else has too."""
+    return f"{id}.{fingerprint(folder)[:6]}"
+
+
+def folders_under(top: Path, passing: Container[Path] = ()) -> Iterator[tuple[Path, list[str]]]:
+    """With the names of their files. Pilots and try-outs are passed over."""
+    for place, folders, files in os.walk(top):
+        folder = Path(place)
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if folder / name not in passing and (name not in _NOT_DATA or folder.name == "sessions")
+        ]
+        yield folder, files
+
+
+def sessions_under(top: Path, passing: Container[Path] = ()) -> list[Path]:
+    return [folder for folder, files in folders_under(top, passing) if MANIFEST in files]

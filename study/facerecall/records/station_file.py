@@ -1,0 +1,16 @@
+"""private/station.json: which of several copies of a study this one is."""
+
+from facerecall.design.stations import Station
+from facerecall.plumbing.files import read_stored, write_whole
+from facerecall.records.archive import Archive
+
+_FILE = "station.json"
+
+
+def read_station(archive: Archive) -> Station:
+    path = archive.private / _FILE
+    return read_stored(path, path.read_bytes(), Station, 1) if path.exists() else Station()
+
+
+def write_station(archive: Archive, station: Station) -> None:
+    write_whole(archive.make_private() / _FILE, station.model_dump_json().encode())

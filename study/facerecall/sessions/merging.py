@@ -1,0 +1,183 @@
+"""Bringing in the sessions of another copy of a study. It only ever adds, so it can be repeated."""
+
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from facerecall.faces.catalogue import person_key
+from facerecall.plumbing.errors import UserError, collected
+from facerecall.plumbing.files import write_whole
+from facerecall.plumbing.progress import track
+from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
+from facerecall.records.archive import SPOILT_COLUMNS, Archive
+from facerecall.records.copies import fingerprint, folders_under, other_name, sessions_under
+from facerecall.records.locks import claiming, lock_on
+from facerecall.records.materials import MATERIALS
+from facerecall.records.naming_codes import FILE, Codes
+from facerecall.records.places import END_MARK, LOG, PRIVATE
+from facerecall.records.record import Record, read_record
+from facerecall.records.visitors import read_arrivals, write_arrivals
+from facerecall.records.withdrawals import add_marks, count_withdrawal, mark, read_marks
+from facerecall.settings.study_toml import read_settings
+
+ADDED, LONGER, ALREADY, WITHDRAWN = "added", "brought up to date", "here already", "withdrawn"
+_SET_ASIDE, _DRAFT = "set_aside", ".merging"
+
+
+@dataclass
+class Outcome:
+    sessions: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def merge(study: Path, others: Sequence[Path]) -> Outcome:
+    """Each of `others` is a study's folder, or any folder with sessions in it. None is changed."""
+    archive, outcome = Archive(study, pilot=False), Outcome()
+    merges = [_Merge(archive, other, outcome) for other in others]
+    archive.sessions.mkdir(parents=True, exist_ok=True)
+    busy = "this study is being served. Stop the server first."
+    with claiming(archive.make_private(), busy) as server, lock_on(archive.folder):
+        for each in merges:
+            each.carry_out()
+        server.release()
+    return outcome
+
+
+class _Merge:
+    def __init__(self, archive: Archive, other: Path, outcome: Outcome) -> None:
+        if not other.is_dir():
+            raise UserError(f"{other}: there is no such folder. Give the other copy of the study.")
+        if other.resolve() == archive.study.resolve():
+            raise UserError(f"{other}: it is the study itself. Give the other copy.")
+        self._archive, self._other, self._outcome = archive, other, outcome
+        self._records: list[Record] = []
+        folders = sessions_under(other)
+        if not (folders or (other / "study.toml").is_file()):
+            raise UserError(f"{other}: it holds no sessions. Give the other copy of the study.")
+        for folder in track(folders, "Reading the sessions"):
+            with collected(outcome.problems):
+                record = read_record(folder)
+                if record.events and not (record.manifest.simulated or record.manifest.is_try_out):
+                    self._records.append(record)
+        self._refuse_another_study()
+
+    def carry_out(self) -> None:
+        archive = self._archive
+        here = {mark("session", fingerprint(f)): f for f in archive.folders() if fingerprint(f)}
+        self._take_withdrawals(here)
+        marks = read_marks(archive.private)
+        # Materials come first, so that a merge that is cut short leaves no session without them.
+        for folder, _ in folders_under(self._other):
+            if folder.name == MATERIALS:
+                archive.materials.take_from(folder, lambda id: mark("composite", id) in marks)
+        names, taken = {}, {tidy(folder.name).casefold() for folder in archive.folders()}
+        for record in track(self._records, "Merging"):
+            key = mark("session", fingerprint(record.folder))
+            if key in marks:
+                self._outcome.sessions[WITHDRAWN] += 1
+            elif key in here:
+                with collected(self._outcome.problems):
+                    self._bring_up_to_date(here[key], record)
+            elif record.manifest.medium == "paper" and record.id.casefold() in taken:
+                self._outcome.sessions[ALREADY] += 1  # one page, imported on both
+            else:
+                here[key] = self._add(record, is_taken=record.id.casefold() in taken)
+                taken.add(here[key].name.casefold())
+            if key in here:
+                names[record.id] = tidy(here[key].name)
+        self._take_tables(names)
+
+    def _refuse_another_study(self) -> None:
+        own = [read_settings(self._archive.study / "study.toml")]
+        own += [record.manifest.settings for record in self._archive.read_all()[0]]
+        titles = {settings.title for settings in own}
+        targets = {person_key(target.person) for settings in own for target in settings.targets}
+        for record in self._records:
+            theirs = record.manifest.settings
+            if theirs.title not in titles:
+                raise UserError(
+                    f'{record.folder}: it is from a study called "{theirs.title}", so nothing was '
+                    "merged. If that is this study, put that title in study.toml while you merge."
+                )
+            if not targets & {person_key(target.person) for target in theirs.targets}:
+                raise UserError(
+                    f"{record.folder}: it is from a study with other targets, so nothing was "
+                    "merged. Give a copy of this study."
+                )
+
+    def _add(self, record: Record, *, is_taken: bool) -> Path:
+        name = other_name(record.manifest.person.id, record.folder) if is_taken else record.id
+        self._copy(record.folder, self._archive.sessions / name)
+        self._outcome.sessions[ADDED] += 1
+        if is_taken:
+            self._outcome.notes.append(
+                f'"{record.id}" of {self._other} is now "{name}", since someone here has that ID. '
+                "If they are one person, withdraw the later session."
+            )
+        return self._archive.sessions / name
+
+    def _copy(self, folder: Path, to: Path) -> None:
+        """All at once, by way of a draft."""
+        shutil.rmtree(draft := self._archive.private / _DRAFT, ignore_errors=True)
+        for path in _files(folder):
+            write_whole(draft / path.name, path.read_bytes())
+        to.parent.mkdir(parents=True, exist_ok=True)
+        draft.rename(to)
+
+    def _bring_up_to_date(self, folder: Path, theirs: Record) -> None:
+        ours = read_record(folder)
+        common = min(len(ours.events), len(theirs.events))
+        if ours.events[:common] != theirs.events[:common]:
+            aside = self._archive.folder / _SET_ASIDE / f"{ours.id} {theirs.events[-1].elapsed:.0f}"
+            if not aside.exists():
+                self._copy(theirs.folder, aside)
+            raise UserError(
+                f'{folder}: "{ours.id}" was carried on in both copies. This one counts, and is '
+                f"{ours.state(is_running=False)}. The other is {theirs.state(is_running=False)}, "
+                f"and is kept in {aside}. To count that one, move this one out of the study and "
+                "merge again."
+            )
+        if len(theirs.events) > common:
+            with claiming(folder, "this session is running. Close it, and merge again.") as lock:
+                for path in sorted(_files(theirs.folder), key=lambda p: p.name == END_MARK):
+                    if path.name == LOG or not (folder / path.name).exists():
+                        write_whole(folder / path.name, path.read_bytes())
+                lock.release()
+        self._outcome.sessions[LONGER if len(theirs.events) > common else ALREADY] += 1
+
+    def _take_withdrawals(self, here: dict[str, Path]) -> None:
+        known = read_marks(self._archive.private)
+        new = {m: own for m, own in read_marks(self._other / PRIVATE).items() if m not in known}
+        for key in sorted(new.keys() & here.keys()):
+            del new[key]
+            self._outcome.problems.append(
+                f"{here[key]}: this person was withdrawn in {self._other}, and is still here. "
+                f'Run: facerecall withdraw "{self._archive.study}" {here[key].name}'
+            )
+        if new:
+            add_marks(self._archive, new)
+        for role, rule in new.values():
+            if role:
+                count_withdrawal(self._archive, role, rule)
+
+    def _take_tables(self, names: dict[str, str]) -> None:
+        """`names` has the ID here of each of the other copy's sessions."""
+        archive, results = self._archive, self._other / "results"
+        theirs = read_arrivals(self._other / PRIVATE)
+        if new := [each._replace(id=names[each.id]) for each in theirs if each.id in names]:
+            write_arrivals(archive.private, dict.fromkeys([*read_arrivals(archive.private), *new]))
+        if (results / FILE).exists():
+            answers = (a for record in self._records if record.id in names for a in record.answers)
+            given = [(each.shown.target, each.typed) for each in answers if each.typed]
+            Codes(archive.folder).take_from(Codes(results), given)
+        if (spoilt := results / archive.spoilt.relative_to(archive.folder)).exists():
+            tables = [read_table(p, SPOILT_COLUMNS) for p in (spoilt, archive.spoilt) if p.exists()]
+            rows = {row["page"]: row for table in tables for row in table.values()}
+            write_table(archive.spoilt, SPOILT_COLUMNS, rows.values(), for_excel=True)
+
+
+def _files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*") if path.is_file())

@@ -1,0 +1,155 @@
+"""Copies of a study that run apart, and are brought together."""
+
+import shutil
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from facerecall.analysis.results import open_results
+from facerecall.design.plan import group_of
+from facerecall.design.screens import Response
+from facerecall.design.stations import Share, Station
+from facerecall.settings.models import Settings
+from support import configure, facerecall, report, take_part, usual
+
+
+def copy_of(study):
+    return shutil.copytree(study, study.with_name("the other copy"))
+
+
+def files(folder):
+    return {p: p.read_bytes() for p in folder.rglob("[!.]*") if p.is_file()}
+
+
+def names(study):
+    return sorted(path.name for path in study.glob("results/sessions/*"))
+
+
+@given(
+    st.integers(1, 6),
+    st.integers(1, 60),
+    st.lists(st.integers(0, 70), min_size=1, max_size=5),
+    st.integers(0, 9),
+)
+def test_stations_share_no_slot_and_two_keep_the_groups_even(groups, planned, counts, seed):
+    between = {"f": {str(n): {} for n in range(groups)}} if groups > 1 else {}
+    settings = Settings(
+        format=1,
+        title="",
+        protocol="p",
+        targets=(),
+        participants=planned,
+        between=between,
+        seed=seed,
+    )
+    shares = [Share(settings, Station(number=n + 1, of=len(counts))) for n in range(len(counts))]
+    slots = [
+        share.slot(i) for share, count in zip(shares, counts, strict=True) for i in range(count)
+    ]
+    assert len({*slots}) == len(slots)
+    assert sum(share.planned for share in shares) == planned
+    sizes = Counter(group_of(settings, slot)[0].get("f", "0") for slot in slots)
+    sizes = [sizes[str(n)] for n in range(groups)]
+    assert max(sizes) - min(sizes) <= (len(counts) + 1) // 2
+
+
+def test_two_stations_merged_twice_lose_nobody_and_have_even_groups(experiment2):
+    configure(experiment2, participants=12)
+    with (experiment2 / "study.toml").open("a") as file:
+        file.write("\n[between.group]\na = {}\nb = {}\nc = {}\n")
+    other = copy_of(experiment2)
+    for number, (study, people) in enumerate([(experiment2, 4), (other, 1)], 1):
+        assert "share is 6 of the 12" in facerecall("station", study, number, "--of", 2)
+        for person in range(people):
+            take_part(study, f"s{number}p{person}")
+        take_part(study, None, "judge")
+    before = files(other)
+    assert "Sessions: 2 added" in facerecall("merge", experiment2, other)
+    merged = files(experiment2)
+    assert "Sessions: 2 here already" in (printed := facerecall("merge", experiment2, other))
+    assert (files(experiment2), files(other)) == (merged, before)
+    assert "shared a slot" not in printed
+    assert names(experiment2)[:2] == ["judge-s1-001", "judge-s2-001"]
+    assert "Verified 7 sessions and 10 composites" in facerecall("verify", experiment2)
+    results = open_results(experiment2)
+    people = results.sessions.query("role == 'participant'")
+    assert sorted(Counter(people["condition"]).values()) == [1, 2, 2]
+    assert {*results.judgements["participant"]} == {"s1p0", "s2p0"}
+
+
+@pytest.fixture
+def unplanned(experiment2):
+    """Two plain copies, each with a p1 and a judge-001 of its own."""
+    copies = experiment2, copy_of(experiment2)
+
+    def another(view):
+        return Response("face", 10, 1) if view.step == "best_choice" else usual(view)
+
+    for answer, study in zip((usual, another), copies, strict=True):
+        take_part(study, "p1", answer=answer)
+        take_part(study, None, "judge")
+    return copies
+
+
+def test_equal_ids_are_both_kept_and_their_shared_slot_is_reported(unplanned):
+    study, other = unplanned
+    printed = facerecall("merge", study, other)
+    assert '"p1" of' in printed
+    assert "2 here already" in facerecall("merge", study, other)
+    _, judge, _, person = names(study)
+    assert f"shared a slot, so the plan is less even than it was meant to be: p1 and {person}" in (
+        facerecall("verify", study)
+    )
+    judged = open_results(study).judgements
+    assert {*zip(judged["judge"], judged["participant"], strict=True)} == {
+        ("judge-001", "p1"),
+        (judge, person),
+    }
+    report(study)
+    assert "shared a slot" in (study / "results/report.html").read_text("utf-8")
+    facerecall("merge", other, study)
+    assert len(names(other)) == 4
+
+
+def test_sessions_that_were_copied_to_the_wrong_place_stop_a_report_until_merged(unplanned):
+    study, other = unplanned
+    shutil.copytree(other / "results/sessions", stray := study / "results/sessions/sessions")
+    for command in ("verify", "report", "status"):
+        assert f'facerecall merge "{study}" "{stray}"' in facerecall(command, study, code=1)
+    facerecall("merge", study, stray)
+    assert "Verified 4 sessions" in facerecall("verify", study)
+
+
+def test_a_withdrawal_is_not_undone_by_a_merge_in_either_direction(experiment2):
+    for id in ("p1", "p2"):
+        take_part(experiment2, id)
+    take_part(experiment2, "j1", "judge")
+    other = copy_of(experiment2)
+    facerecall("withdraw", experiment2, "p1", "--yes")
+    assert "1 withdrawn" in facerecall("merge", experiment2, other)
+    assert names(experiment2) == ["j1", "p2"]
+    assert not [*experiment2.glob("results/materials/composite-*")]
+    assert f'withdraw "{other}" p1' in facerecall("merge", other, experiment2, code=1)
+
+
+def test_a_session_that_went_on_is_brought_up_to_date_and_one_that_forked_is_kept(experiment2):
+    for id in ("moved", "forked"):
+        take_part(experiment2, id, until=lambda view: view.step == "construction")
+    other = copy_of(experiment2)
+    for study, id in ((other, "moved"), (other, "forked"), (experiment2, "forked")):
+        take_part(study, id)
+    ours = files(experiment2 / "results/sessions/forked")
+    printed = facerecall("merge", experiment2, other, code=1)
+    assert "1 brought up to date" in printed
+    assert "carried on in both copies" in printed
+    assert files(experiment2 / "results/sessions/forked") == ours
+    assert len([*experiment2.glob("results/set_aside/*/composite-*.png")]) == 2
+    assert "Verified 2 sessions and 4 composites" in facerecall("verify", experiment2)
+
+
+def test_another_study_is_refused(experiment1, experiment2):
+    take_part(experiment2, "p1")
+    assert "so nothing was merged" in facerecall("merge", experiment1, experiment2, code=1)
+    assert not names(experiment1)
