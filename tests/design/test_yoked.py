@@ -73,7 +73,9 @@ def test_nobody_is_yoked_while_the_only_builder_is_still_at_work(study):
         assert "not open just now" in visitors[3].reply["notice"]
         for visitor in visitors[:3]:
             visitor.go()
-        visitors[3].load()
+        assert "ask_return_code" in visitors[3].load()  # others from SONA are due back by now
+        visitors[3].send("open", is_first_visit=True)
+        visitors[3].agree()
         assert len(visitors[3].go(at("composite_viewing"))["screen"]["faces"]) == 1
 
 
