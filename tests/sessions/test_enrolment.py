@@ -2,6 +2,7 @@ import json
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from random import Random
 from types import SimpleNamespace
 
 import pytest
@@ -53,6 +54,30 @@ def test_stations_that_start_together_get_different_slots(experiment1, role):
         opened = pool.map(lambda n: Enrolment(experiment1).open(role, f"n{n}"), range(5))
         slots = [stack.enter_context(session).manifest.person.slot for session in opened]
     assert sorted(slots) == [0, 1, 2, 3, 4]
+
+
+def test_a_server_that_keeps_its_counts_gives_the_slots_that_counting_afresh_would(experiment1):
+    take_part(experiment1, "p1")
+    server, random, under_way = Enrolment(experiment1, medium="browser"), Random(1), []
+    for number in range(40):
+        happening = random.choice(["arrives", "arrives", "leaves", "ends", "is judged in the lab"])
+        if number == 20:
+            take_part(experiment1, "p2")
+        elif happening == "is judged in the lab":
+            take_part(experiment1, None, "judge")
+        elif happening == "arrives" or not under_way:
+            afresh = Enrolment(experiment1)
+            due = afresh.next_judge(afresh.counts(), "", {}, within_plan=False)[0]
+            under_way.append(server.open("judge", f"j{number}"))
+            given = under_way[-1].manifest.person
+            assert (given.slot, given.composites[0].id) == (due.slot, due.composites[0].id)
+        else:
+            with under_way.pop(random.randrange(len(under_way))) as session:
+                while happening == "ends" and not session.finished:
+                    session.shown({})
+                    session.respond(session.token, usual(session.view()))
+    for session in under_way:
+        session.close()
 
 
 def test_judging_waits_for_a_finished_participant(experiment1):

@@ -83,6 +83,9 @@ class Target(Frozen):
         return [self.exposure, self.lineup, *self.learning, *fillers, *filter(None, [self.suspect])]
 
 
+_NO_FACE = Recipe(weights=())
+
+
 class Composite(Frozen):
     id: str
     """It names nobody. Those who see it have this in their records, and not its maker or face."""
@@ -91,7 +94,7 @@ class Composite(Frozen):
     target: Target
     space_sha256: str
     """Empty for one that was made elsewhere."""
-    face: Recipe | OutsidePicture = Field(default=Recipe(weights=()), exclude=True)
+    face: Recipe | OutsidePicture = Field(default_factory=lambda: _NO_FACE, exclude=True)
     """A session gets it from the study's materials, where a withdrawal can remove it."""
     members: tuple[str, ...] = ()
     """For an average, the IDs of the composites in it."""

@@ -4,8 +4,9 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from facerecall.plumbing.errors import UserError
@@ -34,8 +35,13 @@ class Script(Frozen):
         if Path(self.path).is_absolute():  # a session's scripts must not depend on other files
             module.__file__ = self.path
         with faults_explained(self):
-            exec(compile(self.source, self.path, "exec", dont_inherit=True), vars(module))
+            exec(_compiled(self.source, self.path), vars(module))
         return vars(module)
+
+
+@lru_cache(64)
+def _compiled(source: str, path: str) -> CodeType:
+    return compile(source, path, "exec", dont_inherit=True)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The sessions of a study. It rereads only what has changed, so that thousands can enrol."""
 
 import os
+import time
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -16,13 +17,17 @@ from facerecall.records.naming_codes import FILE
 from facerecall.records.places import LOG
 from facerecall.records.record import Record, loose_person
 
+_STALE_SECONDS = 1
+
 
 class Roster:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._ours: dict[str, BaseFileLock] = {}
         """Sessions that this process opened, which need no rereading while they stay open."""
-        self._codes_stamp: tuple[int, int] | None = None
+        self._codes_stamp: tuple[int, ...] | None = None
+        self._listed_at = 0.0
+        self._folder_stamp: tuple[int, ...] | None = None
         self._forget()
 
     def _forget(self) -> None:
@@ -34,10 +39,12 @@ class Roster:
         self.running: set[str] = set()
         self._names: set[str] = set()
         self._spellings: dict[str, list[str]] = defaultdict(list)
-        self._watched: dict[str, tuple[int, int] | None] = {}
+        self._watched: dict[str, tuple[int, ...] | None] = {}
+        self._changed: dict[str, Record] | None = None
 
     def refresh(self) -> None:
         folder = self._archive.sessions
+        self._listed_at, self._folder_stamp = time.monotonic(), _stamp_of(folder)
         names = set(os.listdir(folder)) if folder.is_dir() else set()  # noqa: PTH208
         self._ours = {name: lock for name, lock in self._ours.items() if lock.is_locked}
         finished = [name for name, record in self.participants.items() if record.finished]
@@ -54,6 +61,22 @@ class Roster:
         ]
         for name in stale:
             self._read(name)
+        for record in filter(None, map(self.judges.get, self._watched.keys() - self.running)):
+            self._file(record)  # their time to come back may have run out
+
+    def catch_up(self) -> None:
+        """Like `refresh`, but may take a second to see what others did to a session of theirs."""
+        is_stale = time.monotonic() - self._listed_at > _STALE_SECONDS
+        if is_stale or self._folder_stamp != _stamp_of(self._archive.sessions):
+            self.refresh()
+        for name in [name for name, lock in self._ours.items() if not lock.is_locked]:
+            del self._ours[name]
+            self._read(name)
+
+    def changed_judges(self) -> list[Record] | None:
+        """Since this was last asked. None if anything else has changed too."""
+        changed, self._changed = self._changed, {}
+        return None if changed is None else [*changed.values()]
 
     def opened(self, record: Record, lock: BaseFileLock) -> None:
         if (name := record.folder.name) not in self._names:
@@ -61,6 +84,7 @@ class Roster:
         self._ours[name] = lock
         self.running.add(name)
         self._file(record)
+        self._folder_stamp = _stamp_of(self._archive.sessions)
 
     def folders_like(self, id: str) -> list[Path]:
         """Those whose names differ from it in letter case at most."""
@@ -110,14 +134,18 @@ class Roster:
     def _file(self, record: Record) -> None:
         is_judge = isinstance(record.manifest.person, Judge)
         (self.judges if is_judge else self.participants)[record.folder.name] = record
+        if is_judge and self._changed is not None:
+            self._changed[record.folder.name] = record
+        else:
+            self._changed = None
 
-    def _stamp(self, name: str) -> tuple[int, int] | None:
+    def _stamp(self, name: str) -> tuple[int, ...] | None:
         return _stamp_of(self._archive.sessions / name / LOG)
 
 
-def _stamp_of(path: Path) -> tuple[int, int] | None:
+def _stamp_of(path: Path) -> tuple[int, ...] | None:
     try:
         facts = path.stat()
     except OSError:
         return None
-    return facts.st_size, facts.st_mtime_ns
+    return facts.st_size, facts.st_mtime_ns, facts.st_nlink

@@ -3,8 +3,8 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from facerecall.design.people import Composite, Judge
@@ -20,6 +20,7 @@ from facerecall.design.sets import (
 )
 from facerecall.plumbing.english import listed
 from facerecall.records.record import Record
+from facerecall.sessions.holdings import JudgesSlots
 from facerecall.settings.factors import Key, cells, key
 from facerecall.settings.models import AVERAGE, SOURCE, Settings
 
@@ -35,13 +36,6 @@ class Judgeable(NamedTuple):
     makers: list[Record]
 
 
-def holds_its_slot(record: Record, running: Container[str]) -> bool:
-    if record.finished:
-        return record.counts
-    is_due = (back := record.expected_back) is not None and datetime.now(UTC) < back[1]
-    return not record.excluded and (record.folder.name in running or is_due)
-
-
 class Counts:
     """`running` has folders' names. `mock_version` is that of the study's lineups now."""
 
@@ -54,8 +48,8 @@ class Counts:
         outside: Sequence[Composite] = (),
     ) -> None:
         self._settings, self._running, self._mock_version = settings, running, mock_version
-        self._records, self._outside = [*records], outside
-        self.participants = [each for each in self._records if each.counts and each.trials]
+        self._records, self._outside = {each.folder.name: each for each in records}, outside
+        self.participants = [r for r in self._records.values() if r.trials and r.counts]
         """Those who have finished, and count."""
         self.participants.sort(key=lambda each: (each.events[-1].time, each.manifest.person.slot))
 
@@ -88,12 +82,12 @@ class Counts:
             found[each.id] = Judgeable(average, [found[id].makers[0] for id in each.members])
         return found | {each.id: Judgeable(each, []) for each in self._outside}
 
-    @cached_property
+    @property
     def judges(self) -> list[Record]:
         """Those who have finished, and count, and some of whose composites still do."""
         return [
             record
-            for record in self._records
+            for record in self._records.values()
             if record.counts
             and record.judge_kind
             and (record.judge_kind != "composites" or any(map(self.stands, record.manifest.given)))
@@ -162,17 +156,29 @@ class Counts:
         return min(map(self._judged, self._places(id)))
 
     def judging(self, id: str) -> int:
-        return sum(len(self._under_way.get(place, ())) for place in self._places(id))
+        slots = self._slots
+        return sum(len(slots.held[at]) - len(slots.finished[at]) for at in self._places(id))
 
-    def taken(self, judged: JudgedSet, promised: Slots) -> list[int]:
+    def count_taken(self, judged: JudgedSet, promised: Slots) -> int:
+        return self._fewest(judged, promised)[0]
+
+    def taken(self, judged: JudgedSet, promised: Slots) -> set[int]:
         """The slots that are held for its least judged composite."""
-        kinds = (self._finished, self._under_way, promised)
-        return min(
-            ([slot for own in kinds for slot in own.get(at, ())] for at in judged.places), key=len
-        )
+        place = self._fewest(judged, promised)[1]
+        return {*self._slots.held[place].values(), *promised.get(place, ())}
+
+    def update_judge(self, record: Record, running: Container[str]) -> None:
+        """Take in one judge's latest record, in place of counting thousands again."""
+        self._records[record.folder.name] = record
+        self._slots.update(record, running)
+
+    def _fewest(self, judged: JudgedSet, promised: Slots) -> tuple[int, Place]:
+        held = self._slots.held
+        counts = ((len(held[at]) + len(promised.get(at, ())), at) for at in judged.places)
+        return min(counts, key=itemgetter(0))
 
     def _judged(self, place: Place) -> int:
-        return len(self._finished.get(place, ()))
+        return len(self._slots.finished[place])
 
     def _places(self, id: str) -> list[Place]:
         return [(id, key(levels)) for levels in cells(self._settings.between_judges)]
@@ -190,27 +196,14 @@ class Counts:
 
     @cached_property
     def _averages(self) -> list[Made]:
-        given = (each.members for record in self._records for each in record.manifest.given)
+        given = (each.members for r in self._records.values() for each in r.manifest.given)
         return averages(self._settings, self._singles, sorted({*filter(None, given)}))
 
     @cached_property
-    def _finished(self) -> Slots:
-        return self._slots(record for record in self._records if record.counts)
-
-    @cached_property
-    def _under_way(self) -> Slots:
-        begun = (record for record in self._records if not record.finished)
-        return self._slots(record for record in begun if holds_its_slot(record, self._running))
-
-    def _slots(self, records: Iterable[Record]) -> Slots:
-        """Once the study asks for another task, its composites need judges afresh."""
-        slots, wanted = defaultdict(list), set(self._settings.judging.tasks)
-        for manifest in (record.manifest for record in records):
-            if isinstance(judge := manifest.person, Judge) and (
-                judge.kind == "mock_witness" or wanted.issubset(manifest.settings.judging.tasks)
-            ):
-                for place in places_of(judge, manifest.settings):
-                    slots[place].append(judge.slot)
+    def _slots(self) -> JudgesSlots:
+        slots = JudgesSlots(self._settings.judging.tasks)
+        for record in self._records.values():
+            slots.update(record, self._running)
         return slots
 
     def _baseline(self, version: str) -> tuple[str, ...]:

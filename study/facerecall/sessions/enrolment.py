@@ -65,6 +65,9 @@ class Enrolment:
         self.archive = Archive(folder, pilot=simulation_seed is not None, try_out=try_out)
         self._simulation_seed, self._medium = simulation_seed, medium
         self._roster, self._one_at_a_time = Roster(self.archive), threading.RLock()
+        self._may_admit = self.archive.pilot or try_out
+        """A real study may once its lineups are seen to be of one sex, or confirmed."""
+        self._kept_counts: Counts | None = None
         self._offers: dict[str, tuple[int, float]] = {}
         """For each ID that is reading a consent text, its slot and until when that is kept."""
 
@@ -85,10 +88,13 @@ class Enrolment:
         return read_marks(self.archive.private)
 
     @contextmanager
-    def roster(self) -> Iterator[Roster]:
+    def roster(self, for_role: str = "") -> Iterator[Roster]:
         """Up to date, and left alone by this enrolment's other threads."""
         with self._one_at_a_time:
-            self._roster.refresh()
+            if for_role == "judge" and self._medium == "browser":  # who come by the thousand
+                self._roster.catch_up()
+            else:
+                self._roster.refresh()
             yield self._roster
 
     def open(
@@ -117,7 +123,7 @@ class Enrolment:
             self.archive.sessions.mkdir(parents=True, exist_ok=True)
         with ExitStack() as opening:
             # Slots are read and claimed under one lock, so that no two stations claim the same.
-            with self._one_at_a_time, lock_on(self.archive.folder), self.roster() as roster:
+            with self._one_at_a_time, lock_on(self.archive.folder), self.roster(role) as roster:
                 id = id or self._next_id(role)
                 folder = self.archive.sessions / id
                 plan = None if self._begun(role, id) else self._assign(role, id, within_plan)
@@ -146,7 +152,7 @@ class Enrolment:
     def consent_for(self, role: str, id: str, *, within_plan: bool) -> str:
         """The text that this newcomer would be asked to agree to. Nothing is written."""
         name, groups = f"{role}_consent", map(self.study.at, cells(self.study.settings.between))
-        with self.roster():
+        with self.roster(role):
             person = self._assign(role, id, within_plan)[0]
             # Their group waits while they read, or they could come to read another group's too.
             if role == "participant" and len({each.settings.text[name] for each in groups}) > 1:
@@ -175,17 +181,15 @@ class Enrolment:
         if not counts.sets:
             raise self._no_set(counts)
         sets = counts.sets[::-1] if self.station.goes_backwards else counts.sets
-        chosen = min(sets, key=lambda each: len(counts.taken(each, promised)))
-        taken = counts.taken(chosen, promised)
-        if within_plan and len(taken) >= counts.quota(chosen):
+        chosen = min(sets, key=lambda each: counts.count_taken(each, promised))
+        if within_plan and counts.count_taken(chosen, promised) >= counts.quota(chosen):
             raise (
                 self._no_set(counts)
                 if counts.waiting and counts.participants_needed
                 else NoPlaceError("full", _ALL_JUDGED)
             )
-        return self.judge_of(
-            counts, chosen, id, self.station.free_turn({*taken}, counts.quota(chosen))
-        )
+        slot = self.station.free_turn(counts.taken(chosen, promised), counts.quota(chosen))
+        return self.judge_of(counts, chosen, id, slot)
 
     def judge_of(self, counts: Counts, chosen: JudgedSet, id: str, slot: int) -> Newcomer:
         if chosen.kind != "composites":
@@ -214,9 +218,18 @@ class Enrolment:
         study, running = self.study, {*roster.running}
         return Counts(study.settings, roster.records, running, self._mock_version, study.outside)
 
+    def _running_counts(self) -> Counts:
+        """For admissions alone, which take turns. They are kept until more than judges change."""
+        roster, changed = self._roster, self._roster.changed_judges()
+        if changed is None or not self._kept_counts:
+            self._kept_counts = self._counts(roster)
+        for record in changed or ():
+            self._kept_counts.update_judge(record, roster.running)
+        return self._kept_counts
+
     def _counts_for_judges(self) -> Counts:
         """Until try-outs have built a whole set, they borrow the real ones or else the pilot's."""
-        counts = self._counts(self._roster)
+        counts = self._running_counts()
         for pilot in (False, True) if self.archive.try_out and not counts.sets else ():
             lender, study = Archive(self.archive.study, pilot=pilot), self.study
             makers = [record for record in lender.read_all()[0] if not record.judge_kind]
@@ -332,14 +345,15 @@ class Enrolment:
     def _assign(self, role: str, id: str, within_plan: bool) -> Newcomer:
         study, within_plan = self.study, within_plan and not self.archive.try_out
         self._refuse_withdrawn(id)
-        if not (self.archive.pilot or self.archive.try_out):
+        if not self._may_admit:
             refuse_unconfirmed(study)
+            self._may_admit = True
         if role == "judge":
             counts = self._counts_for_judges()
-            mocks, quota = counts.taken(counts.mock_set, {}), counts.quota(counts.mock_set)
-            turn = self.station.free_turn({*mocks}, quota)
-            if len(mocks) < quota and turn < quota:
-                return self.judge_of(counts, counts.mock_set, id, turn)
+            mocks, quota = counts.mock_set, counts.quota(counts.mock_set)
+            turn = self.station.free_turn(counts.taken(mocks, {}), quota)
+            if counts.count_taken(mocks, {}) < quota and turn < quota:
+                return self.judge_of(counts, mocks, id, turn)
             return self.next_judge(counts, id, {}, within_plan=within_plan)
         if not study.settings.protocol:
             raise NoPlaceError(
@@ -348,7 +362,7 @@ class Enrolment:
             )
         self._offers = {k: v for k, v in self._offers.items() if v[1] > time.monotonic()}
         offers = {who: slot for who, (slot, _) in self._offers.items()}
-        counts = self._counts(self._roster)
+        counts = self._running_counts()
         return next_participant(
             study, self._roster, counts, self.station, id, offers, within_plan=within_plan
         ), []

@@ -12,7 +12,8 @@ from facerecall.design.study import Study
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.errors import NoPlaceError
 from facerecall.records.roster import Roster
-from facerecall.sessions.counts import Counts, holds_its_slot
+from facerecall.sessions.counts import Counts
+from facerecall.sessions.holdings import holds_its_slot
 from facerecall.sessions.yoking import Yoking
 from facerecall.settings.factors import Key, key
 

@@ -28,6 +28,8 @@ def adjusted_weights(
 
 
 def adjusted_shape(shape: FloatArray, sliders: Mapping[str, float]) -> FloatArray:
+    if not sliders:
+        return shape
     shape = shape.copy()
 
     def notches(feature: str, move: str) -> float:

@@ -2,18 +2,19 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.responses import (
     HTMLResponse,
-    JSONResponse,
     PlainTextResponse,
     RedirectResponse,
     Response,
 )
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 
 from facerecall.frontends.web import limits, links
 from facerecall.frontends.web.addresses import is_local
@@ -22,7 +23,6 @@ from facerecall.frontends.web.keys import Door
 from facerecall.frontends.web.links import Link
 from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
 from facerecall.frontends.web.page import visitor_page
-from facerecall.frontends.web.pools import Pools
 from facerecall.frontends.web.visitors import Visitors
 from facerecall.plumbing.errors import UserError
 
@@ -53,7 +53,8 @@ def create_app(
         )
         for is_shared in (False, True)
     }
-    pools = Pools()
+    # Drawing a grid is slow, and must not hold up a hall of judges.
+    threads = {"judge": ThreadPoolExecutor(4), "participant": ThreadPoolExecutor(2)}
     requests = limits.Allowance(limits.VISITOR_BURST, limits.VISITOR_RATE)
     newcomers = limits.Allowance(limits.NEWCOMER_BURST, limits.NEWCOMER_RATE)
     warned: set[str] = set()
@@ -65,7 +66,8 @@ def create_app(
 
     async def attend(role: str, work: Callable[[], Any]) -> Response:
         try:
-            return await asyncio.wrap_future(pools.submit(role, lambda: JSONResponse(work())))
+            reply = await asyncio.wrap_future(threads[role].submit(work))
+            return Response(to_json(reply), media_type="application/json")
         except (UserError, OSError) as error:
             # The page keeps its answer and tries again. The reason is for the experimenter alone.
             if str(error) not in warned:

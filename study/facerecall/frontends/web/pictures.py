@@ -17,7 +17,7 @@ from facerecall.sessions.views import View
 from facerecall.settings.models import MOST_TEXT
 
 _LOSSLESS_HEIGHT, _LINEUP_HEIGHT = 130, 480
-_ENCODED: dict[tuple[int, int], tuple[str, bytes]] = {}
+_ENCODED: dict[tuple[int, int], str] = {}
 
 
 def for_browser(view: View) -> dict[str, Any]:
@@ -63,21 +63,19 @@ def tallest_on(kind: Kind) -> int:
 
 def addresses(pictures: Sequence[Picture], tallest: int) -> list[str]:
     """Data addresses of equal length, so that not even its size sets one face apart."""
-    files = [_encoded(picture, tallest) for picture in pictures]
-    longest = max((len(content) for _, content in files), default=0)
-    return [
-        f"data:image/{kind};base64," + base64.b64encode(content.ljust(longest, b"\0")).decode()
-        for kind, content in files
-    ]
+    files = [_address(picture, tallest) for picture in pictures]
+    longest = max(map(len, files), default=0)
+    return [address.ljust(longest, "A") for address in files]  # which is base64 for zeros
 
 
-def _encoded(picture: Picture, tallest: int) -> tuple[str, bytes]:
+def _address(picture: Picture, tallest: int) -> str:
     """Kept for as long as the picture is, which for a lineup is the server's life."""
     if (key := (id(picture), tallest)) not in _ENCODED:
         image = Image.fromarray(np.asarray(picture.image))  # pixels alone, without any metadata
         image.thumbnail((10**6, tallest), Image.Resampling.LANCZOS)
         kind = "png" if image.height <= _LOSSLESS_HEIGHT else "jpeg"
         image.save(content := io.BytesIO(), kind, quality=90, compress_level=1)
-        _ENCODED[key] = (kind, content.getvalue())
+        content.write(bytes(-content.tell() % 3))  # so that no "=" ends it, and more can follow
+        _ENCODED[key] = f"data:image/{kind};base64,{base64.b64encode(content.getvalue()).decode()}"
         finalize(picture, _ENCODED.pop, key, None)
     return _ENCODED[key]

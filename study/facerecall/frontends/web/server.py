@@ -9,7 +9,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+import cv2
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from facerecall.authoring.examples import example_notes
 from facerecall.frontends.web.addresses import base_of, is_local
@@ -86,6 +88,9 @@ def _listen(host: str, port: int) -> socket.socket:
 def _make_room() -> None:
     # A judge's request takes turns with any drawing several times, so keep the turns short.
     sys.setswitchinterval(0.0005)
+    # The libraries' own threads save little time, and spin on the cores that visitors need.
+    threadpool_limits(1)
+    cv2.setNumThreads(1)
     if sys.platform != "win32":  # each visitor holds three files open, and some systems allow 256
         import resource
 

@@ -11,11 +11,16 @@ from facerecall.records.manifest import Manifest
 from facerecall.records.materials import Materials
 from facerecall.sessions.enrolment import Enrolment
 
+_MOST_PLANNED = 200
+
 
 def warm_up(enrolment: Enrolment) -> None:
     counts = enrolment.counts()
     for each in track(counts.sets, "Drawing the lineups"):
         with suppress(UserError):  # it comes again, to be reported, when a judge does
+            # Asking for the last judge works out the plan for all of them.
+            last = min(max(counts.quota(each), 1), _MOST_PLANNED) - 1
+            enrolment.judge_of(counts, each, "", last)
             manifest = enrolment.manifest(*enrolment.judge_of(counts, each, "", 0))
             _draw(manifest, enrolment.archive.materials)
 
