@@ -1,7 +1,11 @@
 """A lecture hall of scripted judges against a real server on loopback.
 
-The study is the composite protocol on London, with 15 scripted participants. Judges arrive 30 a
-second, and take 0.5 to 2 s over each screen. They share this machine with the server.
+The study is the composite protocol on London, with 15 scripted participants, and then the
+naming protocol with its planned ones. Judges arrive 30 a second, and take 0.5 to 2 s over each
+screen. They share this machine with the server.
+
+The floor is a bare endpoint on the same web server. It gets the same requests at the same pace,
+and for each syncs one line and returns a ready body of the size that the real server returned.
 """
 
 import asyncio
@@ -9,6 +13,7 @@ import json
 import random
 import secrets
 import shutil
+import subprocess
 import sys
 import time
 from collections import Counter
@@ -25,6 +30,7 @@ import psutil
 from facerecall.authoring.creation import create_study
 from facerecall.frontends.web.keys import Keys
 from facerecall.records.archive import Archive
+from facerecall.sessions.enrolment import Enrolment
 
 sys.path.append(str(REPOSITORY / "tests"))
 from serving import Server, as_view
@@ -43,7 +49,7 @@ class Client:
             "page": secrets.token_hex(16),
             "window": [1366, 650],
         }
-        self.acknowledged, self.waits, self.is_done = [], [], False
+        self.acknowledged, self.waits, self.sizes, self.is_done = [], [], [], False
 
     async def send(self, action, **message):
         body = json.dumps(self.own | message).encode()
@@ -61,6 +67,7 @@ class Client:
                     int(headers.split(b"content-length: ")[1].split()[0])
                 )
                 if headers.startswith(b"HTTP/1.1 200"):
+                    self.sizes.append(len(content))
                     return json.loads(content)
             except (OSError, asyncio.IncompleteReadError):
                 self.streams = None
@@ -74,13 +81,16 @@ class Client:
             "open", consent=True, consent_sha256=asked.get("consent_sha256", "")
         )
         self.joining = time.perf_counter() - start
+        self.acknowledged.append((1, "agree", None))
         while reply.keys() & {"screen", "exposure"} and carry_on():
             if "exposure" in reply:
                 reply = await self.send("expose", token=reply["exposure"])
                 continue
             screen = reply["screen"]
             answer = vars(usual(as_view(screen), picks=100))
-            if answer["position"] and not screen["marks"]:
+            if screen["step"] in ("naming", "photograph_naming"):
+                answer |= {"choice": "typed", "position": None, "text": "Ada Lovelace"}
+            elif answer["position"] and not screen["marks"]:
                 answer |= {"position": random.randint(1, 5)}
             is_preamble = self.address.path.startswith("/you") and screen["step"] != "construction"
             await asyncio.sleep(0 if is_preamble else random.uniform(0.5, 2))
@@ -108,21 +118,49 @@ async def crowd(server, judges, builders, kill_after):
     await asyncio.gather(*tasks)
 
 
+def processor_seconds(process):
+    return sum(psutil.Process(process.pid).cpu_times()[:2])
+
+
+def floor(judges, log):
+    """The bare endpoint's processor time for a response, in seconds."""
+
+    async def repeat(delay, sizes):
+        await asyncio.sleep(delay)
+        client = Client(f"http://127.0.0.1:{port}")
+        for size in sizes:
+            await client.send(str(size), token=1, choice="face", position=1, seconds=1)
+            await asyncio.sleep(random.uniform(0.5, 2))
+        client.streams[1].close()
+
+    async def hall():
+        await asyncio.gather(*(repeat(n / ARRIVALS, j.sizes) for n, j in enumerate(judges)))
+
+    script = Path(__file__).with_name("bare_endpoint.py")
+    with subprocess.Popen([sys.executable, script, log], stdout=subprocess.PIPE) as bare:
+        port = int(bare.stdout.readline())
+        asyncio.run(repeat(0, [100]))
+        before = processor_seconds(bare)
+        asyncio.run(hall())
+        cost = processor_seconds(bare) - before
+        bare.kill()
+    return cost / sum(len(judge.sizes) for judge in judges)
+
+
 def milliseconds(seconds, percentile=95):
     return round(1000 * np.percentile(seconds, percentile)) if len(seconds) else None
 
 
-def run(name, pristine, count, *, building=0, kill_after=0):
+def run(name, pristine, count, *, building=0, kill_after=0, sets=PARTICIPANTS):
     study = shutil.copytree(pristine, pristine.with_name(name))
-    configure(
-        study, judges_per_participant=count // PARTICIPANTS, participants=PARTICIPANTS + building
-    )
+    configure(study, judges_per_participant=count // sets)
     with Server(study) as server:
         judges = [Client(server.judge) for _ in range(count)]
         builders = [Client(each["link"]) for each in server.look()["personal"][:building]]
-        before = sum(psutil.Process(server.process.pid).cpu_times()[:2])
+        before = processor_seconds(server.process)
         asyncio.run(crowd(server, judges, builders, kill_after))
-        cost = sum(psutil.Process(server.process.pid).cpu_times()[:2]) - before
+        cost = (processor_seconds(server.process) - before) / sum(len(j.sizes) for j in judges)
+    least = None if building or kill_after else floor(judges[:300], study / "floor.txt")
     records, problems = Archive(study, pilot=False).read_all()
     by_id, keys, lost, doubled = (
         {each.id: each for each in records},
@@ -155,28 +193,36 @@ def run(name, pristine, count, *, building=0, kill_after=0):
         "p95_builder_milliseconds": milliseconds(
             [w for b in builders for s, w in b.waits if s == "construction"]
         ),
-        "processor_milliseconds_a_judge": None
-        if building or kill_after
-        else round(1000 * cost / count, 1),
+        "processor_milliseconds_a_response": least and round(1000 * cost, 2),
+        "floor_milliseconds": least and round(1000 * least, 2),
+        "times_the_floor": least and round(cost / least, 2),
     }
+
+
+def with_composites(folder, protocol, **settings):
+    study = create_study(folder, protocol, sys.argv[1], left_out=print).folder
+    configure(study, filler_minutes=0, delay_hours=0, **settings)
+    for number in range(Enrolment(study).counts().participants_needed):
+        take_part(study, f"p{number}", answer=lambda view: usual(view, picks=1))
+    return study
 
 
 def main():
     random.seed(1)
     with TemporaryDirectory() as scratch:
-        study = create_study(
-            Path(scratch, "study"), "composite", sys.argv[1], left_out=print
-        ).folder
-        configure(study, filler_minutes=0)
-        for number in range(PARTICIPANTS):
-            take_part(study, f"p{number}", answer=lambda view: usual(view, picks=1))
+        study = with_composites(Path(scratch, "study"), "composite", participants=PARTICIPANTS)
+        naming = with_composites(Path(scratch, "naming"), "naming")
+        sets = len(Enrolment(naming).counts().sets)
         rows = [
             run("a hall", study, 300),
             run("killed after 6 s", study, 300, kill_after=6),
             run("ten people building", study, 300, building=10),
             run("ten halls", study, 3000),
+            run("a hall naming", naming, 300, sets=sets),
+            run("ten halls naming", naming, 3000, sets=sets),
         ]
     record("hall", rows)
 
 
-main()
+if __name__ == "__main__":
+    main()
