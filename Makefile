@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO ?= demo
 
-.PHONY: setup system-packages demo test lint test-install benchmarks
+.PHONY: setup system-packages demo test lint test-browsers test-install benchmarks
 
 setup: system-packages .venv/installed
 
@@ -38,6 +38,14 @@ benchmarks: setup
 	$(BIN)/uv pip install --python $(BIN)/python --constraint constraints.txt --editable '.[dev,benchmarks]'
 	for name in identification lookalikes rendering building screens steps gallery hall intervals naming_intervals false_alarms reporting kills search; do \
 	  $(BIN)/python benchmarks/$$name.py "$(FACES)" || exit 1; done
+
+# Debian has no geckodriver, which drives Firefox, so micromamba gets it if you lack it.
+test-browsers: export PATH := $(PATH):$(CURDIR)/.venv/geckodriver/bin
+test-browsers: setup
+	@PYTHON="$(PYTHON)" EXTRA="firefox-esr webkit2gtk-driver" sh scripts/system_packages.sh
+	command -v geckodriver || micromamba create -y -q -p "$(CURDIR)/.venv/geckodriver" -c conda-forge geckodriver
+	$(BIN)/uv pip install --python $(BIN)/python --constraint constraints.txt --editable '.[dev,browsers]'
+	$(BIN)/pytest tests/frontends/other_browsers.py
 
 test-install: setup
 	sh scripts/test_install.sh

@@ -1,0 +1,108 @@
+"""The real pages in Firefox and in WebKit, which is Safari's engine. Run make test-browsers."""
+
+import os
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.wait import WebDriverWait
+from selenium.webdriver.webkitgtk.service import Service as WebKitService
+
+from facerecall.analysis.results import open_results
+from serving import Server
+from support import configure, events, facerecall, take_part
+
+# It outlasts the page, and so counts every time that an exposure is put up or put back.
+COUNT_SHOWINGS = """
+const count = () => (sessionStorage.showings = Number(sessionStorage.showings ?? 0) + 1);
+const look = () => document.querySelector(".exposure img") && count();
+new MutationObserver(look).observe(document.querySelector("main"), { childList: true });
+addEventListener("pageshow", look);
+"""
+
+
+def firefox(environment):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = shutil.which("firefox-esr") or shutil.which("firefox")
+    service = webdriver.FirefoxService(shutil.which("geckodriver"), env=environment)
+    return webdriver.Firefox(options, service)
+
+
+def webkit(environment):
+    options = webdriver.WebKitGTKOptions()
+    options.binary_location = str(next(Path("/usr/lib").glob("*/webkit2gtk-*/MiniBrowser")))
+    options.add_argument("--automation")
+    service = WebKitService(shutil.which("WebKitWebDriver"), env=environment)
+    return webdriver.WebKitGTK(options, service)
+
+
+@pytest.fixture(params=[firefox, webkit])
+def driver(request, display):
+    with request.param(os.environ | {"DISPLAY": display}) as started:
+        started.set_window_rect(0, 0, 1366, 768)
+        yield started
+
+
+def wait_for(driver, selector):
+    found = WebDriverWait(driver, 30, 0.05).until(
+        lambda _: driver.find_element(By.CSS_SELECTOR, selector)
+    )
+    if folder := os.environ.get("FACERECALL_SCREENSHOTS"):
+        driver.save_screenshot(f"{folder}/{driver.name} {time.time():.1f}.png")
+    return found
+
+
+def next_step(driver):
+    return wait_for(driver, "section:not(.answered, .settling)").get_attribute("data-step")
+
+
+def press(driver, name=""):
+    """That control, or else the last button."""
+    selector = f'[name="{name}"]' if name else ".buttons button:enabled"
+    driver.find_elements(By.CSS_SELECTOR, selector)[-1].click()
+
+
+def test_judging_by_mouse_and_by_keys_with_a_reload(driver, experiment2):
+    take_part(experiment2, "p1")
+    with Server(experiment2) as server:
+        driver.get(server.judge)
+        while (step := next_step(driver)) != "judgement":
+            press(driver, "agree" if step == "consent" else "")
+        widths = "return Array.from(document.images, (image) => image.naturalWidth > 0)"
+        assert driver.execute_script(widths) == [True] * 8
+        press(driver, "face 6")
+        next_step(driver)
+        driver.refresh()
+        assert next_step(driver) == "judgement"
+        for key in (Keys.ARROW_RIGHT, Keys.ARROW_RIGHT, Keys.ENTER):
+            webdriver.ActionChains(driver).send_keys(key).perform()
+        while next_step(driver):
+            press(driver)
+        assert "Your answers are saved" in driver.find_element(By.TAG_NAME, "h1").text
+    facerecall("verify", experiment2)
+    assert open_results(experiment2).judgements["position"].tolist() == [6, 2]
+
+
+def test_back_and_forward_during_an_exposure_do_not_show_the_target_again(driver, composite):
+    configure(composite, exposure_seconds=20)
+    with Server(composite) as server:
+        driver.get(server.experimenter)
+        driver.get(server.participant)
+        next_step(driver)
+        driver.execute_script(COUNT_SHOWINGS)
+        anything = "section:is(.exposure, :not(.answered, .settling))"
+        while (step := wait_for(driver, anything).get_attribute("data-step")) != "exposure":
+            press(driver, "agree" if step == "consent" else "")
+        driver.back()
+        wait_for(driver, "table, .door, h2")
+        driver.forward()
+        assert wait_for(driver, anything).get_attribute("data-step") != "exposure"
+        assert "interrupted" in driver.find_element(By.TAG_NAME, "h1").text
+        assert driver.execute_script("return sessionStorage.showings") == "1"
+    logged = [e for e in events(composite, "online-001") if e["step"] == "exposure"]
+    assert [e["event"] for e in logged].count("shown") == 1
+    assert logged[-1]["response"] == "interrupted"
