@@ -38,8 +38,9 @@ class Station(Frozen):
         return planned + (run * self.of + self.number - 1) * _RUN + place
 
     def free_turn(self, taken: Collection[int], planned: int) -> int:
-        turns = (self.turn(index, planned) for index in itertools.count())
-        return next(turn for turn in turns if turn not in taken)
+        own = self.turns(planned)
+        later = (self.turn(index, planned) for index in itertools.count(len(own)))
+        return next(itertools.filterfalse(taken.__contains__, itertools.chain(own, later)))
 
     @property
     def goes_backwards(self) -> bool:
