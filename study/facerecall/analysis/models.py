@@ -1,7 +1,7 @@
 """One outcome of a study: its rates, its model, and what can be said of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from facerecall.analysis import findings
 from facerecall.analysis.figures import intervals_chart
 from facerecall.analysis.findings import ALL, DIFFERENCE, ODDS, Scale, factor_words, quoted
 from facerecall.analysis.parts import Finding, Part
-from facerecall.analysis.stats.mixed import Contrast, Fit, UnfitError
+from facerecall.analysis.stats.mixed import LEAST_PEOPLE, Contrast, Fit, UnfitError
 from facerecall.analysis.stats.outcomes import level_ranks
 from facerecall.analysis.tables import Table, rate_row
 from facerecall.analysis.tidy.codebook import FACTOR
@@ -92,12 +92,18 @@ def modelled(
     except UnfitError as error:
         why = f"The model of {outcome.noun} cannot be fitted: {error}."
         has_factors = pooled_without_factors(rows)["condition"].nunique() > 1
-        summary = observed.summary + f" The conditions cannot be compared: {error}." * has_factors
-        return [replace(observed, summary=summary * outcome.is_main), why]
+        lack = f" The conditions cannot be compared: {error}." * has_factors
+        summary, how = (observed.summary + lack) * outcome.is_main, "described, with no model"
+        return [Finding(summary, observed.result + lack, (outcome.noun, how)), why]
     contrasts = [each for each in model.contrasts() if each.effect != "target"]
     scale = ODDS if model.is_binary else DIFFERENCE
-    summary = f"{observed.summary} {findings.comparisons_summary(contrasts, scale)}".strip()
-    result = f"{observed.result} {findings.comparisons_result(contrasts, scale)}".strip()
+    summary, result = (
+        " ".join(filter(None, [first, compared(contrasts, scale), _too_small(model)]))
+        for first, compared in (
+            (observed.summary, findings.comparisons_summary),
+            (observed.result, findings.comparisons_result),
+        )
+    )
     finding = Finding(summary * outcome.is_main, result, (outcome.noun, _how(model)))
     return [finding, *describe(model, outcome.name, outcome.title)]
 
@@ -132,7 +138,7 @@ def describe(model: Fit, name: str, title: str) -> list[Part]:
         chart.caption, chart.folded = f"{heading}, with 95% intervals.", model.is_binary
         chart.is_main = not model.is_binary
         parts.append(chart)
-    sds = listed(f"{_group(group)} (SD {sd:.2f})" for group, sd in model.sds.items())
+    sds = listed(f"{_group(group, model)} (SD {sd:.2f})" for group, sd in model.sds.items())
     notes = [
         f"This is a {'logistic' if model.is_binary else 'linear'} model with "
         + (f"random intercepts for {sds}." if sds else "one answer from each participant."),
@@ -174,7 +180,9 @@ def _how(model: Fit) -> str:
     fixed = [*map(quoted, map(factor_words, model.levels))]
     fixed += ["their combinations"] * (len(fixed) > 1) + ["target"] * model.has_fixed_targets
     terms = [f"fixed effects of {listed(fixed)}"] * bool(fixed)
-    terms += [f"random intercepts for {listed(map(_group, model.sds))}"] * bool(model.sds)
+    terms += [f"random intercepts for {listed(_group(name, model) for name in model.sds)}"] * bool(
+        model.sds
+    )
     return (
         f"analysed with a {kind} {'mixed model' if model.sds else 'regression'}"
         + f", with {', and '.join(terms)}" * bool(terms)
@@ -188,7 +196,16 @@ def _how(model: Fit) -> str:
     )
 
 
-def _group(name: str) -> str:
+def _too_small(model: Fit) -> str:
+    names = listed(map(quoted, model.too_small))
+    words = f"The comparisons leave out {names}, for want of data from {LEAST_PEOPLE} participants"
+    where = " in each combination" if len(model.levels) > 1 else ""
+    return f"{words}{where}." if model.too_small else ""
+
+
+def _group(name: str, model: Fit) -> str:
+    if name == "participant" and FACTOR + SOURCE in model.levels:
+        return "maker"
     if name.startswith("target by "):
         factor = factor_words(name.removeprefix("target by "))
         return "target in each " + (

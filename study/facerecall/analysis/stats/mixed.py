@@ -63,6 +63,8 @@ class Fit:
     """Factors of targets with one target in some level, whose effect could be that target's."""
     is_by_composite: bool = False
     """Whether each composite's judgements were taken together, as one answer."""
+    too_small: tuple[str, ...] = ()
+    """Levels that were left out, since some cell of theirs has too few participants."""
 
     @property
     def cells(self) -> list[tuple[str, ...]]:
@@ -121,6 +123,7 @@ def fit(
     is a count out of that column.
     """
     rows = rows.fillna(dict.fromkeys(factors, "(none)")).reset_index(drop=True)
+    rows, too_small = _without_small_levels(rows, factors, groups[0])
     sizes = rows[out_of].to_numpy(np.float64) if out_of else np.ones(len(rows))
     y = rows[outcome].to_numpy(np.float64) / sizes
     levels = {name: levels_of(rows, name) for name in factors}
@@ -197,6 +200,7 @@ def fit(
         if is_binary and "target" in groups and target_groups == 1
         else None,
         tuple(untested),
+        too_small=too_small,
     )
 
 
@@ -205,6 +209,28 @@ def levels_of(rows: pd.DataFrame, factor: str) -> list[str]:
     found = sorted(map(str, rows[factor].unique()))
     declared = [level for level in rows.attrs.get("levels", {}).get(factor, ()) if level in found]
     return [*dict.fromkeys([*declared, *found])]
+
+
+def _without_small_levels(
+    rows: pd.DataFrame, factors: Sequence[str], person: str
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """One small condition must not stop the others from being compared. Fewest rows are lost."""
+    if not factors:
+        return rows, ()
+    named, levels = rows[[*factors]].astype(str), [levels_of(rows, name) for name in factors]
+    people = rows[person].groupby([named[name] for name in factors]).nunique().to_dict()
+    small = [
+        cell
+        for cell in product(*levels)
+        if people.get(cell if len(cell) > 1 else cell[0], 0) < LEAST_PEOPLE
+    ]
+    ways = []
+    for place, name in enumerate(factors if small else ()):
+        lost = tuple(level for level in levels[place] if any(c[place] == level for c in small))
+        kept = rows[~named[name].isin(lost)]
+        if len(named.loc[kept.index].drop_duplicates()) > 1:
+            ways.append((kept.reset_index(drop=True), lost))
+    return max(ways, key=lambda way: len(way[0]), default=(rows, ()))
 
 
 def _require_variety(name: str, y: FloatArray, people: "pd.Series[str]", is_binary: bool) -> None:
