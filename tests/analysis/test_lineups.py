@@ -45,6 +45,10 @@ def summary(file, name):
     return rows(file.with_name("out") / f"tables/summaries/lineups_{name}.csv")
 
 
+def results(file):
+    return (file.with_name("out") / "publication/results.txt").read_text("utf-8")
+
+
 def test_two_conditions_are_compared_as_pywitness_does(tmp_path):
     file = write(tmp_path / "wilson.csv", WILSON, range(7, 0, -1))
     found = measures(file, "--by", "group")
@@ -78,7 +82,7 @@ def test_two_conditions_are_compared_as_pywitness_does(tmp_path):
     }
     for name, ratio in odds.items():
         assert float(summary(file, name)[0]["odds ratio"]) == pytest.approx(ratio, abs=0.002)
-    said = (tmp_path / "out/publication/results.txt").read_text("utf-8")
+    said = results(file)
     assert "It was lower for \u201cVerbal\u201d than for \u201cControl\u201d, OR = 0.55" in said
     assert said.count("did not differ significantly") == 4
 
@@ -133,9 +137,9 @@ def test_areas_share_a_range_and_an_empty_level_of_confidence_is_not_zero(tmp_pa
         counts[group, "targetAbsent", "fillerId"] = fillers
         counts[group, "targetAbsent", "rejectId"] = [0, 100 - sum(fillers)]
     file = write(tmp_path / "x.csv", counts, [2, 1])
-    assert ("c", "d_prime") not in measures(file, "--by", "group")
-    write(file, {cell: own for cell, own in counts.items() if cell[0] != "c"}, [2, 1])
     found = measures(file, "--by", "Group")
+    assert not {("c", "d_prime"), ("c", "partial_area")} & found.keys()
+    assert "no false identifications for \u201cc\u201d" in results(file)
     assert (found["a", "partial_area"], found["b", "partial_area"]) == pytest.approx(
         (0.05 * 0.5 * 0.05 / 0.08 / 2, 0.05 * 0.5 / 2)
     )
@@ -157,6 +161,78 @@ def test_what_cannot_be_read_is_named_and_nothing_is_overwritten(tmp_path):
     assert measures(file)["all", "target_present_suspect"] == 1
     replace_in(file, "lineupSize", "size")
     assert "lineupSize, targetLineup and responseType" in facerecall(*command, code=1)
+
+
+def add_rows(file, *lines):
+    with file.open("a") as opened:
+        opened.writelines(f"{line}\n" for line in lines)
+
+
+def test_a_small_condition_does_not_stop_the_others_being_compared(tmp_path):
+    file = write(tmp_path / "x.csv", WILSON, range(7, 0, -1))
+    add_rows(file, "Third,6,targetPresent,suspectId,7", "Third,6,targetPresent,rejectId,2")
+    measures(file, "--by", "group")
+    [found] = summary(file, "contrasts")
+    assert float(found["odds ratio"]) == pytest.approx((98 / 92) / (84 / 87), abs=0.002)
+    assert "leave out \u201cThird\u201d" in results(file)
+    replace_in(file, "Verbal", "Control")
+    measures(file, "--by", "group")
+    assert "Third needs data from 3 participants" in results(file)
+
+
+def test_a_choice_with_no_confidence_is_named_by_its_line(tmp_path):
+    file = write(tmp_path / "x.csv", WILSON, range(7, 0, -1))
+    add_rows(file, "Verbal,6,targetPresent,suspectId,NA")
+    assert "remove line 719" in facerecall("lineups", file, "--out", tmp_path / "out")
+
+
+def test_people_with_no_id_are_not_one_person(tmp_path):
+    file = write(tmp_path / "x.csv", {("NA", "targetPresent", "suspectId"): [2, 3]}, [2, 1])
+    replace_in(file, "group", "participantId")
+    assert "shown to 5 people" in facerecall("lineups", file, "--out", tmp_path / "out")
+
+
+@pytest.mark.parametrize(("header", "by"), [("target", "target"), ("factor_lineup", "lineup")])
+def test_conditions_can_have_the_name_of_a_column_of_the_export(tmp_path, header, by):
+    file = write(tmp_path / "x.csv", WILSON, range(7, 0, -1))
+    first, *lines = file.read_text().replace("group", header).splitlines()
+    file.write_text("\n".join([f"{first},lineup", *(f"{line},after" for line in lines)]))
+    measures(file, "--by", by)
+    assert "It was lower for \u201cVerbal\u201d" in results(file)
+    assert len(summary(file, "differences")) == 2
+
+
+def test_showups_on_a_scale_of_their_own_are_not_mixed_with_lineups(tmp_path):
+    file = write(tmp_path / "x.csv", WILSON, range(100, 30, -10))
+    for lineup, yes in (("targetPresent", 9), ("targetAbsent", 3)):
+        answers = ["suspectId,3"] * yes + ["suspectId,1", "rejectId,-3"] * 4
+        add_rows(file, *(f"Showup,1,{lineup},{answer}" for answer in answers))
+    assert "--by lineupSize" in facerecall("lineups", file, "--out", tmp_path / "out", code=1)
+    measures(file, "--by", "group")
+    low, high = summary(file, "showups_confidence_accuracy")
+    assert (low["confidence"], high["confidence"], high["n"]) == ("1", "3", "12")
+    assert summary(file, "confidence_accuracy")[0]["confidence"] == "40"
+
+
+def test_bands_of_confidence_follow_the_scale_that_is_given(tmp_path):
+    file = write(tmp_path / "x.csv", WILSON, range(9, 2, -1))
+    measures(file, "--scale", 0, 10)
+    bands = [row["confidence"] for row in summary(file, "confidence_accuracy")]
+    assert bands == ["0 to 6", "7 to 8", "9 to 10"]
+    command = ("lineups", file, "--out", tmp_path / "out", "--scale", 1, 7)
+    assert "line 2: confidence is 9" in facerecall(*command, code=1)
+
+
+@pytest.mark.parametrize(("fillers", "false_rate"), [(4, 0), (60, 60 / 6 / 100)])
+def test_a_few_fillers_are_no_sign_that_a_condition_had_no_suspect(tmp_path, fillers, false_rate):
+    counts = {(group, "targetPresent", "suspectId"): [10] for group in "ab"}
+    counts["a", "targetAbsent", "suspectId"] = [10]
+    counts["b", "targetAbsent", "fillerId"] = [fillers]
+    counts["b", "targetAbsent", "rejectId"] = [100 - fillers]
+    found = measures(file := write(tmp_path / "x.csv", counts, [1]), "--by", "group")
+    assert found["b", "false_rate"] == pytest.approx(false_rate)
+    page = (file.with_name("out") / "report.html").read_text("utf-8")
+    assert ("no innocent suspect in" in page) == bool(false_rate)
 
 
 def test_diagnosticity():

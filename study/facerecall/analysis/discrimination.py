@@ -9,7 +9,7 @@ import pandas as pd
 
 from facerecall.analysis import findings
 from facerecall.analysis.confidence import accuracy_by_confidence, roc
-from facerecall.analysis.findings import DIFFERENCE, Scale, quoted
+from facerecall.analysis.findings import ALL, DIFFERENCE, Scale, quoted
 from facerecall.analysis.lineups import Choosers
 from facerecall.analysis.models import conditions, contrasts_frame, pooled_without_factors
 from facerecall.analysis.parts import Finding, Heading, Part
@@ -20,7 +20,7 @@ from facerecall.analysis.tables import Table
 from facerecall.plumbing.english import listed
 
 D_PRIME = "d\N{PRIME}"
-_MOST_PAIRED = 6
+_MOST_PAIRED, _MOST_LINES = 6, 5
 _AREA = replace(DIFFERENCE, decimals=4)
 
 
@@ -43,11 +43,43 @@ def discrimination(rows: pd.DataFrame, who: Choosers) -> list[Part]:
     if rated := {level: counts for level, counts in groups.items() if counts.is_rated}:
         parts += [] if rows["target_present"].all() else roc(rated, who.confidences, who.name)
         parts += [Heading("Accuracy by confidence", 3)]
-        parts += accuracy_by_confidence(rated, who.confidences, who.name)
-    if is_rated and len(rated) < len(groups):
-        unrated = listed(quoted(level) for level in groups if level not in rated)
-        parts.append(f"There is no ROC for {unrated}, where some choices have no confidence.")
+        parts += _by_confidence(rated, who)
+    if is_rated and (unrated := {n: c for n, c in groups.items() if n not in rated}):
+        words = _lack_of_confidence(unrated)
+        parts += [Finding(words, words), words]
     return parts
+
+
+def _by_confidence(groups: dict[str, Counts], who: Choosers) -> list[Part]:
+    """Showups that have a scale of their own get a chart of their own."""
+    showups = {n: c for n, c in groups.items() if (c.rows["lineup_size"] == 1).all()}
+    kinds = [(groups, who.confidences, who.name)]
+    if who.showup_confidences:
+        lineups = {name: counts for name, counts in groups.items() if name not in showups}
+        kinds = [
+            (lineups, who.lineup_confidences, who.name),
+            (showups, who.showup_confidences, f"{who.name}_showups"),
+        ]
+    return [
+        part
+        for own, scale, name in kinds
+        if own
+        for part in accuracy_by_confidence(
+            {level: Counts(counts.rows, scale) for level, counts in own.items()}, scale, name
+        )
+    ]
+
+
+def _lack_of_confidence(groups: dict[str, Counts]) -> str:
+    chosen = detection.identifications(pd.concat([counts.rows for counts in groups.values()]))
+    where = "" if ALL in groups else f" for {listed(map(quoted, groups))}"
+    words = f"There is no ROC{where}, since some choices have no confidence."
+    if "line" not in chosen:
+        return words
+    lines = sorted(chosen[chosen["confidence"].isna()]["line"])
+    more = [f"{len(lines) - _MOST_LINES} more"] * (len(lines) > _MOST_LINES)
+    named = listed([*map(str, lines[:_MOST_LINES]), *more])
+    return f"{words} Fill in or remove {'line' if len(lines) == 1 else 'lines'} {named}."
 
 
 def counts_by_condition(rows: pd.DataFrame, confidences: Sequence[float]) -> dict[str, Counts]:
@@ -87,6 +119,9 @@ def _measures(groups: dict[str, Counts], rows: pd.DataFrame, who: Choosers) -> l
     _, second = _sentences(
         "The partial area under the ROC", frame.loc[:, "partial area":"area to"], areas, _AREA
     )
+    if flat := [quoted(n) for n, c in groups.items() if not c.rates[1].sum() and n != ALL]:
+        lack = f"There were no false identifications for {listed(flat)}, so no such measure."
+        summary, second = f"{summary} {lack}".strip(), f"{second} {lack}".strip()
     how = f"measured by {measures}. {method}"
     parts: list[Part] = [table]
     if contrasts := d_primes + areas:
@@ -130,7 +165,7 @@ def _method(rows: pd.DataFrame, limit: float) -> str:
         f"False identifications in target-absent lineups were {way}. "
         + (
             f"Partial areas ran to a false identification rate of {limit:.4f}, the highest that "
-            "every condition reached. "
+            "every curve reached. "
         )
         * (limit > 0)
         + f"Intervals came from {detection.RESAMPLES:,} bootstrap resamples of {samples}"

@@ -22,6 +22,9 @@ class Choosers:
     fit: Callable[[pd.DataFrame], Fit]
     confidences: Sequence[float] = STUDY_SCALE
     """The whole scale, from the highest."""
+    showup_confidences: Sequence[float] = ()
+    lineup_confidences: Sequence[float] = ()
+    """The parts of it that each kind has, if showups have a scale of their own."""
 
 
 def outcomes_table(rows: pd.DataFrame, name: str) -> Table:

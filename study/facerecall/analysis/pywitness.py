@@ -25,7 +25,9 @@ _RESPONSES = {
 }
 _WORDS = {"low": 1.0, "medium": 2.0, "high": 3.0}
 _REQUIRED = ("lineupSize", "targetLineup", "responseType")
+_MISSING = ("na", "n/a", "#n/a", "nan", "null")
 _MOST_PROBLEMS = 8
+_UNLIKELY = 0.05
 _SPLITS = f"^(condition|target|familiarity|lineup|built|sequential|simulated|{FACTOR}.*)$"
 
 
@@ -39,13 +41,13 @@ def read_lineups(path: Path, by: Sequence[str], where: Sequence[str]) -> pd.Data
     columns = [*next(iter(rows.values()))]
     wanted = [(name, value) for each in where for name, _, value in [each.partition("=")]]
     for name in (*by, *(name for name, _ in wanted)):
-        if column_key(name) not in columns:
+        if not {column_key(name), column_key(FACTOR + name)} & {*columns}:
             raise UserError(f'{path}: it has no column "{name}". {suggest(name, columns)}')
     for name, value in wanted:
         rows = {
             n: row
-            for n, row in rows.items()
-            if _level(row[column_key(name)]) == _level(value.strip())
+            for (n, row), cell in zip(rows.items(), _cells(name, [*rows.values()]), strict=True)
+            if _level(cell) == _level(value.strip())
         }
         if not rows:
             raise UserError(f'{path}: no row is left with {name} = "{value}". Check --where.')
@@ -61,29 +63,48 @@ def read_lineups(path: Path, by: Sequence[str], where: Sequence[str]) -> pd.Data
         )
         raise UserError(*problems[:_MOST_PROBLEMS], *more)
     frame = pd.DataFrame(found)
-    frame = _with_conditions(
-        path, frame, {name: [row[column_key(name)] for row in rows.values()] for name in by}
-    )
+    frame = _with_conditions(path, frame, {name: _cells(name, [*rows.values()]) for name in by})
     if frame["simulated"].nunique() > 1:
         raise UserError(f"{path}: it mixes simulated and real rows. Keep one kind.")
-    # As in pyWitness, a condition has an innocent suspect if anyone chose one.
     is_absent = frame["target_present"] == 0
     frame["could_reject"] = int(is_absent.any() or (frame["outcome"] == "nobody").any())
-    was_chosen = (
-        (frame["outcome"] == "suspect")
-        .groupby([frame["condition"], frame["lineup_size"]])
-        .transform("any")
+    is_named = frame["has_innocent_suspect"].astype("boolean").fillna(_seems_named(frame))
+    is_named |= (frame["lineup_size"] == 1) | (frame["outcome"] == "suspect")
+    frame["has_innocent_suspect"] = (is_absent & is_named).astype(int)
+    unusable = [name for name in ("judge", "target") if frame[name].isna().any()]
+    frame = frame.drop(columns=[*{*unusable, *["target"] * (FACTOR + "target" in frame)}])
+    # As in a study, a factor of targets is tested against the differences between targets.
+    frame.attrs["by_target"] = [
+        name
+        for name in frame.attrs["levels"]
+        if "target" in frame and frame.groupby("target")[name].nunique().max() == 1
+    ]
+    return frame
+
+
+def _cells(name: str, rows: Sequence[dict[str, str]]) -> list[str]:
+    """An export has both `lineup` and any factor of that name. The one that varies is meant."""
+    keys = [key for key in map(column_key, (name, FACTOR + name)) if key in rows[0]]
+    return max(([row[key] for row in rows] for key in keys), key=lambda cells: len({*cells}) > 1)
+
+
+def _seems_named(frame: pd.DataFrame) -> "pd.Series[bool]":
+    """Whether each row's condition had an innocent suspect, for a table that does not say.
+
+    As in pyWitness, it had if anyone chose one. But where other conditions had one, a few choices
+    of fillers are no sign that this one lacked it.
+    """
+    size, is_absent = frame["lineup_size"], frame["target_present"] == 0
+    is_suspect, cells = frame["outcome"] == "suspect", [frame["condition"], size]
+    choices = (is_absent & (frame["outcome"] == "filler")).groupby(cells).transform("sum")
+    could_be_chance = (1 - 1 / size) ** choices > _UNLIKELY
+    return is_suspect.groupby(cells).transform("any") | (
+        is_suspect.groupby(size).transform("any") & could_be_chance
     )
-    is_named = frame["has_innocent_suspect"].astype("boolean").fillna(was_chosen) | (
-        frame["lineup_size"] == 1
-    )
-    frame["has_innocent_suspect"] = (
-        is_absent & (is_named | (frame["outcome"] == "suspect"))
-    ).astype(int)
-    return frame.drop(columns=[name for name in ("judge", "target") if frame[name].isna().any()])
 
 
 def _lineup(line: int, row: dict[str, str]) -> dict[str, object]:
+    row = {name: "" if cell.casefold() in _MISSING else cell for name, cell in row.items()}
     size = whole_number(row["lineupsize"])
     if not size:
         raise ValueError(f'lineupSize is "{row["lineupsize"]}". Give a whole number from 1.')
@@ -98,6 +119,7 @@ def _lineup(line: int, row: dict[str, str]) -> dict[str, object]:
         row.get("constructorid"),
     )
     return {
+        "line": line,
         "participant": maker or chooser,
         "judge": chooser if maker else None,
         "target": row.get("target") or None,
@@ -105,7 +127,7 @@ def _lineup(line: int, row: dict[str, str]) -> dict[str, object]:
         "target_present": present,
         "outcome": outcome,
         "correct": int(outcome == ("target" if present else "nobody")),
-        "confidence": _confidence(row.get("confidence", "")),
+        "confidence": _confidence(row.get("confidencepercent") or row.get("confidence", "")),
         "has_innocent_suspect": yes_or_no(row.get("innocentsuspect", "")),
         "simulated": bool(yes_or_no(row.get("simulated", ""))),
     }
@@ -170,6 +192,7 @@ def for_pywitness(rows: pd.DataFrame) -> pd.DataFrame:
         ),
         "responseType": rows["outcome"].map(responses),
         "confidence": confidence.mask(rows["lineup_size"] == 1, signed),
+        "confidencePercent": confidence,
         "responseTime": rows["seconds"],
         "innocentSuspect": rows["has_innocent_suspect"],
     }

@@ -93,11 +93,15 @@ def lineups(
     where: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Keep only these rows.")
     ] = None,
+    scale: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="LOW HIGH", help="The ends of the confidence scale."),
+    ] = None,
 ) -> None:
     """Analyse any table of lineups: the outcomes, d', the ROC and confidence."""
     from facerecall.analysis.report.lineup_table import MEASURES, write_lineup_report
 
-    for sentence in write_lineup_report(file, by or (), where or (), out):
+    for sentence in write_lineup_report(file, by or (), where or (), scale, out):
         say(sentence)
     say(f"Wrote {out / 'report.html'} and {out / MEASURES}.")
 

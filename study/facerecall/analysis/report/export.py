@@ -28,10 +28,9 @@ _DESCRIPTION = "dataset_description.json"
 _PYWITNESS = (
     "These lineups are in pyWitness's format, which `facerecall lineups` also reads. Confidence is "
     "from 0 to 100, and is empty if it was not asked for. For a showup it is from 1 to 11, and "
-    "below "
-    "zero for a rejection, as pyWitness needs. `innocentSuspect` is 1 where a named innocent "
-    "suspect "
-    "took the target's place. A choice of that person is `suspectId`."
+    "below zero for a rejection, as pyWitness needs. `confidencePercent` is from 0 to 100 in every "
+    "row. `innocentSuspect` is 1 where a named innocent suspect took the target's place. A choice "
+    "of that person is `suspectId`."
 )
 
 

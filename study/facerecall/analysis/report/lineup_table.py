@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from facerecall.analysis import effects
 from facerecall.analysis.discrimination import counts_by_condition, measures_of
-from facerecall.analysis.findings import ALL
-from facerecall.analysis.lineups import outcomes_table
+from facerecall.analysis.findings import ALL, factor_words, quoted
+from facerecall.analysis.lineups import Choosers, outcomes_table
 from facerecall.analysis.page import html_of, page_html
 from facerecall.analysis.parts import Finding, Heading
 from facerecall.analysis.pywitness import read_lineups
@@ -20,13 +21,15 @@ from facerecall.analysis.report.publication import save_parts, save_text
 from facerecall.analysis.stats.detection import identifications, shared_limit
 from facerecall.analysis.stats.mixed import Fit, fit
 from facerecall.analysis.stats.outcomes import memory_factors
-from facerecall.plumbing.english import counted
+from facerecall.plumbing.english import counted, listed
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.spreadsheets import write_table
 from facerecall.records.places import PUBLICATION
 
 MEASURES = "measures.csv"
+_Ends = tuple[float, float] | None
+_SHORT_SCALE = 10
 _COLUMNS = ("condition", "measure", "value")
 _NAMES = {
     "present": "target_present_lineups",
@@ -40,17 +43,15 @@ _NAMES = {
 
 
 def write_lineup_report(
-    file: Path, by: Sequence[str], where: Sequence[str], out: Path
+    file: Path, by: Sequence[str], where: Sequence[str], ends: _Ends, out: Path
 ) -> list[str]:
-    """Returns what was found, as sentences."""
+    """Returns what was found, as sentences. `ends` are those of the confidence scale, if known."""
     rows = read_lineups(file, by, where)
+    simulated, who = bool(rows["simulated"].any()), _choosers(file, rows, ends)
     _make_room(out)
-    simulated, chosen = bool(rows["simulated"].any()), identifications(rows)["confidence"].dropna()
-    scale = sorted({*chosen}, reverse=True)
-    who = replace(effects.WITNESSES, name="lineups", fit=_fit, confidences=scale)
     parts = [Heading("The lineups"), *effects.own_memory(rows, who)]
     save_parts(out, parts, simulated=simulated)
-    write_table(out / MEASURES, _COLUMNS, _measures(rows, scale))
+    write_table(out / MEASURES, _COLUMNS, _measures(rows, who.confidences))
 
     assembly, sections = (
         Assembly([html_of(each, simulated=simulated) for each in parts], simulated=simulated),
@@ -62,13 +63,70 @@ def write_lineup_report(
             save_text(out, heading.lower(), text)
     people = rows["judge" if "judge" in rows else "participant"].nunique()
     who_saw = counted(people, "person", "people")
-    first = f"These results are from {counted(len(rows), 'lineup')}, shown to {who_saw}."
+    first = " ".join(
+        [
+            f"These results are from {counted(len(rows), 'lineup')}, shown to {who_saw}.",
+            *_notes(rows),
+        ]
+    )
     page = page_html(
         f"The lineups of {file.name}", [SIMULATED] * simulated, [assembly.page([first], sections)]
     )
     write_whole(out / "report.html", page)
     summaries = (each.summary for each in parts if isinstance(each, Finding))
     return [*[SIMULATED] * simulated, first, *filter(None, summaries)]
+
+
+def _choosers(file: Path, rows: pd.DataFrame, ends: _Ends) -> Choosers:
+    who = replace(effects.WITNESSES, name="lineups", fit=_fit)
+    is_showup = rows["lineup_size"] == 1
+    showups, lineups = rows[is_showup], rows[~is_showup]
+    sure = (showups["confidence"], lineups["confidence"])
+    is_signed = sure[0].min() < 0 <= sure[1].min()
+    if not (is_signed and sure[0].abs().max() != sure[1].max()):
+        return replace(who, confidences=_scale(file, rows, ends))
+    if is_showup.groupby(rows["condition"]).nunique().max() > 1:
+        raise UserError(
+            f"{file}: its showups and its lineups have different scales of confidence, so they "
+            "cannot be one condition. Add --by lineupSize."
+        )
+    own, others = _scale(file, showups, None), _scale(file, lineups, ends)
+    whole = sorted({*own, *others}, reverse=True)
+    return replace(who, confidences=whole, showup_confidences=own, lineup_confidences=others)
+
+
+def _scale(file: Path, rows: pd.DataFrame, ends: _Ends) -> list[float]:
+    """From the highest: the levels that were used, and the ends of the scale."""
+    levels = {*identifications(rows)["confidence"].dropna()}
+    if not levels:
+        return []
+    # Other responses show how far the scale runs. A showup's rejections are below zero.
+    given = rows["confidence"][rows["confidence"] >= min(0, *levels)]
+    low, high = sorted(ends) if ends else (min(levels), given.max())
+    if len(outside := given[~given.between(low, high)]) and ends:
+        raise UserError(
+            f"{file}, line {rows['line'][outside.index[0]]}: confidence is {outside.iloc[0]:g}, "
+            f"which is not from {low:g} to {high:g}. Correct it, or --scale."
+        )
+    is_short = ends and high - low <= _SHORT_SCALE and not any(each % 1 for each in levels)
+    steps = np.arange(low, high).tolist() if is_short else []
+    return sorted({*levels, low, high, *steps}, reverse=True)
+
+
+def _notes(rows: pd.DataFrame) -> Iterator[str]:
+    for factor, levels in rows.attrs["levels"].items():
+        if len(levels) == 1:
+            yield (
+                f"The column {quoted(factor_words(factor))} has one value, so it compares nothing."
+            )
+    absent = rows[(rows["target_present"] == 0) & (rows["lineup_size"] > 1)]
+    has_one = absent.groupby("condition")["has_innocent_suspect"].any()
+    if has_one.nunique() > 1:
+        yield (
+            "There was taken to be no innocent suspect in "
+            f"{listed(map(quoted, has_one.index[~has_one]))}, "
+            "unlike the rest. If there was one, say so in a column called innocentSuspect."
+        )
 
 
 def _fit(rows: pd.DataFrame) -> Fit:

@@ -102,6 +102,11 @@ class Counts:
     def rates(self) -> FloatArray:
         return self.weighted(np.ones(len(self.rows)))
 
+    @property
+    def has_curve(self) -> bool:
+        """With no false identification, an ROC has no area under it."""
+        return self.is_rated and bool(self.rates[1].sum() > 0)
+
     @cached_property
     def resampled(self) -> FloatArray:
         """Where samples cross, each is resampled, and a row counts as often as all of its own."""
@@ -120,14 +125,14 @@ class Counts:
         """(..., 2): d' and the partial area. If bounded, no rate is quite 0 or 1."""
         totals = rates.sum(axis=-1)
         totals = np.clip(totals, self._least, 1 - self._least) if is_bounded else totals
-        has_area = self.is_rated and limit > 0
+        has_area = self.has_curve and limit > 0
         area = partial_area(rates, limit) if has_area else np.full(totals.shape[:-1], math.nan)
         return np.stack([d_prime(totals[..., 0], totals[..., 1]), area], axis=-1)
 
 
 def shared_limit(conditions: Sequence[Counts]) -> float:
     """The highest false rate that every ROC reaches."""
-    return min((float(c.rates[1].sum()) for c in conditions if c.is_rated), default=math.nan)
+    return min((float(c.rates[1].sum()) for c in conditions if c.has_curve), default=math.nan)
 
 
 def interval(values: FloatArray) -> tuple[float, float]:
