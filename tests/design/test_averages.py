@@ -5,6 +5,7 @@ import pytest
 
 from facerecall import FaceSpace
 from facerecall.analysis.results import open_results
+from facerecall.settings.study_toml import read_settings
 from support import append, configure, facerecall, replace_in, report, rows, take_part
 
 
@@ -68,3 +69,9 @@ def test_a_pilot_recovers_the_planted_advantage_of_averages(experiment1):
     [found] = rows(experiment1 / "results/pilot/tables/summaries/identification_contrasts.csv")
     assert found["contrast"] == "average against built"
     assert 1 < float(found["low_95"]) < (60 / 40) / (30 / 70) < float(found["high_95"])
+
+
+def test_a_study_plans_enough_averages_to_compare(experiment2):
+    configure(experiment2, average_of=4, participants=0)
+    # Each four people give one average of each of two targets, and a model needs three.
+    assert read_settings(experiment2 / "study.toml").planned_participants == 8

@@ -29,6 +29,7 @@ from facerecall.settings.section import Section
 FORMAT = 1
 FILLERS, MOST_FILLERS = 6, 12
 FILLER_LISTS = ("fillers", "second_fillers", "third_fillers")
+_LEAST_AVERAGES = 3
 _LEAST_IN_A_GROUP = 4  # to cross two targets with their order and with one more variable
 MOST_TEXT, MOST_SHEET = 2000, 20_000
 SHEETS = ("participant_consent", "judge_consent", "debrief")
@@ -509,9 +510,12 @@ class Settings(Section):
         groups = math.prod(map(len, self.between.values()))
         least = math.ceil(_LEAST_IN_A_GROUP * groups * has_order / self.one_round)
         together = self.judging.average_of or 1
-        return self.participants or self.one_round * together * math.ceil(
-            max(rounds, least) / together
-        )
+        laps = math.ceil(max(rounds, least) / together)
+        if self.judging.average_of:  # enough averages in each condition to compare them
+            conditions = groups * math.prod(map(len, self.within.values()))
+            in_a_lap = self.one_round * max(1, self.targets_each) / conditions
+            laps = max(laps, math.ceil(_LEAST_AVERAGES / in_a_lap))
+        return self.participants or self.one_round * together * laps
 
     def asks_consent(self, role: str) -> bool:
         """In the lab."""
