@@ -135,3 +135,20 @@ def test_a_study_that_is_under_way_adds_pictures_as_another_condition(experiment
     }
     configure(experiment1, caricature_percent=20)
     assert "cannot be caricatured" in facerecall("check", experiment1, code=1)
+
+
+def test_a_judged_picture_cannot_move_to_another_condition(evaluation):
+    configure(evaluation, tasks='["lineup"]')
+    facerecall("sheets", evaluation, "--judges", 1)  # before there is any results folder
+    take_part(evaluation, None, "judge")
+    replace_in(table := evaluation / "stimuli/composites/composites.csv", "Beta", "Gamma")
+    assert 'the condition "Beta"' in facerecall("check", evaluation, code=1)
+    with pytest.raises(UserError, match="would split its data"):
+        take_part(evaluation, None, "judge")
+    replace_in(table, "Gamma", "BETA")
+    facerecall("check", evaluation)
+
+
+def test_a_study_with_only_judges_has_no_factor_between_participants(evaluation):
+    append(evaluation, "[between.shown]\nwhole = {}\ntall = { judging.stretch = 2 }")
+    assert "[between_judges.shown]" in facerecall("check", evaluation, code=1)

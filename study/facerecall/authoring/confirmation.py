@@ -59,6 +59,9 @@ def confirm(study: Study) -> list[Lineup]:
 
 
 def _not_of_one_sex(study: Study) -> Iterator[Lineup]:
+    tasks = {task for each in study.conditions.values() for task in each.settings.judging.tasks}
+    if not (study.settings.protocol or study.mock or "lineup" in tasks):
+        return
     people = by_person(study.entries)
     shown = max(
         lineup.fillers_needed()

@@ -85,6 +85,8 @@ class Lineups:
         elif any(row.role == "training" for row in rows):
             harm = _HARM.get(role, "practice would be too easy")
             problem = f"is also a training face, so {harm}. {remedy}"
+        elif not usable and role == "filler" and rows[0].role == "target":
+            problem = "is a target, so cannot be a filler or a suspect too. Name someone else."
         elif not usable:
             problem = f"is used as {role}, but has the role {rows[0].role or 'unused'}. {remedy}"
         elif not all(self._is_measured(row) for row in usable):

@@ -37,6 +37,7 @@ from facerecall.records.station_file import read_station
 from facerecall.records.withdrawals import Marks, mark, read_marks, withdrawn
 from facerecall.sessions.counts import Counts, Slots
 from facerecall.sessions.manifests import new_manifest
+from facerecall.sessions.relabelling import refuse_relabelled
 from facerecall.sessions.session import Session
 from facerecall.sessions.slots import next_participant
 from facerecall.settings.factors import Levels, cells, in_condition
@@ -66,7 +67,7 @@ class Enrolment:
         self._simulation_seed, self._medium = simulation_seed, medium
         self._roster, self._one_at_a_time = Roster(self.archive), threading.RLock()
         self._may_admit = self.archive.pilot or try_out
-        """A real study may once its lineups are seen to be of one sex, or confirmed."""
+        """A real study may once its lineups and its pictures from elsewhere have been checked."""
         self._kept_counts: Counts | None = None
         self._offers: dict[str, tuple[int, float]] = {}
         """For each ID that is reading a consent text, its slot and until when that is kept."""
@@ -165,6 +166,8 @@ class Enrolment:
         with collected(problems):
             if not self.archive.try_out:
                 refuse_unconfirmed(self.study)
+        with collected(problems), self.roster() as roster:
+            refuse_relabelled(self.study, roster.judges.values(), self.archive.materials)
         with collected(problems):
             for each in counts.sets:
                 self.judge_of(counts, each, "", 0)
@@ -347,6 +350,7 @@ class Enrolment:
         self._refuse_withdrawn(id)
         if not self._may_admit:
             refuse_unconfirmed(study)
+            refuse_relabelled(study, self._roster.judges.values(), self.archive.materials)
             self._may_admit = True
         if role == "judge":
             counts = self._counts_for_judges()

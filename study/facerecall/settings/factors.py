@@ -152,6 +152,12 @@ def _problems(settings: Settings) -> list[str]:
         for one, other in combinations(factors, 2)
         for name in sorted(changed[one] & changed[other])
     ]
+    found += [
+        f'the factor "{name}" varies among participants, and this study has none. To vary how '
+        f"composites are judged, call it [between_judges.{name}]."
+        for name in settings.between | settings.within
+        if not settings.protocol
+    ]
     if not (settings.protocol or settings.judging.protocol):
         found.append("protocol: it is empty for participants and for judges. Name one.")
     if settings.targets_per_participant > len(settings.targets) > 0:

@@ -41,7 +41,7 @@ def write_batch(study: Path, judges: int | None) -> tuple[Path, int]:
     if problems := enrolment.obstacles():
         raise UserError(*problems)
     enrolment.next_judge(enrolment.counts(), "", {}, within_plan=False)  # is there a whole set?
-    (paper := enrolment.archive.folder / "paper").mkdir(exist_ok=True)
+    (paper := enrolment.archive.folder / "paper").mkdir(parents=True, exist_ok=True)
     with lock_on(paper):
         batch = plan_batch(enrolment, judges)
         folder = next(f for n in count(1) if not (f := paper / f"batch-{n}").exists())
