@@ -39,7 +39,10 @@ def piloted_effect(
             "conditions yet. Give --rates."
         )
     rows, is_memory = scored[having[0]], having[0] == "memory"
-    rows = rows if is_memory else across_sources(rows)
+    joined = rows if is_memory else across_sources(rows)
+    # A factor that only built composites have is joined to their source, unless it is asked for.
+    is_lost = factor and FACTOR + factor in rows and FACTOR + factor not in joined
+    rows = across_sources(rows.dropna(subset=f"{FACTOR}{factor}")) if is_lost else joined
     names = {name.removeprefix(FACTOR): name for name in factors_of(rows)}
     if (factor := factor or next(iter(names))) not in names:
         raise UserError(f'--factor: that study has no "{factor}". {suggest(factor, names)}')
