@@ -15,8 +15,8 @@ from facerecall.settings.models import Settings
 CATALOGUE = "stimuli/faces.csv"
 MOCK_PROTOCOL = "protocols/mock_witness.py"
 DEMONSTRATION = (
-    "This face set has enough people for a demonstration, not for a study. Its face space is "
-    "small and its lineups share fillers, which can give a target away."
+    "This face set has enough people for a demonstration, not for a study. It has few "
+    "faces, and its lineups may share fillers, which can give a target away."
 )
 
 

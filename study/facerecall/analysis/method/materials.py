@@ -67,7 +67,7 @@ def _fillers(targets: Sequence[Target], are_shared: bool) -> Iterator[str]:
     shared = [name for name in targets[0].shared if all(name in each.shared for each in targets)]
     if shared:
         yield f"Every filler matched the target in {listed(n.replace('_', ' ') for n in shared)}."
-    if are_shared:
+    if are_shared and len({each.person for each in targets}) > 1:
         yield "The targets shared fillers."
     yield "All the photographs in a lineup were of one kind, and were framed alike."
 

@@ -38,6 +38,8 @@ def people(
     if len(genders := answers[answers["question"] == "gender"]["answer"]) > 1:
         words = (f"{quoted(str(word))} (n = {n})" for word, n in genders.value_counts().items())
         yield f"They gave their gender as {listed(words)}."
+        if silent := len(records) - len(genders):
+            yield f"It is not known for {counted(silent, role)}."
 
 
 def lost_trials(flow: Mapping[str, int]) -> Iterator[str]:
