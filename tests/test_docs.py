@@ -9,6 +9,7 @@ from facerecall.lab import plan, sweep
 from facerecall.records import log
 from facerecall.search import ENGINES
 from facerecall.settings.models import Controls
+from facerecall.settings.study_toml import read_settings
 from support import REPOSITORY, append, facerecall
 
 PAGES = [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]
@@ -32,6 +33,13 @@ def test_the_references_are_what_the_code_says():
 def test_the_design_pages_examples_pass_the_check(experiment2):
     append(experiment2, "\n".join(re.findall(r"```toml\n(.*?)```", page("design.md"), re.DOTALL)))
     assert "exposure varies within" in facerecall("check", experiment2)
+
+
+def test_the_panel_pages_examples_pass_the_check(delayed):
+    append(delayed, "\n".join(re.findall(r"```toml\n(.*?)```", page("panels.md"), re.DOTALL)))
+    facerecall("check", delayed)
+    online = read_settings(delayed / "study.toml").online
+    assert [each[-8:] for each in online.prolific.participants.finished] == ["=C5FIRST", "C6SECOND"]
 
 
 def test_every_engine_setting_and_sweep_column_is_explained(tmp_path):
