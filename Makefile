@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO ?= demo
 
-.PHONY: setup system-packages demo test lint test-browsers test-install benchmarks
+.PHONY: setup system-packages demo test test-slow lint test-browsers test-install benchmarks
 
 setup: system-packages .venv/installed
 
@@ -22,9 +22,11 @@ system-packages:
 demo: setup
 	$(BIN)/facerecall demo "$(DEMO)"
 
-test: setup
+test: WHICH = not slow
+test-slow: WHICH = slow
+test test-slow: setup
 	@PYTHON="$(PYTHON)" EXTRA="chromium fonts-wqy-microhei nginx-light poppler-utils" sh scripts/system_packages.sh
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "$(WHICH)"
 
 lint: setup
 	$(BIN)/ruff check

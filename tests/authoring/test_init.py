@@ -153,6 +153,7 @@ def test_a_famous_target_is_not_learned_and_stands_among_the_famous(shared, own_
     assert "Apart from them" in take_part(study, "j1", "judge").views[-1].text
 
 
+@pytest.mark.slow
 def test_a_study_of_londons_neutral_folder_runs_to_its_report(shared, tmp_path):
     study = tmp_path / "study"
     init(study, shared / "faces/london/neutral", protocol="experiment2")

@@ -131,6 +131,7 @@ def test_a_download_keeps_good_files_and_discards_bad_ones(monkeypatch, tmp_path
     assert requests.count("a") == 1
 
 
+@pytest.mark.slow
 def test_london_downloads_into_a_study_with_smiling_lineups(shared, monkeypatch, tmp_path):
     london = shared / "faces/london"
     files = {"data-raw/london_info.csv": (london / "london_info.csv").read_bytes()} | {

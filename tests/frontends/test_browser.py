@@ -82,7 +82,7 @@ def test_judging_on_a_phone_survives_a_reload_a_lost_connection_and_a_restart(br
     assert found[found["position"] == 7]["seconds"].item() > 1.2
 
 
-@pytest.mark.parametrize("keyboard", [False, True])
+@pytest.mark.parametrize("keyboard", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_experiment_2_on_a_laptop_with_a_reload(browser, experiment2, keyboard):
     timing = {"learning_seconds": 1, "learning_showings": 1, "exposure_seconds": 1.5}
     configure(experiment2, **timing, filler_minutes=0.03, exposure_tolerance_seconds=1)
@@ -137,6 +137,7 @@ def build(tab, actions):
             tab.choose(action)
 
 
+@pytest.mark.slow
 def test_every_control_gives_the_composite_that_it_gives_in_the_lab(browser, composite, tmp_path):
     short_composite(composite, mugshots=4)
     lab = shutil.copytree(composite, tmp_path / "lab")
@@ -148,6 +149,7 @@ def test_every_control_gives_the_composite_that_it_gives_in_the_lab(browser, com
 
 
 @pytest.mark.skipif(not shutil.which("xdotool"), reason="needs Xvfb and xdotool")
+@pytest.mark.slow
 def test_the_same_seed_and_ratings_give_the_same_composite_in_psychopy(
     browser, composite, tmp_path
 ):

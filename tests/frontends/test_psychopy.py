@@ -81,6 +81,7 @@ def assert_report_shows_the_picks(study, seen, targets):
     return made
 
 
+@pytest.mark.slow
 def test_experiment_1_and_its_judging_reach_the_report(experiment1, display):
     with Station(display, experiment1, "007") as station:
         seen = go_through(station, "1")
@@ -183,6 +184,7 @@ def test_clicks_hover_escape_and_resuming(experiment1, display):
         assert (again.screen, again.details["faces"]) == (screen.screen, screen.details["faces"])
 
 
+@pytest.mark.slow
 def test_construct_reaches_every_control_with_the_mouse(pristine, display, tmp_path):
     space, out = next(pristine("composite").glob("stimuli/space-*.npz")), tmp_path / "witness"
     with Station(display, space, out, "construct") as station:

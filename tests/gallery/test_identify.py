@@ -52,6 +52,7 @@ def test_new_photographs_of_orl_are_found_and_strangers_are_not(orl, tmp_path):
     assert sure[enrolled].mean() > 0.85
 
 
+@pytest.mark.slow
 def test_londons_smiles_are_matched_to_its_neutral_photographs(shared, tmp_path):
     london = shared / "faces/london"
     found = firsts(london / "neutral", london / "smiling", table=tmp_path / "a.csv")

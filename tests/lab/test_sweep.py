@@ -142,6 +142,7 @@ def test_an_interrupted_sweep_resumes_to_the_same_numbers_on_more_workers(folder
         assert (folder / name).read_bytes() == (finished / name).read_bytes()
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_numbers(folder, finished):
     forget_runs(folder)
     with LocalCluster(
@@ -231,6 +232,7 @@ def test_every_preset_is_a_sound_plan():
     assert sizes == {"engines": 8, "table-6.1": 1, "table-6.2": 72}
 
 
+@pytest.mark.slow
 def test_the_thesis_presets_set_their_values_beside_the_printed_ones(folder):
     facerecall("sweep", "table-6.1", "--faces", folder / "faces", "--out", folder / "out")
     assert "<td>1578</td>" in (folder / "out/report.html").read_text(encoding="utf-8")
