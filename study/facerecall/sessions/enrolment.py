@@ -30,11 +30,12 @@ from facerecall.plumbing.spreadsheets import tidy
 from facerecall.records.archive import Archive
 from facerecall.records.locks import claiming, lock_on
 from facerecall.records.manifest import Manifest, Medium
+from facerecall.records.marks import Marks, mark, read_marks
 from facerecall.records.materials import MATERIALS
 from facerecall.records.record import Record, begin_record, read_record
 from facerecall.records.roster import Roster
 from facerecall.records.station_file import read_station
-from facerecall.records.withdrawals import Marks, mark, read_marks, withdrawn
+from facerecall.records.withdrawals import withdrawn
 from facerecall.sessions.counts import Counts, Slots
 from facerecall.sessions.manifests import new_manifest
 from facerecall.sessions.relabelling import refuse_relabelled

@@ -14,12 +14,13 @@ from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
 from facerecall.records.archive import SPOILT_COLUMNS, Archive
 from facerecall.records.copies import fingerprint, folders_under, other_name, sessions_under
 from facerecall.records.locks import claiming, lock_on
+from facerecall.records.marks import add_marks, mark, read_marks
 from facerecall.records.materials import MATERIALS
 from facerecall.records.naming_codes import FILE, Codes
 from facerecall.records.places import END_MARK, LOG, PRIVATE
 from facerecall.records.record import Record, read_record
 from facerecall.records.visitors import read_arrivals, write_arrivals
-from facerecall.records.withdrawals import add_marks, count_withdrawal, mark, read_marks
+from facerecall.records.withdrawals import count_withdrawal
 from facerecall.settings.study_toml import read_settings
 
 ADDED, LONGER, ALREADY, WITHDRAWN = "added", "brought up to date", "here already", "withdrawn"
@@ -158,7 +159,7 @@ class _Merge:
                 f'Run: facerecall withdraw "{self._archive.study}" {here[key].name}'
             )
         if new:
-            add_marks(self._archive, new)
+            add_marks(self._archive.make_private(), new)
         for role, rule in new.values():
             if role:
                 count_withdrawal(self._archive, role, rule)

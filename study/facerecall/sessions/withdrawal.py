@@ -17,13 +17,14 @@ from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
 from facerecall.records.archive import SPOILT_COLUMNS, Archive
 from facerecall.records.copies import fingerprint, folders_under, sessions_under
 from facerecall.records.locks import claiming, deriving, is_running, lock_on
+from facerecall.records.marks import add_marks, mark
 from facerecall.records.materials import MATERIALS, Materials
 from facerecall.records.naming_codes import Codes
 from facerecall.records.paper_keys import KEY, Page, page_code, read_batches
 from facerecall.records.places import DERIVED, MANIFEST, TRY_OUTS
 from facerecall.records.record import loose_person
 from facerecall.records.visitors import VISITORS, read_arrivals, write_arrivals
-from facerecall.records.withdrawals import add_marks, count_withdrawal, mark
+from facerecall.records.withdrawals import count_withdrawal
 
 _WITHDREW, _JUDGED = "withdrew", "judged composites that were withdrawn"
 _TELLING = 4
@@ -179,7 +180,9 @@ class Withdrawal:
             for folder, rule in rules.items()
             if fingerprint(folder)
         }
-        add_marks(self._archive, {mark(*name): ("", "") for name in names} | sessions)
+        add_marks(
+            self._archive.make_private(), {mark(*name): ("", "") for name in names} | sessions
+        )
 
     def mentions(self) -> list[Path]:
         """Files that still hold the ID, apart from other people's sessions and the stimuli."""
