@@ -198,9 +198,10 @@ def _how(model: Fit) -> str:
 
 def _too_small(model: Fit) -> str:
     names = listed(map(quoted, model.too_small))
-    words = f"The comparisons leave out {names}, for want of data from {LEAST_PEOPLE} participants"
-    where = " in each combination" if len(model.levels) > 1 else ""
-    return f"{words}{where}." if model.too_small else ""
+    words = (
+        f"The comparisons leave out {names}, since a condition needs {LEAST_PEOPLE} participants."
+    )
+    return words if model.too_small else ""
 
 
 def _group(name: str, model: Fit) -> str:
