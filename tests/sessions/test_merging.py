@@ -12,6 +12,7 @@ from facerecall.design.plan import group_of
 from facerecall.design.screens import Response
 from facerecall.design.stations import Share, Station
 from facerecall.settings.models import Settings
+from serving import Server, Visitor
 from support import configure, facerecall, report, take_part, usual
 
 
@@ -153,3 +154,16 @@ def test_another_study_is_refused(experiment1, experiment2):
     take_part(experiment2, "p1")
     assert "so nothing was merged" in facerecall("merge", experiment1, experiment2, code=1)
     assert not names(experiment1)
+
+
+def test_a_merge_locks_nobody_out_and_gives_newcomers_links(experiment1):
+    other = shutil.copytree(experiment1, experiment1.with_name("other"))
+    facerecall("station", other, 2, "--of", 2)
+    for study, id in ((experiment1, "online-001"), (other, "online-001"), (other, "online-s2-001")):
+        take_part(study, id, until=lambda view: view.step == "construction")
+    facerecall("withdraw", other, "online-001", "--yes")
+    facerecall("merge", experiment1, other)
+    with Server(experiment1) as server:
+        links = {each["id"]: each["link"] for each in server.look()["personal"]}
+        for id in ("online-001", "online-s2-001"):
+            assert Visitor(links[id]).load()["screen"]["step"] == "construction"

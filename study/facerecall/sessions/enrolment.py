@@ -83,7 +83,9 @@ class Enrolment:
         return read_station(self.archive)
 
     def is_withdrawn(self, kind: str, name: str) -> bool:
-        return bool(self._marks) and mark(kind, name) in self._marks
+        """A merge can bring the mark of an ID that someone else has here."""
+        is_marked = bool(self._marks) and mark(kind, name) in self._marks
+        return is_marked and not (kind == "id" and (self.archive.sessions / name).is_dir())
 
     @cached_property
     def _marks(self) -> Marks:
@@ -307,7 +309,7 @@ class Enrolment:
                 reason = "has finished, and is never overwritten. Use a new ID."
             elif self._has_lost_a_composite(record):
                 raise NoPlaceError(
-                    "closed",
+                    "cannot_go_on",
                     f'{folder}: "{record.id}" cannot carry on, since one of their composites has '
                     "been withdrawn. Their slot is free for someone else.",
                 )

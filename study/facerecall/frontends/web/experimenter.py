@@ -14,7 +14,7 @@ from facerecall.design.sets import built_cells
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.standardise import Picture
 from facerecall.frontends.web.addresses import is_local
-from facerecall.frontends.web.links import common_path, personal_path
+from facerecall.frontends.web.links import common_path, is_personal, personal_path
 from facerecall.frontends.web.pictures import addresses
 from facerecall.frontends.web.visitors import Visitors
 from facerecall.plumbing.errors import UserError
@@ -100,7 +100,11 @@ def _personal(visitors: Visitors, states: dict[str, str], base: str) -> list[dic
             link = base + personal_path(visitors.keys, id)
             rows.append({"id": id, "state": states.get(id, "not begun"), "link": link})
             unused -= id not in states
-    return rows
+    merged = sorted({id for id in states if is_personal(id)} - {row["id"] for row in rows})
+    return rows + [
+        {"id": id, "state": states[id], "link": base + personal_path(visitors.keys, id)}
+        for id in merged
+    ]
 
 
 def _person(visitors: Visitors, record: Record, state: str) -> dict[str, Any]:

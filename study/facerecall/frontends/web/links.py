@@ -32,9 +32,13 @@ def personal_path(keys: Keys, id: str) -> str:
     return f"you/{id}.{keys.key('you', id)}"
 
 
+def is_personal(id: str) -> bool:
+    return bool(re.fullmatch(r"online-[s\d-]+", id))
+
+
 def link_at(keys: Keys, name: str, key: str) -> Link | None:
     if name in _COMMON:
         return _COMMON[name] if keys.fits(key, name) else None
     id, _, own = key.rpartition(".")
-    is_personal = name == "you" and re.fullmatch(r"online-[s\d-]+", id) and keys.fits(own, name, id)
-    return Link("participant", id) if is_personal else None
+    fits = name == "you" and is_personal(id) and keys.fits(own, name, id)
+    return Link("participant", id) if fits else None
