@@ -137,6 +137,9 @@ def test_two_sittings_from_both_panels(browser, lineup, panels):
 
         while server.look()["allow_lists"][0]["heading"] != "Prolific IDs due now for sitting 2":
             time.sleep(0.2)
+        tab.page.goto(first)  # on which the second sitting would go unpaid
+        assert "as a new study" in go_on(tab)
+        assert back_at_the_panel(tab, panels) == "/p?cc=one"
         tab.page.goto(second)
         go_on(tab)
         assert back_at_the_panel(tab, panels) == "/p?cc=two"

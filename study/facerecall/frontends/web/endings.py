@@ -23,7 +23,10 @@ class Endings:
         return {"notice": self._words[f"online_{name}"]}
 
     def no_place(self, reason: str) -> Reply:
-        return self._unrewarded("notice", self._words[f"online_{reason}"], self._addresses.full)
+        # Someone who is stopped halfway, through no fault of their own, has earned their reward.
+        earned = self._addresses.finished if reason == "cannot_go_on" else ()
+        address = earned[0] if earned else self._addresses.full
+        return self._unrewarded("notice", self._words[f"online_{reason}"], address)
 
     def declined(self) -> Reply:
         return self._unrewarded("notice", self._words["online_declined"], self._addresses.declined)
@@ -52,7 +55,19 @@ class Endings:
         addresses, done = self._addresses.finished, record.sittings_done
         if done >= len(addresses) or self._is_for_a_later_sitting(record):
             return reply  # the last address is for the end
-        return reply | self._reward(record, addresses[:done])
+        if reward := self._reward(record, addresses[:done]):
+            # The page must not go on by itself, since the next sitting has a sign-up of its own.
+            notice = f"{reply['notice']}\n\n{self._words['online_next_listing']}"
+            reward |= {"notice": notice, "wait_seconds": None}
+        return reply | reward
+
+    def is_from_a_past_listing(self, record: Record) -> bool:
+        """Going on from there would leave the next sitting unpaid. Only Prolific's link tells."""
+        panel, done, addresses = self._panel, record.sittings_done, self._addresses.finished
+        if not (panel and (panel.panel_study or panel.panel_session) and record.expected_back):
+            return False
+        has_own = done < len(addresses) and bool(addresses[done - 1])
+        return has_own and not self._is_for_a_later_sitting(record)
 
     def _is_for_a_later_sitting(self, record: Record) -> bool:
         """An earlier sitting's address would hand this submission in with the wrong code."""

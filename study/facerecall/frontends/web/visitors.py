@@ -109,6 +109,9 @@ class Visitors:
             return self._over(link, message, record, "notice")
         if self.keys.door == "closed":
             return endings.notice("closed")
+        is_skipping = message.skips_wait and record.manifest.is_try_out
+        if is_known and endings.is_from_a_past_listing(record) and not is_skipping:
+            return endings.between_visits(record, "", is_early=False)
         if is_known:
             return self._arrive(link, message, id)
         if message.panel and link.role == "participant" and record.sittings_done:

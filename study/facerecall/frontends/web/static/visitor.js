@@ -154,7 +154,8 @@ function finish(reply) {
 async function waitForNextVisit(reply) {
   finish(reply);
   // Whoever is at a shared computer by then is someone else.
-  const isSkipped = await Promise.race([skipped(), isShared ? never() : timeUp(reply.wait_seconds)]);
+  const staysPut = isShared || reply.wait_seconds === null;
+  const isSkipped = await Promise.race([skipped(), staysPut ? never() : timeUp(reply.wait_seconds)]);
   if (isSkipped) return send("open", { skips_wait: true });
   await present({ kind: "message", step: "next_visit", text: words.online_time_has_come, buttons: buttons("continue") });
   return send("open", {});
