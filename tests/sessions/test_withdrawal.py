@@ -12,8 +12,8 @@ from facerecall.plumbing.errors import UserError
 from facerecall.records.record import read_record
 from facerecall.sessions.enrolment import Enrolment
 from facerecall.sessions.withdrawal import Withdrawal
-from serving import Server, Visitor
-from support import facerecall, report, rows, set_in, take_part, usual
+from serving import Server, Visitor, at
+from support import append, facerecall, report, rows, set_in, take_part, usual
 
 ID, PANEL_ID, WORDS = "zelda-7731", "5f3c9a1b2d4e6f708192a3b4", "a wonderful moustache"
 
@@ -166,3 +166,38 @@ def test_someone_who_withdrew_is_not_admitted_again(study):
         assert all("already taken part" in each.load()["notice"] for each in again)
     with pytest.raises(UserError, match="has withdrawn"):
         take_part(study, ID.upper(), "judge")
+
+
+def test_a_folder_of_stray_sessions_is_nobody_and_its_people_are_found(experiment1):
+    take_part(experiment1, "p1")
+    (strays := experiment1 / "results/sessions/sessions").mkdir()
+    (experiment1 / "results/sessions/p1").rename(strays / "p1")
+    assert "nobody has" in facerecall("withdraw", experiment1, "sessions", "--yes", code=1)
+    assert "facerecall merge" in facerecall("withdraw", experiment1, "p1", "--yes", code=1)
+    assert (strays / "p1/events.csv").exists()
+
+
+def test_a_backup_cannot_bring_a_withdrawn_person_back(experiment1, tmp_path):
+    take_part(experiment1, "p1")
+    take_part(experiment1, "p2")
+    shutil.copytree(session := experiment1 / "results/sessions/p1", tmp_path / "backup")
+    facerecall("withdraw", experiment1, "p1", "--yes")
+    assert "withdrawn already" in facerecall("withdraw", experiment1, "p1", "--yes", code=1)
+    shutil.copytree(tmp_path / "backup", session)
+    for command in ("verify", "report", "export"):
+        assert "is here again" in facerecall(command, experiment1, code=1)
+    facerecall("withdraw", experiment1, "p1", "--yes")
+    facerecall("verify", experiment1)
+    assert [row["people"] for row in rows(experiment1 / "results/withdrawn.csv")] == ["1"]
+
+
+def test_a_panels_judge_who_loses_a_composite_halfway_is_still_paid(experiment1):
+    take_part(experiment1, "p1")
+    append(experiment1, '[online.prolific.judges]\nfinished = "http://127.0.0.1/paid"')
+    panel = {"panel": "prolific", "panel_id": "a" * 24}
+    with Server(experiment1) as server:
+        (judge := Visitor(server.judge, panel=panel)).load()
+        judge.go(at("judgement"))
+    facerecall("withdraw", experiment1, "p1", "--yes")
+    with Server(experiment1) as server:
+        assert Visitor(server.judge, panel=panel).load()["redirect"] == "http://127.0.0.1/paid"

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import read_table, write_table
 from facerecall.records.archive import Archive
+from facerecall.records.marks import Marks, add_marks, read_marks
 
 _COLUMNS = ("role", "rule", "people")
 
@@ -28,3 +29,13 @@ def count_withdrawal(archive: Archive, role: str, rule: str) -> None:
         _COLUMNS,
         [dict(zip(_COLUMNS, r, strict=True)) for r in rows],
     )
+
+
+def mark_and_count(archive: Archive, marks: Marks) -> None:
+    """A session that has its mark already is not counted again."""
+    known = read_marks(archive.private)
+    if new := {each: own for each, own in marks.items() if each not in known}:
+        add_marks(archive.make_private(), new)
+    for role, rule in new.values():
+        if role:
+            count_withdrawal(archive, role, rule)

@@ -14,13 +14,13 @@ from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
 from facerecall.records.archive import SPOILT_COLUMNS, Archive
 from facerecall.records.copies import fingerprint, folders_under, other_name, sessions_under
 from facerecall.records.locks import claiming, lock_on
-from facerecall.records.marks import add_marks, mark, read_marks
+from facerecall.records.marks import mark, read_marks
 from facerecall.records.materials import MATERIALS
 from facerecall.records.naming_codes import FILE, Codes
 from facerecall.records.places import END_MARK, LOG, PRIVATE
 from facerecall.records.record import Record, read_record
 from facerecall.records.visitors import read_arrivals, write_arrivals
-from facerecall.records.withdrawals import count_withdrawal
+from facerecall.records.withdrawals import mark_and_count
 from facerecall.settings.study_toml import read_settings
 
 ADDED, LONGER, ALREADY, WITHDRAWN = "added", "brought up to date", "here already", "withdrawn"
@@ -158,11 +158,7 @@ class _Merge:
                 f"{here[key]}: this person was withdrawn in {self._other}, and is still here. "
                 f'Run: facerecall withdraw "{self._archive.study}" {here[key].name}'
             )
-        if new:
-            add_marks(self._archive.make_private(), new)
-        for role, rule in new.values():
-            if role:
-                count_withdrawal(self._archive, role, rule)
+        mark_and_count(self._archive, new)
 
     def _take_tables(self, names: dict[str, str]) -> None:
         """`names` has the ID here of each of the other copy's sessions."""

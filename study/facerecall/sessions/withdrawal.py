@@ -3,7 +3,7 @@
 import re
 import shutil
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -17,14 +17,14 @@ from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
 from facerecall.records.archive import SPOILT_COLUMNS, Archive
 from facerecall.records.copies import fingerprint, folders_under, sessions_under
 from facerecall.records.locks import claiming, deriving, is_running, lock_on
-from facerecall.records.marks import add_marks, mark
+from facerecall.records.marks import mark, read_marks
 from facerecall.records.materials import MATERIALS, Materials
 from facerecall.records.naming_codes import Codes
 from facerecall.records.paper_keys import KEY, Page, page_code, read_batches
 from facerecall.records.places import DERIVED, MANIFEST, TRY_OUTS
 from facerecall.records.record import loose_person
 from facerecall.records.visitors import VISITORS, read_arrivals, write_arrivals
-from facerecall.records.withdrawals import count_withdrawal
+from facerecall.records.withdrawals import count_withdrawal, mark_and_count
 
 _WITHDREW, _JUDGED = "withdrew", "judged composites that were withdrawn"
 _TELLING = 4
@@ -56,9 +56,8 @@ class Withdrawal:
                 if folder.is_dir() and is_running(folder):
                     raise UserError(f"{folder}: this session is running. Close it first.")
             self._copies = self._find_copies()
-            self._is_all_read = all(
-                each.startswith(tuple(f"{c}:" for c in self._copies)) for each in damaged
-            )
+            going = tuple(f"{folder}:" for folder in (self._folder, *self._copies))
+            self._is_all_read = all(each.startswith(going) for each in damaged)
             for record in self._records:
                 is_going = any(self._is_going(each.id) for each in record.manifest.given)
                 if is_going and not record.finished and is_running(record.folder):
@@ -180,9 +179,7 @@ class Withdrawal:
             for folder, rule in rules.items()
             if fingerprint(folder)
         }
-        add_marks(
-            self._archive.make_private(), {mark(*name): ("", "") for name in names} | sessions
-        )
+        mark_and_count(self._archive, {mark(*name): ("", "") for name in names} | sessions)
 
     def mentions(self) -> list[Path]:
         """Files that still hold the ID, apart from other people's sessions and the stimuli."""
@@ -205,17 +202,32 @@ class Withdrawal:
         ]
 
     def _find(self, typed: str) -> Path:
-        known = {tidy(folder.name): folder for folder in self._archive.folders() if folder.is_dir()}
+        # A folder of stray sessions is nobody's.
+        known = {
+            tidy(folder.name): folder
+            for folder in self._archive.folders()
+            if folder.is_dir() and sessions_under(folder) in ([], [folder])
+        }
         absent = [f"paper-{code}" for code in self._archive.spoilt_pages()]
         absent += [each.id for each in self._visitors]
         known = {id: self._archive.sessions / id for id in absent} | known
         panel = {each.panel_id.casefold(): each.id for each in self._visitors if each.panel_id}
         if (id := typed if typed in known else panel.get(typed.casefold())) is None:
-            remedy = (
-                suggest(typed, known) if 0 < len(known) < 20 else "facerecall status lists them."
-            )
-            raise UserError(f'{self._archive.sessions}: nobody has the ID "{typed}". {remedy}')
+            raise UserError(self._why_not_found(typed, known))
         return known[id]
+
+    def _why_not_found(self, typed: str, known: Collection[str]) -> str:
+        archive, marks = self._archive, read_marks(self._archive.private)
+        for folder in sessions_under(archive.folder):
+            if typed in (tidy(folder.name), loose_person(folder).get("id")):
+                return (
+                    f'{folder}: this session of "{typed}" lies in the wrong place. Withdraw it '
+                    f'once you have run: facerecall merge "{self._study}" "{folder.parent}"'
+                )
+        if any(mark(kind, typed) in marks for kind in ("id", "prolific", "sona")):
+            return f'{archive.sessions}: "{typed}" has been withdrawn already. Nothing is left.'
+        remedy = suggest(typed, known) if 0 < len(known) < 20 else "facerecall status lists them."
+        return f'{archive.sessions}: nobody has the ID "{typed}". {remedy}'
 
     def _derived(self) -> list[Path]:
         paths = [self._archive.folder / name for name in (*DERIVED, TRY_OUTS)]
@@ -258,13 +270,14 @@ class Withdrawal:
             )
 
     def _remove(self, folder: Path, rule: str) -> None:
+        is_counted = fingerprint(folder) and not self._archive.pilot  # with its mark
         role = loose_person(folder).get("role")
         if folder.is_dir():
             # The manifest says whose data this is, so it goes last.
             for path in sorted(folder.iterdir(), key=lambda path: path.name == MANIFEST):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
             folder.rmdir()
-        if role:
+        if role and not is_counted:
             count_withdrawal(self._archive, role, rule)
 
 
