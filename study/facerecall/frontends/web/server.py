@@ -64,6 +64,7 @@ def serve(
             lifespan="off",
             ws="none",
             server_header=False,
+            timeout_keep_alive=60,  # longer than most answers take, so that few must reconnect
             timeout_graceful_shutdown=5,
         )
         with suppress(KeyboardInterrupt):
@@ -91,6 +92,7 @@ def _make_room() -> None:
     # The libraries' own threads save little time, and spin on the cores that visitors need.
     threadpool_limits(1)
     cv2.setNumThreads(1)
+    gc.set_threshold(20_000, 20, 100)  # or it would keep looking through thousands of sessions
     if sys.platform != "win32":  # each visitor holds three files open, and some systems allow 256
         import resource
 
