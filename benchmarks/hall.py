@@ -2,7 +2,7 @@
 
 The study is the composite protocol on London, with 15 scripted participants, and then the
 naming protocol with its planned ones. Judges arrive 30 a second, and take 0.5 to 2 s over each
-screen. They share this machine with the server.
+screen. In the last run, a name takes 4 to 12 s. They share this machine with the server.
 
 The floor is a bare endpoint on the same web server. It gets the same requests at the same pace,
 and for each syncs one line and returns a ready body of the size that the real server returned.
@@ -37,13 +37,14 @@ from serving import Server, as_view
 from support import configure, take_part, usual
 
 PARTICIPANTS, ARRIVALS = 15, 30
+THINKING, TYPING = (0.5, 2), (4, 12)  # seconds
 
 
 class Client:
     """It keeps its connection and repeats an unanswered request, as the page does."""
 
-    def __init__(self, link):
-        self.address, self.streams = urlsplit(link), None
+    def __init__(self, link, typing=THINKING):
+        self.address, self.streams, self.typing = urlsplit(link), None, typing
         self.own = {
             "ticket": secrets.token_hex(16),
             "page": secrets.token_hex(16),
@@ -88,12 +89,13 @@ class Client:
                 continue
             screen = reply["screen"]
             answer = vars(usual(as_view(screen), picks=100))
-            if screen["step"] in ("naming", "photograph_naming"):
+            if is_typed := screen["step"] in ("naming", "photograph_naming"):
                 answer |= {"choice": "typed", "position": None, "text": "Ada Lovelace"}
             elif answer["position"] and not screen["marks"]:
                 answer |= {"position": random.randint(1, 5)}
             is_preamble = self.address.path.startswith("/you") and screen["step"] != "construction"
-            await asyncio.sleep(0 if is_preamble else random.uniform(0.5, 2))
+            pace = self.typing if is_typed else THINKING
+            await asyncio.sleep(0 if is_preamble else random.uniform(*pace))
             start = time.perf_counter()
             reply = await self.send("answer", token=screen["token"], **answer)
             self.waits.append((screen["step"], time.perf_counter() - start))
@@ -130,7 +132,7 @@ def floor(judges, log):
         client = Client(f"http://127.0.0.1:{port}")
         for size in sizes:
             await client.send(str(size), token=1, choice="face", position=1, seconds=1)
-            await asyncio.sleep(random.uniform(0.5, 2))
+            await asyncio.sleep(random.uniform(*THINKING))
         client.streams[1].close()
 
     async def hall():
@@ -151,11 +153,11 @@ def milliseconds(seconds, percentile=95):
     return round(1000 * np.percentile(seconds, percentile)) if len(seconds) else None
 
 
-def run(name, pristine, count, *, building=0, kill_after=0, sets=PARTICIPANTS):
+def run(name, pristine, count, *, building=0, kill_after=0, sets=PARTICIPANTS, typing=THINKING):
     study = shutil.copytree(pristine, pristine.with_name(name))
     configure(study, judges_per_participant=count // sets)
     with Server(study) as server:
-        judges = [Client(server.judge) for _ in range(count)]
+        judges = [Client(server.judge, typing) for _ in range(count)]
         builders = [Client(each["link"]) for each in server.look()["personal"][:building]]
         before = processor_seconds(server.process)
         asyncio.run(crowd(server, judges, builders, kill_after))
@@ -220,6 +222,7 @@ def main():
             run("ten halls", study, 3000),
             run("a hall naming", naming, 300, sets=sets),
             run("ten halls naming", naming, 3000, sets=sets),
+            run("ten halls naming slowly", naming, 3000, sets=sets, typing=TYPING),
         ]
     record("hall", rows)
 
