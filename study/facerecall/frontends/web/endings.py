@@ -26,21 +26,21 @@ class Endings:
         # Someone who is stopped halfway, through no fault of their own, has earned their reward.
         earned = self._addresses.finished if reason == "cannot_go_on" else ()
         address = earned[0] if earned else self._addresses.full
-        return self._unrewarded("notice", self._words[f"online_{reason}"], address)
+        return self._sent_to("notice", self._words[f"online_{reason}"], address)
 
     def declined(self) -> Reply:
-        return self._unrewarded("notice", self._words["online_declined"], self._addresses.declined)
+        return self._sent_to("notice", self._words["online_declined"], self._addresses.declined)
 
     def took_part(self) -> Reply:
-        return self._unrewarded("notice", self._words["online_done"], self._addresses.screened_out)
+        return self._sent_to("notice", self._words["online_done"], self._addresses.screened_out)
 
     def finished(self, record: Record, kind: str, text: str) -> Reply:
         if record.lacks_consent:
-            return self._unrewarded(kind, text, self._addresses.declined)
+            return self._sent_to(kind, text, self._addresses.declined)
         # Someone who is excluded after doing the work has earned their reward.
         was_sent_away = record.excluded and not any(a.shown.target for a in record.answers)
         if was_sent_away or self._is_for_a_later_sitting(record):
-            return self._unrewarded(kind, text, self._addresses.screened_out)
+            return self._sent_to(kind, text, self._addresses.screened_out)
         return {kind: text} | self._reward(record, self._addresses.finished[: record.sittings_done])
 
     def between_visits(self, record: Record, return_code: str, *, is_early: bool) -> Reply:
@@ -85,7 +85,7 @@ class Endings:
         ]
         return {"redirect": _filled(addresses[-1], max(earned)[-1])} if earned else {}
 
-    def _unrewarded(self, kind: str, text: str, address: str) -> Reply:
+    def _sent_to(self, kind: str, text: str, address: str) -> Reply:
         if not self._panel:
             return {kind: text}
         if address:
