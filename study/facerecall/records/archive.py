@@ -9,7 +9,7 @@ from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.spreadsheets import read_table, tidy
 from facerecall.records.copies import fingerprint, sessions_under
-from facerecall.records.marks import mark, read_marks
+from facerecall.records.marks import read_marks, session_mark
 from facerecall.records.materials import MATERIALS, Materials
 from facerecall.records.naming_codes import Codes
 from facerecall.records.places import END_MARK, LOG, MANIFEST, PILOT, PRIVATE, TRY_OUTS
@@ -95,7 +95,7 @@ class Archive:
             f"{record.folder}: this person was withdrawn, and their session is here again. "
             f'Run: facerecall withdraw "{self.study}" {record.id}'
             for record in records
-            if marks and mark("session", fingerprint(record.folder)) in marks
+            if marks and session_mark(record.folder) in marks
         ]
         return records, problems + [
             f"{folder}: it holds sessions that lie in the wrong place, and are not counted. "

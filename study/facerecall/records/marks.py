@@ -5,6 +5,7 @@ from pathlib import Path
 
 from facerecall.plumbing.files import sha256
 from facerecall.plumbing.spreadsheets import read_table, write_table
+from facerecall.records.copies import fingerprint
 
 _MARKS, _MARK_COLUMNS = "withdrawn_marks.csv", ("mark", "role", "rule")
 
@@ -26,3 +27,7 @@ def add_marks(private: Path, new: Marks) -> None:
     marks = {**new, **read_marks(private)}
     rows = [dict(zip(_MARK_COLUMNS, (m, *own), strict=True)) for m, own in sorted(marks.items())]
     write_table(private / _MARKS, _MARK_COLUMNS, rows)
+
+
+def session_mark(folder: Path) -> str:
+    return mark("session", fingerprint(folder))

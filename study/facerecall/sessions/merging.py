@@ -14,7 +14,7 @@ from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
 from facerecall.records.archive import SPOILT_COLUMNS, Archive
 from facerecall.records.copies import fingerprint, folders_under, other_name, sessions_under
 from facerecall.records.locks import claiming, lock_on
-from facerecall.records.marks import mark, read_marks
+from facerecall.records.marks import mark, read_marks, session_mark
 from facerecall.records.materials import MATERIALS
 from facerecall.records.naming_codes import FILE, Codes
 from facerecall.records.places import END_MARK, LOG, PRIVATE
@@ -67,7 +67,7 @@ class _Merge:
 
     def carry_out(self) -> None:
         archive = self._archive
-        here = {mark("session", fingerprint(f)): f for f in archive.folders() if fingerprint(f)}
+        here = {session_mark(f): f for f in archive.folders() if fingerprint(f)}
         self._take_withdrawals(here)
         marks = read_marks(archive.private)
         # Materials come first, so that a merge that is cut short leaves no session without them.
@@ -76,7 +76,7 @@ class _Merge:
                 archive.materials.take_from(folder, lambda id: mark("composite", id) in marks)
         names, taken = {}, {tidy(folder.name).casefold() for folder in archive.folders()}
         for record in track(self._records, "Merging"):
-            key = mark("session", fingerprint(record.folder))
+            key = session_mark(record.folder)
             if key in marks:
                 self._outcome.sessions[WITHDRAWN] += 1
             elif key in here:

@@ -17,7 +17,7 @@ from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
 from facerecall.records.archive import SPOILT_COLUMNS, Archive
 from facerecall.records.copies import fingerprint, folders_under, sessions_under
 from facerecall.records.locks import claiming, deriving, is_running, lock_on
-from facerecall.records.marks import mark, read_marks
+from facerecall.records.marks import mark, read_marks, session_mark
 from facerecall.records.materials import MATERIALS, Materials
 from facerecall.records.naming_codes import Codes
 from facerecall.records.paper_keys import KEY, Page, page_code, read_batches
@@ -38,7 +38,9 @@ class Withdrawal:
         self._study, self._archive = study, Archive(study, pilot=pilot)
         self._visitors = read_arrivals(self._archive.private)
         self._folder = self._find(tidy(typed))
-        self._id = tidy(self._folder.name)
+        self._id, self._person = tidy(self._folder.name), loose_person(self._folder)
+        self._top = self._archive.folder if pilot else study
+        """Copies of their data may lie anywhere under it."""
         self._arrivals = [each for each in self._visitors if each.id == self._id]
         self._locks = ExitStack()
 
@@ -78,7 +80,7 @@ class Withdrawal:
         if composite in self._averages:
             return any(map(self._is_going, self._averages[composite]))
         own = [record for record in self._records if record.folder == self._folder]
-        if own or loose_person(self._folder).get("role") != "participant":
+        if own or self._person.get("role") != "participant":
             return any(composite in record.made for record in own)
         return composite.startswith("c") and not any(
             composite in each.made for each in self._records
@@ -86,9 +88,7 @@ class Withdrawal:
 
     def _is_their_old_judge(self, folder: Path) -> bool:
         """Before format 4, a judge's records named the maker and held their faces."""
-        if loose_person(folder).get("participant") != loose_person(self._folder).get(
-            "id", self._id
-        ):
+        if loose_person(folder).get("participant") != self._person.get("id", self._id):
             return False
         read = (record.manifest.given for record in self._records if record.folder == folder)
         return all(any(self._is_going(each.id) for each in given) for given in read)
@@ -96,7 +96,7 @@ class Withdrawal:
     def _find_copies(self) -> list[Path]:
         going = {self._folder, *self._judges}
         prints = {*map(fingerprint, going)} - {""}
-        found = sessions_under(self._archive.folder if self._archive.pilot else self._study, going)
+        found = sessions_under(self._top, going)
         return [folder for folder in found if fingerprint(folder) in prints]
 
     def _is_about_theirs(self, answer: Answered) -> bool:
@@ -153,9 +153,7 @@ class Withdrawal:
             Codes(self._archive.folder).keep_only(
                 (a.shown.target, a.typed) for a in answers if a.typed
             )
-        for folder, _ in folders_under(
-            self._archive.folder if self._archive.pilot else self._study
-        ):
+        for folder, _ in folders_under(self._top):
             for id in composites if folder.name == MATERIALS else ():
                 Materials(folder).remove_composite(id)
         for copy in self._copies:
@@ -175,7 +173,7 @@ class Withdrawal:
         names += [(each.panel, each.panel_id) for each in self._arrivals if each.panel]
         rules = {self._folder: _WITHDREW} | dict.fromkeys(self._judges, _JUDGED)
         sessions = {
-            mark("session", fingerprint(folder)): (loose_person(folder).get("role", ""), rule)
+            session_mark(folder): (loose_person(folder).get("role", ""), rule)
             for folder, rule in rules.items()
             if fingerprint(folder)
         }
