@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -30,6 +31,9 @@ from facerecall.plumbing.arrays import FloatArray, Pixels
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256, write_whole
 
+if TYPE_CHECKING:
+    from facerecall.faces.appearance.model import Appearance
+
 _SPACE, _PEOPLE = "space.npz", "people.npz"
 
 
@@ -47,6 +51,12 @@ class Fold:
     @cached_property
     def space(self) -> FaceSpace:
         return FaceSpace.load(self.folder / _SPACE)
+
+    @cached_property
+    def plainest_hair(self) -> int:
+        """The style that is most like all the others. It says nothing about any target."""
+        library = cast("Appearance", self.space).hair
+        return min(range(len(library)), key=lambda style: library.unlikeness(style).sum())
 
     def fillers(self, target: int) -> list[int]:
         """Everyone else in the fold who is of the target's sex."""

@@ -20,6 +20,7 @@ from facerecall.lab.stand_in import StandIn, sample_faces
 from facerecall.lab.witnesses import Look, Witness, WitnessSettings, difs_look
 from facerecall.plumbing.arrays import FloatArray
 from facerecall.plumbing.files import sha256
+from facerecall.search.engine import Engine
 from facerecall.settings.models import FILLERS
 
 MEASURES = (
@@ -83,17 +84,19 @@ class Runs:
     screens: int
     judged_at: tuple[int, ...]
     composite: str
+    judge: Script | None
+    has_hair: bool
 
     @property
     def file(self) -> Path:
-        engine, scripts = self.engine, (self.engine.script, self.network)
+        engine, scripts = self.engine, (self.engine.script, self.network, self.judge)
         return _file(
             self.fold,
             "runs",
             [engine.name, engine.settings, self.witness.model_dump(), [*self.targets]],
             [script and script.source for script in scripts],
             [sample.file.name for sample in self.samples],
-            [self.seed, self.runs, self.screens, self.judged_at, self.composite],
+            [self.seed, self.runs, self.screens, self.judged_at, self.composite, self.has_hair],
         )
 
     def compute(self) -> FloatArray:
@@ -132,10 +135,7 @@ class Runs:
             best, more = witness.answer(engine)
             picks.append(faces[best])
             clicks += more
-            composite = engine.estimate()
-            if self.composite == "best_choice":
-                options = np.array(picks + [composite] * engine.offers_estimate)
-                composite = options[witness.unlikeness(options).argmin()]
+            composite = self._composite(engine, witness, picks)
             distances = space.difs(faces, wanted)
             spread = np.linalg.norm(faces.std(axis=0, ddof=1) * space.sigma)
             rows.append(
@@ -149,13 +149,23 @@ class Runs:
             )
         return np.array(rows)
 
+    def _composite(self, engine: Engine, witness: Witness, picks: list[FloatArray]) -> FloatArray:
+        if self.composite == "estimate":
+            return engine.estimate()
+        if self.composite == "variations" and engine.offers_estimate:
+            options = engine.variations()
+        else:
+            options = np.array(picks + [engine.estimate()] * engine.offers_estimate)
+        return np.asarray(options[witness.unlikeness(options).argmin()])
+
     def _judge(self, fold: Fold, target: int, composite: FloatArray) -> float:
         """The share of all the target's possible lineups in which it is picked, on real pixels."""
         fillers = fold.fillers(target)
         if len(fillers) < FILLERS:
             return math.nan
-        seen = look(fold.space, embedder(self.network), composite[None])
-        distances = np.linalg.norm(_photographs(self.fold, self.network, "lineups") - seen, axis=1)
+        hair = fold.plainest_hair if self.has_hair else None
+        seen = look(fold.space, embedder(self.judge), composite[None], hair)
+        distances = np.linalg.norm(_photographs(self.fold, self.judge, "lineups") - seen, axis=1)
         further = np.count_nonzero(distances[fillers] > distances[target])
         return math.comb(further, FILLERS) / math.comb(len(fillers), FILLERS)
 

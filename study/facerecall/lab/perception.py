@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from facerecall.design.scripts import Script, faults_explained
-from facerecall.faces.recipe import Recipe
+from facerecall.faces.recipe import Look, Recipe
 from facerecall.faces.space import FaceSpace
 from facerecall.faces.standardise import Picture, face_length
 from facerecall.plumbing.arrays import FloatArray, Pixels
@@ -26,9 +26,11 @@ def squares(pictures: Sequence[Picture]) -> Pixels:
     return np.array([_square(picture) for picture in pictures])
 
 
-def look(space: FaceSpace, embed: Embed, weights: FloatArray) -> FloatArray:
+def look(
+    space: FaceSpace, embed: Embed, weights: FloatArray, hair: int | None = None
+) -> FloatArray:
     """Draw (faces, dimensions) weights, and turn the pixels into vectors."""
-    faces = [Recipe(weights=row) for row in weights.tolist()]
+    faces = [Recipe(weights=row, look=Look(hair=hair)) for row in weights.tolist()]
     batches = (faces[at : at + _BATCH] for at in range(0, len(faces), _BATCH))
     return np.vstack([embed(squares(space.draw(batch))) for batch in batches])
 

@@ -43,8 +43,10 @@ class Settings(Section):
     runs: int = Field(default=3, ge=1, le=1000)
     screens: int = Field(default=30, ge=1, le=1000)
     judged_at: tuple[Annotated[int, Field(ge=1)], ...] | None = None
-    composite: Annotated[Literal["estimate", "best_choice"], LowerCase] = "estimate"
+    composite: Annotated[Literal["estimate", "best_choice", "variations"], LowerCase] = "estimate"
     network: str = ""
+    judge: str = ""
+    hair: bool = False
     stand_in: int = Field(default=2000, ge=0, le=10_000)
     seed: int = Field(default=1, ge=0)
     notebook: Annotated[Literal["curves", "table-6.1", "table-6.2"], LowerCase] = "curves"
@@ -69,6 +71,7 @@ class Plan:
     witnesses: dict[str, WitnessSettings]
     """By label."""
     network: Script | None
+    judge: Script | None
 
     @property
     def judged_at(self) -> tuple[int, ...]:
@@ -121,13 +124,16 @@ def read_plan(path: Path, faces: str | None = None) -> Plan:
         problems.append(f"{path}: notebook: the thesis's tables are of pbil alone. Remove it.")
     if problems:
         raise UserError(*dict.fromkeys(problems))
-    network = None
-    if settings.network:
-        file = (path.parent / settings.network.replace("\\", "/")).resolve()
-        network = Script.read(file.parent, str(file))
+    network, judge = (_script(path.parent, name) for name in (settings.network, settings.judge))
     is_named = settings.faces.casefold() in ("orl", "london")
     faces = faces or (settings.faces if is_named else str(path.parent / settings.faces))
-    return Plan(settings, faces, list({e.label: e for e in engines}.values()), witnesses, network)
+    engines = list({each.label: each for each in engines}.values())
+    return Plan(settings, faces, engines, witnesses, network, judge or network)
+
+
+def _script(folder: Path, name: str) -> Script | None:
+    file = (folder / name.replace("\\", "/")).resolve()
+    return Script.read(file.parent, str(file)) if name else None
 
 
 def _expand(grid: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
@@ -156,6 +162,8 @@ def _contradictions(settings: Settings) -> Iterator[str]:
         yield "it needs an [[engines]] table and a [[witnesses]] table. Add them."
     if late := [screen for screen in settings.judged_at or () if screen > settings.screens]:
         yield f"judged_at: {late[0]} is past the last of the {settings.screens} screens. Remove it."
+    if settings.hair and settings.face_model != "appearance":
+        yield 'hair: it needs face_model = "appearance". Change one of them.'
     if 0 < settings.stand_in < 200:
         yield "stand_in: it needs 200 faces or more. Give that, or 0 for the network itself."
 

@@ -44,7 +44,8 @@ def run_sweep(plan: Plan, out: Path, say: Callable[[str], None]) -> Sweep:
             raise UserError(
                 f"{path}: it is not a sweep's, and is left as it is. Give another --out."
             )
-    embedder(plan.network)
+    for network in (plan.network, plan.judge):
+        embedder(network)
     with TemporaryDirectory() as scratch:
         face_set = obtain(plan.faces, Path(scratch))
         people = len({entry.person for entry in face_set.entries})
@@ -111,6 +112,8 @@ def _jobs(plan: Plan, fold: Path, samples: tuple[Sample, ...]) -> list[tuple[str
             settings.screens,
             plan.judged_at,
             settings.composite,
+            plan.judge,
+            settings.hair,
         )
         jobs += [
             (label, Runs(fold, targets, engine, witness, plan.network, own, *shared))
@@ -155,9 +158,9 @@ def _with_settings(plan: Plan, frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _record(out: Path, plan: Plan, method: list[str]) -> None:
-    scripts = {each.name: each.script for each in plan.engines} | {
-        plan.settings.network: plan.network
-    }
+    scripts = {each.name: each.script for each in plan.engines}
+    scripts[plan.settings.network] = plan.network
+    scripts[plan.settings.judge or plan.settings.network] = plan.judge
     record = {
         "format": FORMAT,
         "plan": plan.settings.model_dump(mode="json") | {"faces": Path(plan.faces).name},
@@ -179,10 +182,12 @@ def _method(
     composite = {
         "estimate": "the engine's estimate",
         "best_choice": "the witness's best choice among their picks and any estimate on offer",
+        "variations": "the witness's best choice among variations of the estimate, or among their "
+        "picks if the engine offers no estimate",
     }[settings.composite]
     judge = (
-        f"the network in {Path(plan.network.path).name}"
-        if plan.network
+        f"the network in {Path(plan.judge.path).name}"
+        if plan.judge
         else "a comparison of pixels, which is close to DIFS and no test of likeness to people"
     )
     yield (
@@ -198,6 +203,8 @@ def _method(
             "six people of the same fold and recorded sex. The rate is averaged over every such "
             "six, and chance is 14.3%."
         )
+        if settings.hair:
+            yield "Every composite in a fold is given the same hairstyle."
         if unjudged:
             yield f"{unjudged} targets lack six such people, and are not judged."
         if reused:

@@ -10,6 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from facerecall.plumbing.arrays import FloatArray
 
+VARIATIONS = 6
+_VARIATION_SHARE = 0.3
+
 
 class Space(Protocol):
     @property
@@ -85,6 +88,17 @@ class Engine(ABC):
             )
         self.learn_ratings(self._proposal(), np.array(ratings, np.float64), self._random(1))
         self.screens += 1
+
+    def variations(self) -> FloatArray:
+        """(VARIATIONS, dimensions): the estimate, at a random row, and faces that are close to it.
+
+        A screen's faces lie so far from the estimate that the best of them is usually worse.
+        """
+        estimate, usual = np.asarray(self.estimate()), self.faces
+        self.faces = VARIATIONS - 1
+        others = estimate + _VARIATION_SHARE * (self.ask() - estimate)
+        self.faces = usual
+        return self._random(2).permutation(np.vstack([estimate, others]))
 
     @abstractmethod
     def start(self) -> None:
