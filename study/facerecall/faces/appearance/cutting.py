@@ -17,6 +17,7 @@ from facerecall.faces.appearance.geometry import (
     pixel_centres,
     resized,
 )
+from facerecall.faces.appearance.neck import below_the_ears
 from facerecall.faces.appearance.regions import Regions, ramp
 from facerecall.faces.appearance.sampling import spread
 from facerecall.faces.landmarks import person_mask
@@ -36,7 +37,8 @@ def cut_style(
     skin = _skin(small, solid, regions)
     fringe = regions.hairy * ramp(skin, 0.85, 0.2)
     hair = (1 - skin) * solid * ramp(regions.down, 0.1, -0.1)
-    colour = np.median(small[hair >= min(0.9, np.quantile(hair, 0.99))], axis=0)
+    is_sure = hair >= min(0.9, np.quantile(hair, 0.99))
+    colour = np.median(small[is_sure], axis=0)
 
     # The donor's own features are wiped, so that they can neither show nor be recovered.
     wiped = resized(ramp(regions.inset, 0.9, 1.0) * (1 - regions.hairy), size)[..., None]
@@ -47,12 +49,66 @@ def cut_style(
     reached = np.maximum(reached, regions.bare)
     opacity = ramp(person, 0.0, 0.25) * resized(reached, size)
     head, skin = backdrop + opacity[..., None] * (swapped - backdrop), skin * reached
+    cover = np.maximum(person * opacity - resized(skin, size), 0)
+
+    lower = below_the_ears(regions)
+    hanging = _hanging(small, solid * reached, skin, is_sure, regions)
+    # Between the strands there may be clothes, which are further from the hair than the backdrop.
+    towards_hair = np.asarray(colour - backdrop)
+    is_behind = ramp((head - backdrop) @ towards_hair / (np.linalg.norm(towards_hair) + 1), 25, 0)
+    gone = resized(lower, size) * np.maximum(1 - resized(hanging, size), is_behind)
+    head, cover = head + gone[..., None] * (backdrop - head), cover * (1 - gone)
+    nape = resized(_nape(hanging * solid, skin, lower, regions), size) * (1 - cover)
+    head = head + nape[..., None] * (_shaded_hair(colour, size) - backdrop)
+    cover, skin = cover + nape, skin * (1 - lower)
+    small_cover = resized(cover, frame_size(regions.height))
     return {
         "head": _packed(head, "JPEG"),
         "masks": _packed(np.hstack([skin, fringe]) * np.float32(255), "PNG"),
+        "cover": _packed(cover * np.float32(255), "PNG"),
         "colour": colour,
-        "thumbnail": resized((small - backdrop) * ((1 - skin) * solid)[..., None], _THUMBNAIL),
+        "length": _length(small_cover, skin, regions),
+        "thumbnail": resized((small - backdrop) * small_cover[..., None], _THUMBNAIL),
     }
+
+
+def _hanging(head: Floats, solid: Floats, skin: Floats, is_hair: Any, regions: Regions) -> Floats:
+    """1 on and around the hair beside the neck, and 0 on a beard or clothes."""
+    scale = regions.height / 256
+    looks = _looks(head, scale)
+    others = (solid > 0.5) & (skin < 0.3)
+    from_hair = _distance(looks[..., :3], looks[is_hair][:, :3])
+    found = others & (from_hair < 9) & (regions.depth < -0.07)
+    pieces = ndimage.label(ndimage.binary_opening(found))[0]
+    # Clothes begin lower than hair does, and a beard stays close to the jaw.
+    # With no colour to tell them by, hair must hang from the head.
+    highest, lowest = (0.45, 0.8) if head.shape[-1] == 3 else (-0.3, -0.1)
+    beginnings = pieces[
+        (regions.down > highest) & (regions.down < lowest) & (regions.depth < -0.12)
+    ]
+    kept = np.isin(pieces, beginnings[beginnings > 0])
+    near = ramp(blur(kept.astype(np.float32), 5 * scale), 0.01, 0.08)
+    clothes = blur((others & (from_hair > 16) & (solid > 0.9)).astype(np.float32), scale)
+    return near * ramp(clothes, 0.6, 0.2) * ramp(blur(skin, scale), 0.3, 0.02)
+
+
+def _nape(hanging: Floats, skin: Floats, lower: Floats, regions: Regions) -> Floats:
+    """Where long hair goes on behind the donor's jaw and neck, which may be wider than the new."""
+    hidden = ramp(blur(skin, regions.height / 100), 0.01, 0.1)
+    hair_nearby = spread(hanging[..., None], (1 - hidden) * lower)[..., 0]
+    return lower * hidden * ramp(hair_nearby, 0.62, 0.8) * ramp(regions.depth, -0.35, -0.2)
+
+
+def _shaded_hair(colour: Floats, size: tuple[int, int]) -> Floats:
+    strands = np.random.default_rng(0).normal(1, 0.25, (12, 150)).astype(np.float32)
+    return np.asarray(0.75 * colour * cv2.resize(strands, size)[..., None])
+
+
+def _length(cover: Floats, skin: Floats, regions: Regions) -> str:
+    crown = (regions.down < -0.5) & (np.abs(regions.right) < 0.35)
+    if skin[crown].sum() > 1.3 * cover[crown].sum():
+        return "bald"
+    return "long" if cover[regions.down > 0.45].sum() * regions.pixel**2 > 0.05 else "short"
 
 
 def backdrop_of(head: Floats) -> FloatArray:

@@ -17,6 +17,7 @@ from facerecall.faces.appearance.geometry import (
     mean_head,
     resized,
 )
+from facerecall.faces.appearance.neck import drawn_neck
 from facerecall.faces.appearance.overlays import collect_overlays
 from facerecall.faces.appearance.regions import Regions
 from facerecall.faces.appearance.sampling import (
@@ -28,6 +29,7 @@ from facerecall.faces.appearance.sampling import (
     tinted,
     whites,
 )
+from facerecall.faces.appearance.spectacles import wears_glasses, without_glasses
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.photographs import is_grey, open_photograph
 from facerecall.faces.space import principal_components
@@ -82,7 +84,10 @@ def fit(faces: Sequence[Surveyed], overlay_folder: Path | None) -> dict[str, Any
             tinted(each, np.asarray(mean)) if grey else each
             for each, grey in zip(colours, odd, strict=True)
         ]
+    wearers = [wears_glasses(face.entry.attributes) for face in faces]
+    colours = without_glasses(colours, wearers, regions)
     arrays = {"head": head, "full_height": full, "whites": usual, "backdrop": backdrop}
+    arrays["neck"] = drawn_neck(Regions(warp.mean, full), channels).astype(np.float16)
     return (
         arrays
         | _components(shapes, colours, regions)

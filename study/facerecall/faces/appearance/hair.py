@@ -41,10 +41,11 @@ class Library:
         arrays = {
             "hair_donors": np.array(donors),
             "hair_colours": np.array([style["colour"] for style in styles]),
+            "hair_lengths": np.array([style["length"] for style in styles]),
             "hair_thumbnails": np.array([style["thumbnail"] for style in styles], np.float16),
         }
         for number, style in enumerate(styles):
-            arrays |= {f"hair_{number}_{name}": style[name] for name in ("head", "masks")}
+            arrays |= {f"hair_{number}_{name}": style[name] for name in ("head", "masks", "cover")}
         return arrays
 
     def style(self, number: int, height: int) -> Style:

@@ -31,6 +31,7 @@ _HEIGHTS: dict[Size, int] = {"grid": fitting.GRID_HEIGHT, "large": 400, "full": 
 
 class Appearance(FaceSpace):
     model = "appearance"
+    format = 2
     controls = (
         *("hair", "overlays", "keep_features", "move_features", "eigenfeatures", "scales"),
         "outer_features",

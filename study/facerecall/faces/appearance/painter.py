@@ -139,10 +139,18 @@ class Painter:
             head, skin = head + covered[..., None] * (backdrop - head), skin * (1 - covered)
         jaw = ramp(regions.down, 0.45, 0.65) * ramp(regions.depth, -0.15, -0.06)
         layers = [head * (1 - skin[..., None]), _shading(head / own, own, jaw) * skin[..., None]]
-        opacity = regions.inset * (1 - style.fringe)
+        inset = regions.inset
+        if "neck" in self._arrays:  # in a space of format 1, each style has its donor's
+            neck = resized(self._arrays["neck"].astype(np.float32), frame_size(self.height))
+            over = neck[..., -1:] * (1 - style.fringe[..., None])
+            layers = [layers[0] * (1 - over), layers[1] * (1 - over) + neck[..., :-1] * over]
+            inset = np.maximum(
+                inset, ramp(regions.depth, -0.008, 0.012) * ramp(regions.down, 0.3, 0.6)
+            )
+        opacity = inset * (1 - style.fringe)
         if blurred:
             layers = [blur(layer, _BLUR * self.height) for layer in layers]
-            opacity = regions.inset * (1 - blur(style.fringe, _BLUR * self.height) * regions.hairy)
+            opacity = inset * (1 - blur(style.fringe, _BLUR * self.height) * regions.hairy)
         base, per_tone = (layer * (1 - opacity[..., None]) for layer in layers)
         return _Head(base, in_box(opacity), per_tone, np.asarray(rim[regions.box], np.float32))
 

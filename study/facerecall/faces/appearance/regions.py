@@ -8,6 +8,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from facerecall.faces.appearance.geometry import (
+    ASPECT,
     CORNERS_AND_CHIN,
     EYE_LINE,
     INDICES,
@@ -38,7 +39,14 @@ class Regions:
         high = np.ceil(outline.max(axis=0) * STEP + 0.05).astype(int) * height // STEP
         self.box = (slice(low[1], high[1]), slice(low[0], high[0]))
         """The part of the frame that holds the face."""
-        self.down: Floats = (pixel_centres(height)[..., 1] - EYE_LINE) / np.float32(self._length)
+        places = (pixel_centres(height) - np.float32([ASPECT / 2, EYE_LINE])) / np.float32(
+            self._length
+        )
+        self.right: Floats = places[..., 0]
+        self.down: Floats = places[..., 1]
+        self.landmarks: FloatArray = (mean - (ASPECT / 2, EYE_LINE)) / self._length
+        """As (right, down)."""
+        self.pixel = 1 / (height * self._length)
         self.brow_line = float(mean[INDICES["brows"], 1].min() - EYE_LINE) / self._length
 
     @cached_property
