@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import RBFInterpolator
 
-from facerecall.plumbing.arrays import FloatArray
+from facerecall.plumbing.arrays import FloatArray, Pixels
 
 Floats = NDArray[np.float32]
 
@@ -156,3 +156,8 @@ def remap(
     """Sample an image at (rows, columns, 2) pixel coordinates."""
     sampled = cv2.remap(image, places, None, method, borderMode=border)  # type: ignore[call-overload]
     return sampled.reshape(*places.shape[:2], *image.shape[2:])
+
+
+def to_bytes(image: Any) -> Pixels:
+    rounded = cv2.convertScaleAbs(np.maximum(image, 0, out=image))
+    return np.asarray(rounded, np.uint8).reshape(image.shape)

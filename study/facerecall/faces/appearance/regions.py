@@ -39,9 +39,9 @@ class Regions:
         high = np.ceil(outline.max(axis=0) * STEP + 0.05).astype(int) * height // STEP
         self.box = (slice(low[1], high[1]), slice(low[0], high[0]))
         """The part of the frame that holds the face."""
-        places = (pixel_centres(height) - np.float32([ASPECT / 2, EYE_LINE])) / np.float32(
-            self._length
-        )
+        places = (
+            pixel_centres(height) - np.array([ASPECT / 2, EYE_LINE], np.float32)
+        ) / np.float32(self._length)
         self.right: Floats = places[..., 0]
         self.down: Floats = places[..., 1]
         self.landmarks: FloatArray = (mean - (ASPECT / 2, EYE_LINE)) / self._length

@@ -1,0 +1,97 @@
+"""What lies around a face: a style's hair and ears, and the neck."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from facerecall.faces.appearance.geometry import (
+    Floats,
+    blur,
+    frame_size,
+    resized,
+)
+from facerecall.faces.appearance.hair import Library
+from facerecall.faces.appearance.regions import Regions, ramp
+from facerecall.faces.appearance.wearing import Wardrobe
+
+BLUR = 0.022  # of the frame's height
+
+
+@dataclass(frozen=True)
+class Head:
+    """On the mean shape."""
+
+    base: Floats
+    """All of it that does not depend on the face."""
+    opacity: Floats
+    """The face's, in its box."""
+    skin: Floats | None = None
+    """What is added for each unit of the face's skin colour."""
+    rim: Floats | None = None
+    """Weights in the face's box for measuring that colour."""
+
+
+class Heads:
+    def __init__(self, arrays: Mapping[str, Any], regions: Regions, wardrobe: Wardrobe) -> None:
+        self._arrays, self._regions, self._wardrobe = arrays, regions, wardrobe
+        self._library, self._height = Library(arrays), regions.height
+        self.head = lru_cache(maxsize=max(2, 2**21 // self._height**2))(self._make_head)
+
+    def _make_head(self, hair: int | None, blurred: bool, hat: str | None) -> Head:
+        regions, backdrop = self._regions, self._arrays["backdrop"].astype(np.float32)
+
+        def in_box(mask: Floats) -> Floats:
+            return np.repeat(mask[regions.box][..., None], len(backdrop), axis=-1)
+
+        if hair is None:
+            return Head((1 - regions.bare)[..., None] * backdrop, in_box(regions.bare))
+        style = self._library.style(hair, self._height)
+        head, skin = style.head, style.skin
+        # The skin colours are compared where the two meet, but above any beard.
+        rim = (
+            ramp(regions.depth, 0.0, 0.03)
+            * ramp(regions.inset, 1.0, 0.8)
+            * skin**4
+            * (1 - style.fringe) ** 2
+        )
+        rim = rim * ramp(regions.down, 0.7, 0.4) + 1e-4 * regions.clear  # never empty
+        rim = np.divide(rim, rim.sum()) / 2 + regions.clear / regions.clear.sum() / 2
+        own = np.maximum(np.tensordot(rim, head, axes=2), 1)
+        if hat:
+            covered = self._wardrobe.under_hat(hat)
+            head, skin = head + covered[..., None] * (backdrop - head), skin * (1 - covered)
+        jaw = ramp(regions.down, 0.45, 0.65) * ramp(regions.depth, -0.15, -0.06)
+        layers = [head * (1 - skin[..., None]), _shading(head / own, own, jaw) * skin[..., None]]
+        inset = regions.inset
+        if "neck" in self._arrays:  # in a space of format 1, each style has its donor's
+            neck = resized(self._arrays["neck"].astype(np.float32), frame_size(self._height))
+            over = neck[..., -1:] * (1 - style.fringe[..., None])
+            layers = [layers[0] * (1 - over), layers[1] * (1 - over) + neck[..., :-1] * over]
+            inset = np.maximum(
+                inset, ramp(regions.depth, -0.008, 0.012) * ramp(regions.down, 0.3, 0.6)
+            )
+        opacity = inset * (1 - style.fringe)
+        if blurred:
+            layers = [blur(layer, BLUR * self._height) for layer in layers]
+            opacity = inset * (1 - blur(style.fringe, BLUR * self._height) * regions.hairy)
+        base, per_tone = (layer * (1 - opacity[..., None]) for layer in layers)
+        return Head(base, in_box(opacity), per_tone, np.asarray(rim[regions.box], np.float32))
+
+
+def _shading(ratios: Floats, own: Floats, jaw: Floats) -> Floats:
+    """The donor's light and shade, without what only suits their own skin.
+
+    Dark skin has stronger highlights and shadows, which would look like stains on pale skin.
+    Light reflected under the jaw would look like a seam.
+    """
+    logs = np.log(np.maximum(ratios, 0.02))
+    light = logs.mean(axis=-1, keepdims=True)
+    contrast = np.clip(own.mean() / 130, 0.55, 1)
+    softened = np.where(light > 0, 0.35 * np.tanh(contrast * light / 0.35), contrast * light)
+    softened -= jaw[..., None] * np.maximum(softened + 0.12, 0)
+    return np.asarray(
+        np.exp(softened + 0.1 * np.tanh(contrast**2 * (logs - light) / 0.1)), np.float32
+    )
