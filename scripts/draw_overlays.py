@@ -133,21 +133,38 @@ def cap(random):
 
 
 def whiskers(area, random, length, count, undercoat):
-    """Single hairs, in greys around 128, which the renderer tints to the colour of the hair."""
-    density = gaussian_filter(area, 8) ** 1.5 * (1 - gaussian_filter(LIPS, 1.5))
-    hairs = Image.new("RGBA", (WIDTH * FINE, HEIGHT * FINE), (110, 110, 110, 0))
-    draw = ImageDraw.Draw(hairs)
-    for spot in random.choice(density.size, count, p=density.ravel() / density.sum()):
-        y, x = np.array(divmod(spot, WIDTH)) + random.random(2)
-        lean = (x - 300) / 110 if y < 560 and abs(x - 300) < 85 else (300 - x) / 500
-        angle, size = lean + random.normal(0, 0.3), length * random.uniform(0.5, 1.3) / 2
-        ends = [
-            (FINE * (x + s * np.sin(angle)), FINE * (y + s * np.cos(angle))) for s in (-size, size)
-        ]
-        grey = int(np.clip(random.normal(105, 42), 40, 240))
-        draw.line(ends, (grey, grey, grey, 200), 2)
-    page = layered(((95, 95, 95), 1, undercoat * density))
-    page.alpha_composite(hairs.reduce(FINE).filter(ImageFilter.GaussianBlur(0.3)))
+    """Single hairs, in greys around 128, which the renderer tints to the colour of the hair.
+
+    They thin out toward the cheeks and lips, lie in tufts, and are lit from above.
+    """
+
+    def patches(size):
+        noise = gaussian_filter(random.normal(size=X.shape), size)
+        return noise / noise.std()
+
+    clear_of_lips = (1 - gaussian_filter(LIPS, 3)) ** 3
+    soft = gaussian_filter(area, 5) ** 0.6 * gaussian_filter(area, 9 + length / 3) ** 1.5
+    density = soft * clear_of_lips * np.exp(0.25 * patches(9)) * np.clip((Y - 380) / 190, 0.25, 1)
+    on_lip = np.clip((570 - Y) / 20, 0, 1) * np.clip((100 - np.abs(X - 300)) / 20, 0, 1)
+    lean = on_lip * (X - 300) / 90 + (1 - on_lip) * (300 - X) / 420 + 0.22 * patches(6)
+    shine = np.exp(-(((X - 300) / 150) ** 2)) * np.clip((700 - Y) / 70, 0, 1)
+    light = (0.72 + 0.5 * shine) * np.exp(0.16 * patches(3))
+    page = layered(((84, 84, 84), light, undercoat * np.minimum(density, 1) ** 1.5))
+    for depth in (0.7, 1.0, 1.5):  # deeper hairs are darker
+        hairs = Image.new("RGBA", (WIDTH * FINE, HEIGHT * FINE), (110, 110, 110, 0))
+        draw = ImageDraw.Draw(hairs)
+        for spot in random.choice(X.size, count // 3, p=density.ravel() / density.sum()):
+            root = divmod(spot, WIDTH)
+            size = length * random.uniform(0.4, 1.3) * (0.4 + 0.6 * soft[root])
+            size *= 1 - 0.45 * on_lip[root]
+            angles = (
+                lean[root] + random.normal(0, 0.3) + random.normal(0, 0.7) * np.linspace(-1, 1, 6)
+            )
+            steps = size / 6 * np.column_stack([np.sin(angles), np.cos(angles)])
+            path = root[::-1] + random.random(2) + np.cumsum(steps, axis=0) - steps.sum(axis=0) / 3
+            grey = int(min(110 * depth * light[root] * random.lognormal(0, 0.35), 255))
+            draw.line((FINE * path).ravel().tolist(), (grey, grey, grey, 215), 2)
+        page.alpha_composite(hairs.reduce(FINE).filter(ImageFilter.GaussianBlur(0.35)))
     return page.convert("LA")
 
 
@@ -164,7 +181,7 @@ def template():
 
 
 LIPS = mask(mirrored([(300, 540), (270, 539), (230, 558), (262, 584), (300, 591)]))
-MOUSTACHE = mask(mirrored([(300, 509), (262, 508), (228, 530), (215, 564), (246, 545), (300, 534)]))
+MOUSTACHE = mask(mirrored([(300, 503), (260, 502), (224, 526), (212, 564), (246, 548), (300, 538)]))
 CHIN = mask(mirrored([(300, 596), (250, 590), (220, 550), (210, 600), (238, 668), (300, 692)]))
 JAW = mask(
     mirrored(
@@ -212,10 +229,10 @@ def main():
         "glasses/dark": glasses(drop, 6, (34, 32, 32), tint=0.9),
         "hat/beanie": beanie(random),
         "hat/cap": cap(random),
-        "facial_hair/stubble": whiskers(np.maximum(JAW, MOUSTACHE), random, 3, 15000, 0.2),
-        "facial_hair/moustache": whiskers(MOUSTACHE, random, 11, 2000, 0.45),
-        "facial_hair/goatee": whiskers(np.maximum(CHIN, MOUSTACHE), random, 10, 7000, 0.45),
-        "facial_hair/beard": whiskers(np.maximum(JAW, MOUSTACHE), random, 11, 15000, 0.55),
+        "facial_hair/stubble": whiskers(np.maximum(JAW, MOUSTACHE), random, 4, 16000, 0.2),
+        "facial_hair/moustache": whiskers(MOUSTACHE, random, 22, 2200, 0.5),
+        "facial_hair/goatee": whiskers(np.maximum(CHIN, MOUSTACHE), random, 18, 7500, 0.5),
+        "facial_hair/beard": whiskers(np.maximum(JAW, MOUSTACHE), random, 20, 18000, 0.65),
         "template": template(),
     }
     for name, image in drawings.items():
