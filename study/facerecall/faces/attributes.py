@@ -92,6 +92,9 @@ class Population:
         spreads = np.sqrt(np.clip(1 - shares, _LEAST_SPREAD**2, 1))
         return (wanted - design.mean(axis=0)) @ effects, axes * spreads @ axes.T
 
+    def answers_that_fit(self, face: int, description: Attributes) -> int:
+        return sum(self._groups[column][face] == answer for column, answer in description.items())
+
     @cached_property
     def scales(self) -> dict[str, FloatArray]:
         """How weights change per SD of each measure, with the other attributes held constant."""

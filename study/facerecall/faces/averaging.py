@@ -1,19 +1,21 @@
 """Several witnesses' composites as one face."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
 
-from facerecall.faces.recipe import OVERLAYS, PARTS, Look, Recipe
+from facerecall.faces.recipe import OVERLAYS, PARTS, Look, Mark, Recipe
 from facerecall.faces.space import FaceSpace
 
 T = TypeVar("T")
+_ONE_PLACE = 0.2  # face lengths
 
 
 def average_face(space: FaceSpace, faces: Sequence[Recipe]) -> Recipe:
-    """Their mean, with the commonest hair and overlays.
+    """Their mean, with the commonest hair, overlays and colours, and the marks that most gave it.
 
     A mean drifts toward the average face, which is like nobody. So it is moved out again, until
     it is as far from that face as its members are.
@@ -21,6 +23,10 @@ def average_face(space: FaceSpace, faces: Sequence[Recipe]) -> Recipe:
     looks = [face.look for face in faces]
     sliders = sorted({name for look in looks for name in look.sliders})
     worn = {kind: _commonest([look.overlays.get(kind) for look in looks]) for kind in OVERLAYS}
+    colours: dict[str, list[str]] = {}  # someone who was not sure has no say
+    for look in looks:
+        for part, name in look.colours.items():
+            colours.setdefault(part, []).append(name)
     mean = Recipe(
         weights=np.mean([face.weights for face in faces], axis=0).tolist(),
         parts={
@@ -33,12 +39,31 @@ def average_face(space: FaceSpace, faces: Sequence[Recipe]) -> Recipe:
                 n: sum(look.sliders.get(n, 0) for look in looks) / len(looks) for n in sliders
             },
             hair=_commonest([look.hair for look in looks]),
+            colours={part: _commonest(given) for part, given in sorted(colours.items())},
+            marks=_agreed([look.marks for look in looks]),
             overlays={kind: name for kind, name in worn.items() if name},
         ),
     )
     searched = [face.styled(sliders={}) for face in (mean, *faces)]
     own, *theirs = space.distances(searched, np.zeros(space.dimensions))
     return mean.scaled(float(np.mean(theirs) / own)) if own else mean
+
+
+def _agreed(marks: Sequence[Sequence[Mark]]) -> tuple[Mark, ...]:
+    """Of marks that are alike and close together, the first, if half the witnesses placed one."""
+
+    def are_one(a: Mark, b: Mark) -> bool:
+        return a.kind == b.kind and math.hypot(a.right - b.right, a.down - b.down) < _ONE_PLACE
+
+    kept: list[Mark] = []
+    for own in marks:
+        kept += [
+            mark
+            for mark in own
+            if not any(are_one(mark, earlier) for earlier in kept)
+            and 2 * sum(any(are_one(mark, m) for m in theirs) for theirs in marks) >= len(marks)
+        ]
+    return tuple(kept)
 
 
 def _commonest(values: Sequence[T]) -> T:

@@ -20,10 +20,30 @@ MOVES = {
     "mouth": ("up", "right", "width", "height"),
     "shape": ("jaw", "chin"),
 }
+DETAILS = {
+    "brows": ("thickness", "darkness"),
+    "skin": ("lightness", "warmth", "lines", "stubble"),
+    "ears": ("size", "out"),
+}
+"""Sliders for what a witness can say outright."""
+SIDES = ("left", "right")
+"""Of the picture. A slider such as eyes.up.left adds to eyes.up on that side."""
+PAIRED = ("eyes", "brows", "ears")
+MARKS = ("mole", "large_mole", "freckles", "scar_down", "scar_across")
 NOTCHES = 5
 """A slider runs from -NOTCHES to NOTCHES."""
 WEIGHT_DECIMALS = 4
 """Weights are rounded before they are drawn, so a log holds exactly what was shown."""
+
+
+class Mark(BaseModel):
+    """Its place is on the mean shape, in face lengths from between the eyes."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    kind: str
+    right: float
+    down: float
 
 
 class Look(BaseModel):
@@ -38,6 +58,12 @@ class Look(BaseModel):
     overlays: dict[str, str] = {}
     """The overlay's name, for any of OVERLAYS."""
     outer: Outer = "shown"
+    colours: dict[str, str] = {}
+    """The colour's name, for any of skin, hair, eyes.left and eyes.right."""
+    marks: tuple[Mark, ...] = ()
+
+    def notches(self, slider: str, side: str = "") -> float:
+        return self.sliders.get(slider, 0) + self.sliders.get(f"{slider}.{side}", 0)
 
 
 class Recipe(BaseModel):

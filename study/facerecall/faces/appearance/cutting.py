@@ -67,7 +67,7 @@ def cut_style(
         "masks": _packed(np.hstack([skin, fringe]) * np.float32(255), "PNG"),
         "cover": _packed(cover * np.float32(255), "PNG"),
         "colour": colour,
-        "length": _length(small_cover, skin, regions),
+        "length": _length(small, small_cover, skin, regions),
         "thumbnail": resized((small - backdrop) * small_cover[..., None], _THUMBNAIL),
     }
 
@@ -104,11 +104,15 @@ def _shaded_hair(colour: Floats, size: tuple[int, int]) -> Floats:
     return np.asarray(0.75 * colour * cv2.resize(strands, size)[..., None])
 
 
-def _length(cover: Floats, skin: Floats, regions: Regions) -> str:
-    crown = (regions.down < -0.5) & (np.abs(regions.right) < 0.35)
-    if skin[crown].sum() > 1.3 * cover[crown].sum():
+def _length(head: Floats, cover: Floats, skin: Floats, regions: Regions) -> str:
+    crown = (regions.down < -0.5) & (np.abs(regions.right) < 0.35) & (cover + skin > 0.9)
+    above, below = (
+        cover[at].sum() * regions.pixel**2 for at in (regions.down < 0, regions.down > 0.45)
+    )
+    is_sparse = crown.any() and above < 0.68 * skin[crown].mean()
+    if is_sparse and np.median(head[crown]) > 0.8 * np.median(head[regions.clear > 0]):
         return "bald"
-    return "long" if cover[regions.down > 0.45].sum() * regions.pixel**2 > 0.05 else "short"
+    return "long" if below > 0.05 else "short"
 
 
 def backdrop_of(head: Floats) -> FloatArray:

@@ -44,7 +44,7 @@ CORNERS_AND_CHIN = [_ALL.index(vertex) for vertex in (33, 263, 152)]
 ANCHORS = [_ALL.index(vertex) for vertex in (33, 263, 2, 61, 291, 152, 234, 454, 10)]
 """What overlays follow: eye corners, nose, mouth corners, chin, cheeks and forehead."""
 
-_FIELD_HEIGHT, _FIELD_WIDTH = 112, 84
+FIELD_HEIGHT, _FIELD_WIDTH = 112, 84
 _INVERSION_STEPS = 3
 _LEAST_AREA = 0.15
 
@@ -102,6 +102,14 @@ def blur(image: Any, sigma: float) -> Any:
     )
 
 
+def wide_blur(image: Floats, sigma: float) -> Floats:
+    """On a smaller copy, which is much quicker."""
+    height, width = image.shape[:2]
+    shrink = max(1.0, sigma / 2)
+    small = resized(image, (round(width / shrink), round(height / shrink)))
+    return np.asarray(resized(blur(small, sigma / shrink), (width, height)))
+
+
 def resized(image: Any, size: tuple[int, int]) -> Any:
     """Keeps a last axis of length 1, which OpenCV drops."""
     method = cv2.INTER_AREA if size[1] < len(image) else cv2.INTER_LINEAR
@@ -113,7 +121,7 @@ class Warp:
 
     def __init__(self, mean: FloatArray) -> None:
         self.mean = mean
-        self._grid = pixel_centres(_FIELD_HEIGHT) * _FIELD_HEIGHT - 0.5
+        self._grid = pixel_centres(FIELD_HEIGHT) * FIELD_HEIGHT - 0.5
 
     @cached_property
     def _basis(self) -> Floats:
@@ -123,16 +131,16 @@ class Warp:
         ]
         moves = np.eye(len(self.mean) + len(still), len(self.mean))
         spline = RBFInterpolator(np.vstack([self.mean, still]), moves, smoothing=2e-5)
-        return np.asarray(spline(pixel_centres(_FIELD_HEIGHT).reshape(-1, 2)), dtype=np.float32)
+        return np.asarray(spline(pixel_centres(FIELD_HEIGHT).reshape(-1, 2)), dtype=np.float32)
 
     def forward(self, shapes: FloatArray) -> Floats:
         """(faces, rows, columns, 2): how far each place on the mean shape moves."""
         moves = (shapes - self.mean).astype(np.float32)
-        return np.asarray(np.matmul(self._basis, moves).reshape(-1, _FIELD_HEIGHT, _FIELD_WIDTH, 2))
+        return np.asarray(np.matmul(self._basis, moves).reshape(-1, FIELD_HEIGHT, _FIELD_WIDTH, 2))
 
     def backward(self, forward: Floats) -> Floats:
         """For one face, how far each place in its picture is from its place on the mean shape."""
-        field = forward * -_FIELD_HEIGHT
+        field = forward * -FIELD_HEIGHT
         # Features that are pushed into each other would fold, so ease the field until they do not.
         for _ in range(8):
             if least_area(-field) >= _LEAST_AREA:
@@ -141,7 +149,7 @@ class Warp:
         back = field
         for _ in range(_INVERSION_STEPS):
             back = remap(field, self._grid + back)
-        return np.asarray(back / _FIELD_HEIGHT, dtype=np.float32)
+        return np.asarray(back / FIELD_HEIGHT, dtype=np.float32)
 
 
 def least_area(moves: Floats) -> float:

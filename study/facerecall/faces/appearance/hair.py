@@ -14,6 +14,7 @@ from facerecall.plumbing.arrays import FloatArray, Pixels
 
 MOST_STYLES = 100
 COLOURS = ("black", "brown", "fair", "red", "grey")
+LENGTHS = ("short", "long", "bald")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Style:
     """What must take on the face's colour."""
     fringe: Floats
     """Hair that lies in front of the face."""
+    rest: Floats
+    """All but the skin, already multiplied by its share of each pixel."""
 
 
 class Library:
@@ -54,7 +57,24 @@ class Library:
             unpacked(self._arrays[f"hair_{number}_masks"])[..., 0] / np.float32(255), 2
         )
         skin, fringe = (resized(mask, frame_size(height)) for mask in masks)
-        return Style(resized(head, frame_size(height)).astype(np.float32), skin, fringe)
+        whole = resized(head, frame_size(height)).astype(np.float32)
+        return Style(whole, skin, fringe, whole * (1 - skin[..., None]))
+
+    def cover(self, number: int, style: Style) -> Floats:
+        """How much of each of the style's pixels is hair."""
+        if (stored := self._arrays.get(f"hair_{number}_cover")) is not None:
+            size = frame_size(len(style.head))
+            return np.asarray(resized(unpacked(stored)[..., 0] / np.float32(255), size))
+        # Format 1 has no such mask: it is whatever is not skin, and differs as the hair does.
+        backdrop = self._arrays["backdrop"]
+        way = self.colours[number] - backdrop
+        share = (style.head - backdrop) @ way / (way @ way + 1)
+        return np.asarray(np.clip(1.3 * share, 0, 1) * (1 - style.skin), np.float32)
+
+    def by_length(self) -> dict[str, set[int]]:
+        """The styles of each length that has any. A space of format 1 does not know them."""
+        names = [*self._arrays.get("hair_lengths", ())]
+        return {c: {n for n, name in enumerate(names) if name == c} for c in LENGTHS if c in names}
 
     def unlikeness(self, number: int) -> FloatArray:
         """How far each style is from that one, in outline and colour."""
@@ -62,8 +82,9 @@ class Library:
         return np.asarray(np.linalg.norm(thumbnails - thumbnails[number], axis=1))
 
     def by_colour(self) -> dict[str, set[int]]:
-        """The styles of each colour that has any."""
-        names = [self._colour_name(number) for number in range(len(self))]
+        """The styles of each colour that has any. A bald head has none."""
+        bald = self.by_length().get("bald", ())
+        names = ["" if n in bald else self._colour_name(n) for n in range(len(self))]
         return {c: {n for n, name in enumerate(names) if name == c} for c in COLOURS if c in names}
 
     def _colour_name(self, number: int) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from facerecall.faces.appearance.dyeing import HAIR_COLOURS, dyed
 from facerecall.faces.appearance.geometry import (
     Floats,
     blur,
@@ -14,10 +15,15 @@ from facerecall.faces.appearance.geometry import (
     resized,
 )
 from facerecall.faces.appearance.hair import Library
+from facerecall.faces.appearance.neck import smooth_depth
 from facerecall.faces.appearance.regions import Regions, ramp
+from facerecall.faces.appearance.sampling import in_channels
 from facerecall.faces.appearance.wearing import Wardrobe
 
 BLUR = 0.022  # of the frame's height
+
+HeadKey = tuple[int | None, bool, str | None, str | None]
+"""The style, whether it is blurred, the hat and the dye."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,8 @@ class Head:
     """All of it that does not depend on the face."""
     opacity: Floats
     """The face's, in its box."""
+    uncovered: Floats
+    """Where skin can be seen."""
     skin: Floats | None = None
     """What is added for each unit of the face's skin colour."""
     rim: Floats | None = None
@@ -40,16 +48,21 @@ class Heads:
         self._library, self._height = Library(arrays), regions.height
         self.head = lru_cache(maxsize=max(2, 2**21 // self._height**2))(self._make_head)
 
-    def _make_head(self, hair: int | None, blurred: bool, hat: str | None) -> Head:
+    def _make_head(self, hair: int | None, blurred: bool, hat: str | None, dye: str | None) -> Head:
         regions, backdrop = self._regions, self._arrays["backdrop"].astype(np.float32)
 
         def in_box(mask: Floats) -> Floats:
             return np.repeat(mask[regions.box][..., None], len(backdrop), axis=-1)
 
         if hair is None:
-            return Head((1 - regions.bare)[..., None] * backdrop, in_box(regions.bare))
+            return Head(
+                (1 - regions.bare)[..., None] * backdrop, in_box(regions.bare), regions.bare
+            )
         style = self._library.style(hair, self._height)
-        head, skin = style.head, style.skin
+        if dye:
+            colour = in_channels(HAIR_COLOURS[dye], len(backdrop))
+            style = dyed(style, self._library.cover(hair, style), colour, backdrop, regions)
+        head, skin, rest = style.head, style.skin, style.rest
         # The skin colours are compared where the two meet, but above any beard.
         rim = (
             ramp(regions.depth, 0.0, 0.03)
@@ -62,23 +75,32 @@ class Heads:
         own = np.maximum(np.tensordot(rim, head, axes=2), 1)
         if hat:
             covered = self._wardrobe.under_hat(hat)
+            recoloured = (rest - head * (1 - skin[..., None])) * (1 - covered[..., None])
             head, skin = head + covered[..., None] * (backdrop - head), skin * (1 - covered)
+            rest = head * (1 - skin[..., None]) + recoloured
         jaw = ramp(regions.down, 0.45, 0.65) * ramp(regions.depth, -0.15, -0.06)
-        layers = [head * (1 - skin[..., None]), _shading(head / own, own, jaw) * skin[..., None]]
+        layers = [
+            rest,
+            _shading(head / own, own, jaw) * skin[..., None],
+        ]
         inset = regions.inset
         if "neck" in self._arrays:  # in a space of format 1, each style has its donor's
             neck = resized(self._arrays["neck"].astype(np.float32), frame_size(self._height))
             over = neck[..., -1:] * (1 - style.fringe[..., None])
             layers = [layers[0] * (1 - over), layers[1] * (1 - over) + neck[..., :-1] * over]
+            skin = np.maximum(skin, over[..., 0])
             inset = np.maximum(
-                inset, ramp(regions.depth, -0.008, 0.012) * ramp(regions.down, 0.3, 0.6)
+                inset, ramp(smooth_depth(regions), -0.008, 0.012) * ramp(regions.down, 0.3, 0.6)
             )
         opacity = inset * (1 - style.fringe)
         if blurred:
             layers = [blur(layer, BLUR * self._height) for layer in layers]
             opacity = inset * (1 - blur(style.fringe, BLUR * self._height) * regions.hairy)
         base, per_tone = (layer * (1 - opacity[..., None]) for layer in layers)
-        return Head(base, in_box(opacity), per_tone, np.asarray(rim[regions.box], np.float32))
+        uncovered = np.asarray(opacity + (1 - opacity) * skin, np.float32)
+        return Head(
+            base, in_box(opacity), uncovered, per_tone, np.asarray(rim[regions.box], np.float32)
+        )
 
 
 def _shading(ratios: Floats, own: Floats, jaw: Floats) -> Floats:

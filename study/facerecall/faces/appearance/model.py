@@ -11,6 +11,8 @@ from PIL import Image
 
 from facerecall.faces.appearance import fitting
 from facerecall.faces.appearance.anatomy import AppearanceAnatomy
+from facerecall.faces.appearance.dyeing import HAIR_COLOURS
+from facerecall.faces.appearance.eyes import EYE_COLOURS
 from facerecall.faces.appearance.geometry import (
     CORNERS_AND_CHIN,
     INDICES,
@@ -20,13 +22,26 @@ from facerecall.faces.appearance.hair import Library
 from facerecall.faces.appearance.overlays import overlay_names
 from facerecall.faces.appearance.painter import Painter
 from facerecall.faces.appearance.sliders import adjusted_shape, adjusted_weights
-from facerecall.faces.recipe import EIGENFEATURES, FEATURES, PARTS, Look, Recipe
+from facerecall.faces.attributes import Attributes
+from facerecall.faces.recipe import (
+    EIGENFEATURES,
+    FEATURES,
+    PARTS,
+    WEIGHT_DECIMALS,
+    Look,
+    Mark,
+    Recipe,
+)
 from facerecall.faces.space import FaceSpace, Size, with_fixed_signs
 from facerecall.faces.standardise import Picture
 from facerecall.faces.survey import Surveyed
 from facerecall.plumbing.arrays import FloatArray, Pixels
 
 _HEIGHTS: dict[Size, int] = {"grid": fitting.GRID_HEIGHT, "large": 400, "full": fitting.FULL_HEIGHT}
+_IN_GREY = {
+    "eyes": ("black", "brown", "grey", "light_blue"),
+    "hair": ("black", "brown", "light_brown", "grey", "white"),
+}
 
 
 class Appearance(FaceSpace):
@@ -80,28 +95,38 @@ class Appearance(FaceSpace):
 
     def draw(self, faces: Sequence[Recipe], size: Size = "grid") -> list[Picture]:
         painter, parts = self.painter(size), self._part_weights(faces)
-        shapes = self.shapes(parts["skin"])
-        for feature in FEATURES:
-            shapes[:, INDICES[feature]] = self.shapes(parts[feature])[:, INDICES[feature]]
-        shapes = np.array(
-            [adjusted_shape(s, face.look.sliders) for s, face in zip(shapes, faces, strict=True)]
-        )
+        shapes = self._adjusted_shapes(faces, parts)
         own = {
             name: parts[name]
             for name in painter.regions.features
             if not np.array_equal(parts[name], parts["skin"])
         }
-        drawn = painter.paint(
-            painter.colours(parts["skin"], own), shapes, [face.look for face in faces]
-        )
+        colours = painter.colours(parts["skin"], own, [f.look.colours.get("skin") for f in faces])
+        drawn = painter.paint(colours, shapes, [face.look for face in faces])
         pictures = []
         for pixels, shape in zip(drawn, shapes, strict=True):
             left, right, chin = ((x, y) for x, y in shape[CORNERS_AND_CHIN] * painter.height)
             pictures.append(Picture(Image.fromarray(pixels.squeeze()), (left, right, chin)))
         return pictures
 
+    def colour_names(self, part: str) -> list[str]:
+        """What a witness can choose for skin, eyes or hair. Grey faces have fewer."""
+        if part == "skin":
+            return [*self.painter().skin.tones]
+        is_grey = len(self._arrays["backdrop"]) == 1
+        return [*(_IN_GREY[part] if is_grey else EYE_COLOURS if part == "eyes" else HAIR_COLOURS)]
+
+    def mark_at(self, face: Recipe, kind: str, x: float, y: float) -> Mark | None:
+        """At a place in shares of the face's picture. None unless there is skin there."""
+        shape = self._adjusted_shapes([face], self._part_weights([face]))[0]
+        place = self.painter().skin_at(shape, face.look, x, y)
+        if place is None:
+            return None
+        right, down = place.round(WEIGHT_DECIMALS).tolist()
+        return Mark(kind=kind, right=right, down=down)
+
     def distances(self, faces: Sequence[Recipe], weights: ArrayLike) -> FloatArray:
-        """Part by part. Moved features, face width, hair and overlays are not counted."""
+        """Part by part. Of the look, only the sliders that change weights are counted."""
         gaps = {part: own - np.asarray(weights) for part, own in self._part_weights(faces).items()}
         squares = [(gap @ self._grams[part] * gap).sum(axis=1) for part, gap in gaps.items()]
         return np.asarray(np.sqrt(np.maximum(np.sum(squares, axis=0), 0)))
@@ -110,13 +135,23 @@ class Appearance(FaceSpace):
         """The nearest (faces, dimensions) weights whose skin colour is that of `other`."""
         return np.asarray(weights + (np.asarray(other) - weights) @ self._skin_colour)
 
-    def hair_by_likeness(self, face: Recipe) -> list[int]:
-        """Styles most like the face's own first or, if it has none, from the most similar faces."""
+    def hair_by_likeness(self, face: Recipe, description: Attributes | None = None) -> list[int]:
+        """Styles most like the face's own first or, if it has none, from the most similar faces.
+
+        Before all that come the styles of people whom the description fits.
+        """
         if face.look.hair is None:
             distances = self.difs(self.population.weights[self.hair.donors], face.part("skin"))
         else:
             distances = self.hair.unlikeness(face.look.hair)
-        return sorted(range(len(distances)), key=distances.__getitem__)
+        fits = [self.population.answers_that_fit(d, description or {}) for d in self.hair.donors]
+        return sorted(range(len(distances)), key=lambda style: (-fits[style], distances[style]))
+
+    def _adjusted_shapes(self, faces: Sequence[Recipe], parts: dict[str, FloatArray]) -> FloatArray:
+        shapes = self.shapes(parts["skin"])
+        for feature in FEATURES:
+            shapes[:, INDICES[feature]] = self.shapes(parts[feature])[:, INDICES[feature]]
+        return np.array([adjusted_shape(s, f.look) for s, f in zip(shapes, faces, strict=True)])
 
     def _part_weights(self, faces: Sequence[Recipe]) -> dict[str, FloatArray]:
         def weights(face: Recipe, part: str) -> FloatArray:

@@ -14,7 +14,7 @@ def drawn_neck(regions: Regions, channels: int) -> Floats:
 
     It also lies under the edge of the lower face.
     """
-    across, down, depth = np.abs(regions.right), regions.down, regions.depth
+    across, down, depth = np.abs(regions.right), regions.down, smooth_depth(regions)
     half = _WIDTH * half_width(regions) + 0.2 * (down - 1) ** 2 + 4 * np.maximum(down - 1.1, 0) ** 3
     column = ramp(half - across, -regions.pixel, regions.pixel) * (down > 0.5)
     jaw = ramp(depth, -0.008 - regions.pixel, -0.008 + regions.pixel)
@@ -26,10 +26,15 @@ def drawn_neck(regions: Regions, channels: int) -> Floats:
     light *= 1 - 0.06 * np.exp(-((muscles / 0.06) ** 2)) * ramp(down, 1.0, 1.2)
     light += ramp(depth, 0.0, 0.05) * (0.86 - light)
     grain = np.random.default_rng(0).normal(size=depth.shape).astype(np.float32)
-    light *= 1 + 0.09 * blur(grain, 0.003 / regions.pixel) * min(1, 0.0033 / regions.pixel)
+    light *= 1 + 0.06 * blur(grain, 0.003 / regions.pixel) * min(1, 0.0033 / regions.pixel)
     shades = light[..., None] ** (_SHADOW_REDNESS if channels == 3 else 1)
     opacity = np.maximum(column, jaw) * ramp(down, 0.22, 0.42)
     return np.dstack([shades, opacity]).astype(np.float32)
+
+
+def smooth_depth(regions: Regions) -> Floats:
+    """Without the steps of the outline's pixels, which a crisp edge would show."""
+    return np.asarray(blur(regions.depth, 0.007 / regions.pixel))
 
 
 def half_width(regions: Regions) -> float:

@@ -1,13 +1,18 @@
 """Drawing faces at one size. Whatever does not change from face to face is made once."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
+from facerecall.faces.appearance.complexion import Complexion
+from facerecall.faces.appearance.dyeing import HAIR_COLOURS
+from facerecall.faces.appearance.eyes import EYE_COLOURS, Iris
 from facerecall.faces.appearance.geometry import (
+    FIELD_HEIGHT,
     Floats,
     Warp,
     frame_size,
@@ -17,11 +22,14 @@ from facerecall.faces.appearance.geometry import (
     to_bytes,
 )
 from facerecall.faces.appearance.hair import Library
-from facerecall.faces.appearance.heads import BLUR, Heads
-from facerecall.faces.appearance.regions import Regions
-from facerecall.faces.appearance.sampling import brightness
+from facerecall.faces.appearance.heads import BLUR, HeadKey, Heads
+from facerecall.faces.appearance.markings import Markings
+from facerecall.faces.appearance.regions import Regions, ramp
+from facerecall.faces.appearance.sampling import brightness, in_channels
+from facerecall.faces.appearance.skin_tones import SkinTones
+from facerecall.faces.appearance.sliders import ear_moves
 from facerecall.faces.appearance.wearing import Wardrobe
-from facerecall.faces.recipe import Look, Outer
+from facerecall.faces.recipe import SIDES, Look, Mark
 from facerecall.plumbing.arrays import FloatArray, Pixels
 
 _DEFAULT_HAIR_COLOUR = 50.0
@@ -37,6 +45,11 @@ class Painter:
         self._pixels = pixel_centres(height) * height - np.float32(0.5)
         self._wardrobe = Wardrobe(arrays, warp.mean, self.regions)
         self._heads = Heads(arrays, self.regions, self._wardrobe)
+        self._bald = self._library.by_length().get("bald", set())
+        self._irises = {side: Iris(self.regions, side) for side in SIDES}
+        self._complexion = Complexion(self.regions, brightness(self.mean.copy()))
+        self._markings, self._marked = Markings(self.regions), lru_cache(2)(self._make_marked)
+        self._field = Regions(warp.mean, FIELD_HEIGHT)
 
     @cached_property
     def components(self) -> Floats:
@@ -47,48 +60,77 @@ class Painter:
             components[row] = resized(stored.astype(np.float32), self._size) * step
         return components
 
-    def colours(self, weights: FloatArray, features: Mapping[str, FloatArray]) -> Floats:
+    def colours(
+        self,
+        weights: FloatArray,
+        features: Mapping[str, FloatArray],
+        tones: Sequence[str | None] = (),
+    ) -> Floats:
         """Shape-free faces from (faces, dimensions) weights. Features may have their own."""
-        colours = _mix(weights, self.components)
+        tones, scale = tones or [None] * len(weights), self.skin
+        toned = np.array(
+            [scale.with_tone(w, t) if t else w for w, t in zip(weights, tones, strict=True)]
+        )
+        colours = _mix(toned, self.components)
         colours += self.mean
         for name, own in features.items():
             box, components = self._feature_components[name]
             colours[:, box[0], box[1]] += _mix(own - weights, components)
-        # The normal curve's pale tail would burn out to white, so stop at the palest real skin.
-        level, slopes, palest = self._lightness
-        for colour, lightness in zip(colours, level + weights @ slopes, strict=True):
-            if lightness > palest:
-                colour *= np.float32(palest / lightness)
+        for colour, own, tone in zip(colours, toned, tones, strict=True):
+            if ((gains := scale.gains(own, tone)) != 1).any():
+                colour *= np.tile(gains.astype(np.float32), (colour.shape[1], 1))
         return colours
+
+    @cached_property
+    def skin(self) -> SkinTones:
+        cheeks = self.regions.clear[self.regions.box] > 0
+        slopes = self.components[:, cheeks].mean(axis=1, dtype=np.float64)
+        return SkinTones(
+            self.mean[cheeks].mean(axis=0, dtype=np.float64),
+            slopes,
+            self._arrays["training_weights"],
+        )
 
     def paint(self, colours: Floats, shapes: FloatArray, looks: Sequence[Look]) -> Pixels:
         """(faces, height, width, channels)"""
         pictures = np.empty((len(looks), *self._pixels.shape[:2], colours.shape[-1]), np.uint8)
         fields = self._warp.forward(shapes)
         for row, look in enumerate(looks):
-            worn = {
-                kind: name
-                for kind, name in look.overlays.items()
-                if kind != "hat" or look.outer != "hidden"
-            }
-            frame = self._dress(colours[row], look.hair, look.outer, worn.get("hat"))
-            if "facial_hair" in worn:
-                tint = (
-                    _DEFAULT_HAIR_COLOUR if look.hair is None else self._library.colours[look.hair]
-                )
-                self._wardrobe.grow(frame, worn["facial_hair"], tint)
-            back = self._warp.backward(fields[row]) * np.float32(self.height)
-            places = cv2.add(cv2.resize(back, frame_size(self.height)), self._pixels)
+            frame = self._dress(colours[row], look)
+            if "facial_hair" in look.overlays:
+                self._wardrobe.grow(frame, look.overlays["facial_hair"], self._hair_colour(look))
+            places = self._sources(fields[row], look)
             pictures[row] = remap(to_bytes(frame), places, border=cv2.BORDER_REFLECT)
-            for kind in ("glasses", "hat"):
-                if kind in worn:
+            for kind, name in (("glasses", look.overlays.get("glasses")), ("hat", _hat(look))):
+                if name:
                     softness = BLUR * self.height * (kind == "hat" and look.outer == "blurred")
-                    self._wardrobe.wear(pictures[row], kind, worn[kind], shapes[row], softness)
+                    self._wardrobe.wear(pictures[row], kind, name, shapes[row], softness)
         return pictures
 
-    def _dress(self, colour: Floats, hair: int | None, outer: Outer, hat: str | None) -> Floats:
-        colour = brightness(colour)
-        head = self._heads.head(None if outer == "hidden" else hair, outer == "blurred", hat)
+    def skin_at(self, shape: FloatArray, look: Look, x: float, y: float) -> FloatArray | None:
+        """From shares of the picture to (right, down) on the mean shape, if there is skin there."""
+        sources = self._sources(self._warp.forward(shape[None])[0], look)
+        size = np.array(frame_size(self.height))
+        source = remap(sources, np.array([[size * (x, y) - 0.5]], np.float32))
+        regions, uncovered = self.regions, self._heads.head(*_head_of(look)).uncovered
+        right, down, share = remap(np.dstack([regions.right, regions.down, uncovered]), source)[
+            0, 0
+        ]
+        return np.array([right, down], np.float64) if share > 0.5 else None
+
+    def _sources(self, field: Floats, look: Look) -> Floats:
+        """For each pixel of the picture, the pixel of the shape-free head that it shows."""
+        field = field + ear_moves(look, self._field) if look.sliders else field
+        back = self._warp.backward(field) * np.float32(self.height)
+        return np.asarray(cv2.add(cv2.resize(back, frame_size(self.height)), self._pixels))
+
+    def _dress(self, colour: Floats, look: Look) -> Floats:
+        colour, head = brightness(colour), self._heads.head(*_head_of(look))
+        if look.sliders:
+            self._complexion.adjust(colour, look)
+        for side, iris in self._irises.items():
+            if name := look.colours.get(f"eyes.{side}"):
+                iris.tint(colour, in_channels(EYE_COLOURS[name], colour.shape[-1]))
         if head.skin is None or head.rim is None:
             frame = head.base.copy()
         else:
@@ -97,17 +139,27 @@ class Painter:
             frame += head.base
         colour *= head.opacity
         frame[self.regions.box] += colour
+        lines, stubble = (max(look.notches(f"skin.{name}"), 0) for name in ("lines", "stubble"))
+        if lines or stubble or look.marks:
+            frame *= self._marked(_head_of(look), lines, stubble, look.marks)
         return frame
 
+    def _make_marked(
+        self, head: HeadKey, lines: float, stubble: float, marks: tuple[Mark, ...]
+    ) -> Floats:
+        logs = in_channels(self._markings.logs(lines, stubble, marks), self.mean.shape[-1])
+        skin = self._heads.head(*head).uncovered * self._around_the_eyes
+        return np.asarray(np.exp(logs * skin[..., None]))
+
+    def _hair_colour(self, look: Look) -> ArrayLike:
+        if dye := look.colours.get("hair"):
+            return in_channels(HAIR_COLOURS[dye], self.mean.shape[-1])
+        is_unknown = look.hair is None or look.hair in self._bald
+        return _DEFAULT_HAIR_COLOUR if is_unknown else self._library.colours[look.hair]
+
     @cached_property
-    def _lightness(self) -> tuple[float, Floats, float]:
-        """Of the cheeks: the mean face's, its change per weight, and the training faces' most."""
-        cheeks = self.regions.clear[self.regions.box] > 0
-        level, slopes = (
-            float(self.mean[cheeks].mean()),
-            self.components[:, cheeks].mean(axis=(1, 2)),
-        )
-        return level, slopes, level + float((self._arrays["training_weights"] @ slopes).max())
+    def _around_the_eyes(self) -> Floats:
+        return ramp(self.regions.gaps["eyes"], -0.012, 0.008)
 
     @cached_property
     def _feature_components(self) -> dict[str, tuple[tuple[slice, slice], Floats]]:
@@ -118,6 +170,15 @@ class Painter:
             box = (slice(rows.min(), rows.max() + 1), slice(columns.min(), columns.max() + 1))
             found[name] = (box, self.components[:, box[0], box[1]] * mask[box][..., None])
         return found
+
+
+def _hat(look: Look) -> str | None:
+    return None if look.outer == "hidden" else look.overlays.get("hat")
+
+
+def _head_of(look: Look) -> HeadKey:
+    hair = None if look.outer == "hidden" else look.hair
+    return hair, look.outer == "blurred", _hat(look), look.colours.get("hair")
 
 
 def _mix(weights: FloatArray, components: Floats) -> Floats:

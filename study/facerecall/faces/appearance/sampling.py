@@ -143,3 +143,9 @@ def tinted(grey: Any, mean: Floats) -> Pixels:
     """A grey face in the mean face's colours, so that it does not drain a colour set."""
     tint = mean / np.maximum(mean.mean(axis=-1, keepdims=True), 1)
     return np.asarray(np.clip(np.rint(grey * tint), 0, 255), dtype=np.uint8)
+
+
+def in_channels(rgb: Any, channels: int) -> Floats:
+    """Colours on the last axis, or their greys."""
+    colours = np.asarray(rgb, np.float32)
+    return colours if channels == 3 else np.asarray(colours.mean(axis=-1, keepdims=True))

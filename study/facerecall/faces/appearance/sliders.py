@@ -4,13 +4,16 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from facerecall.faces.appearance.geometry import ASPECT, EYE_LINE, INDICES
-from facerecall.faces.recipe import MOVES
+from facerecall.faces.appearance.geometry import ASPECT, EYE_LINE, INDICES, Floats
+from facerecall.faces.appearance.neck import half_width
+from facerecall.faces.appearance.regions import Regions, ramp
+from facerecall.faces.recipe import PAIRED, SIDES, Look
 from facerecall.plumbing.arrays import FloatArray
 
 # The effect of one notch.
 _SCALE_SDS, _EIGENFEATURE_SDS, _CARICATURE = 0.4, 0.5, 0.1
 _SHIFT, _GROWTH, _FACE_WIDTH = 0.003, 0.04, 0.02
+_THICKNESS, _EAR_WIDTH, _EAR_HEIGHT = 1.12, 0.1, 0.04
 
 
 def adjusted_weights(
@@ -27,22 +30,29 @@ def adjusted_weights(
     return weights * (1 + _CARICATURE * sliders.get("face.caricature", 0))
 
 
-def adjusted_shape(shape: FloatArray, sliders: Mapping[str, float]) -> FloatArray:
-    if not sliders:
+def adjusted_shape(shape: FloatArray, look: Look) -> FloatArray:
+    if not look.sliders:
         return shape
     shape = shape.copy()
 
-    def notches(feature: str, move: str) -> float:
-        return sliders.get(f"{feature}.{move}", 0)
+    def notches(feature: str, move: str, side: str = "") -> float:
+        return look.notches(f"{feature}.{move}", side)
 
     for feature in ("eyes", "brows", "nose", "mouth"):
-        paired = "apart" in MOVES[feature]
-        sides = np.split(np.array(INDICES[feature]), 2 if paired else 1)
-        growth = 1 + _GROWTH * np.array([notches(feature, "width"), notches(feature, "height")])
-        for outward, indices in zip((-1, 1), sides, strict=False):
-            across = outward * notches(feature, "apart") + notches(feature, "right")
+        halves = np.split(np.array(INDICES[feature]), 2 if feature in PAIRED else 1)
+        for outward, side, indices in zip((-1, 1), SIDES, halves, strict=False):
+            width, height, apart, right, up, thickness = (
+                notches(feature, move, side)
+                for move in ("width", "height", "apart", "right", "up", "thickness")
+            )
+            if thickness:  # a brow's landmarks run along its top, and then back along its bottom
+                top, bottom = indices[:5], indices[:4:-1]
+                spread = (shape[top] - shape[bottom]) * (_THICKNESS**thickness - 1)
+                shape[top] += 0.6 * spread
+                shape[bottom] -= 0.4 * spread
             centre = shape[indices].mean(axis=0)
-            shift = _SHIFT * np.array([across, -notches(feature, "up")])
+            growth = 1 + _GROWTH * np.array([width, height])
+            shift = _SHIFT * np.array([outward * apart + right, -up])
             shape[indices] = centre + (shape[indices] - centre) * growth + shift
     outline = shape[INDICES["shape"]]
     low = np.clip((outline[:, 1] - EYE_LINE) / (outline[:, 1].max() - EYE_LINE), 0, 1)
@@ -51,3 +61,18 @@ def adjusted_shape(shape: FloatArray, sliders: Mapping[str, float]) -> FloatArra
     shape[INDICES["shape"]] = outline
     shape[:, 0] += (shape[:, 0] - ASPECT / 2) * _FACE_WIDTH * notches("face", "width")
     return shape
+
+
+def ear_moves(look: Look, field: Regions) -> Floats | float:
+    """How far each place on the mean shape moves, in frame heights. Ears have no landmarks."""
+    total: Floats | float = 0.0
+    for outward, side in zip((-1, 1), SIDES, strict=True):
+        size, out = (look.notches(name, side) for name in ("ears.size", "ears.out"))
+        if size or out:
+            beyond, below = outward * field.right - half_width(field), field.down - 0.14
+            near = ramp(beyond, 0.55, 0.15) * ramp(np.abs(below), 0.55, 0.2)
+            wider = _EAR_WIDTH * (out + 0.6 * size) * np.clip(beyond, 0, 0.14)
+            taller = _EAR_HEIGHT * size * np.clip(below, -0.25, 0.25) * ramp(beyond, -0.01, 0.06)
+            moves = np.dstack([outward * wider, taller]) * near[..., None]
+            total = total + (moves / (field.pixel * field.height)).astype(np.float32)
+    return total

@@ -6,6 +6,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from facerecall.faces.appearance.geometry import (
     ANCHORS,
@@ -46,7 +47,7 @@ class Wardrobe:
         outside = ramp(blur(opacity, 0.008 * self._height), 0.98, 0.8)
         return flattened * outside * ramp(self._regions.depth, 0.0, -0.05)
 
-    def grow(self, frame: Floats, name: str, tint: FloatArray | float) -> None:
+    def grow(self, frame: Floats, name: str, tint: ArrayLike) -> None:
         """Grey facial hair takes on the hair's colour. Coloured facial hair keeps its own."""
         layer = self._placed("facial_hair", name, self._mean)
         colour = layer[..., :3]
