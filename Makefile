@@ -38,7 +38,7 @@ lint: setup
 FACES ?= london
 benchmarks: setup
 	$(BIN)/uv pip install --python $(BIN)/python --constraint constraints.txt --editable '.[dev,benchmarks]'
-	for name in identification lookalikes rendering building screens steps gallery hall intervals naming_intervals false_alarms reporting kills search; do \
+	for name in identification lookalikes jaws rendering building screens dragging steps gallery hall intervals naming_intervals false_alarms reporting kills defaults search; do \
 	  $(BIN)/python benchmarks/$$name.py "$(FACES)" || exit 1; done
 
 # Debian has no geckodriver, which drives Firefox, so micromamba gets it if you lack it.

@@ -20,6 +20,8 @@ def main():
     random = np.random.default_rng(1)
     weights = random.normal(size=(30, space.dimensions))
     with_hair = [Recipe(weights=row).styled(hair=0) for row in weights]
+    said = {"skin": "tone5", "hair": "grey", "eyes.left": "brown", "eyes.right": "brown"}
+    with_colours = [face.styled(colours=said) for face in with_hair]
     components = random.random((space.dimensions, 256 * 192 * 3), np.float32)
     grid = np.dstack(np.meshgrid(np.arange(192), np.arange(256)))
     maps = [(grid + random.normal(size=2)).astype(np.float32) for _ in weights]
@@ -43,6 +45,7 @@ def main():
         "floor": floor,
         "render": lambda: space.render(weights),
         "render with hair": lambda: space.draw(with_hair),
+        "with hair and three colours": lambda: space.draw(with_colours),
         "scikit-image": scikit_image,
     }
     assert space.render(weights).shape == (30, 256, 192, 3)

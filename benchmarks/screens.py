@@ -50,7 +50,7 @@ def main():
             cases = {
                 "a sum": (thesis, "filler_task", 30),
                 "30 eigenfaces": (thesis, "construction", 30),
-                "12 faces with hair": (composite, "construction", 12),
+                "24 faces with hair": (composite, "construction", 24),
                 "30 faces with hair": (composite, "construction", 30),
             }
             medians = {}

@@ -8,6 +8,7 @@ from facerecall.design.steps import (
     construct,
     debrief,
     describe,
+    explain_building,
     expose,
     filler_task,
     goodbye,
@@ -37,8 +38,8 @@ def procedure(study: Context, participant: Participant) -> Procedure:
             yield from filler_task(trial, minutes=timing.filler_minutes)
         yield from return_visit(trial, hours=timing.delay_hours)
         yield from describe(trial, target, when="after_delay")
-        yield from instruct(trial, "composite_instructions")
-        # Description, hair, picks, stop, the best choice, and last changes.
+        yield from explain_building(trial)
+        # Description, colours, hair, picks, stop, the best choice, and last changes.
         yield from construct(trial, target, in_view=False)
         yield from questionnaire(trial, trial.procedure.questions_each, target)
 

@@ -8,6 +8,7 @@ from facerecall.design.steps import (
     construct,
     debrief,
     describe,
+    explain_building,
     expose,
     filler_task,
     goodbye,
@@ -39,7 +40,7 @@ def procedure(study: Context, participant: Participant) -> Procedure:
         yield from describe(trial, target, when="after_delay")
         yield from view_composite(trial, participant, target)  # in the yoked group
         if trial.procedure.builds:
-            yield from instruct(trial, "composite_instructions")
+            yield from explain_building(trial)
             yield from construct(trial, target, in_view=False)
             yield from questionnaire(trial, trial.procedure.questions_each, target)
         else:

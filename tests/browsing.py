@@ -65,7 +65,11 @@ class Tab:
         name = f"face {on}" if isinstance(on, int) else on[0] if isinstance(on, tuple) else on
         control = self.page.locator(f'[name="{name}"]')
         before = self.page.locator("section").element_handle()
-        if isinstance(on, tuple):
+        if name == "place":
+            box, (row, column) = control.bounding_box(), divmod(on[1] - 1, 150)
+            x, y = box["width"] * (column + 0.5) / 150, box["height"] * (row + 0.5) / 200
+            control.click(position={"x": x, "y": y})
+        elif isinstance(on, tuple):
             control.fill(str(on[1]))
         elif not self.keyboard:
             expect(control).to_be_in_viewport(ratio=1) if name.startswith("face") else None

@@ -78,7 +78,12 @@ class Station:
 
     def point(self, screen, on):
         display = screen.details["display"]
-        if isinstance(on, tuple):
+        if isinstance(on, tuple) and on[0] == "place":
+            x, y, width, height = display["places"]
+            row, column = divmod(on[1] - 1, 150)
+            x, y = x + int(width * (column + 0.5) / 150), y + int(height * (row + 0.5) / 200)
+            width = height = 0
+        elif isinstance(on, tuple):
             x, y, width, height = display["sliders"][on[0]]
             x, width = x + width * (on[1] - 1) // 11, width // 11
         else:

@@ -149,20 +149,28 @@ def take_part(
 
 
 # Buttons by name, faces by position, and sliders as (name, position).
+CHANGE, MORE = "menu.change", "menu.more"
 EVERY_CONTROL = [
-    *("answer.male", "skip"),  # the description
-    *("next", "black", 2),  # hair
-    *(3, 8, "none", "back", 4, 5, "back", "fewer", 9, 1, "more", "more"),
-    *("enlarge", "enlarge", "enlarge", 14, "next", "all_faces", "enlarge", 1, "previous", "pick"),
-    *(4, "keep", "keep.eyes", "keep.mouth", "done", 2, 10),
-    *("keep", "only.nose", "done", 5, 12, "keep", "release", "done"),
-    *("adjust", ("scale.masculinity", 9), ("face.width", 4), ("face.caricature", 8)),
-    *("tab.eyes", ("eyes.apart", 10), ("eyes.type1", 2)),
+    *("answer.male", "skip", 4),  # the description, and the skin tone
+    *("next", "black", 2, 5, 2),  # the hairstyle, its colour, and that of the eyes
+    *(3, 8, "none", "back", 4, 5, "back", MORE, "fewer", 9, 1, MORE, "more", "more"),
+    *("enlarge", "enlarge", MORE, "enlarge", 14, "next", "all_faces"),
+    *(MORE, "enlarge", 1, "previous", "pick", 4),
+    *(MORE, "keep", "keep.eyes", "keep.mouth", "done", 2, 10, MORE, "menu.close"),
+    *(MORE, "keep", "only.nose", "done", 5, 12, MORE, "keep", "release", "done"),
+    *(CHANGE, "adjust", ("scale.masculinity", 9), ("face.width", 4), ("face.caricature", 8)),
+    *("tab.eyes", ("eyes.apart", 10), ("eyes.type1", 2), "side.left", ("eyes.up.left", 8)),
+    *("tab.skin", ("skin.lines", 9), ("skin.stubble", 11), "undo"),
     *("tab.nose", ("nose.width", 1), "reset", "done"),
-    *("hair", "cancel", "hair", 3, "extras", 3, "glasses", 4, "hat", 2, "done", 6, 1),
+    *(CHANGE, "hair", "cancel", CHANGE, "hair", 3),
+    *(CHANGE, "extras", 3, "glasses", 4, "hat", 2, "done", 6, 1),
     *("stop", "search", 7, 3, "stop", 1, "another", 4),
-    *("extras", "hat", 1, "done", "adjust", "tab.mouth", ("mouth.up", 7), "done", "finish"),
+    *("colours", "eyes", "side.right", 5, "done", "marks", "large_mole", ("place", 19555), "done"),
+    *("extras", "hat", 1, "done", "adjust", "tab.mouth", ("mouth.up", 7), "done"),
+    *("adjust", ("face.width", 11), "cancel", "finish"),
 ]
+TO_THE_SEARCH = ["skip", "skip", "skip", 1, "skip", "skip"]
+"""Nothing is described, and the first hairstyle is taken."""
 
 
 def scripted(actions):

@@ -47,13 +47,13 @@ def test_damage_is_found(piloted, damage, message):
     assert message in facerecall("verify", piloted, "--pilot", code=1)
 
 
-def test_the_engine_is_rerun_only_under_the_recorded_versions(piloted, monkeypatch):
+def test_other_faces_are_damage_only_under_the_recorded_versions(piloted, monkeypatch):
     assert "32 simulated sessions and 8 composites" in facerecall("verify", piloted, "--pilot")
     monkeypatch.setattr("facerecall.search.bits.decode", lambda bits: bits.mean(axis=-1))
-    assert "the engine does not give" in facerecall("verify", piloted, "--pilot", code=1)
+    assert "do not give the faces" in facerecall("verify", piloted, "--pilot", code=1)
     later = verify.current_versions() | {"numpy": "99"}
     monkeypatch.setattr(verify, "current_versions", lambda: later)
-    assert "engine was not rerun" in facerecall("verify", piloted, "--pilot")
+    assert "could not be checked" in facerecall("verify", piloted, "--pilot")
 
 
 @pytest.mark.parametrize("lines", [0, 1, 9, -1])

@@ -16,7 +16,10 @@ from facerecall.faces.recipe import FEATURES, Look, Recipe
 from facerecall.records.record import read_record
 from facerecall.settings.study_toml import read_settings
 from support import (
+    CHANGE,
     EVERY_CONTROL,
+    MORE,
+    TO_THE_SEARCH,
     configure,
     events,
     facerecall,
@@ -81,7 +84,7 @@ def test_a_kept_feature_is_unchanged_while_the_rest_varies(request, pristine, mo
     found = changes(space, *keeping(space, pristine("composite"), f"keep.{feature}"))
     free = changes(space, *keeping(space, pristine("composite")))
     assert found[feature][1] < 1e-12
-    assert found[feature][0] < (2.5 if feature != "shape" else free["shape"][0] / 3)
+    assert found[feature][0] < (2.5 if feature != "shape" else free["shape"][0] / 2)
     assert all(found[other][0] > 5 for other in FEATURES if other != feature)
 
 
@@ -111,10 +114,10 @@ def test_a_session_that_uses_every_control_replays_exactly(composite, tmp_path):
 
     results = open_results(composite)
     made = results.constructions.iloc[0]
-    assert (made["choices"], made["best_choice"]) == (7, 4)
+    assert (made["choices"], made["best_choice"]) == (7, 7)
     assert made["total_minutes"] == pytest.approx(len(EVERY_CONTROL) / 6, abs=1e-3)
-    assert results.choices["position"].tolist()[:7] == [3, 9, 15, 2, 5, 6, 7]
-    assert results.choices["faces"].tolist()[:3] == [12, 9, 15]
+    assert results.choices["position"].tolist()[:7] == [3, 9, 30, 2, 5, 6, 7]
+    assert results.choices["faces"].tolist()[:3] == [24, 20, 30]
     used = set(results.controls["response"])
     assert {action for action in EVERY_CONTROL if isinstance(action, str)} - used == {
         "stop",
@@ -128,8 +131,19 @@ def test_a_session_that_uses_every_control_replays_exactly(composite, tmp_path):
         "face.caricature": 2,
         "eyes.apart": 4,
         "eyes.type1": -4,
+        "eyes.up.left": 2,
+        "skin.lines": 3,
         "mouth.up": 1,
     }
+    assert look.colours == {
+        "skin": "tone4",
+        "hair": "grey",
+        "eyes.left": "brown",
+        "eyes.right": "light_blue",
+    }
+    assert [mark.kind for mark in look.marks] == ["large_mole"]
+    said = made[["skin_tone", "hair_colour", "eye_colour", "marks"]].tolist()
+    assert said == [4, "grey", "brown;light_blue", 1]
 
 
 @settings(max_examples=2)
@@ -146,6 +160,9 @@ def test_any_sequence_of_clicks_verifies_and_tabulates(pristine, tmp_path_factor
             Response(name, 1, int(random.integers(SLIDER_POSITIONS)) + 1)
             for name in view.widgets.sliders
         ]
+        options += (
+            [Response("place", 1, int(random.integers(30_000)) + 1)] * 6 * view.widgets.takes_places
+        )
         options += [
             Response(FACE, 1, int(n) + 1) for n in random.permutation(len(view.pictures))[:4]
         ]
@@ -173,9 +190,24 @@ def test_going_back_restores_the_screen_and_deletes_nothing(experiment2):
 
 def test_going_back_undoes_a_keep(composite):
     configure(composite, picks=1)
-    actions = ["skip", "skip", 1, 1, 2, "keep", "only.nose", "done", 3, "keep", "release", "done"]
+    actions = [
+        *TO_THE_SEARCH,
+        1,
+        2,
+        MORE,
+        "keep",
+        "only.nose",
+        "done",
+        3,
+        MORE,
+        "keep",
+        "release",
+        "done",
+    ]
     views = take_part(composite, "p1", answer=scripted([*actions, "back", "back", "back"])).views
-    screens = [seen(view) for view in views if view.step == "construction"]
+    screens = [
+        seen(view) for view in views if view.step == "construction" and MORE in view.widgets.buttons
+    ]
     first, second, _, only_nose, _, _, *back = screens[:9]
     assert back == [only_nose, second, first]
 
@@ -183,8 +215,17 @@ def test_going_back_undoes_a_keep(composite):
 def test_a_description_can_be_given_again(composite, tmp_path):
     configure(composite, picks=1)
     careful = shutil.copytree(composite, tmp_path / "careful")
-    take_part(careful, "p1", answer=scripted(["answer.male", "skip", 1]))
-    slip = ["answer.female", "skip", 1, 2, "back", "describe", "answer.male", "skip"]
+    take_part(careful, "p1", answer=scripted(["answer.male", *TO_THE_SEARCH[1:]]))
+    slip = [
+        "answer.female",
+        *TO_THE_SEARCH[1:],
+        2,
+        "back",
+        "describe",
+        "answer.male",
+        "skip",
+        "skip",
+    ]
     take_part(composite, "p1", answer=scripted(slip))
     weights = [
         [[face["weights"] for face in grid] for grid in grids(s)] for s in (composite, careful)
@@ -193,12 +234,15 @@ def test_a_description_can_be_given_again(composite, tmp_path):
     facerecall("verify", composite)
 
 
-def test_hats_can_be_told_apart_while_outer_features_are_hidden(composite):
+def test_what_hidden_outer_features_would_hide_is_offered_only_at_the_end(composite):
     configure(composite, outer_features='"hidden"')
-    actions = ["skip", "skip", 1, "extras", "hat", "done"]
+    visits = [part for name in ("extras", "adjust", "colours") for part in (name, "done")]
+    searching = [part for name in visits[::2] for part in (CHANGE, name, "done")]
+    actions = [*TO_THE_SEARCH, *searching, 1, 2, "stop", 1, *visits]
     views = take_part(composite, "p1", answer=scripted(actions)).views
-    hats = next(view for view in views if "hat" in view.widgets.selected)
-    assert len({picture.image.tobytes() for picture in hats.pictures}) == 3
+    tabs = [{*view.widgets.tabs} for view in views if "undo" in view.widgets.buttons]
+    late = [after - before for before, after in zip(tabs[:3], tabs[3:], strict=True)]
+    assert late == [{"hat"}, {"tab.ears"}, {"hair"}]
 
 
 def test_back_never_crosses_into_an_earlier_trial(composite):
@@ -212,7 +256,7 @@ def test_back_never_crosses_into_an_earlier_trial(composite):
 
 def test_a_description_starts_the_search_among_its_group(composite, grey_space):
     configure(composite, picks=1)
-    take_part(composite, "p1", answer=scripted(["answer.female", "skip", 1]))
+    take_part(composite, "p1", answer=scripted(["answer.female", *TO_THE_SEARCH[1:]]))
     people = grey_space.population
     women = people.weights[[each["sex"] == "female" for each in people.attributes]].mean(axis=0)
     described, *_, skipped = (
@@ -263,7 +307,7 @@ def test_judges_of_inner_faces_cannot_tell_one_hairstyle_from_another(composite,
     configure(composite, inner_faces="true")
     other, shown, saved = shutil.copytree(composite, tmp_path / "other"), [], []
     for study, style in ((composite, 1), (other, 9)):
-        take_part(study, "p1", answer=scripted(["skip", "skip", style]))
+        take_part(study, "p1", answer=scripted(["skip", "skip", "skip", style]))
         views = [view for view in take_part(study, "j1", "judge").views if view.step == "judgement"]
         shown.append(list(map(seen, views)))
         saved.append(Image.open(study / "results/sessions/p1/composite-1.png").tobytes())

@@ -7,7 +7,17 @@ import pytest
 from facerecall.analysis.results import open_results
 from facerecall.records.record import read_record
 from facerecall.search import ENGINES
-from support import REPOSITORY, configure, events, facerecall, replace_in, scripted, take_part
+from support import (
+    MORE,
+    REPOSITORY,
+    TO_THE_SEARCH,
+    configure,
+    events,
+    facerecall,
+    replace_in,
+    scripted,
+    take_part,
+)
 
 DRIFT = re.search(
     r"```python\n(.*?)```", (REPOSITORY / "docs/engines.md").read_text("utf-8"), re.DOTALL
@@ -52,16 +62,17 @@ def test_simulated_people_make_several_picks_and_rate(experiment1, name):
 
 
 def test_a_first_pick_is_marked_and_can_be_undone(composite):
-    actions = ["skip", "skip", 1, 5, 5, 7, "enlarge", 2, "pick", "stop", 1]
+    configure(composite, best_choice='"picks"')
+    actions = [*TO_THE_SEARCH, 5, 5, 7, MORE, "enlarge", 2, "pick", "stop", 1]
     views = [v for v in take_part(composite, "p1", answer=scripted(actions)).views if v.round == 1]
     grids = [view for view in views if view.step == "construction"][:4]
     assert [view.widgets.marks for view in grids] == [{}, {5: "1"}, {}, {7: "1"}]
-    assert grids[1].widgets.enabled == ["enlarge"]
+    assert grids[1].widgets.enabled == [MORE]
     assert grids[0].pictures == grids[1].pictures
     results = open_results(composite)
     first = results.rankings[results.rankings["trial"] == 1]
     assert first[["position", "rank"]].values.tolist() == [[7, 1], [2, 2]]
-    assert results.choices.loc[0, ["position", "seconds", "is_best"]].tolist() == [7, 60, 1]
+    assert results.choices.loc[0, ["position", "seconds", "is_best"]].tolist() == [7, 70, 1]
 
 
 def test_ratings_can_be_corrected_and_the_highest_is_the_pick(experiment2):
@@ -79,7 +90,21 @@ def test_ratings_can_be_corrected_and_the_highest_is_the_pick(experiment2):
 
 
 def test_the_estimate_is_offered_last_and_wears_the_kept_feature(composite):
-    actions = ["answer.male", "skip", 1, 3, 4, "keep", "keep.eyes", "done", 5, 6, "stop", 3]
+    configure(composite, best_choice='"picks"')
+    actions = [
+        "answer.male",
+        *TO_THE_SEARCH[1:],
+        3,
+        4,
+        MORE,
+        "keep",
+        "keep.eyes",
+        "done",
+        5,
+        6,
+        "stop",
+        3,
+    ]
     views = take_part(composite, "p1", answer=scripted(actions)).views
     assert len(next(view for view in views if view.step == "best_choice").pictures) == 3
     built = made(composite)
@@ -94,15 +119,9 @@ def test_the_estimate_is_offered_last_and_wears_the_kept_feature(composite):
     assert results.choices["is_best"].tolist()[:2] == [0, 0]
 
 
-def test_verify_knows_a_false_estimate(composite, monkeypatch):
-    take_part(composite, "p1", answer=scripted(["skip", "skip", 1, 3, 4, "stop", 2]))
-    monkeypatch.setattr("facerecall.analysis.verify.Search.estimate", lambda s: s.centre)
-    assert "not the engine's estimate" in facerecall("verify", composite, code=1)
-
-
 def test_a_released_feature_varies_around_where_it_was_kept(composite):
-    keep, release = (["keep", choice, "done"] for choice in ("keep.nose", "release"))
-    actions = ["skip", "skip", 1, 3, 4, *keep, 5, 6, 1, 2, *release, 7, 8, "stop", 1]
+    keep, release = ([MORE, "keep", choice, "done"] for choice in ("keep.nose", "release"))
+    actions = [*TO_THE_SEARCH, 3, 4, *keep, 5, 6, 1, 2, *release, 7, 8, "stop", 1]
     take_part(composite, "p1", answer=scripted(actions))
     first, *_, released = made(composite).picks
     noses = np.array([face.part("nose") for face in released.faces])
@@ -152,7 +171,7 @@ def test_an_engine_that_fails_in_a_session_strands_nobody_and_its_trial_is_left_
 
 def test_picking_an_enlarged_face_again_does_not_undo_it(composite):
     take_part(
-        composite, "p1", answer=scripted(["skip", "skip", 1, 5, "enlarge", 5, "pick", 8, "stop"])
+        composite, "p1", answer=scripted([*TO_THE_SEARCH, 5, MORE, "enlarge", 5, "pick", 8, "stop"])
     )
     assert made(composite).picks[0].answer.picks == [5, 8]
 

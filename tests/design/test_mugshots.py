@@ -10,7 +10,17 @@ from facerecall.faces.recipe import Recipe
 from facerecall.gallery.index import Gallery, Member
 from facerecall.gallery.reading import read_picture
 from facerecall.sessions.standalone import open_construction
-from support import configure, events, facerecall, rows, scripted, take_part, usual
+from support import (
+    CHANGE,
+    TO_THE_SEARCH,
+    configure,
+    events,
+    facerecall,
+    rows,
+    scripted,
+    take_part,
+    usual,
+)
 
 
 def logged(study):
@@ -26,20 +36,20 @@ def test_no_photograph_shows_unless_asked_for(composite):
 def test_training_faces_follow_the_composite_and_are_logged(composite):
     configure(composite, mugshots=3)
     assert "mugshots include" not in facerecall("check", composite)
-    actions = ["skip", "skip", 1, 3, 4, 5, 6, "adjust", ("face.width", 11), "done", "stop", 1]
+    actions = [*TO_THE_SEARCH, 3, 4, 5, 6, CHANGE, "adjust", ("face.width", 11), "done", "stop", 1]
     views = take_part(composite, "p1", answer=scripted(actions)).views
     assert {view.step for view in views if view.mugshots} == {"construction", "control"}
     assert {len(view.mugshots) for view in views if view.step == "construction"} == {3}
     shown = [(place, each["mugshots"]) for place, each in logged(composite) if "mugshots" in each]
     assert [place for place, _ in shown] == [
-        *["construction"] * 5,
+        *["construction"] * 6,
         "adjust",
         "adjust",
         "construction",
         "finish",
     ]
     assert shown[0] == shown[1] != shown[2]
-    assert shown[5] != shown[6]
+    assert shown[6] != shown[7]
     table = open_results(composite).mugshots
     training = {
         r["person"] for r in rows(composite / "stimuli/faces.csv") if r["role"] == "training"

@@ -17,6 +17,7 @@ from station import Station, virtual_screen
 from support import (
     EVERY_CONTROL,
     REPOSITORY,
+    TO_THE_SEARCH,
     add_video,
     configure,
     events,
@@ -156,7 +157,7 @@ def test_the_same_seed_and_ratings_give_the_same_composite_in_psychopy(
     short_composite(composite, name='"johnston"', faces_per_screen=3)
     lab = shutil.copytree(composite, tmp_path / "lab")
     screen = ["rate.2", "rate.9", "rate.4", "rated"]
-    actions = ["answer.male", "skip", 2, *screen, *screen, "stop", 2, "finish"]
+    actions = [*TO_THE_SEARCH, *screen, *screen, "stop", 2, "finish"]
     with Server(composite) as server:
         build(Tab(browser, server.participant, name="rating", **LAPTOP), actions)
     take_part(lab, "online-001", until=lambda view: view.step == "description")

@@ -8,7 +8,17 @@ from playwright.sync_api import expect
 
 from browsing import LAPTOP, PHONE, Tab
 from serving import Server
-from support import add_video, configure, events, ffmpeg, scripted, set_in, take_part
+from support import (
+    CHANGE,
+    TO_THE_SEARCH,
+    add_video,
+    configure,
+    events,
+    ffmpeg,
+    scripted,
+    set_in,
+    take_part,
+)
 
 ID = "online-001"
 
@@ -75,7 +85,7 @@ def test_a_click_meant_for_the_last_sum_starts_nothing_and_a_reload_adds_no_time
 
 
 def test_a_second_pick_a_slider_and_an_arrow_key_are_never_dropped(browser, composite):
-    start = scripted(["skip", "skip", 1])
+    start = scripted(TO_THE_SEARCH)
     take_part(composite, ID, answer=start, until=lambda view: view.step == "construction")
     with Server(composite) as server:
         (tab := Tab(browser, server.participant, name="slow", **LAPTOP)).wait()
@@ -85,6 +95,8 @@ def test_a_second_pick_a_slider_and_an_arrow_key_are_never_dropped(browser, comp
         assert tab.page.locator(".framed").get_attribute("name", timeout=400) == "face 3"
         tab.page.mouse.click(*places[1])
         tab.at_once(".settling")
+        tab.wait()
+        tab.choose(CHANGE)
         tab.wait()
         tab.choose("adjust")
         tab.wait()
@@ -97,9 +109,9 @@ def test_a_second_pick_a_slider_and_an_arrow_key_are_never_dropped(browser, comp
             time.sleep(0.25)
         tab.page.mouse.click(*tab.place_of("done"))
         tab.at_once("[data-step=construction]")
-    assert given(composite, ID, "construction") == ["face3", "face8", "adjust"]
+    assert given(composite, ID, "construction") == ["face3", "face8", CHANGE, "adjust"]
     moves = given(composite, ID, "control")
-    assert (moves[1], *moves[-2:]) == (f"{names[0]}9", f"{names[1]}3", "done")
+    assert (moves[4], *moves[-2:]) == (f"{names[0]}9", f"{names[1]}3", "done")
 
 
 def test_four_deliberate_clicks_on_one_rating_rate_four_faces(browser, experiment1):
@@ -118,7 +130,7 @@ def test_four_deliberate_clicks_on_one_rating_rate_four_faces(browser, experimen
 
 
 def test_finish_is_not_where_done_was(browser, composite):
-    actions = scripted(["skip", "skip", 1, 1, 2, "stop", 1, "adjust"])
+    actions = scripted([*TO_THE_SEARCH, 1, 2, "stop", 1, "adjust"])
     take_part(composite, ID, answer=actions, until=lambda view: bool(view.widgets.sliders))
     with Server(composite) as server:
         (tab := Tab(browser, server.participant, **LAPTOP)).wait()
@@ -190,3 +202,27 @@ def test_ratings_by_the_space_bar_all_count_and_outlast_a_reload(browser, experi
         tab.wait()
         assert tab.page.locator(".face b").count() == 6
     assert given(experiment1, ID, "construction") == ["rate.5"] * 6
+
+
+def test_the_face_follows_a_dragged_slider_and_only_its_release_is_logged(browser, composite):
+    actions = scripted([*TO_THE_SEARCH, CHANGE, "adjust"])
+    take_part(composite, ID, answer=actions, until=lambda view: bool(view.widgets.sliders))
+    with Server(composite) as server:
+        (tab := Tab(browser, server.participant, **LAPTOP)).wait()
+        face, (x, y) = tab.page.locator(".reference img"), tab.place_of("face.width")
+        before, token = (
+            given(composite, ID, "control"),
+            tab.page.get_attribute("section", "data-token"),
+        )
+        tab.page.mouse.move(x, y)
+        tab.page.mouse.down()
+        for way in (600, -600):
+            last = face.get_attribute("src")
+            tab.page.mouse.move(x + way, y)
+            expect(face).not_to_have_attribute("src", last)
+        assert given(composite, ID, "control") == before
+        last = face.get_attribute("src")
+        tab.page.mouse.up()
+        tab.at_once(f"[data-token='{int(token) + 1}']")
+        assert face.get_attribute("src") == last
+    assert given(composite, ID, "control") == [*before, "face.width1"]

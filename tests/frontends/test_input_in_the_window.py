@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from station import Station
-from support import configure, scripted, set_in, take_part
+from support import CHANGE, TO_THE_SEARCH, configure, scripted, set_in, take_part
 
 AMBER = (255, 194, 51)
 
@@ -57,7 +57,7 @@ def test_four_deliberate_clicks_on_one_rating_rate_four_faces(experiment1, displ
 
 
 def test_finish_is_not_where_done_was(composite, display):
-    actions = scripted(["skip", "skip", 1, 1, 2, "stop", 1, "adjust"])
+    actions = scripted([*TO_THE_SEARCH, 1, 2, "stop", 1, "adjust"])
     take_part(composite, "p1", answer=actions, until=lambda view: bool(view.widgets.sliders))
     with Station(display, composite, "p1") as station:
         station.click(station.next("shown"), "done")
@@ -115,3 +115,25 @@ def test_an_information_sheet_is_read_page_by_page(experiment2, display):
         assert not responses(station, "consent")
         time.sleep(0.6)
         assert station.click(screen, "agree").response == "agree"
+
+
+def test_the_face_follows_a_dragged_slider_and_only_its_release_is_logged(composite, display):
+    actions = scripted([*TO_THE_SEARCH, CHANGE, "adjust"])
+    take_part(composite, "p1", answer=actions, until=lambda view: bool(view.widgets.sliders))
+    with Station(display, composite, "p1") as station:
+
+        def face():
+            return station.screenshot("dragging").crop((60, 200, 380, 600)).tobytes()
+
+        station.point(screen := station.next("shown"), ("face.width", 6))
+        station.settle(screen)
+        faces, before = [face()], len(responses(station, "control"))
+        station.xdotool("mousedown", 1)
+        for position in (11, 2):
+            station.point(screen, ("face.width", position))
+            station.until(lambda: face() not in faces)
+            faces.append(face())
+        assert len(responses(station, "control")) == before
+        station.xdotool("mouseup", 1)
+        assert station.next("response").position == 2
+        assert station.next("shown").details["reference"]["look"]["sliders"] == {"face.width": -4}

@@ -69,17 +69,26 @@ def overlap(a, b):
     )
     | st.builds(view_of, st.just("message"), st.just(0), st.just(False), st.integers(1, 4)),
     st.integers(0, 8),
+    st.booleans(),
+    st.integers(0, 3),
 )
-def test_nothing_overlaps_leaves_the_window_or_is_stretched(size, view, mugshots):
+def test_nothing_overlaps_leaves_the_window_or_is_stretched(size, view, mugshots, beside, tabs):
     if view.kind in ("grid", "panel"):
-        view = replace(view, mugshots=[Picture(Image.new("L", (9, 9)))] * mugshots)
+        square, own = Picture(Image.new("L", (9, 9))), view.widgets
+        view = replace(
+            view,
+            mugshots=[square] * mugshots,
+            beside=square if beside else None,
+            slider_ends=dict.fromkeys([*own.sliders][-4:], (square, square)),
+            widgets=replace(own, tabs=tuple(name for name in own.buttons if name[0] == "b")[:tabs]),
+        )
     layout = lay_out(view, *size)
     faces = [*layout.faces, *filter(None, [layout.reference])]
     boxes = [
         layout.text,
         *faces,
         *layout.mugshots,
-        *filter(None, [layout.mugshot_heading]),
+        *filter(None, [layout.mugshot_heading, layout.beside, layout.beside_heading]),
         *layout.buttons.values(),
         *(s.row for s in layout.sliders.values()),
     ]

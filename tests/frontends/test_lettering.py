@@ -30,3 +30,8 @@ def test_text_that_would_come_out_wrong_is_named(monkeypatch):
     monkeypatch.setattr(features, "check", lambda _: False)
     assert "FriBiDi" in lettering.undrawable("سلم")
     assert not lettering.undrawable("Größe")
+
+
+def test_a_word_is_moved_to_the_next_line_whole():
+    pages = lettering.paginate("A distinctive " * 3, 130, 90, 20)
+    assert " ".join(pages).split() == ["A", "distinctive"] * 3

@@ -188,10 +188,9 @@ def test_clicks_hover_escape_and_resuming(experiment1, display):
 def test_construct_reaches_every_control_with_the_mouse(pristine, display, tmp_path):
     space, out = next(pristine("composite").glob("stimuli/space-*.npz")), tmp_path / "witness"
     with Station(display, space, out, "construct") as station:
-        for _ in range(2):
-            screen = station.next("shown")
-            station.screenshot(f"3 {screen.label}")
-            station.click(screen, "continue")
+        screen = station.next("shown")
+        station.screenshot("3 instructions")
+        station.click(screen, "continue")
         screen = station.next("shown")
         while screen.step == "description":
             station.screenshot("3 description")
@@ -201,16 +200,7 @@ def test_construct_reaches_every_control_with_the_mouse(pristine, display, tmp_p
             station.screenshot(
                 f"3 {screen.step} {screen.label} {'marked' * ('picked' in screen.details)}".strip()
             )
-            if action == ("face.width", 4):  # dragged there from the middle, not clicked
-                station.point(screen, ("face.width", 6))
-                station.settle(screen)
-                station.xdotool("mousedown", 1)
-                station.next("shown")
-                station.point(screen, action)
-                response = station.next("response")
-                station.xdotool("mouseup", 1)
-            else:
-                response = station.click(screen, action)
+            response = station.click(screen, action)
             expected = {int: ("face", action), str: (action, None), tuple: action}[type(action)]
             assert (response.response, response.position) == expected
             screen = station.next("shown", "finished")
@@ -249,7 +239,7 @@ def test_mugshots_are_drawn_where_they_are_logged_and_cannot_be_clicked(composit
     take_part(composite, "p1", until=lambda view: view.step == "construction")
     gallery = Gallery.load(next(composite.glob("stimuli/mugshots-*.npz")))
     with Station(display, composite, "p1") as station:
-        for action in ("adjust", "done"):
+        for action in ("menu.change", "adjust", "done"):
             screen = station.next("shown")
             image = station.screenshot(f"5 mugshots {screen.label}".strip())
             boxes = screen.details["display"]["mugshots"]

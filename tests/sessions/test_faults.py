@@ -41,7 +41,7 @@ def test_a_disk_that_fills_at_any_moment_loses_nothing(experiment2, monkeypatch,
     take_part(experiment2, "p1")
     numbers = [int(row["screen"]) for row in events(experiment2, "p1", "response")]
     assert numbers == list(range(1, len(numbers) + 1))
-    assert "1 sessions and 2 composites" in facerecall("verify", experiment2)
+    assert "1 session and 2 composites" in facerecall("verify", experiment2)
     assert not [*experiment2.rglob("*.part")]
 
 
@@ -84,7 +84,7 @@ def test_a_replaced_face_space_stops_new_sessions_and_not_begun_ones(experiment2
     with pytest.raises(UserError, match="is not the one that was built"):
         take_part(experiment2, "p2")
     take_part(experiment2, "p1")
-    assert "1 sessions and 2 composites" in facerecall("verify", experiment2)
+    assert "1 session and 2 composites" in facerecall("verify", experiment2)
 
 
 def test_awkward_ids_stay_as_typed_in_every_table(experiment2):

@@ -57,7 +57,7 @@ def test_session_killed_at_several_points_loses_no_accepted_response(experiment1
         assert set(accepted) <= set(logged)
         facerecall("verify", experiment1)
     start(experiment1, 0).communicate()
-    assert "1 sessions and 3 composites" in facerecall("verify", experiment1)
+    assert "1 session and 3 composites" in facerecall("verify", experiment1)
     assert story(experiment1) == story(untouched)
 
 

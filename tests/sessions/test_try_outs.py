@@ -11,7 +11,7 @@ def test_a_try_out_takes_no_slot_and_cannot_be_passed_off_as_real(experiment2):
     assert take_part(experiment2, None, try_out=True).person.id == "try-001"
     take_part(experiment2, None, "judge", try_out=True)
     assert take_part(experiment2, "p1").person.slot == 0
-    assert "Verified 1 sessions" in facerecall("verify", experiment2)
+    assert "Verified 1 session" in facerecall("verify", experiment2)
     results = experiment2 / "results"
     shutil.copytree(results / "tryouts/sessions/try-001", results / "sessions/try-001")
     assert "this session is a try-out" in facerecall("report", experiment2, code=1)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
-from facerecall.design.construction.search import Search
+from facerecall.analysis.rederiving import departures
 from facerecall.design.people import Judge
 from facerecall.design.screens import FACE
 from facerecall.faces.averaging import average_face
@@ -18,16 +19,14 @@ from facerecall.plumbing.errors import UserError, collected
 from facerecall.plumbing.progress import track
 from facerecall.records.archive import Archive
 from facerecall.records.manifest import current_versions
-from facerecall.records.materials import MUGSHOTS
+from facerecall.records.materials import MATERIALS, MUGSHOTS, Materials
 from facerecall.records.places import LOG
-from facerecall.records.record import Record, composite_name
+from facerecall.records.record import Record, composite_name, read_record
 from facerecall.records.showings import are_alike
-from facerecall.records.trials import moves
-from facerecall.search import ENGINES, create_engine
+from facerecall.search import ENGINES
 from facerecall.sessions.counts import Counts
 
 _GREY_LEVELS_OFF = 3
-_WEIGHTS_OFF = 2e-4
 _ENGINE_PACKAGES = ("facerecall", "numpy", "scipy", "cmaes")
 
 
@@ -63,40 +62,47 @@ def verify(archive: Archive) -> Verdict:
     with collected(problems):
         problems += _average_mismatches(records, archive)
     for record in track(records, "Verifying sessions"):
-        log, versions = record.folder / LOG, record.manifest.versions
-        if record.torn:
-            verdict.notes.append(f"{log}: its last line is half written. Resuming sets it aside.")
-        found = list(_inconsistencies(record))
-        try:
-            if not found:
-                found += _composite_mismatches(record, archive)
-            if (
-                any(record.manifest.at(t.levels).engine for t in record.manifest.person.targets)
-                or record.manifest.during("").engine
-            ):
-                if record.constructions:
-                    verdict.notes.append(
-                        f"{log}: its engine is the study's own, and was not rerun."
-                    )
-            elif (
-                any(
-                    c.settings.engine.name not in ENGINES
-                    for c in (record.manifest.at({}), *record.manifest.conditions)
-                )
-                and record.constructions
-            ):
-                verdict.notes.append(f"{log}: this release lacks its engine, which was not rerun.")
-            elif any(
-                versions[n] != current_versions()[n] for n in _ENGINE_PACKAGES if n in versions
-            ):
-                verdict.notes.append(f"{log}: other releases made it, so its engine was not rerun.")
-            elif not found:
-                found += _engine_mismatches(record, archive)
-        except UserError as error:
-            problems += error.problems
-        problems += [f"{log}: {problem}. Restore the session from a backup." for problem in found]
+        _verify_session(record, archive.materials, verdict)
     verdict.problems = list(dict.fromkeys(problems))
     return verdict
+
+
+def verify_construction(folder: Path) -> Verdict:
+    """A folder that `facerecall construct` wrote."""
+    record = read_record(folder)
+    verdict = Verdict(1, len(record.composites))
+    _verify_session(record, Materials(folder / MATERIALS), verdict)
+    return verdict
+
+
+def _verify_session(record: Record, materials: Materials, verdict: Verdict) -> None:
+    log, versions = record.folder / LOG, record.manifest.versions
+    if record.torn:
+        verdict.notes.append(f"{log}: its last line is half written. Resuming sets it aside.")
+    found = list(_inconsistencies(record))
+    with collected(verdict.problems):
+        found = found or list(_composite_mismatches(record, materials))
+        if why := _why_not_rerun(record):
+            verdict.notes += [f"{log}: {why}."] * bool(record.composites)
+        elif not found:
+            found = list(departures(record, materials))
+            now = current_versions()
+            if found and any(versions.get(n, now[n]) != now[n] for n in _ENGINE_PACKAGES):
+                found = []
+                verdict.notes.append(
+                    f"{log}: other releases made it, and these give other faces, so its search "
+                    "could not be checked."
+                )
+    verdict.problems += [f"{log}: {each}. Restore the session from a backup." for each in found]
+
+
+def _why_not_rerun(record: Record) -> str:
+    conditions = (record.manifest.at({}), *record.manifest.conditions)
+    if any(each.engine for each in conditions):
+        return "its engine is the study's own, and was not rerun"
+    if any(each.settings.engine.name not in ENGINES for each in conditions):
+        return "this release lacks its engine, which was not rerun"
+    return ""
 
 
 def _inconsistencies(record: Record) -> Iterator[str]:
@@ -129,7 +135,7 @@ def _inconsistencies(record: Record) -> Iterator[str]:
             yield f"time runs backwards at line {line}"
 
 
-def _composite_mismatches(record: Record, archive: Archive) -> Iterator[str]:
+def _composite_mismatches(record: Record, materials: Materials) -> Iterator[str]:
     person = record.manifest.person
     begun = {composite_name(event.trial) for event in record.events if event.trial}
     for path in record.folder.glob("composite-*.png"):
@@ -142,18 +148,19 @@ def _composite_mismatches(record: Record, archive: Archive) -> Iterator[str]:
             if "composite" in reference and given.get(shown.trial or 0, reference) != reference:
                 yield f"screen {shown.screen} does not show the composite that this judge was given"
     for id, trial in record.made.items():
-        if archive.materials.composite(id) not in (None, record.composites[trial]):
+        if materials.composite(id) not in (None, record.composites[trial]):
             yield f"the judges' copy of composite {id} in results/materials is not its own"
     for each in record.constructions:
-        space = archive.materials.space(record.manifest.at(each.target.levels).space_sha256)
-        name = composite_name(each.trial)
         picked = each.chosen if each.is_estimate else each.picks[each.best_choice - 1].picked
         if any(
             (f.weights, f.parts) != (picked.weights, picked.parts) for f in (each.chosen, each.face)
         ):
             yield f"the composite of trial {each.trial} is not the pick that was chosen as best"
+    for event in (each for each in record.events if "composite" in each.details):
+        space = materials.space(record.manifest.during(event.target).space_sha256)
+        name, face = composite_name(event.trial or 0), record.composites[event.trial or 0]
         saved = np.asarray(open_photograph(record.folder / name), dtype=int)
-        drawn = np.asarray(space.draw([each.face], "full")[0].image.convert("RGB"))
+        drawn = np.asarray(space.draw([face], "full")[0].image.convert("RGB"))
         if saved.shape != drawn.shape or np.abs(saved - drawn).max() > _GREY_LEVELS_OFF:
             yield f"{name} is not the face that its logged weights draw"
 
@@ -172,32 +179,3 @@ def _average_mismatches(records: Sequence[Record], archive: Archive) -> Iterator
                     f"{archive.folder / 'materials'}: composite {average.id} is not the average of "
                     "its members. Restore it from a backup."
                 )
-
-
-def _engine_mismatches(record: Record, archive: Archive) -> Iterator[str]:
-    search = None
-    estimates = {  # by the screen on which Stop was last clicked
-        max(a.number for a in made.answers if a.shown.step == "construction"): made
-        for made in record.constructions
-        if made.is_estimate
-    }
-    for move in moves(record.answers):
-        shown = move.grid.shown
-        if search is None or "engine" in shown.details:  # any grid that no move came before
-            space = archive.materials.space(record.manifest.during(shown.target).space_sha256)
-            engine = create_engine(space=space, **shown.details["engine"])
-            search = Search(space, engine, shown.details.get("description", {}))
-        logged = [face["weights"] for face in move.grid.faces]
-        if not np.allclose(search.weights(len(logged)), logged, atol=_WEIGHTS_OFF):
-            yield f"the engine does not give the faces of screen {shown.screen}"
-            return
-        if move.action == "back":
-            search.back()
-        elif move.action:
-            search.move(move.answer)
-        if made := estimates.get(move.grid.number):
-            estimate = search.estimate()
-            if estimate is None or not np.allclose(
-                estimate, made.chosen.weights, atol=_WEIGHTS_OFF
-            ):
-                yield f"the composite of trial {made.trial} is not the engine's estimate"

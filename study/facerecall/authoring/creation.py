@@ -22,9 +22,9 @@ from facerecall.authoring.roles import (
 )
 from facerecall.authoring.target_groups import TARGETS_IN_A_GROUP, asked_for, people_in
 from facerecall.authoring.templates import TEMPLATES, Template
-from facerecall.design.construction.flow import answer_words
+from facerecall.design.construction.describing import answer_words
 from facerecall.design.study import CATALOGUE, MOCK_PROTOCOL, Study
-from facerecall.faces.attributes import questions_for
+from facerecall.faces.attributes import BAND, questions_for
 from facerecall.faces.catalogue import by_person, person_key, write_catalogue
 from facerecall.faces.landmarks import tem_beside
 from facerecall.faces.photographs import OVERLAY_FOLDER
@@ -208,7 +208,7 @@ def _controls(model: str, faces: Sequence[Surveyed], groups: Sequence[str]) -> C
 def _description_wording(controls: Controls, faces: Sequence[Surveyed]) -> dict[str, str]:
     questions = questions_for([f.entry.attributes for f in faces if f.entry.role == "training"])
     answers = (answer for column in controls.describe for answer in questions.get(column, ()))
-    return {f"answer_{answer}": answer_words(answer) for answer in answers}
+    return {f"answer_{answer}": answer_words(answer) for answer in answers if BAND not in answer}
 
 
 def _gather(face_set: FaceSet, subfolder: str, left_out: Callable[[str], None]) -> list[Surveyed]:

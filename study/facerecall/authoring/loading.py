@@ -230,7 +230,7 @@ def _unfit_for_space(settings: Settings, space: FaceSpace) -> list[str]:
         f'study.toml: controls.{name}: it needs face_model = "appearance". Change that, or this '
         "setting."
         for name in FaceSpace.of_model("appearance").controls
-        if getattr(controls, name) not in (False, "shown") and name not in space.controls
+        if getattr(controls, name) not in (False, "shown", ()) and name not in space.controls
     ]
     return problems + [
         f'study.toml: controls.describe: "{column}" is not a column of faces.csv with two answers '

@@ -9,6 +9,9 @@ from facerecall.faces.space import Model
 from facerecall.faces.standardise import Framing
 from facerecall.settings.models import LineupSettings
 
+FACES_PER_SCREEN = 24
+"""With the adaptive engine. More would search better, but each would be too small on a laptop."""
+
 
 @dataclass(frozen=True)
 class Template:
@@ -85,7 +88,7 @@ TEMPLATES = {
             "remembered_percent",
         ),
         "appearance",
-        12,
+        FACES_PER_SCREEN,
         "adaptive",
     ),
     "delayed": Template(
@@ -95,7 +98,7 @@ TEMPLATES = {
         ("delayed", "composite", "memory", *_WORDING, "controls"),
         (*_NO_PRACTICE, *_NO_LEARNING, "second_fillers"),
         "appearance",
-        12,
+        FACES_PER_SCREEN,
         "adaptive",
         {
             "participants": 160,
@@ -130,7 +133,7 @@ TEMPLATES = {
             *("innocent_suspect", "remembered_percent", "mistaken_percent"),
         ),
         "appearance",
-        12,
+        FACES_PER_SCREEN,
         "adaptive",
         {
             "participants": 0,

@@ -7,6 +7,7 @@ import typer
 
 from facerecall.cli.options import Folder, Pilot
 from facerecall.cli.output import command, say, warn
+from facerecall.plumbing.english import counted
 from facerecall.plumbing.errors import UserError
 
 
@@ -23,18 +24,30 @@ def report(folder: Folder, pilot: Pilot = False) -> None:
     )
 
 
-def verify(folder: Folder, pilot: Pilot = False) -> None:
-    """Check each log, and redraw each composite from it."""
+def verify(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A study's folder, or one from construct.")
+    ],
+    pilot: Pilot = False,
+) -> None:
+    """Check each log, and build and draw each composite again from it."""
     from facerecall.analysis import verify as analysis
     from facerecall.records.archive import Archive
+    from facerecall.records.materials import MATERIALS
+    from facerecall.records.places import MANIFEST
 
-    verdict = analysis.verify(Archive(folder, pilot=pilot))
+    is_one = (folder / MANIFEST).is_file() and (folder / MATERIALS).is_dir()
+    verdict = (
+        analysis.verify_construction(folder)
+        if is_one
+        else analysis.verify(Archive(folder, pilot=pilot))
+    )
     for note in verdict.notes:
         warn(f"Note: {note}")
     if verdict.problems:
         raise UserError(*verdict.problems)
-    kind = "simulated sessions" if pilot else "sessions"
-    say(f"Verified {verdict.sessions} {kind} and {verdict.composites} composites.")
+    sessions = counted(verdict.sessions, "simulated session" if pilot else "session")
+    say(f"Verified {sessions} and {counted(verdict.composites, 'composite')}.")
     if not (pilot or verdict.sessions):
         say("No real person has begun. Add --pilot to verify the simulated ones.")
 

@@ -17,6 +17,7 @@ from facerecall.plumbing.errors import UserError, suggest
 from facerecall.search.engine import Engine
 from facerecall.settings.factors import Levels
 from facerecall.settings.models import ProcedureSettings, Settings, Timing
+from facerecall.settings.study_toml import bundled_text
 
 if TYPE_CHECKING:
     from facerecall.faces.appearance.model import Appearance
@@ -109,7 +110,9 @@ class Context:
         return cast("Appearance", self.space)
 
     def text(self, name: str, /, **values: object) -> str:
-        if name not in self.settings.text:
+        # A session that an earlier release began lacks the words of newer buttons.
+        text = self.settings.text.get(name) or bundled_text().get(name)
+        if text is None:
             raise UserError(
                 f'study.toml: [text] has no "{name}". Add it. {suggest(name, self.settings.text)}'
             )
@@ -121,7 +124,6 @@ class Context:
             value = values[match[1]]
             return f"{value:g}" if isinstance(value, float) else str(value)
 
-        text = self.settings.text[name]
         for key in (key for key, value in values.items() if value == 1 and self.format >= 4):
             for pair in self.settings.text.get("singulars", "").splitlines():
                 many, _, one = map(str.strip, pair.partition("|"))

@@ -78,5 +78,5 @@ def _exercise(engine: Engine, askings: int) -> list[float]:
         estimate = np.asarray(engine.estimate())
         if estimate.shape != (engine.dimensions,) or not np.isfinite(estimate).all():
             raise ValueError("estimate must give finite numbers of shape (self.dimensions,)")
-        seen.extend(estimate)
+        seen.extend(engine.variations()[0] if engine.offers_estimate else estimate)
     return seen

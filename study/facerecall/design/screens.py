@@ -24,6 +24,10 @@ RETURNED = "returned"
 SKIP_WAIT = "skip_wait"
 """In a try-out, it ends any screen that would end by itself, as if the time had passed."""
 NOT_THERE = "not_there"
+PLACE = "place"
+"""A click on the reference. Its position counts the cells of PLACES, row by row."""
+PLACES = (150, 200)
+"""Columns and rows."""
 SLIDER_POSITIONS = 2 * NOTCHES + 1
 SETTLING_SECONDS = 0.5
 """A click that comes sooner after a new screen was meant for the one before, and does not count."""
@@ -59,8 +63,14 @@ class Widgets:
     sliders: Mapping[str, Slider] = field(default_factory=dict)
     scale: tuple[str, ...] = ()
     """Buttons that have a row of their own, next to the faces."""
+    tabs: tuple[str, ...] = ()
+    """Buttons that have a row of their own, at the top."""
     marks: Mapping[int, str] = field(default_factory=dict)
     """Badges on faces, by position."""
+    captions: Mapping[int, str] = field(default_factory=dict)
+    """Words on faces, by position."""
+    takes_places: bool = False
+    """Whether the reference can be clicked."""
     current: int | None = None
     """The position of a face that is framed."""
     entry: Literal["", "line", "paragraph"] = ""
@@ -107,7 +117,14 @@ class Screen:
     large_text: bool = False
     inner: bool = False
     """Show faces without their hair, ears and neck."""
+    closeup: str = ""
+    """A feature. Its faces and its sliders' ends show only that."""
     widgets: Widgets = Widgets()
+    slider_ends: Mapping[str, tuple[Recipe, Recipe]] = field(default_factory=dict)
+    """For sliders whose ends have no name, a face at each end."""
+    beside: Face | None = None
+    """Shown at the side, under its heading. It cannot be clicked."""
+    beside_heading: str = ""
     mugshots: tuple[Match, ...] = ()
     """Shown at the side, closest first. They cannot be clicked."""
     seconds: float | None = None
@@ -146,6 +163,8 @@ class Screen:
             return response.choice == RETURNED
         if response.choice == FACE:
             return response.position in range(1, self.clickable_faces + 1)
+        if response.choice == PLACE and self.widgets.takes_places:
+            return response.position in range(1, PLACES[0] * PLACES[1] + 1)
         if response.choice in self.widgets.sliders:
             return response.position in range(1, SLIDER_POSITIONS + 1)
         return response.position is None and (
@@ -153,6 +172,15 @@ class Screen:
             or (response.choice == TIMEOUT and self.seconds is not None)
             or (response.choice == INTERRUPTED and self.once)
         )
+
+    def slid(self, slider: str, position: int) -> Recipe | None:
+        """The reference as it would be with a slider there, if it has that slider."""
+        face = self.reference
+        is_on_one = slider in self.widgets.sliders and 1 <= position <= SLIDER_POSITIONS
+        if not (is_on_one and isinstance(face, Recipe)):
+            return None
+        notches = face.look.sliders | {slider: float(position - NOTCHES - 1)}
+        return face.styled(sliders={name: value for name, value in notches.items() if value})
 
     def composite(self, response: Response) -> Recipe | None:
         face = (

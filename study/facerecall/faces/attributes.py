@@ -13,6 +13,8 @@ from facerecall.plumbing.arrays import FloatArray
 
 Attributes = Mapping[str, str]
 
+BAND = " \N{EN DASH} "
+"""Between the ends of a third of a measure."""
 _LEAST_IN_GROUP = 4
 _MOST_ANSWERS = 8
 _LEAST_SPREAD = 0.35  # a witness whose description was wrong can still get away from it
@@ -92,8 +94,10 @@ class Population:
         spreads = np.sqrt(np.clip(1 - shares, _LEAST_SPREAD**2, 1))
         return (wanted - design.mean(axis=0)) @ effects, axes * spreads @ axes.T
 
-    def answers_that_fit(self, face: int, description: Attributes) -> int:
-        return sum(self._groups[column][face] == answer for column, answer in description.items())
+    def misfit(self, face: int, description: Attributes) -> list[int]:
+        """To sort by: a wrong sex counts first, then a wrong group, then any other answer."""
+        wrong = {c for c, answer in description.items() if self._groups[c][face] != answer}
+        return [len(wrong & {"sex", "gender"}), len(wrong & {*_CATEGORIES}), len(wrong)]
 
     @cached_property
     def scales(self) -> dict[str, FloatArray]:
@@ -151,7 +155,7 @@ def _thirds(cells: list[str]) -> list[str]:
     cuts = np.quantile(values[np.isfinite(values)], [1 / 3, 2 / 3], method="lower")
     bands = np.where(np.isfinite(values), np.searchsorted(cuts, values), -1)
     names = {
-        band: " \N{EN DASH} ".join(dict.fromkeys(f"{end:g}" for end in (own.min(), own.max())))
+        band: BAND.join(dict.fromkeys(f"{end:g}" for end in (own.min(), own.max())))
         for band in set(bands) - {-1}
         for own in [values[bands == band]]
     }

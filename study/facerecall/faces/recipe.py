@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Weights = tuple[float, ...]
 Outer = Literal["shown", "blurred", "hidden"]
+Coloured = Literal["skin", "hair", "eyes"]
+COLOURED: tuple[Coloured, ...] = ("skin", "hair", "eyes")
 
 FEATURES = ("eyes", "brows", "nose", "mouth", "shape")
 PARTS = (*FEATURES, "skin")

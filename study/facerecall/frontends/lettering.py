@@ -13,6 +13,7 @@ from PIL.ImageFont import FreeTypeFont
 from facerecall.faces.sheets import FONT, font
 
 LINE_SPACING = 1.35
+_LONGEST_WORD = 20  # that is made smaller rather than broken
 
 
 def undrawable(text: str) -> str:
@@ -35,7 +36,11 @@ def undrawable(text: str) -> str:
 @lru_cache(maxsize=64)
 def block(text: str, width: int, height: int, size: int, behind: str, ink: str) -> Image.Image:
     """Centred lines, in the largest type up to `size` that fits."""
-    while size > 6 and len(_wrap(text, width, size)) * size * LINE_SPACING > height:
+    word = max((each for each in text.split() if len(each) <= _LONGEST_WORD), key=len, default="")
+    while size > 6 and (
+        len(_wrap(text, width, size)) * size * LINE_SPACING > height
+        or _font(text, size).getlength(word) > width
+    ):
         size -= 1 + size // 20
     lines, face, pitch = _wrap(text, width, size), _font(text, size), size * LINE_SPACING
     widest = max(face.getlength(line) for line, _ in lines)
@@ -82,7 +87,9 @@ def _wrap(text: str, width: int, size: int) -> list[tuple[str, Literal["rtl"] | 
             fits = max(1, int(len(rest) * width / length))
             while fits > 1 and face.getlength(rest[:fits]) > width:
                 fits -= 1
-            end = space if (space := rest.rfind(" ", fits // 2, fits + 1)) > 0 else fits
+            # Chinese and Japanese can be broken anywhere, so need not go far back for a space.
+            earliest = fits // 2 if unicodedata.east_asian_width(rest[fits]) == "W" else 0
+            end = space if (space := rest.rfind(" ", earliest, fits + 1)) > 0 else fits
             lines.append((rest[:end], direction))
             rest = rest[end:].lstrip()
         lines.append((rest, direction))

@@ -23,6 +23,7 @@ def details_of(screen: Screen, display: Mapping[str, Any], manifest: Manifest) -
         "display": dict(display),
         "reference": screen.reference and _describe(screen.reference, screen, manifest),
         "faces": [_describe(face, screen, manifest) for face in screen.faces],
+        "beside": screen.beside and _describe(screen.beside, screen, manifest),
         "mugshots": [
             {"match": m.name, "photograph": m.photograph, "distance": round(m.distance, 4)}
             for m in screen.mugshots

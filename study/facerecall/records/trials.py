@@ -215,10 +215,11 @@ def _construction(around: _Around, screens: list[Answered]) -> Construction:
         elif move.action:
             kept.append(move)
     picks = [move for move in kept if move.action == "pick"]
-    is_estimate = best.response.position == best.shown.details.get("estimate")
-    number = best.shown.details["first_pick"] + (best.response.position or 0) - 1
+    notes = best.shown.details
+    is_estimate = notes.get("variations", False) or best.response.position == notes.get("estimate")
+    number = notes.get("first_pick", 1) + (best.response.position or 0) - 1
     trial = around.trial(best.shown.trial or 0, screens, len(picks))
-    if fault := best.shown.details.get("engine_fault"):
+    if fault := notes.get("engine_fault"):
         words = f"its engine failed, and cut the search short ({fault})"
         trial.faults.append(Fault("engine failed", words))
     total, away = _minutes(around.events, screens[0].shown, screens[-1].response)

@@ -114,6 +114,12 @@ class Session:
             return replace(view, seconds=max(round(left, 3), _AN_INSTANT))
         return view
 
+    def preview(self, slider: str, position: int) -> Picture | None:
+        """The face while a slider is being dragged there. Nothing is logged until it is let go."""
+        if not (face := self.screen.slid(slider, position)):
+            return None
+        return draw_faces(self._materials, self.manifest, self.screen, [face], self.screen.size)[0]
+
     def previous_view(self) -> View:
         """It stands in for a simulated person's memory, as `last_exposure` does."""
         return view_of(self.previous_screen, self.token - 1, self.manifest, self._materials, False)

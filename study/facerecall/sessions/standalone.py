@@ -7,6 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 from facerecall.authoring.mugshots import open_mugshots
+from facerecall.authoring.templates import FACES_PER_SCREEN
 from facerecall.design.people import Participant
 from facerecall.design.protocol import read_script
 from facerecall.faces.averaging import average_face
@@ -18,7 +19,7 @@ from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import BUNDLED, sha256
 from facerecall.records.locks import LOCK, claiming
 from facerecall.records.manifest import Manifest
-from facerecall.records.materials import Materials
+from facerecall.records.materials import MATERIALS, Materials
 from facerecall.records.places import LOG, MANIFEST
 from facerecall.records.record import (
     Record,
@@ -61,7 +62,7 @@ def open_construction(
             )
         if mugshots_sha256 not in (None, manifest.mugshots_sha256):
             raise UserError(f"{folder}: it began without these mugshots. Leave that option out.")
-    elif folder.is_dir() and {path.name for path in folder.iterdir()} - {LOCK, LOG, "materials"}:
+    elif folder.is_dir() and {path.name for path in folder.iterdir()} - {LOCK, LOG, MATERIALS}:
         raise UserError(
             f"{folder}: it holds other files, and is left as it is. Give another --out."
         )
@@ -75,7 +76,7 @@ def open_construction(
             protocol="protocols/construct.py",
             seed=secrets.randbelow(2**31),
             face_model=space.model,
-            engine=EngineSettings(name="adaptive", faces_per_screen=12),
+            engine=EngineSettings(name="adaptive", faces_per_screen=FACES_PER_SCREEN),
             controls=controls,
             targets=(),
             text=bundled_text(),
@@ -89,7 +90,7 @@ def open_construction(
             mugshots_sha256=mugshots_sha256,
         )
     get_ready(manifest.settings)
-    materials = Materials(folder / "materials")
+    materials = Materials(folder / MATERIALS)
     with claiming(folder, "it is open in another window. Close that one first.") as lock:
         if not (folder / MANIFEST).is_file():
             materials.keep(space_path, digest, "space.npz")
@@ -120,10 +121,8 @@ def average(composites: Sequence[Path]) -> tuple[Image.Image, bool]:
         else:
             continue
         raise UserError(f"{path}: {clash}. Leave it out.")
-    kept = first.folder / "materials"
-    materials = Materials(
-        kept if kept.is_dir() else first.folder.resolve().parents[1] / "materials"
-    )
+    kept = first.folder / MATERIALS
+    materials = Materials(kept if kept.is_dir() else first.folder.resolve().parents[1] / MATERIALS)
     space = materials.space(_space(first, trial))
     mean = average_face(space, [record.composites[own] for record, own in found])
     return space.draw([mean], "full")[0].image, first.manifest.simulated

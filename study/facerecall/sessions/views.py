@@ -1,11 +1,11 @@
 """Screens with their faces drawn, as front ends get them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from facerecall.design.screens import Kind, Screen, Widgets
-from facerecall.faces.standardise import Picture
+from facerecall.faces.standardise import Picture, closeups
 from facerecall.records.drawing import draw_faces
 from facerecall.records.manifest import Manifest
 from facerecall.records.materials import Materials
@@ -33,6 +33,9 @@ class View:
     video: Path | None = None
     away: tuple[float, float] | None = None
     large_text: bool = False
+    slider_ends: Mapping[str, Sequence[Picture]] = field(default_factory=dict)
+    beside: Picture | None = None
+    beside_heading: str = ""
 
 
 def view_of(
@@ -52,6 +55,14 @@ def view_of(
         )
     )
     pictures = [pictures[screen.only - 1]] if screen.only else pictures
+    pictures = closeups(pictures, screen.closeup) if pictures and screen.closeup else pictures
+    ends = {
+        name: closeups(draw_faces(materials, manifest, screen, faces, "large"), screen.closeup)
+        for name, faces in screen.slider_ends.items()
+    }
+    beside = draw_faces(
+        materials, manifest, screen, [screen.beside] if screen.beside else [], "large"
+    )
     return View(
         token,
         screen.kind,
@@ -71,4 +82,7 @@ def view_of(
         materials.intact(video.sha256, video.path) if video else None,
         screen.away,
         screen.large_text,
+        ends,
+        beside[0] if beside else None,
+        screen.beside_heading,
     )

@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from facerecall.faces.recipe import Outer
+from facerecall.faces.recipe import COLOURED, Coloured, Outer
 from facerecall.faces.space import FaceSpace, Model
 from facerecall.faces.standardise import Framing
 from facerecall.plumbing.errors import suggest
@@ -212,6 +212,11 @@ class Controls(Section):
     none_of_these: bool = Field(default=False, description="Reject a whole screen.")
     number_of_faces: bool = Field(default=False, description="Ask for fewer or more faces.")
     enlarge: bool = Field(default=False, description="See one face at full size.")
+    show_likeness: bool = Field(default=False, description="Show the likeness so far.")
+    best_choice: Annotated[Literal["picks", "variations"], LowerCase] = Field(
+        default="picks",
+        description='End with a choice among the "picks", or among "variations" of the likeness.',
+    )
     hair: bool = Field(
         default=False, description='Choose hair. This and the rest need "appearance".'
     )
@@ -220,6 +225,15 @@ class Controls(Section):
     move_features: bool = Field(default=False, description="Move and resize features.")
     eigenfeatures: bool = Field(default=False, description="Sliders for the style of each feature.")
     scales: bool = Field(default=False, description="Sliders for the whole face, such as age.")
+    colours: bool = Field(default=False, description="Change the colour of skin, eyes and hair.")
+    ask_colours: tuple[Annotated[Coloured, LowerCase], ...] = Field(
+        default=(), description='Ask first for the colour of any of "skin", "hair" and "eyes".'
+    )
+    details: bool = Field(
+        default=False, description="Sliders for eyebrows, skin, lines of age, stubble and ears."
+    )
+    marks: bool = Field(default=False, description="Place moles, freckles and scars.")
+    sides: bool = Field(default=False, description="Let left and right differ.")
     outer_features: Annotated[Outer, LowerCase] = Field(
         default="shown",
         description='Hair, ears and neck during the search: "shown", "blurred" or "hidden".',
@@ -234,10 +248,15 @@ class Controls(Section):
     @classmethod
     def all_for(cls, model: Model, describe: Sequence[str], outer: Outer = "shown") -> "Controls":
         """Every control that the model allows."""
-        names = ["go_back", "none_of_these", "number_of_faces", "enlarge"]
-        names += [name for name in FaceSpace.of_model(model).controls if name != "outer_features"]
-        chosen = {"describe": tuple(describe), "outer_features": outer}
-        return cls.model_validate(chosen | dict.fromkeys(names, True))
+        names = ["go_back", "none_of_these", "number_of_faces", "enlarge", "show_likeness"]
+        names += FaceSpace.of_model(model).controls
+        chosen = {
+            "describe": tuple(describe),
+            "best_choice": "variations",
+            "ask_colours": COLOURED if "ask_colours" in names else (),
+            "outer_features": outer,
+        }
+        return cls.model_validate(dict.fromkeys(names, True) | chosen)
 
 
 class LineupSettings(Section):

@@ -10,6 +10,7 @@ from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.english import counted, listed
 from facerecall.records.record import Record
 from facerecall.search import ENGINES
+from facerecall.search.engine import VARIATIONS
 from facerecall.settings.models import Settings
 
 _MODELS = {
@@ -28,6 +29,11 @@ _CONTROLS = {
     "move_features": "move and resize features",
     "eigenfeatures": "change the style of a feature",
     "scales": "change the whole face on scales such as age",
+    "colours": "change the colour of the skin, hair and eyes",
+    "details": "change the eyebrows, skin, lines of age, stubble and ears",
+    "marks": "place moles, freckles and scars",
+    "sides": "make left and right differ",
+    "show_likeness": "see their likeness so far",
     "mugshots": "see the closest photographs in a gallery",
 }
 
@@ -101,6 +107,9 @@ def _building(records: Sequence[Record], results: Results) -> Iterator[str]:
         if names:
             *first, last = (_CONTROLS[name] for name in names)
             yield f"{words} {'; '.join(first)}{'; and ' * bool(first)}{last}."
+    for sentence in dict.fromkeys(s for c, _ in built for s in _steps(c.settings)):
+        is_everywhere = all(sentence in _steps(c.settings) for c, _ in built)
+        yield f"{'They' if is_everywhere else 'In some conditions they'} {sentence}."
     for outer in sorted({c.settings.controls.outer_features for c, _ in built} - {"shown"}):
         where = (
             ""
@@ -108,6 +117,23 @@ def _building(records: Sequence[Record], results: Results) -> Iterator[str]:
             else " in some conditions"
         )
         yield f"Hair, ears and neck were {outer} during the search{where}."
+
+
+def _steps(settings: Settings) -> list[str]:
+    """What every witness did at the start and the end, beyond what the thesis's did."""
+    controls, engine, steps = settings.controls, ENGINES.get(settings.engine.name), []
+    asked = [part for part in controls.ask_colours if part != "hair" or controls.hair]
+    if asked:
+        steps.append(
+            f"were first asked for the colour of the {listed(asked)}, and any that they gave held "
+            "during the search"
+        )
+    if controls.best_choice == "variations" and engine and engine.offers_estimate:
+        steps.append(
+            f"ended by choosing among the engine's estimate and {VARIATIONS - 1} close variations "
+            "of it, in random order"
+        )
+    return steps
 
 
 def _search(settings: Settings) -> str:

@@ -11,6 +11,7 @@ from facerecall.design.decisions import lineup_row
 from facerecall.design.logged import Answered
 from facerecall.design.screens import FACE, RATED
 from facerecall.design.tasks import Row
+from facerecall.faces.recipe import SIDES
 from facerecall.records.archive import Archive
 from facerecall.records.record import Record, composite_name
 from facerecall.records.trials import Construction, Move, Trial
@@ -77,6 +78,7 @@ def construction_rows(
 
 def _construction(archive: Archive, record: Record, made: Construction) -> Row:
     composite = record.folder / composite_name(made.trial)
+    colours = made.face.look.colours
     return {
         "in_view": int(made.in_view),
         "choices": len(made.picks),
@@ -89,6 +91,10 @@ def _construction(archive: Archive, record: Record, made: Construction) -> Row:
         "composite": composite.relative_to(archive.study).as_posix(),
         "engine": record.manifest.at(made.target.levels).settings.engine.name,
         "is_estimate": int(made.is_estimate),
+        "skin_tone": int(colours["skin"].removeprefix("tone")) if "skin" in colours else None,
+        "hair_colour": colours.get("hair", ""),
+        "eye_colour": ";".join(dict.fromkeys(colours.get(f"eyes.{side}", "") for side in SIDES)),
+        "marks": len(made.face.look.marks),
     }
 
 

@@ -1,4 +1,4 @@
-"""The order of a construction: description, hair, picks, best choice, last changes."""
+"""The order of a construction: description, colours and hair, picks, best choice, last changes."""
 
 import math
 from contextlib import suppress
@@ -7,16 +7,20 @@ from dataclasses import replace
 from typing import Any
 
 from facerecall.design.construction.answers import Answer, Picking, Rating
-from facerecall.design.construction.editing import choose_hair, editors
+from facerecall.design.construction.best_choice import choose_pick, choose_variation
+from facerecall.design.construction.colouring import ask_colour
+from facerecall.design.construction.describing import describe
+from facerecall.design.construction.editing import editors
+from facerecall.design.construction.galleries import choose_hair
 from facerecall.design.construction.keeping import Keeping
 from facerecall.design.construction.search import Search
+from facerecall.design.construction.toolbar import CLOSE, MENUS, toolbar
 from facerecall.design.context import Context, Step
 from facerecall.design.screens import FACE, Screen, Widgets
-from facerecall.faces.recipe import WEIGHT_DECIMALS, Look, Recipe
+from facerecall.faces.recipe import WEIGHT_DECIMALS, Coloured, Look, Recipe
 from facerecall.gallery.texture import texture
 
 _COUNTS = (4, 6, 9, 12, 15, 20, 30)
-_LEAST_PAGE = 30
 
 
 def build_composite(study: Context, base: Screen, *, seconds: float = math.inf) -> Step[None]:
@@ -30,27 +34,6 @@ def build_composite(study: Context, base: Screen, *, seconds: float = math.inf) 
             construction.seconds_left -= response.seconds
 
 
-def answer_words(answer: str) -> str:
-    """For an answer of the description that the study's wording lacks."""
-    return answer.replace("_", " ").title()
-
-
-def _describe(study: Context, base: Screen) -> Step[dict[str, str]]:
-    description, wording = {}, study.settings.text
-    for column in study.settings.controls.describe:
-        buttons = {
-            f"answer.{answer}": wording.get(f"answer_{answer}", answer_words(answer))
-            for answer in study.space.population.questions[column]
-        }
-        name = f"describe_{column}" if f"describe_{column}" in wording else "describe"
-        text = study.text(name, column=column.replace("_", " ").capitalize())
-        widgets = Widgets(buttons | study.buttons("skip"))
-        response = yield replace(base, kind="message", label=column, text=text, widgets=widgets)
-        if response.choice != "skip":
-            description[column] = response.choice.removeprefix("answer.")
-    return description
-
-
 class _Construction:
     search: Search
     notes: dict[str, Any]
@@ -58,9 +41,14 @@ class _Construction:
     def __init__(self, study: Context, base: Screen, seconds: float) -> None:
         self.study, self.base, self.controls = study, base, study.settings.controls
         self.aside = replace(base, step="control", reference=None)
+        if base.reference:  # a target that is in view stays in view
+            self.aside = replace(
+                self.aside, beside=base.reference, beside_heading=study.text("the_person")
+            )
+        self.menu = ""
         self.is_practice = base.step == "practice"
         self.where = "in_view" if base.reference else "from_memory"
-        self.editors = editors(study)
+        self.editors = editors(self.controls)
         self.keeping, self.look, self.seconds_left = Keeping(study), Look(), seconds
         self.count = study.settings.engine.faces_per_screen
         self.counts = sorted({*_COUNTS, self.count})
@@ -76,16 +64,26 @@ class _Construction:
         return self.seconds_left <= 0 or bool(self.search.fault)
 
     @property
+    def ends_among_variations(self) -> bool:
+        can_vary = self.search.engine.offers_estimate and not self.search.fault
+        return self.controls.best_choice == "variations" and can_vary
+
+    @property
     def latest(self) -> Recipe:
         """The last pick or, before there is one, where the search starts."""
         start = self.search.centre.round(WEIGHT_DECIMALS).tolist()
         return self.picks[-1] if self.picks else Recipe(weights=start, look=self.look)
 
+    @property
+    def likeness(self) -> Recipe:
+        """The engine's estimate or, if it offers none, the last pick."""
+        return [self.latest, *self._estimate()][-1]
+
     def with_mugshots(self, screen: Screen) -> Screen:
         """Grids and the panels that change a face get the gallery's closest to the composite."""
         gallery, face = self.study.mugshots, screen.reference
         if gallery and (screen.step == self.base.step or screen.label == "enlarge"):
-            face = [self.latest, *self._estimate()][-1]
+            face = self.likeness
         elif not (gallery and isinstance(face, Recipe) and screen.label in ("adjust", "finish")):
             return screen
         crop = self.study.space.draw([face.styled(outer="shown")])[0].crop
@@ -101,7 +99,12 @@ class _Construction:
     def run(self) -> Step[None]:
         yield from self._start()
         if self.controls.hair:
-            self.look = (yield from choose_hair(self.study, self.aside, self.latest)).look
+            described = self.notes["description"]
+            self.look = (
+                yield from choose_hair(self.study, self.aside, self.latest, described)
+            ).look
+            yield from self._ask_colour("hair", self.latest)
+        yield from self._ask_colour("eyes", self.latest)
         while True:
             self.look = self.look.model_copy(update={"outer": self.controls.outer_features})
             yield from self._pick_until_stop()
@@ -112,12 +115,22 @@ class _Construction:
 
     def _start(self) -> Step[None]:
         study = self.study
-        description = yield from _describe(study, replace(self.aside, step="description"))
+        description = yield from describe(study, self.base)
+        centre, narrowing = study.space.population.start(description)
+        if "skin" in self.controls.ask_colours:
+            face = Recipe(weights=centre.round(WEIGHT_DECIMALS).tolist(), look=self.look)
+            yield from self._ask_colour("skin", face)
+        if tone := self.look.colours.get("skin"):
+            centre = study.appearance.with_skin_tone(centre, tone)
         seed = study.seed(self.base.step, self.base.trial or 0)
-        self.search = Search(study.space, study.start_engine(seed), description)
+        self.search = Search(study.start_engine(seed), centre, narrowing)
         settings = self.search.engine.settings.model_dump(mode="json")
         engine = {"name": study.settings.engine.name, "seed": seed, **settings}
         self.notes = {"engine": engine, "description": description}
+
+    def _ask_colour(self, part: Coloured, face: Recipe) -> Step[None]:
+        if part in self.controls.ask_colours:
+            self.look = (yield from ask_colour(self.study, self.aside, face, part)).look
 
     def _pick_until_stop(self) -> Step[None]:
         while True:
@@ -138,8 +151,8 @@ class _Construction:
             elif choice == "keep":
                 yield from self.keeping.choose(self.aside, self.latest, self.search.estimate())
             elif choice in self.editors:
-                edited = yield from self.editors[choice](self.study, self.aside, self.latest)
-                self.look = edited.look
+                face = self.likeness if self.controls.show_likeness else self.latest
+                self.look = (yield from self.editors[choice](self.study, self.aside, face)).look
             if choice == "stop" or (answer and answer.best and self.is_over):
                 return
 
@@ -152,33 +165,38 @@ class _Construction:
             else Picking(self.study, self.where, engine.asked_picks)
         )
         while True:
-            toolbar = self._toolbar()
+            usable = self._usable(is_answering=clicks.begun)
             stop_counts = clicks.has_a_pick and self.study.format >= 3
-            if clicks.begun:
-                held = toolbar.buttons.keys() - {"enlarge", "stop"}
-                toolbar = replace(toolbar, disabled=toolbar.disabled | held)
             grid = replace(
                 self.base,
                 text=self.keeping.reminder(),
                 faces=tuple(faces),
-                widgets=toolbar,
+                widgets=toolbar(self.study, usable, self.menu),
+                beside=self.likeness if self.controls.show_likeness else None,
+                beside_heading=self.study.text("likeness_so_far"),
                 round=len(self.picks) + 1,
                 notes=({} if self.moves else self.notes) | {"stop_counts": stop_counts or None},
             )
             response = yield (grid := clicks.dress(grid))
             choice, position = response.choice, response.position
+            # Buttons must not move between a screen's first pick and its second.
+            is_still_open = choice in ("fewer", "more") or grid.widgets.stays(choice, position)
+            self.menu = choice if choice in MENUS else self.menu if is_still_open else ""
+            if choice in (*MENUS, CLOSE):
+                continue
             if choice == "enlarge":
-                position = yield from self._enlarge(faces, grid.widgets)
+                position = yield from self._enlarge(faces, grid)
                 if position in grid.widgets.marks and not engine.rating_scale:
                     continue  # "Pick this face" never undoes a pick
             elif choice == "stop" and stop_counts:
                 return choice, clicks.so_far()
-            elif choice in toolbar.buttons:
+            elif choice in usable:
                 return choice, Answer() if choice == "none" else None
             if answer := clicks.take(choice, position):
                 return choice, answer
 
-    def _toolbar(self) -> Widgets:
+    def _usable(self, *, is_answering: bool) -> dict[str, bool]:
+        """The buttons that are offered, and whether each can be used now."""
         controls, picked = self.controls, bool(self.picks)
         redescribe = bool(controls.describe) and not self.moves
         buttons = {  # whether each is offered, and whether it can be used now
@@ -187,32 +205,33 @@ class _Construction:
                 redescribe or bool(self.moves),
             ),
             "none": (controls.none_of_these, True),
+            **dict.fromkeys(self.editors, (True, True)),
             "fewer": (controls.number_of_faces, self.count > self.counts[0]),
             "more": (controls.number_of_faces, self.count < self.counts[-1]),
             "enlarge": (controls.enlarge, True),
             "keep": (controls.keep_features, picked),
-            **dict.fromkeys(self.editors, (True, True)),
         }
         usable = {name: now for name, (offered, now) in buttons.items() if offered}
         if usable or picked:
             usable["stop"] = picked
-        disabled = frozenset(name for name in usable if not usable[name])
-        return Widgets(self.study.buttons(*usable), disabled)
+        is_held = {name: is_answering and name not in ("enlarge", "stop") for name in usable}
+        return {name: now and not is_held[name] for name, now in usable.items()}
 
-    def _enlarge(self, faces: list[Recipe], usual: Widgets) -> Step[int | None]:
+    def _enlarge(self, faces: list[Recipe], grid: Screen) -> Step[int | None]:
         """Returns the position of the face, if it was picked while large."""
-        study, everyone = self.study, tuple(faces)
-        toolbar = {**usual.buttons, "enlarge": study.text("button_cancel")}
+        study, everyone, usual = self.study, tuple(faces), grid.widgets
+        same = {**usual.buttons, "enlarge": study.text("button_cancel")}
         widgets = replace(
             usual,
-            buttons=toolbar,
-            disabled=frozenset(toolbar) - {"enlarge"},
+            buttons=same,
+            disabled=frozenset(same) - {"enlarge"},
             picks=0,
             staying=frozenset(),
         )
         screen = replace(
             self.base, step="control", label="enlarge", text=study.text("enlarge"), faces=everyone
         )
+        screen = replace(screen, beside=grid.beside, beside_heading=grid.beside_heading)
         position = (yield replace(screen, widgets=widgets)).position
         buttons = study.buttons("previous", "next", "all_faces")
         buttons["pick"] = study.text("button_rate" if usual.scale else "button_pick")
@@ -234,42 +253,22 @@ class _Construction:
 
     def _best_choice(self) -> Step[Recipe | None]:
         """None if the witness would rather go on looking."""
-        study, picks = self.study, self.picks
-        size = max(study.settings.engine.faces_per_screen, _LEAST_PAGE)
-        page, pages = 0, math.ceil(len(picks) / size)
-        offered = self._estimate()
-        name = "best_face" if offered else "best_choice"
+        study, offered = self.study, self._estimate()
         leave = ["search"] * (self.controls.go_back and not self.is_over)
-        while True:
-            text, turning = (
-                study.text(f"{name}_{self.where}"),
-                study.text("page", number=page + 1, total=pages),
-            )
-            turns = ["earlier"] * (page > 0) + ["later"] * (page < pages - 1)
-            faces = (*picks[page * size : (page + 1) * size], *offered)
-            response = yield replace(
-                self.base,
-                step="practice_best_choice" if self.is_practice else "best_choice",
-                text=f"{text} {turning}" if turns else text,
-                faces=faces,
-                cells=size + len(offered) if turns else 0,
-                widgets=Widgets(study.buttons(*leave, *turns)),
-                round=page + 1,
-                completes="" if self.is_practice or self.editors else FACE,
-                notes={
-                    "first_pick": page * size + 1,
-                    "estimate": len(faces) if offered else None,
-                    "engine_fault": self.search.fault,
-                },
-            )
-            if response.position:
-                return faces[response.position - 1]
-            if response.choice == "search":
-                return None
-            page += 1 if response.choice == "later" else -1
+        base = replace(
+            self.base,
+            step="practice_best_choice" if self.is_practice else "best_choice",
+            completes="" if self.is_practice or self.editors else FACE,
+            notes={"engine_fault": self.search.fault},
+        )
+        if self.ends_among_variations:
+            faces = self.keeping.recipes(self.search.variations(), self.look)
+            return (yield from choose_variation(study, base, faces, offered[0], leave))
+        return (yield from choose_pick(study, base, self.picks, offered, leave))
 
     def _finish(self, face: Recipe) -> Step[bool]:
-        """False if the witness would rather choose another pick."""
+        """False if the witness would rather choose again."""
+        another = "button_choose_again" if self.ends_among_variations else "button_another"
         while True:
             response = yield replace(
                 self.aside,
@@ -279,7 +278,9 @@ class _Construction:
                 reference=face,
                 size="full",
                 widgets=Widgets(
-                    self.study.buttons("another", *self.editors, "finish"), apart="finish"
+                    {"another": self.study.text(another)}
+                    | self.study.buttons(*self.editors, "finish"),
+                    apart="finish",
                 ),
                 completes="" if self.is_practice else "finish",
             )

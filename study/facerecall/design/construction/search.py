@@ -1,18 +1,17 @@
 """An engine that starts from a description, and whose moves can be undone."""
 
-from collections.abc import Mapping
 from copy import deepcopy
 
 from facerecall.design.construction.answers import Answer
 from facerecall.faces.recipe import WEIGHT_DECIMALS
-from facerecall.faces.space import FaceSpace
 from facerecall.plumbing.arrays import FloatArray
 from facerecall.search.engine import Engine
 
 
 class Search:
-    def __init__(self, space: FaceSpace, engine: Engine, description: Mapping[str, str]) -> None:
-        self.centre, self._narrowing = space.population.start(description)
+    def __init__(self, engine: Engine, centre: FloatArray, narrowing: FloatArray) -> None:
+        """The engine's weights are multiplied by `narrowing`, and added to `centre`."""
+        self.centre, self._narrowing = centre, narrowing
         self._engines = [engine]
         self.fault = ""
         """Why the engine could not go on, if it could not."""
@@ -29,6 +28,9 @@ class Search:
     def estimate(self) -> FloatArray | None:
         """None unless the engine offers it to the witness."""
         return self._described(self.engine.estimate()) if self.engine.offers_estimate else None
+
+    def variations(self) -> FloatArray:
+        return self._described(self.engine.variations())
 
     def move(self, answer: Answer) -> None:
         self._engines.append(deepcopy(self.engine))

@@ -2,7 +2,7 @@
 
 from facerecall.design.context import Context, Step
 from facerecall.design.screens import Screen
-from facerecall.design.steps.building import construct, practise
+from facerecall.design.steps.building import construct, explain_building, practise
 from facerecall.design.steps.identification import judge_composite
 from facerecall.design.steps.judging import judging_tasks
 from facerecall.design.steps.likeness import rate_likeness
@@ -32,6 +32,7 @@ __all__ = [
     "debrief",
     "describe",
     "describe_freely",
+    "explain_building",
     "expose",
     "filler_task",
     "goodbye",

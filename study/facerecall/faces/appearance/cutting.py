@@ -16,6 +16,7 @@ from facerecall.faces.appearance.geometry import (
     frame_size,
     pixel_centres,
     resized,
+    to_bytes,
 )
 from facerecall.faces.appearance.neck import below_the_ears
 from facerecall.faces.appearance.regions import Regions, ramp
@@ -43,6 +44,7 @@ def cut_style(
     # The donor's own features are wiped, so that they can neither show nor be recovered.
     wiped = resized(ramp(regions.inset, 0.9, 1.0) * (1 - regions.hairy), size)[..., None]
     head = head + wiped * (resized(spread(small, regions.clear), size) - head)
+    head = _without_spots(head, skin, regions)
     # Where an edge is part background, swap that part for the backdrop. Mixing would leave a halo.
     behind = resized(spread(small, ramp(solid, 0.05, 0.0)), size)
     swapped = head + (1 - person[..., None]) * (backdrop - behind)
@@ -62,14 +64,28 @@ def cut_style(
     head = head + nape[..., None] * (_shaded_hair(colour, size) - backdrop)
     cover, skin = cover + nape, skin * (1 - lower)
     small_cover = resized(cover, frame_size(regions.height))
+    if (length := _length(small, small_cover, skin, regions)) == "bald":
+        # What is pale among such thin hair is scalp, and must take on the face's colour.
+        scalp = ramp(small.mean(axis=-1) / np.median(small[regions.clear > 0]), 0.35, 0.7)
+        skin, cover = skin + scalp * small_cover, cover * (1 - resized(scalp, size))
     return {
         "head": _packed(head, "JPEG"),
         "masks": _packed(np.hstack([skin, fringe]) * np.float32(255), "PNG"),
         "cover": _packed(cover * np.float32(255), "PNG"),
         "colour": colour,
-        "length": _length(small, small_cover, skin, regions),
+        "length": length,
         "thumbnail": resized((small - backdrop) * small_cover[..., None], _THUMBNAIL),
     }
+
+
+def _without_spots(head: Floats, skin: Floats, regions: Regions) -> Floats:
+    """The top of the forehead comes with a style, and its donor's spots would mislead."""
+    size, inside = (head.shape[1], len(head)), ramp(blur(skin, regions.height / 200), 0.85, 0.98)
+    forehead = resized(inside * ramp(regions.down, -0.15, -0.25), size)[..., None]
+    plain = cv2.medianBlur(to_bytes(head.copy()), len(head) // 64 * 2 + 1).reshape(head.shape)
+    detail = head - plain
+    is_hair = ramp(np.abs(detail).max(axis=-1, keepdims=True), 40, 60)
+    return np.asarray(head - forehead * (1 - is_hair) * (detail - np.clip(detail, -3, 3)))
 
 
 def _hanging(head: Floats, solid: Floats, skin: Floats, is_hair: Any, regions: Regions) -> Floats:

@@ -49,12 +49,13 @@ class Appearance(FaceSpace):
     format = 2
     controls = (
         *("hair", "overlays", "keep_features", "move_features", "eigenfeatures", "scales"),
-        "outer_features",
+        *("colours", "ask_colours", "details", "marks", "sides", "outer_features"),
     )
 
     def __init__(self, arrays: Mapping[str, Any]) -> None:
         super().__init__(arrays)
         self.hair = Library(arrays)
+        self.is_grey = len(arrays["backdrop"]) == 1
         self._warp = Warp(arrays["mean_shape"])
         self._painters: dict[int, Painter] = {}
 
@@ -113,8 +114,12 @@ class Appearance(FaceSpace):
         """What a witness can choose for skin, eyes or hair. Grey faces have fewer."""
         if part == "skin":
             return [*self.painter().skin.tones]
-        is_grey = len(self._arrays["backdrop"]) == 1
-        return [*(_IN_GREY[part] if is_grey else EYE_COLOURS if part == "eyes" else HAIR_COLOURS)]
+        if self.is_grey:
+            return [*_IN_GREY[part]]
+        return [*(EYE_COLOURS if part == "eyes" else HAIR_COLOURS)]
+
+    def with_skin_tone(self, weights: FloatArray, tone: str) -> FloatArray:
+        return self.painter().skin.with_tone(weights, tone)
 
     def mark_at(self, face: Recipe, kind: str, x: float, y: float) -> Mark | None:
         """At a place in shares of the face's picture. None unless there is skin there."""
@@ -144,8 +149,8 @@ class Appearance(FaceSpace):
             distances = self.difs(self.population.weights[self.hair.donors], face.part("skin"))
         else:
             distances = self.hair.unlikeness(face.look.hair)
-        fits = [self.population.answers_that_fit(d, description or {}) for d in self.hair.donors]
-        return sorted(range(len(distances)), key=lambda style: (-fits[style], distances[style]))
+        misfits = [self.population.misfit(donor, description or {}) for donor in self.hair.donors]
+        return sorted(range(len(distances)), key=lambda style: (misfits[style], distances[style]))
 
     def _adjusted_shapes(self, faces: Sequence[Recipe], parts: dict[str, FloatArray]) -> FloatArray:
         shapes = self.shapes(parts["skin"])

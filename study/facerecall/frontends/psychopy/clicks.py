@@ -16,6 +16,8 @@ class Press:
     place: tuple[float, float]
     on: Spot
     """What was there at that time."""
+    let_go: float | None = None
+    """When a drag along a slider ended."""
 
 
 class ClickRule:

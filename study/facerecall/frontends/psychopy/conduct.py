@@ -24,7 +24,7 @@ def conduct(session: Session, *, windowed: bool) -> None:
     banner = f"{wording['try_out']} {wording['try_out_key']}" * session.manifest.is_try_out
     with Window(windowed=windowed, monitor=monitor, wording=wording, banner=banner) as window:
         window.on_typed, sharp = session.keep_unsent, window.size[1] >= _SHARP_HEIGHT
-        view = session.view(sharp=sharp)
+        window.preview, view = session.preview, session.view(sharp=sharp)
         while not session.finished:
             present = _expose if view.kind == "exposure" else _await_response
             if not (response := (_send_away if view.away else present)(session, window, view)):

@@ -13,6 +13,7 @@ _MARGIN, _GAP, _BAR = 0.02, 0.012, 0.09
 _BUTTON, _BUTTONS_IN_A_ROW = 0.078, 10
 _TALLEST_FACE, _PAIR, _EXPOSURE = 0.42, 0.6, 0.8
 _MUGSHOTS_IN_A_COLUMN, _HEADING, _PORTRAIT = 4, 0.065, 0.82
+_TAB, _BESIDE, _WITH_PICTURES = 0.058, 0.24, 1.7
 
 
 class Box(NamedTuple):
@@ -39,6 +40,15 @@ class SliderLayout:
         edges = [x + width * notch // SLIDER_POSITIONS for notch in range(SLIDER_POSITIONS + 1)]
         return [Box(left, y, right - left, height) for left, right in pairwise(edges)]
 
+    def knob(self, position: int) -> Box:
+        x, y, width, height = self.notches[position - 1]
+        return Box(x + width // 2 - height // 6, y + height // 8, height // 3, height * 3 // 4)
+
+    def nearest(self, x: float) -> int:
+        """The position that a pointer has been dragged to."""
+        share = (x - self.track.x) / self.track.width
+        return min(max(int(share * SLIDER_POSITIONS), 0), SLIDER_POSITIONS - 1) + 1
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -52,11 +62,14 @@ class Layout:
     mugshots: list[Box] = field(default_factory=list)
     mugshot_heading: Box | None = None
     entry: Box | None = None
+    beside: Box | None = None
+    beside_heading: Box | None = None
 
 
 def lay_out(view: View, width: int, height: int) -> Layout:
     wide, scale = width / height, list(view.widgets.scale)
-    names = [name for name in view.widgets.buttons if name not in (*scale, view.widgets.apart)]
+    tabs = list(view.widgets.tabs)
+    names = [n for n in view.widgets.buttons if n not in (*scale, *tabs, view.widgets.apart)]
 
     def box(x: float, y: float, across: float, down: float) -> Box:
         return Box(*(round(value * height) for value in (x, y, across, down)))
@@ -91,7 +104,10 @@ def lay_out(view: View, width: int, height: int) -> Layout:
     buttons: dict[str, Box] = {}
     if apart := view.widgets.apart:
         room, buttons[apart] = 0.32, box(wide - _MARGIN - 0.3, 0.015, 0.3, _BAR - 0.03)
-    if len(names) > 2 or (names and view.kind in ("lineup", "pair", "panel")):
+    if tabs:
+        buttons |= row(tabs, top, _TAB, 0.3, _GAP / 2)
+        top, down = top + _TAB + 1.5 * _GAP, down - _TAB - 1.5 * _GAP
+    if len(names) > 2 or (names and tabs) or (names and view.kind in ("lineup", "pair", "panel")):
         half = math.ceil(len(names) / 2)
         rows = [names] if len(names) <= _BUTTONS_IN_A_ROW else [names[:half], names[half:]]
         for each in reversed(rows):
@@ -121,6 +137,15 @@ def lay_out(view: View, width: int, height: int) -> Layout:
             _tile(cell, 1, _aspect(p), 0, height)[0] for cell, p in zip(cells, shown, strict=True)
         ]
         return replace(layout, reference=boxes.pop(0) if view.reference else None, faces=boxes)
+    if view.beside:
+        side = _BESIDE * (1.6 if view.kind == "panel" and not view.widgets.sliders else 1)
+        area = box(left + across - side, top + _HEADING, side, down - 2 * _HEADING)
+        picture, tall = _tile(area, 1, _aspect(view.beside), 0, height)[0], round(_HEADING * height)
+        heading = Box(area.x, picture.y - tall, area.width, tall - 1)
+        layout, across = (
+            replace(layout, beside=picture, beside_heading=heading),
+            across - side - 0.03,
+        )
     if view.mugshots:
         side = 0.17 if len(view.mugshots) <= _MUGSHOTS_IN_A_COLUMN else 0.3
         area = box(left + across - side, top + _HEADING, side, down - _HEADING)
@@ -135,7 +160,9 @@ def lay_out(view: View, width: int, height: int) -> Layout:
         across -= side + 0.05
     if view.reference:
         if view.kind == "panel":
-            side = 0.36 * wide if view.widgets.sliders else across
+            side = (
+                min(0.36 * wide, down * _aspect(view.reference)) if view.widgets.sliders else across
+            )
         else:
             side = 0.18 * wide if view.kind == "grid" else across
         above = 0.472 * down
@@ -146,11 +173,16 @@ def lay_out(view: View, width: int, height: int) -> Layout:
         else:
             left, across = left + side + 0.05, across - side - 0.05
     if sliders := view.widgets.sliders:
-        pitch, across = min(0.1, down / len(sliders)), min(across, 1.3)
-        for index, name in enumerate(sliders):
-            y = top + (down - pitch * len(sliders)) / 2 + (index + 0.15) * pitch
-            track = box(left + 0.22 * across, y, 0.56 * across, 0.7 * pitch)
-            layout.sliders[name] = SliderLayout(box(left, y, across, 0.7 * pitch), track)
+        shares = {name: _WITH_PICTURES if name in view.slider_ends else 1 for name in sliders}
+        pitch, across = min(0.1, down / sum(shares.values())), min(across, 1.3)
+        y = top + (down - pitch * sum(shares.values())) / 2
+        for name, share in shares.items():
+            tall = share * pitch - 0.008
+            track = box(
+                left + 0.22 * across, y + tall / 2 - 0.4 * pitch, 0.56 * across, 0.8 * pitch
+            )
+            layout.sliders[name] = SliderLayout(box(left, y, across, tall), track)
+            y += share * pitch
     if view.pictures:
         tallest = (_EXPOSURE if view.kind == "exposure" else _TALLEST_FACE) * height
         faces = _tile(

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw, ImageOps
 
-from facerecall.design.screens import Slider, Widgets
+from facerecall.design.screens import Widgets
 from facerecall.faces.sheets import font
 from facerecall.frontends.lettering import block, typing_box
-from facerecall.frontends.psychopy.layout import Box, Layout, SliderLayout
+from facerecall.frontends.psychopy.layout import Box, Layout
 from facerecall.sessions.views import View
 
 BACKGROUND, INK, HIGHLIGHT, _DIM = "#303236", "#f4f4f4", "#ffc233", "#85888f"
@@ -36,14 +36,11 @@ def paint(view: View, layout: Layout, typed: str = "") -> dict[str, Patch]:
         _mark(patches["faces"], layout.faces, view.widgets)
     if view.reference and layout.reference:
         patches["reference"] = _atlas([view.reference.image], [layout.reference])
-    if box := layout.mugshot_heading:
-        words = block(
-            view.mugshot_heading, *box[2:], round(0.7 * layout.text_size), BACKGROUND, INK
-        )
-        patches["heading"] = (
-            Box(box.x + (box.width - words.width) // 2, box.y, *words.size),
-            words,
-        )
+    if view.beside and layout.beside and layout.beside_heading:
+        patches["beside"] = _atlas([view.beside.image], [layout.beside])
+        patches["beside heading"] = _heading(view.beside_heading, layout.beside_heading, layout)
+    if layout.mugshot_heading:
+        patches["heading"] = _heading(view.mugshot_heading, layout.mugshot_heading, layout)
         size = layout.mugshots[0][2:]
         fitted = [ImageOps.fit(picture.image, size) for picture in view.mugshots]
         patches["mugshots"] = _atlas(fitted, layout.mugshots)
@@ -56,17 +53,18 @@ def paint(view: View, layout: Layout, typed: str = "") -> dict[str, Patch]:
     states = dict.fromkeys(widgets.disabled, "disabled") | dict.fromkeys(
         widgets.selected, "selected"
     )
-    # One image of them all would cover whatever lies between the two groups.
-    for group, is_apart in (("buttons", False), ("apart", True)):
+    groups = {widgets.apart: "apart"} | dict.fromkeys(widgets.tabs, "tabs")
+    # One image of them all would cover whatever lies between the groups.
+    for group in ("buttons", "apart", "tabs"):
         buttons = tuple(
             (box, widgets.buttons[name], states.get(name, ""))
             for name, box in layout.buttons.items()
-            if (name == widgets.apart) == is_apart
+            if groups.get(name, "buttons") == group
         )
         if buttons:
             patches[group] = _buttons(buttons)
-    for index, (name, place) in enumerate(layout.sliders.items()):
-        patches[f"slider {index}"] = (place.row, _slider(view.widgets.sliders[name], place))
+    if layout.sliders:
+        patches["sliders"] = _sliders(view, layout)
     return patches
 
 
@@ -84,6 +82,12 @@ def paint_notice(words: str, width: int, height: int) -> Patch:
     text = block(words, width, band.height, round(0.032 * height), HIGHLIGHT, BACKGROUND)
     band.paste(text, ((width - text.width) // 2, (band.height - text.height) // 2))
     return Box(0, 0, *band.size), band
+
+
+def _heading(words: str, box: Box, layout: Layout) -> Patch:
+    image = block(words, *box[2:], round(0.7 * layout.text_size), BACKGROUND, INK)
+    x, y = box.x + (box.width - image.width) // 2, box.y + box.height - image.height
+    return Box(x, y, *image.size), image
 
 
 def _around(boxes: Sequence[Box]) -> Box:
@@ -114,7 +118,15 @@ def _mark(atlas: Patch, boxes: list[Box], widgets: Widgets) -> None:
         # A pick is framed too, since a badge alone is easy to miss. Ratings are on every face.
         if position == widgets.current or (position in widgets.marks and not widgets.scale):
             frame = (x, y, x + width - 1, y + height - 1)
-            draw.rectangle(frame, outline=_MARK, width=round(0.03 * height))
+            draw.rectangle(frame, outline=_MARK, width=round(0.04 * min(width, height)))
+        if words := widgets.captions.get(position):
+            tall = round(max(0.09 * height, 0.075 * width))
+            label = block(
+                words, round(width), round(1.4 * tall), round(0.8 * tall), BACKGROUND, INK
+            )
+            image.paste(
+                label, (round(x + (width - label.width) / 2), round(y + height) - label.height)
+            )
         if position in widgets.marks:
             side = 0.17 * height
             draw.rectangle((x, y, x + side, y + side), _MARK)
@@ -136,25 +148,27 @@ def _buttons(buttons: tuple[tuple[Box, str, str], ...]) -> Patch:
     return whole, image
 
 
-@lru_cache(maxsize=16)
-def _slider(slider: Slider, place: SliderLayout) -> Image.Image:
-    row, track = place.row, place.track
-    image = Image.new("RGB", (row.width, row.height), BACKGROUND)
-    room, middle = track.x - row.x, row.height / 2
-    low, high = (
-        block(words, room - 6, row.height, round(0.4 * row.height), BACKGROUND, INK)
-        for words in (slider.low, slider.high)
-    )
-    image.paste(low, (room - low.width, (row.height - low.height) // 2))
-    image.paste(high, (room + track.width, (row.height - high.height) // 2))
-    draw, unit = ImageDraw.Draw(image), max(1, row.height // 24)
-    centres = [notch.x - row.x + notch.width / 2 for notch in place.notches]
-    draw.line((centres[0], middle, centres[-1], middle), _DIM, 2 * unit)
-    for number, x in enumerate(centres):
-        reach = (6 if number == len(centres) // 2 else 3) * unit
-        draw.line((x, middle - reach, x, middle + reach), _DIM, unit)
-    x = centres[slider.position - 1]
-    draw.rounded_rectangle(
-        (x - 4 * unit, middle - 9 * unit, x + 4 * unit, middle + 9 * unit), 2 * unit, INK
-    )
-    return image
+def _sliders(view: View, layout: Layout) -> Patch:
+    """Without their knobs, which the window moves."""
+    whole = _around([place.row for place in layout.sliders.values()])
+    image = Image.new("RGB", (whole.width, whole.height), BACKGROUND)
+    draw = ImageDraw.Draw(image)
+    for name, place in layout.sliders.items():
+        slider, track = view.widgets.sliders[name], place.track
+        room, middle = track.x - whole.x, track.y - whole.y + track.height // 2
+        size = (room - 6, place.row.height)
+        low, high = [
+            ImageOps.contain(end.image, size) for end in view.slider_ends.get(name, ())
+        ] or [
+            block(words, *size, min(round(0.45 * track.height), layout.text_size), BACKGROUND, INK)
+            for words in (slider.low, slider.high)
+        ]
+        image.paste(low, (room - low.width, middle - low.height // 2))
+        image.paste(high, (room + track.width, middle - high.height // 2))
+        unit = max(1, track.height // 24)
+        centres = [notch.x - whole.x + notch.width / 2 for notch in place.notches]
+        draw.line((centres[0], middle, centres[-1], middle), _DIM, 2 * unit)
+        for number, x in enumerate(centres):
+            reach = (6 if number == len(centres) // 2 else 3) * unit
+            draw.line((x, middle - reach, x, middle + reach), _DIM, unit)
+    return whole, image

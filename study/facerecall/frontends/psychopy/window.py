@@ -10,13 +10,15 @@ from typing import Any, Self, TypeVar
 
 from PIL import Image
 
-from facerecall.design.screens import FACE, SKIP_WAIT, TYPED, Widgets
+from facerecall.design.screens import FACE, PLACE, PLACES, SKIP_WAIT, TYPED, Widgets
+from facerecall.faces.standardise import Picture
 from facerecall.frontends.psychopy import typed_text
 from facerecall.frontends.psychopy.clicks import ClickRule, Press, Spot
-from facerecall.frontends.psychopy.layout import Box, lay_out
+from facerecall.frontends.psychopy.layout import Box, SliderLayout, lay_out
 from facerecall.frontends.psychopy.paint import (
     BACKGROUND,
     HIGHLIGHT,
+    INK,
     Patch,
     paint,
     paint_banner,
@@ -65,6 +67,7 @@ class Window:
         self.size = (int(self._window.size[0]), int(self._window.size[1]))
         self.escape_pressed, self.skip_pressed = False, False
         self.on_typed: Callable[[str], None] = lambda text: None
+        self.preview: Callable[[str, int], Picture | None] = lambda slider, position: None
         self._wording, self._worker = wording, ThreadPoolExecutor(1)
         self._veil = visual.Rect(self._window, fillColor=BACKGROUND, lineColor=None, opacity=0.55)
         self._highlight = visual.Rect(self._window, fillColor=HIGHLIGHT, lineColor=None)
@@ -72,10 +75,13 @@ class Window:
         self._uploaded: dict[str, Patch] = {}
         self._visible: list[str] = []
         self._clickable: dict[Spot, Box] = {}
-        self._knobs: dict[str, int] = {}
-        self._grip = ""
-        """The slider that the last press was on, if it was on one."""
-        self._dragged_to: float | None = None
+        self._knob = visual.Rect(self._window, fillColor=INK, lineColor=None)
+        self._sliders: dict[str, SliderLayout] = {}
+        self._canvas: Box | None = None
+        """A picture on which any place can be clicked."""
+        self._grip: Press | None = None
+        """A press on a slider that has not been let go. It is on the notch that it has reached."""
+        self._previewed: Spot | None = None
         self._presses: deque[Press] = deque()
         self._pointer = _NOWHERE
         self._drawn: object = None
@@ -117,7 +123,9 @@ class Window:
         self._clickable |= {(name, None): layout.buttons[name] for name in view.widgets.enabled}
         for name, slider in layout.sliders.items():
             self._clickable |= {(name, n): box for n, box in enumerate(slider.notches, 1)}
-        self._knobs = {name: slider.position for name, slider in view.widgets.sliders.items()}
+        self._sliders, self._previewed = layout.sliders, None
+        self._grip = self._grip if self._grip and self._grip.on[0] in layout.sliders else None
+        self._canvas = layout.reference if view.widgets.takes_places else None
         if view.kind == "lineup":  # a face lit by a resting pointer would look like a hint
             self._pointer = _NOWHERE
         self._handle.set_mouse_visible(view.kind != "exposure")
@@ -127,6 +135,8 @@ class Window:
             "buttons": layout.buttons,
             "sliders": tracks,
             "mugshots": layout.mugshots,
+            "beside": layout.beside,
+            "places": self._canvas,
         }
         return {"window": self.size} | {name: boxes for name, boxes in geometry.items() if boxes}
 
@@ -159,7 +169,7 @@ class Window:
         return self._draw()
 
     def blank(self) -> float:
-        self._visible, self._clickable = [], {}
+        self._visible, self._clickable, self._sliders, self._canvas = [], {}, {}, None
         return self._draw()
 
     def wait(self, until: float, *, stop_at_escape: bool) -> Click | None:
@@ -170,9 +180,10 @@ class Window:
                 self.prepare(self._view, self._typed)
                 self._draw()
                 self.on_typed(self._typed)
-            if click := self._click() or self._drag():
+            if click := self._click():
                 self._take(click)
                 return click
+            self._follow_the_drag()
             if self.skip_pressed:
                 return Click(SKIP_WAIT, None, time.perf_counter())
             if time.perf_counter() >= until or (stop_at_escape and self.escape_pressed):
@@ -186,9 +197,10 @@ class Window:
         while self._presses:
             press = self._presses.popleft()
             verdict, (choice, position) = self._rule.judge(press), press.on
-            if verdict == "counts" and press.on in self._clickable:
-                self._grip = choice if choice in self._knobs else ""
-                return Click(choice, position, press.time, self._typed * (choice == TYPED))
+            is_there = press.on in self._clickable or (choice == PLACE and self._canvas)
+            if verdict == "counts" and is_there:
+                when = press.let_go or press.time
+                return Click(choice, position, when, self._typed * (choice == TYPED))
             if verdict != "echo":
                 self._notify(self._wording["too_soon"], _NOTICE_SECONDS)
         return None
@@ -236,22 +248,13 @@ class Window:
         self._handle.push_handlers(on_text=text, on_text_motion=motion)
         typed_text.compose_accents(self._handle)
 
-    def _drag(self) -> Click | None:
-        """A drag along a slider counts as a click on the notch that it has reached."""
-        x, self._dragged_to = self._dragged_to, None
-        if x is None or self._grip not in self._knobs:
-            return None
-        gaps = {
-            n: abs(box.x + box.width / 2 - x)
-            for (name, n), box in self._clickable.items()
-            if name == self._grip
-        }
-        nearest = min(gaps, key=gaps.__getitem__)
-        return (
-            None
-            if nearest == self._knobs[self._grip]
-            else Click(self._grip, nearest, time.perf_counter())
-        )
+    def _follow_the_drag(self) -> None:
+        """Show the face as the held slider would leave it, or as it was once that is let go."""
+        held = self._grip.on if self._grip and self._grip.time >= self._rule.live_from else None
+        if held != self._previewed and self._view and self._view.reference:
+            picture = (held and self.preview(held[0], held[1] or 0)) or self._view.reference
+            self._put("reference", (self._uploaded["reference"][0], picture.image))
+            self._previewed, self._needs_drawing = held, True
 
     def _listen(self, left_button: int, escape_key: int, skip_key: int) -> None:
         # Polling the mouse misses quick clicks, so take the window's own events.
@@ -263,14 +266,28 @@ class Window:
 
         def dragged(x: float, y: float, *_: object) -> bool:
             moved(x, y)
-            self._dragged_to = self._pointer[0]
+            if grip := self._grip:
+                notch = self._sliders[grip.on[0]].nearest(self._pointer[0])
+                self._grip = replace(grip, on=(grip.on[0], notch))
+            return True
+
+        def released(x: float, y: float, button: int, _: int) -> bool:
+            dragged(x, y)
+            if self._grip and button == left_button:
+                self._presses.append(replace(self._grip, let_go=time.perf_counter()))
+                self._grip = None
             return True
 
         def pressed(x: float, y: float, button: int, _: int) -> bool:
             moved(x, y)
-            self._grip, self._dragged_to = "", None
-            if button == left_button and (on := self._under(self._pointer)):
-                self._presses.append(Press(time.perf_counter(), self._pointer, on))
+            if button == left_button and (
+                on := self._under(self._pointer) or self._place_clicked()
+            ):
+                press = Press(time.perf_counter(), self._pointer, on)
+                if on[0] in self._sliders:
+                    self._grip = press
+                else:
+                    self._presses.append(press)
             return True
 
         def key(symbol: int, _: int = 0) -> bool:
@@ -288,6 +305,7 @@ class Window:
             on_mouse_motion=moved,
             on_mouse_drag=dragged,
             on_mouse_press=pressed,
+            on_mouse_release=released,
             on_key_press=key,
             on_close=lambda: key(escape_key),
             on_expose=uncovered,
@@ -295,6 +313,14 @@ class Window:
 
     def _under(self, place: tuple[float, float]) -> Spot | None:
         return next((on for on, box in self._clickable.items() if box.holds(*place)), None)
+
+    def _place_clicked(self) -> Spot | None:
+        if not (self._canvas and self._canvas.holds(*self._pointer)):
+            return None
+        (x, y), (left, top, width, height), (columns, rows) = self._pointer, self._canvas, PLACES
+        return PLACE, int((y - top) / height * rows) * columns + int(
+            (x - left) / width * columns
+        ) + 1
 
     def _place(self, stimulus: Any, box: Box) -> None:
         width, height = self.size
@@ -306,7 +332,7 @@ class Window:
         """What is lit, whether the screen is too new to answer, and whether a notice shows."""
         now = time.perf_counter()
         is_settling = bool(self._clickable) and now < self._rule.live_from
-        lit = self._taken or (None if is_settling else self._under(self._pointer))
+        lit = self._taken or (None if is_settling or self._grip else self._under(self._pointer))
         return lit, is_settling, now < self._notice_until
 
     def _draw(self) -> float:
@@ -314,6 +340,11 @@ class Window:
         self._needs_drawing = False
         for name in self._visible:
             self._stimuli[name].draw()
+        for name, slider in (
+            self._view.widgets.sliders.items() if self._view and self._sliders else ()
+        ):
+            held = self._previewed[1] if self._previewed and self._previewed[0] == name else None
+            self._fill(self._knob, self._sliders[name].knob(held or slider.position))
         if self._taken:
             self._fill(self._veil, Box(0, 0, *self.size))
         elif is_settling:  # the faces are left alone, since their onset is what is timed

@@ -83,7 +83,7 @@ class SimulatedPerson:
             choice = self.planted(session, session.previous_screen)
             share = choice.sureness if choice else 0.4 + 3 * abs(strength - _CRITERION)
             return Response(buttons[round(np.clip(share, 0, 1) * (len(buttons) - 1))], seconds)
-        if not view.pictures:
+        if not view.pictures or (view.kind == "grid" and "skip" in buttons):
             plain = [name for name in ("agree", "no", "skip", "finish") if name in buttons]
             usable = [name for name in buttons if name not in screen.notes.get("excludes", ())]
             return Response(plain[0] if plain else str(random.choice(usable)), seconds)
@@ -155,7 +155,7 @@ class SimulatedPerson:
             else random.random(len(view.pictures))
         )
         distances += random.normal(0, noise * distances.std(), len(distances))
-        if view.widgets.current:
+        if scale and view.widgets.current:
             further = np.mean(distances > distances[view.widgets.current - 1])
             return Response(scale[int(further * (len(scale) - 1))], seconds)
         distances[[position - 1 for position in view.widgets.marks]] = math.inf

@@ -21,7 +21,7 @@ from facerecall.frontends.web.addresses import is_local
 from facerecall.frontends.web.experimenter import overview
 from facerecall.frontends.web.keys import Door
 from facerecall.frontends.web.links import Link
-from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
+from facerecall.frontends.web.messages import Answering, Dragging, Message, Opening, Showing
 from facerecall.frontends.web.page import visitor_page
 from facerecall.frontends.web.visitors import Visitors
 from facerecall.plumbing.errors import UserError
@@ -123,6 +123,10 @@ def create_app(
     @app.post("/{name}/{key}/expose")
     async def expose(name: str, key: str, message: Showing) -> Response:
         return await visit(link_at(name, key), message, visitors.expose)
+
+    @app.post("/{name}/{key}/preview")
+    async def preview(name: str, key: str, message: Dragging) -> Response:
+        return await visit(link_at(name, key), message, visitors.preview)
 
     @app.post("/{name}/{key}/answer")
     async def answer(name: str, key: str, message: Answering) -> Response:

@@ -53,6 +53,12 @@ class Showing(Message):
     token: int
 
 
+class Dragging(Message):
+    token: int
+    slider: str = Field(max_length=200)
+    position: int
+
+
 class Answering(Message):
     token: int
     choice: str = Field(max_length=200)

@@ -10,7 +10,7 @@ from weakref import finalize
 import numpy as np
 from PIL import Image
 
-from facerecall.design.screens import Kind
+from facerecall.design.screens import PLACES, Kind
 from facerecall.faces.standardise import Picture
 from facerecall.frontends.web.video_notes import without_notes
 from facerecall.sessions.views import View
@@ -44,7 +44,19 @@ def for_browser(view: View) -> dict[str, Any]:
             }
             for name, words in widgets.buttons.items()
         ],
-        "sliders": [{"name": name, **asdict(each)} for name, each in widgets.sliders.items()],
+        "sliders": [
+            {
+                "name": name,
+                "ends": addresses(view.slider_ends.get(name, ()), tallest),
+                **asdict(each),
+            }
+            for name, each in widgets.sliders.items()
+        ],
+        "tabs": widgets.tabs,
+        "face_captions": widgets.captions,
+        "places": PLACES if widgets.takes_places else None,
+        "beside": addresses([view.beside], tallest)[0] if view.beside else None,
+        "beside_heading": view.beside_heading,
         "marks": widgets.marks,
         "current": widgets.current,
         "picks": widgets.picks,

@@ -11,7 +11,7 @@ from facerecall.frontends.web.arrivals import Arrivals
 from facerecall.frontends.web.endings import Endings
 from facerecall.frontends.web.keys import Keys
 from facerecall.frontends.web.links import Link
-from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
+from facerecall.frontends.web.messages import Answering, Dragging, Message, Opening, Showing
 from facerecall.frontends.web.recognition import Recognition
 from facerecall.frontends.web.visits import LEAST_WINDOW, Reply, Visit
 from facerecall.plumbing.clock import Clock
@@ -86,6 +86,9 @@ class Visitors:
 
     def expose(self, link: Link, message: Showing) -> Reply:
         return self._go_on(link, message, lambda visit, session: visit.expose(session, message))
+
+    def preview(self, link: Link, message: Dragging) -> Reply:
+        return self._go_on(link, message, lambda visit, session: visit.preview(session, message))
 
     def answer(self, link: Link, message: Answering) -> Reply:
         return self._go_on(link, message, lambda visit, session: visit.answer(session, message))

@@ -6,8 +6,8 @@ from typing import Any
 
 from facerecall.design.screens import SKIP_WAIT, Response
 from facerecall.frontends.web.captions import captions
-from facerecall.frontends.web.messages import Answering, Message, Opening, Showing
-from facerecall.frontends.web.pictures import for_browser
+from facerecall.frontends.web.messages import Answering, Dragging, Message, Opening, Showing
+from facerecall.frontends.web.pictures import addresses, for_browser, tallest_on
 from facerecall.plumbing.files import sha256
 from facerecall.sessions.session import Session
 from facerecall.settings.study_toml import bundled_text
@@ -84,6 +84,11 @@ class Visit:
             session.shown({"window": message.window})
             self._shown_to = message.page
         return {"screen": for_browser(view)}
+
+    def preview(self, session: Session, message: Dragging) -> Reply:
+        is_current = message.token == session.token and session.is_shown
+        face = session.preview(message.slider, message.position) if is_current else None
+        return {"preview": addresses([face], tallest_on("panel"))[0] if face else None}
 
     def answer(self, session: Session, message: Answering) -> Reply:
         """A repeated or impossible answer changes nothing, and gets the current screen."""

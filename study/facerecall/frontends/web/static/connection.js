@@ -12,21 +12,25 @@ addEventListener("pagehide", () => {
 });
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
+export function post(action, message, signal) {
+  const display = { window: [innerWidth, innerHeight], sharp: innerHeight * devicePixelRatio >= 1000 };
+  return fetch(`${location.pathname}/${action}`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify({ ticket, page, panel, ...display, ...message }),
+    signal,
+  });
+}
+
 export async function send(action, message) {
   const waiting = document.querySelector("#waiting");
   const slow = setTimeout(() => (waiting.hidden = false), 2000);
   for (let wait = 250; ; wait = Math.min(2 * wait, 3000)) {
     if (hasLeft) await new Promise(() => {});
-    const display = { window: [innerWidth, innerHeight], sharp: innerHeight * devicePixelRatio >= 1000 };
     const timeout = new AbortController();
     const giveUp = setTimeout(() => timeout.abort(), PATIENCE);
     try {
-      const reply = await fetch(`${location.pathname}/${action}`, {
-        method: "POST",
-        headers: { "content-type": "application/json" },
-        body: JSON.stringify({ ticket, page, panel, ...display, ...message }),
-        signal: timeout.signal,
-      });
+      const reply = await post(action, message, timeout.signal);
       if (action === "expose") {
         clearTimeout(giveUp); // a video can take a while to arrive
         setTimeout(() => timeout.abort(), 12 * PATIENCE);

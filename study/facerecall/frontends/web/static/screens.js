@@ -1,6 +1,7 @@
 // Drawing one screen. A choice that leaves it on view is marked at once, ahead of the server.
 
 import { give } from "./answering.js";
+import { canvas, sliders } from "./editing.js";
 import { make } from "./elements.js";
 import { DRAFT, stored } from "./identity.js";
 
@@ -96,7 +97,8 @@ function markFaces(root, { marks, current }) {
     const mark = marks[index + 1];
     button.querySelector("b")?.remove();
     if (mark) button.append(make("b", {}, mark));
-    button.setAttribute("aria-label", mark ? `${index + 1}: ${mark}` : index + 1);
+    const words = mark ?? button.querySelector("small")?.textContent;
+    button.setAttribute("aria-label", words ? `${index + 1}: ${words}` : index + 1);
     button.classList.toggle("framed", current ? current === index + 1 : Boolean(mark));
   });
 }
@@ -132,23 +134,11 @@ function faces(screen) {
   if (screen.kind === "exposure") return tiles("faces", screen.faces.map(picture), 1, 0.8);
   const buttons = screen.faces.map((address, index) => {
     const button = make("button", { className: "face", name: `face ${index + 1}` }, picture(address));
+    if (screen.face_captions[index + 1]) button.append(make("small", { dir: "auto" }, screen.face_captions[index + 1]));
     button.onclick = (event) => chooseFace(screen, index + 1, event);
     return button;
   });
   return tiles("faces", buttons, screen.cells, 0.42);
-}
-
-function sliders(screen) {
-  const rows = screen.sliders.map(({ name, low, high, position }) => {
-    const input = make("input", { type: "range", min: 1, max: 11, value: position, name });
-    input.setAttribute("aria-label", `${low}, ${high}`);
-    input.onchange = (event) => {
-      if (give(name, Number(input.value), true, event)) position = input.value;
-      else input.value = position;
-    };
-    return make("label", {}, make("span", { dir: "auto" }, low), input, make("span", { dir: "auto" }, high));
-  });
-  return rows.length ? make("div", { className: "sliders" }, rows) : null;
 }
 
 function row(name, buttons, screen) {
@@ -174,22 +164,26 @@ export function draw(given, words) {
   const screen = { ...given, marks: { ...given.marks } };
   const { reference, mugshots = [], buttons = [] } = screen;
   const aside = tiles("", mugshots.map(picture), mugshots.length, 1);
+  const shown = reference && (screen.places ? canvas(picture(reference), screen) : captioned(reference, screen, "reference"));
   const middle = screen.faces && [
-    reference && screen.kind !== "pair" && tiles("reference", [captioned(reference, screen, "reference")], 1, 1),
+    reference && screen.kind !== "pair" && tiles("reference", [shown], 1, 1),
     sliders(screen),
     faces(screen),
     aside && make("aside", { dir: "auto" }, screen.mugshot_heading, aside),
+    screen.beside && make("div", { className: "beside", dir: "auto" }, screen.beside_heading, picture(screen.beside)),
   ];
   const scale = buttons.filter((button) => button.on_scale);
   const apart = buttons.filter((button) => button.name === screen.apart);
+  const tabs = buttons.filter((button) => screen.tabs?.includes(button.name));
   const root = make(
     "section",
     { className: screen.kind },
     screen.captions?.progress && make("p", { className: "progress", dir: "auto" }, screen.captions.progress),
     wording(screen),
+    tabs.length > 0 && row("tabs", tabs, screen),
     middle?.some(Boolean) && make("div", { className: "middle" }, middle),
     scale.length > 0 && row("scale", scale, screen),
-    row("", buttons.filter((button) => !button.on_scale && !apart.includes(button)), screen),
+    row("", buttons.filter((button) => ![...scale, ...apart, ...tabs].includes(button)), screen),
     apart.length > 0 && row("apart", apart, screen),
   );
   markFaces(root, screen);

@@ -3,6 +3,7 @@
 import { close, isAnswered, nextAnswer, released, settle, stillWaiting, useRule } from "./answering.js";
 import { moveByArrow } from "./arrows.js";
 import { send } from "./connection.js";
+import { useToken } from "./editing.js";
 import { make } from "./elements.js";
 import { lastPage, timeUp } from "./endings.js";
 import { DRAFT, UNSENT, hasBrokenPanelId, isShared, stored } from "./identity.js";
@@ -106,6 +107,7 @@ async function ending(screen, video, isPlaying) {
 
 async function present(screen) {
   const root = draw(screen, words);
+  useToken(screen.token);
   // Nothing appears, and no clock starts, until every picture can be drawn.
   await Promise.all(Array.from(root.querySelectorAll("img"), (image) => image.decode().catch(() => {})));
   const video = root.querySelector("video");
