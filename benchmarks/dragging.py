@@ -1,7 +1,8 @@
 """How long the face takes to follow a dragged slider, against drawing that one face.
 
-In the window, at 1920 x 1080 with software graphics, it is from the start of the drawing to the
-end of the flip. In Chromium, on loopback, it is from the slider's move to the next frame that has
+In the window, at 1920 x 1080 with software graphics, it is from the mouse's event to the end of
+the flip. The window draws the neighbouring notches ahead, so a jump takes longer than a step. In
+Chromium, on loopback, it is from the slider's move to the next frame that has
 the new picture.
 """
 
@@ -29,7 +30,7 @@ from station import virtual_screen
 from support import CHANGE, scripted, take_part
 
 ID, SLIDER = "online-001", "eyes.apart"
-POSITIONS = [7, 8, 9, 10, 11, 5, 4, 3, 2, 1]
+STEPS, JUMPS = [7, 8, 9, 10, 11], [1, 4, 7, 10]
 FOLLOW = """async ([name, position]) => {
     const input = document.querySelector(`[name="${name}"]`);
     const face = document.querySelector(".reference img");
@@ -45,34 +46,37 @@ FOLLOW = """async ([name, position]) => {
 
 
 def in_the_window(study):
-    """Milliseconds to draw the face alone, and for a whole redraw."""
     from facerecall.frontends.psychopy.window import Window
 
-    starts, alone, whole = [], [], []
+    times, moves, flips = {"the face alone": [], "a step": [], "a jump": []}, [], []
     with (
         Enrolment(study).open("participant", ID) as session,
         Window(windowed=False, monitor=1, wording=session.manifest.wording) as window,
     ):
-        x, y, width, height = window.prepare(session.view(sharp=True))["sliders"][SLIDER]
+        view, window.preview = session.view(sharp=True), session.preview
+        x, y, width, height = window.prepare(view)["sliders"][SLIDER]
         window.wait(window.reveal() + 1, stop_at_escape=False)
-        flip = window._window.flip
+        flip, handle = window._window.flip, window._window.winHandle
+        window._window.flip = lambda: (flip(), flips.append(time.perf_counter()))
+        handle.push_handlers(on_mouse_drag=lambda *_: moves.append(time.perf_counter()))
 
-        def timed_flip():
-            flip()
-            whole.extend(1000 * (time.perf_counter() - starts.pop()) for _ in starts)
-
-        def preview(slider, position):
-            starts.append(time.perf_counter())
-            return session.preview(slider, position)
-
-        window.preview, window._window.flip = preview, timed_flip
-        for number, position in enumerate(POSITIONS * 4):
+        def drag(position, *more):
             place = (x + round(width * (position - 0.5) / 11), y + height // 2)
-            press = ["mousedown", "1"] * (number == 0)
-            subprocess.run(["xdotool", "mousemove", *map(str, place), *press], check=True)
-            window.wait(time.perf_counter() + 0.2, stop_at_escape=False)
-            alone.append(milliseconds(lambda at=position: session.preview(SLIDER, at)))
-    return alone, whole
+            subprocess.run(["xdotool", "mousemove", *map(str, place), *more], check=True)
+            flips.clear()
+            window.wait(time.perf_counter() + 0.15, stop_at_escape=False)
+
+        drag(6, "mousedown", "1")
+        for name, positions in [("a step", STEPS), ("a jump", JUMPS)] * 8:
+            drag(6 if name == "a step" else 11)
+            window.prepare(view)  # which forgets the faces that were drawn ahead
+            window.wait(time.perf_counter() + 0.15, stop_at_escape=False)
+            for position in positions:
+                drag(position)
+                times[name].append(1000 * (flips[0] - moves[-1]))
+                alone = milliseconds(lambda at=position: session.preview(SLIDER, at))
+                times["the face alone"].append(alone)
+    return times
 
 
 def in_the_browser(study):
@@ -80,10 +84,10 @@ def in_the_browser(study):
         flags = ["--disable-background-networking", "--disable-component-update"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         tab, times = Tab(browser, server.participant, viewport={"width": 1920, "height": 950}), []
-        for _ in range(3):  # a page keeps the pictures that it has had
+        for _ in range(6):  # a page keeps the pictures that it has had
             tab.page.reload()
             tab.wait()
-            times += [tab.page.evaluate(FOLLOW, [SLIDER, position]) for position in POSITIONS]
+            times += [tab.page.evaluate(FOLLOW, [SLIDER, position]) for position in STEPS]
         return times
 
 
@@ -93,15 +97,14 @@ def main():
         study = create_study(Path(scratch, "s"), "composite", sys.argv[1], left_out=print).folder
         actions = scripted(["skip", "skip", "skip", 3, 1, 4, 3, CHANGE, "adjust", "tab.eyes"])
         take_part(study, ID, answer=actions, until=lambda view: SLIDER in view.widgets.sliders)
-        alone, window = in_the_window(study)
-        times = {"the face alone": alone, "the window": window, "Chromium": in_the_browser(study)}
+        times = in_the_window(study) | {"Chromium": in_the_browser(study)}
     record(
         "dragging",
         [
             {
                 "redraw": name,
                 "median_milliseconds": round(np.median(each), 1),
-                "times_the_face": round(np.median(each) / np.median(alone), 2),
+                "times_the_face": round(np.median(each) / np.median(times["the face alone"]), 2),
             }
             for name, each in times.items()
         ],

@@ -27,7 +27,7 @@ def edges(space, face):
     is_hair = np.abs(white - black).max(axis=-1) > 12
     found = []
     for half in (slice(round(middle), None), slice(round(middle), None, -1)):
-        edge = is_head[:, half].argmin(axis=1)
+        edge = is_head[:, half].cumprod(axis=1)[:, :-1].sum(axis=1)
         is_covered = is_hair[:, half].cumsum(axis=1)[np.arange(len(edge)), edge] > 0
         found.append(np.where(is_covered, np.nan, edge))
     return np.array(found)

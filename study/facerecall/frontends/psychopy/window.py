@@ -4,7 +4,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
@@ -82,6 +82,7 @@ class Window:
         self._grip: Press | None = None
         """A press on a slider that has not been let go. It is on the notch that it has reached."""
         self._previewed: Spot | None = None
+        self._previews: dict[Spot, Future[Picture | None]] = {}
         self._presses: deque[Press] = deque()
         self._pointer = _NOWHERE
         self._drawn: object = None
@@ -123,7 +124,7 @@ class Window:
         self._clickable |= {(name, None): layout.buttons[name] for name in view.widgets.enabled}
         for name, slider in layout.sliders.items():
             self._clickable |= {(name, n): box for n, box in enumerate(slider.notches, 1)}
-        self._sliders, self._previewed = layout.sliders, None
+        self._sliders, self._previewed, self._previews = layout.sliders, None, {}
         self._grip = self._grip if self._grip and self._grip.on[0] in layout.sliders else None
         self._canvas = layout.reference if view.widgets.takes_places else None
         if view.kind == "lineup":  # a face lit by a resting pointer would look like a hint
@@ -222,10 +223,12 @@ class Window:
             self._put(name, patch)
         self._visible = list(patches)
 
-    def _put(self, name: str, patch: Patch) -> None:
+    def _put(self, name: str, patch: Patch, tolerance: float = 0) -> None:
+        """An image that fits its box to within that share is drawn unsmoothed, which is quicker."""
         if name not in self._stimuli:  # made once and reused: each one holds on to memory
-            self._stimuli[name] = self._visual.ImageStim(self._window, interpolate=True)
+            self._stimuli[name] = self._visual.ImageStim(self._window)
         if name not in self._uploaded or self._uploaded[name][1] is not patch[1]:
+            self._stimuli[name].interpolate = abs(patch[1].height / patch[0].height - 1) > tolerance
             self._stimuli[name].image = patch[1]
         self._place(self._stimuli[name], patch[0])
         self._uploaded[name] = patch
@@ -251,10 +254,21 @@ class Window:
     def _follow_the_drag(self) -> None:
         """Show the face as the held slider would leave it, or as it was once that is let go."""
         held = self._grip.on if self._grip and self._grip.time >= self._rule.live_from else None
-        if held != self._previewed and self._view and self._view.reference:
-            picture = (held and self.preview(held[0], held[1] or 0)) or self._view.reference
-            self._put("reference", (self._uploaded["reference"][0], picture.image))
-            self._previewed, self._needs_drawing = held, True
+        if held == self._previewed or not (self._view and self._view.reference):
+            return
+        slider, position = (held[0], held[1] or 0) if held else ("", 0)
+        picture = self._begin_preview(slider, position).result() or self._view.reference
+        box = self._uploaded["reference"][0]
+        self._put("reference", (box, picture.image.convert("RGB")), tolerance=0.05)
+        self._previewed = held
+        self._draw()
+        for step in (1, -1):  # the drag will most likely go on to one of these
+            self._begin_preview(slider, position + step)
+
+    def _begin_preview(self, slider: str, position: int) -> Future[Picture | None]:
+        if (slider, position) not in self._previews:
+            self._previews[slider, position] = self._worker.submit(self.preview, slider, position)
+        return self._previews[slider, position]
 
     def _listen(self, left_button: int, escape_key: int, skip_key: int) -> None:
         # Polling the mouse misses quick clicks, so take the window's own events.
