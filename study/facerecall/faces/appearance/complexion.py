@@ -9,7 +9,7 @@ from facerecall.faces.appearance.regions import Regions, ramp
 from facerecall.faces.recipe import NOTCHES, SIDES, Look
 
 # The effect of one notch, in natural logs.
-_LIGHTNESS, _WARMTH = 0.03, np.array([0.002, 0.008, -0.016], np.float32)
+_LIGHTNESS, _WARMTH = 0.03, np.array([0.001, 0.004, -0.009], np.float32)
 
 
 def beard_area(regions: Regions) -> Floats:

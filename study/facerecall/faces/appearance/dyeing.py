@@ -41,6 +41,7 @@ def dyed(style: Style, cover: Floats, colour: Floats, backdrop: Floats, regions:
     darkness = ramp((palest - light) / np.maximum(palest - hair_nearby, 1), 0.1, 1.1)
     trust = ramp(palest / (hair_nearby + 1), 1.25, 1.8) * ramp(behind, 0.1, 0.0)
     trust *= ramp(regions.down, 0.0, -0.15) * np.maximum(regions.depth < 0.05, regions.hairy)
+    trust *= ramp(wide_blur(is_skin[..., None], 5 * scale)[..., 0], 0.005, 0.05)
     traced = np.maximum(darkness, ramp(blur(cover, 1.5 * scale), 0.8, 1))
     cover = cover + trust * (traced - cover)
 

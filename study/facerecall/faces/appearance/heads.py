@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,9 @@ from facerecall.faces.appearance.geometry import (
     blur,
     frame_size,
     resized,
+    wide_blur,
 )
-from facerecall.faces.appearance.hair import Library
+from facerecall.faces.appearance.hair import Library, Style
 from facerecall.faces.appearance.neck import smooth_depth
 from facerecall.faces.appearance.regions import Regions, ramp
 from facerecall.faces.appearance.sampling import in_channels
@@ -62,45 +63,55 @@ class Heads:
         if dye:
             colour = in_channels(HAIR_COLOURS[dye], len(backdrop))
             style = dyed(style, self._library.cover(hair, style), colour, backdrop, regions)
+        rim = self._rim(style)
+        own = np.maximum(np.tensordot(rim, style.head, axes=2), 1)
         head, skin, rest = style.head, style.skin, style.rest
-        # The skin colours are compared where the two meet, but above any beard.
-        rim = (
-            ramp(regions.depth, 0.0, 0.03)
-            * ramp(regions.inset, 1.0, 0.8)
-            * skin**4
-            * (1 - style.fringe) ** 2
-        )
-        rim = rim * ramp(regions.down, 0.7, 0.4) + 1e-4 * regions.clear  # never empty
-        rim = np.divide(rim, rim.sum()) / 2 + regions.clear / regions.clear.sum() / 2
-        own = np.maximum(np.tensordot(rim, head, axes=2), 1)
+        # In a space of format 1, each style has its donor's neck, and no mask of its hair.
+        has_neck = "neck" in self._arrays
+        scalp = self._scalp(hair, style) if has_neck and not dye else np.zeros_like(head)
         if hat:
             covered = self._wardrobe.under_hat(hat)
-            recoloured = (rest - head * (1 - skin[..., None])) * (1 - covered[..., None])
+            free = 1 - covered[..., None]
+            recoloured, scalp = (rest - head * (1 - skin[..., None])) * free, scalp * free
             head, skin = head + covered[..., None] * (backdrop - head), skin * (1 - covered)
             rest = head * (1 - skin[..., None]) + recoloured
         jaw = ramp(regions.down, 0.45, 0.65) * ramp(regions.depth, -0.15, -0.06)
-        layers = [
-            rest,
-            _shading(head / own, own, jaw) * skin[..., None],
-        ]
+        layers = [rest - scalp, _shading(head / own, own, jaw) * skin[..., None] + scalp / own]
         inset = regions.inset
-        if "neck" in self._arrays:  # in a space of format 1, each style has its donor's
-            neck = resized(self._arrays["neck"].astype(np.float32), frame_size(self._height))
+        if has_neck:
+            neck, crisp_jaw = self._neck
             over = neck[..., -1:] * (1 - style.fringe[..., None])
             layers = [layers[0] * (1 - over), layers[1] * (1 - over) + neck[..., :-1] * over]
-            skin = np.maximum(skin, over[..., 0])
-            inset = np.maximum(
-                inset, ramp(smooth_depth(regions), -0.008, 0.012) * ramp(regions.down, 0.3, 0.6)
-            )
+            skin, inset = np.maximum(skin, over[..., 0]), np.maximum(inset, crisp_jaw)
         opacity = inset * (1 - style.fringe)
         if blurred:
             layers = [blur(layer, BLUR * self._height) for layer in layers]
             opacity = inset * (1 - blur(style.fringe, BLUR * self._height) * regions.hairy)
         base, per_tone = (layer * (1 - opacity[..., None]) for layer in layers)
         uncovered = np.asarray(opacity + (1 - opacity) * skin, np.float32)
-        return Head(
-            base, in_box(opacity), uncovered, per_tone, np.asarray(rim[regions.box], np.float32)
-        )
+        return Head(base, in_box(opacity), uncovered, per_tone, rim[regions.box])
+
+    def _rim(self, style: Style) -> Floats:
+        """The two skin colours are compared where they meet, but above any beard."""
+        regions = self._regions
+        rim = ramp(regions.depth, 0.0, 0.03) * ramp(regions.inset, 1.0, 0.8)
+        rim = rim * style.skin**4 * (1 - style.fringe) ** 2
+        rim = rim * ramp(regions.down, 0.7, 0.4) + 1e-4 * regions.clear  # never empty
+        return np.asarray(rim / rim.sum() / 2 + regions.clear / regions.clear.sum() / 2, np.float32)
+
+    def _scalp(self, number: int, style: Style) -> Floats:
+        """The donor's skin between the first hairs, which would be a halo on another colour."""
+        near = ramp(wide_blur(style.skin[..., None], self._height / 100), 0.0, 0.2)
+        is_solid = ramp(self._library.cover(number, style) + style.skin, 0.9, 1.0)
+        paler = np.maximum(style.head - 1.2 * self._library.colours[number], 0)
+        return np.asarray(paler * near * ((1 - style.skin) * is_solid)[..., None], np.float32)
+
+    @cached_property
+    def _neck(self) -> tuple[Floats, Floats]:
+        """With the opacity of a face whose jaw lies on it."""
+        regions = self._regions
+        neck = resized(self._arrays["neck"].astype(np.float32), frame_size(self._height))
+        return neck, ramp(smooth_depth(regions), -0.008, 0.012) * ramp(regions.down, 0.3, 0.6)
 
 
 def _shading(ratios: Floats, own: Floats, jaw: Floats) -> Floats:

@@ -27,12 +27,12 @@ from facerecall.faces.appearance.markings import Markings
 from facerecall.faces.appearance.regions import Regions, ramp
 from facerecall.faces.appearance.sampling import brightness, in_channels
 from facerecall.faces.appearance.skin_tones import SkinTones
-from facerecall.faces.appearance.sliders import ear_moves
+from facerecall.faces.appearance.sliders import local_moves
 from facerecall.faces.appearance.wearing import Wardrobe
 from facerecall.faces.recipe import SIDES, Look, Mark
 from facerecall.plumbing.arrays import FloatArray, Pixels
 
-_DEFAULT_HAIR_COLOUR = 50.0
+_DEFAULT_HAIR_COLOUR, _BEARD_SHADE = 50.0, 0.8
 
 
 class Painter:
@@ -120,7 +120,7 @@ class Painter:
 
     def _sources(self, field: Floats, look: Look) -> Floats:
         """For each pixel of the picture, the pixel of the shape-free head that it shows."""
-        field = field + ear_moves(look, self._field) if look.sliders else field
+        field = field + local_moves(look, self._field) if look.sliders else field
         back = self._warp.backward(field) * np.float32(self.height)
         return np.asarray(cv2.add(cv2.resize(back, frame_size(self.height)), self._pixels))
 
@@ -153,7 +153,7 @@ class Painter:
 
     def _hair_colour(self, look: Look) -> ArrayLike:
         if dye := look.colours.get("hair"):
-            return in_channels(HAIR_COLOURS[dye], self.mean.shape[-1])
+            return _BEARD_SHADE * in_channels(HAIR_COLOURS[dye], self.mean.shape[-1])
         is_unknown = look.hair is None or look.hair in self._bald
         return _DEFAULT_HAIR_COLOUR if is_unknown else self._library.colours[look.hair]
 

@@ -41,15 +41,9 @@ def adjusted_shape(shape: FloatArray, look: Look) -> FloatArray:
     for feature in ("eyes", "brows", "nose", "mouth"):
         halves = np.split(np.array(INDICES[feature]), 2 if feature in PAIRED else 1)
         for outward, side, indices in zip((-1, 1), SIDES, halves, strict=False):
-            width, height, apart, right, up, thickness = (
-                notches(feature, move, side)
-                for move in ("width", "height", "apart", "right", "up", "thickness")
+            width, height, apart, right, up = (
+                notches(feature, move, side) for move in ("width", "height", "apart", "right", "up")
             )
-            if thickness:  # a brow's landmarks run along its top, and then back along its bottom
-                top, bottom = indices[:5], indices[:4:-1]
-                spread = (shape[top] - shape[bottom]) * (_THICKNESS**thickness - 1)
-                shape[top] += 0.6 * spread
-                shape[bottom] -= 0.4 * spread
             centre = shape[indices].mean(axis=0)
             growth = 1 + _GROWTH * np.array([width, height])
             shift = _SHIFT * np.array([outward * apart + right, -up])
@@ -63,16 +57,36 @@ def adjusted_shape(shape: FloatArray, look: Look) -> FloatArray:
     return shape
 
 
-def ear_moves(look: Look, field: Regions) -> Floats | float:
-    """How far each place on the mean shape moves, in frame heights. Ears have no landmarks."""
+def local_moves(look: Look, field: Regions) -> Floats | float:
+    """How far each place on the mean shape moves, in frame heights, for ears and brows.
+
+    Ears have no landmarks, and parting a brow's would bend the whole top of the head.
+    """
     total: Floats | float = 0.0
     for outward, side in zip((-1, 1), SIDES, strict=True):
-        size, out = (look.notches(name, side) for name in ("ears.size", "ears.out"))
+        size, out, thickness = (
+            look.notches(name, side) for name in ("ears.size", "ears.out", "brows.thickness")
+        )
         if size or out:
-            beyond, below = outward * field.right - half_width(field), field.down - 0.14
-            near = ramp(beyond, 0.55, 0.15) * ramp(np.abs(below), 0.55, 0.2)
-            wider = _EAR_WIDTH * (out + 0.6 * size) * np.clip(beyond, 0, 0.14)
-            taller = _EAR_HEIGHT * size * np.clip(below, -0.25, 0.25) * ramp(beyond, -0.01, 0.06)
-            moves = np.dstack([outward * wider, taller]) * near[..., None]
-            total = total + (moves / (field.pixel * field.height)).astype(np.float32)
-    return total
+            total = total + _ear(field, outward, size, out)
+        if thickness:
+            total = total + _brow(field, outward, thickness)
+    return total * (1 / (field.pixel * field.height))
+
+
+def _ear(field: Regions, outward: int, size: float, out: float) -> Floats:
+    beyond, below = outward * field.right - half_width(field), field.down - 0.14
+    near = ramp(beyond, 0.55, 0.15) * ramp(np.abs(below), 0.55, 0.2)
+    wider = _EAR_WIDTH * (out + 0.6 * size) * np.clip(beyond, 0, 0.14)
+    taller = _EAR_HEIGHT * size * np.clip(below, -0.25, 0.25) * ramp(beyond, -0.01, 0.06)
+    return np.asarray(np.dstack([outward * wider, taller]) * near[..., None], np.float32)
+
+
+def _brow(field: Regions, outward: int, thickness: float) -> Floats:
+    own = field.landmarks[np.split(np.array(INDICES["brows"]), 2)[outward > 0]]
+    middle = (own[:5] + own[:4:-1])[::-1] / 2  # its top and its bottom, from the nose outward
+    across = outward * field.right
+    below = field.down - np.interp(across, outward * middle[:, 0], middle[:, 1])
+    near = ramp(across, 0.02, 0.11) * ramp(across, 0.6, 0.47) * ramp(below, 0.15, 0.04)
+    apart = (_THICKNESS**thickness - 1) * np.clip(below, -0.04, 0.03) * ramp(below, -0.2, -0.05)
+    return np.asarray(np.dstack([0 * apart, apart * near]), np.float32)

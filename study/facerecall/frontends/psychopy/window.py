@@ -75,7 +75,7 @@ class Window:
         self._uploaded: dict[str, Patch] = {}
         self._visible: list[str] = []
         self._clickable: dict[Spot, Box] = {}
-        self._knob = visual.Rect(self._window, fillColor=INK, lineColor=None)
+        self._knobs: list[Any] = []
         self._sliders: dict[str, SliderLayout] = {}
         self._canvas: Box | None = None
         """A picture on which any place can be clicked."""
@@ -125,6 +125,7 @@ class Window:
         for name, slider in layout.sliders.items():
             self._clickable |= {(name, n): box for n, box in enumerate(slider.notches, 1)}
         self._sliders, self._previewed, self._previews = layout.sliders, None, {}
+        self._place_knobs()
         self._grip = self._grip if self._grip and self._grip.on[0] in layout.sliders else None
         self._canvas = layout.reference if view.widgets.takes_places else None
         if view.kind == "lineup":  # a face lit by a resting pointer would look like a hint
@@ -261,6 +262,7 @@ class Window:
         box = self._uploaded["reference"][0]
         self._put("reference", (box, picture.image.convert("RGB")), tolerance=0.05)
         self._previewed = held
+        self._place_knobs(only=slider)
         self._draw()
         for step in (1, -1):  # the drag will most likely go on to one of these
             self._begin_preview(slider, position + step)
@@ -269,6 +271,15 @@ class Window:
         if (slider, position) not in self._previews:
             self._previews[slider, position] = self._worker.submit(self.preview, slider, position)
         return self._previews[slider, position]
+
+    def _place_knobs(self, only: str = "") -> None:
+        while len(self._knobs) < len(self._sliders):
+            self._knobs.append(self._visual.Rect(self._window, fillColor=INK, lineColor=None))
+        sliders = self._view.widgets.sliders if self._view else {}
+        for knob, (name, slider) in zip(self._knobs, sliders.items(), strict=False):
+            if only in ("", name):
+                held = self._previewed[1] if only and self._previewed else None
+                self._place(knob, self._sliders[name].knob(held or slider.position))
 
     def _listen(self, left_button: int, escape_key: int, skip_key: int) -> None:
         # Polling the mouse misses quick clicks, so take the window's own events.
@@ -354,11 +365,8 @@ class Window:
         self._needs_drawing = False
         for name in self._visible:
             self._stimuli[name].draw()
-        for name, slider in (
-            self._view.widgets.sliders.items() if self._view and self._sliders else ()
-        ):
-            held = self._previewed[1] if self._previewed and self._previewed[0] == name else None
-            self._fill(self._knob, self._sliders[name].knob(held or slider.position))
+        for knob in self._knobs[: len(self._sliders)]:
+            knob.draw()
         if self._taken:
             self._fill(self._veil, Box(0, 0, *self.size))
         elif is_settling:  # the faces are left alone, since their onset is what is timed
