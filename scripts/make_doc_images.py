@@ -3,6 +3,7 @@
 import io
 import shutil
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -37,6 +38,8 @@ def screenshot(name, station, actions):
     for action in actions:
         station.click(station.next("shown"), action)
     screen = station.next("shown")
+    station.settle(screen)
+    time.sleep(0.3)
     station.screenshot().save(IMAGES / f"{name}.jpg", quality=88)
     return screen
 
@@ -46,10 +49,10 @@ def screenshots(space):
         file, study = Path(scratch, "space.npz"), Path(scratch, "study")
         space.save(file)
         with Station(display, file, Path(scratch, "out"), "construct") as station:
-            start = ["continue", "continue", "answer.male", "skip", "skip", 3]
+            start = ["continue", "answer.male", "skip", "skip", 3, 3, 1, 3]
             screen = screenshot("construction", station, [*start, 2, 9, 4, 7, 5])
             station.click(screen, 1)
-            screenshot("adjust", station, ["adjust", "tab.eyes"])
+            screenshot("adjust", station, ["menu.change", "adjust", "tab.eyes"])
         create_study(study, "composite", sys.argv[1], left_out=print)
         configure(study, name='"johnston"', faces_per_screen=20)
         take_part(study, "p1", until=lambda view: view.step == "construction")
@@ -72,7 +75,7 @@ def browser_pictures():
                 phone.tap(f"[name={name}]")
             enrolment = browser.new_page(viewport={"width": 810, "height": 700})
             enrolment.goto(server.experimenter)
-            enrolment.wait_for_selector(".qr")
+            enrolment.wait_for_selector("progress")
             for page, left in ((phone, 0), (enrolment, 390)):
                 whole.paste(Image.open(io.BytesIO(page.screenshot())), (left, 0))
         whole.save(IMAGES / "online.jpg", quality=88)

@@ -94,7 +94,7 @@ class Heads:
     def _rim(self, style: Style) -> Floats:
         """The two skin colours are compared where they meet, but above any beard."""
         regions = self._regions
-        rim = ramp(regions.depth, 0.0, 0.03) * ramp(regions.inset, 1.0, 0.8)
+        rim: Any = ramp(regions.depth, 0.0, 0.03) * ramp(regions.inset, 1.0, 0.8)
         rim = rim * style.skin**4 * (1 - style.fringe) ** 2
         rim = rim * ramp(regions.down, 0.7, 0.4) + 1e-4 * regions.clear  # never empty
         return np.asarray(rim / rim.sum() / 2 + regions.clear / regions.clear.sum() / 2, np.float32)
