@@ -29,7 +29,7 @@ from facerecall.faces.catalogue import by_person, person_key, write_catalogue
 from facerecall.faces.landmarks import tem_beside
 from facerecall.faces.photographs import OVERLAY_FOLDER
 from facerecall.faces.sets import FaceSet, obtain, only_group, read_folder, usable_faces
-from facerecall.faces.survey import Surveyed, without_copies
+from facerecall.faces.survey import Surveyed, remember, without_copies
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.files import BUNDLED
 from facerecall.plumbing.spreadsheets import tidy
@@ -138,6 +138,7 @@ def create_study(
                 [face for face in casting.faces if face.entry.role != "unused"],
                 casting.targets,
             )
+            remember(draft / "stimuli", faces)
             if lookalikes:
                 draw_pairs(draft, lookalikes)
     return load_study(folder)

@@ -8,13 +8,12 @@ from scipy.spatial.distance import pdist, squareform
 
 from facerecall.faces.attributes import Attributes, number, numeric_columns, sex_of
 from facerecall.faces.catalogue import Entry
-from facerecall.faces.looks import Looks, measure_looks
-from facerecall.faces.photographs import open_photograph
+from facerecall.faces.looks import Looks
 from facerecall.faces.standardise import room
 from facerecall.faces.survey import Surveyed
 from facerecall.gallery.resemblance import Resemblance
 from facerecall.plumbing.arrays import BoolArray, FloatArray, Pixels
-from facerecall.plumbing.progress import track
+from facerecall.plumbing.progress import on_every_core
 
 MISMATCH = 40.0
 """The cost of another category. One SD of a numeric attribute, or of likeness, costs 1."""
@@ -42,10 +41,7 @@ def match(people: Sequence[Sequence[Surveyed]]) -> Matching:
         [description([f.entry for f in own]) for own in people],
         [p[0] for p in people],
     )
-    looks = [
-        measure_looks(open_photograph(face.path), face.landmarks.points)
-        for face in track(best, "Comparing hair and skin")
-    ]
+    looks = on_every_core(Surveyed.looks, best, "Comparing hair and skin")
     resemblance, is_tight = Resemblance([f for own in people for f in own]), _is_tight(people)
     # The matcher misses some second photographs, so even a faint doubt counts against a role.
     closeness = resemblance.between_people / resemblance.same
@@ -54,7 +50,7 @@ def match(people: Sequence[Sequence[Surveyed]]) -> Matching:
         _attribute_costs(descriptions)
         + _looks_costs(looks)
         + _likeness_costs([face.crop for face in best])
-        + _likeness_costs([face.head for face in best])
+        + _likeness_costs([face.findings.head for face in best])
         + MISMATCH / 2 * ((closeness > _TOO_CLOSE) | is_tight)
     )
     return Matching(descriptions, costs, (closeness.max(axis=1) > _DOUBTFUL) | is_tight | is_mixed)

@@ -7,9 +7,10 @@ from typing import Literal
 from pydantic import Field
 
 from facerecall.faces.landmarks import Landmarks, Points
+from facerecall.faces.photographs import OVERLAY_FOLDER
 from facerecall.faces.recipe import Weights
 from facerecall.plumbing.errors import UserError
-from facerecall.plumbing.files import refuse_newer_format
+from facerecall.plumbing.files import refuse_newer_format, sha256
 from facerecall.plumbing.frozen import Frozen
 
 REBUILD = "run facerecall rebuild on the study's folder"
@@ -46,10 +47,18 @@ class Prepared(Frozen):
     """For each target, the fillers that casting chose, all by `person_key`."""
     composites: dict[str, Placed] = Field(default_factory=dict)
     """By the hash of the original."""
+    overlays_sha256: str = ""
+    """Of the study's own overlays when the space was fitted. Empty if it had none."""
 
     @property
     def space_name(self) -> str:
         return f"space-{self.space_sha256[:12]}.npz"
+
+
+def overlays_sha256(stimuli: Path) -> str:
+    files = sorted(stimuli.glob(f"{OVERLAY_FOLDER}/*/*.*"))
+    parts = [f"{path.parent.name}/{path.name} {sha256(path.read_bytes())}" for path in files]
+    return sha256("\n".join(parts).encode()) if files else ""
 
 
 def read_prepared(stimuli: Path) -> Prepared:

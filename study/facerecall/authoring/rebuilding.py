@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from facerecall.authoring import outside
 from facerecall.authoring.identities import refuse_lookalikes, set_aside_lookalikes
 from facerecall.authoring.loading import load_study
-from facerecall.authoring.prepared import Measured, Prepared, read_prepared
+from facerecall.authoring.prepared import Measured, Prepared, overlays_sha256, read_prepared
 from facerecall.authoring.previews import draw_lineups, draw_outside_composites
 from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE, role_conflicts, too_few_training
 from facerecall.authoring.target_groups import training_group
@@ -22,7 +22,7 @@ from facerecall.faces.sets import only_group, read_folder, usable_faces
 from facerecall.faces.sheets import contact_sheet
 from facerecall.faces.space import FaceSpace, Model
 from facerecall.faces.standardise import Picture
-from facerecall.faces.survey import Surveyed, find_copies, survey
+from facerecall.faces.survey import Surveyed, find_copies, remember, survey
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256, write_whole
 from facerecall.settings.factors import every_condition
@@ -32,7 +32,9 @@ from facerecall.settings.study_toml import read_settings
 CONTACT_SHEET = "stimuli/contact_sheet.png"
 
 
-def rebuild(folder: Path, composites: Sequence[outside.Listed] = ()) -> Study:
+def rebuild(
+    folder: Path, composites: Sequence[outside.Listed] = (), *, refit: bool = False
+) -> Study:
     """Catch up with edits to faces.csv, the pictures or the targets, and add those composites."""
     targets = [each.person for each in read_settings(folder / "study.toml").targets]
     if composites:
@@ -41,7 +43,7 @@ def rebuild(folder: Path, composites: Sequence[outside.Listed] = ()) -> Study:
             outside.place_all(composites, USUAL_FRAME, Path(scratch))
         outside.copy_into(folder, composites)
     entries = [e for e in read_catalogue(folder / CATALOGUE) if e.role not in ("", "unused")]
-    return build(folder, survey_again(folder, entries))
+    return build(folder, survey_again(folder, entries), refit=refit)
 
 
 def survey_again(folder: Path, entries: Sequence[Entry]) -> list[Surveyed]:
@@ -59,10 +61,8 @@ def survey_again(folder: Path, entries: Sequence[Entry]) -> list[Surveyed]:
 
 
 def _never_compared(folder: Path, faces: Sequence[Surveyed]) -> list[Surveyed]:
-    try:
-        measured = read_prepared(folder / "stimuli").photographs.values()
-    except UserError:
-        return [*faces]
+    before = _prepared_before(folder / "stimuli")
+    measured = before.photographs.values() if before else ()
     known = {(each.sha256, person_key(each.person), each.differs_from) for each in measured}
     return [
         face
@@ -71,10 +71,17 @@ def _never_compared(folder: Path, faces: Sequence[Surveyed]) -> list[Surveyed]:
     ]
 
 
-def build(folder: Path, faces: Sequence[Surveyed], cast: Sequence[TargetSettings] = ()) -> Study:
+def build(
+    folder: Path,
+    faces: Sequence[Surveyed],
+    cast: Sequence[TargetSettings] = (),
+    *,
+    refit: bool = False,
+) -> Study:
     """Of the faces that have a role. Nothing is written unless the roles and lineups are valid.
 
-    `cast` has the targets with their fillers, if casting has just chosen them.
+    `cast` has the targets with their fillers, if casting has just chosen them. A face space
+    whose training faces have not changed is kept, unless `refit`.
     """
     stimuli, entries = folder / "stimuli", [face.entry for face in faces]
     settings = read_settings(folder / "study.toml")
@@ -89,11 +96,12 @@ def build(folder: Path, faces: Sequence[Surveyed], cast: Sequence[TargetSettings
         for name, each in wanted.items()
         if each.training_group
     }
+    before = _prepared_before(stimuli)
     fitted = {
-        name: _fit(each.face_model, faces, groups.get(name), stimuli)
+        name: _fit(each.face_model, faces, groups.get(name), stimuli, None if refit else before)
         for name, each in wanted.items()
     }
-    chosen = {"cast": _fillers_of(cast) if cast else _cast_before(stimuli)}
+    chosen = {"cast": _fillers_of(cast) if cast else before.cast if before else {}}
     fitted = {
         name: (each.model_copy(update=chosen), content) for name, (each, content) in fitted.items()
     }
@@ -102,13 +110,14 @@ def build(folder: Path, faces: Sequence[Surveyed], cast: Sequence[TargetSettings
     if problems := Lineups(settings, read_catalogue(folder / CATALOGUE), prepared).problems:
         raise UserError(*problems)
     for each, content in fitted.values():
-        if content:
+        if content and not _is_intact(stimuli, each):
             write_whole(stimuli / each.space_name, content)
     if outside.has_outside_composites(folder):
         rows = outside.read_list(folder / outside.FOLDER)
         placed = outside.place_all(rows, _frame(stimuli, prepared), stimuli)
         prepared = prepared.model_copy(update={"composites": placed})
     write_whole(stimuli / "prepared.json", prepared.model_dump_json().encode())
+    remember(stimuli, faces)
     by_role = sorted(faces, key=lambda face: ROLES.index(face.entry.role))
     write_whole(folder / CONTACT_SHEET, png_bytes(contact_sheet(by_role)))
     study = load_study(folder)
@@ -124,11 +133,39 @@ def _fillers_of(cast: Sequence[TargetSettings]) -> dict[str, tuple[str, ...]]:
     }
 
 
-def _cast_before(stimuli: Path) -> dict[str, tuple[str, ...]]:
+def _prepared_before(stimuli: Path) -> Prepared | None:
     try:
-        return read_prepared(stimuli).cast
+        return read_prepared(stimuli)
     except UserError:
-        return {}
+        return None
+
+
+def _is_intact(stimuli: Path, prepared: Prepared) -> bool:
+    path = stimuli / prepared.space_name
+    return path.is_file() and sha256(path.read_bytes()) == prepared.space_sha256
+
+
+def _fitted_before(
+    model: str, training: Sequence[Surveyed], stimuli: Path, before: Prepared
+) -> tuple[FaceSpace, bytes] | None:
+    """A space of that model, on just these faces with these landmarks, attributes and overlays."""
+    now = [(face.sha256, face.entry.attributes) for face in training]
+    for each in (before, *before.others.values()):
+        then = {
+            (m.sha256, m.landmarks, person_key(m.person or "?")) for m in each.photographs.values()
+        }
+        is_same = each.overlays_sha256 == overlays_sha256(stimuli) and all(
+            any((f.sha256, f.landmarks, name) in then for name in (person_key(f.entry.person), "?"))
+            for f in training
+        )
+        if is_same and each.space_sha256 and _is_intact(stimuli, each):
+            space = FaceSpace.load(path := stimuli / each.space_name)
+            if (
+                space.model,
+                [*zip(space.trained_on, space.population.attributes, strict=True)],
+            ) == (model, now):
+                return space, path.read_bytes()
+    return None
 
 
 def _frame(stimuli: Path, prepared: Prepared) -> Picture:
@@ -140,7 +177,11 @@ def _frame(stimuli: Path, prepared: Prepared) -> Picture:
 
 
 def _fit(
-    model: str, faces: Sequence[Surveyed], group: Container[str] | None, stimuli: Path
+    model: str,
+    faces: Sequence[Surveyed],
+    group: Container[str] | None,
+    stimuli: Path,
+    before: Prepared | None,
 ) -> tuple[Prepared, bytes]:
     training = [
         face
@@ -148,15 +189,23 @@ def _fit(
         if face.entry.role == "training"
         and (group is None or person_key(face.entry.person) in group)
     ]
-    space = (
-        FaceSpace.of_model(model).fit(training, stimuli / OVERLAY_FOLDER)
-        if model != "none"
-        else None
-    )
-    content, measured = space.to_bytes() if space else b"", {}
+    space, content = None, b""
+    if model != "none" and before and (kept := _fitted_before(model, training, stimuli, before)):
+        space, content = kept
+    elif model != "none":
+        space = FaceSpace.of_model(model).fit(training, stimuli / OVERLAY_FOLDER)
+        content = space.to_bytes()
+    digest, measured = sha256(content) if space else "", {}
+    projected = {
+        (each.sha256, each.landmarks): each.weights
+        for own in ((before, *before.others.values()) if before else ())
+        for each in own.photographs.values()
+        if own.space_sha256 == digest
+    }
     for face in faces:
         weights = (
-            space.project(face.path).round(WEIGHT_DECIMALS).tolist()
+            projected.get((face.sha256, face.landmarks))
+            or space.project(face.path).round(WEIGHT_DECIMALS).tolist()
             if space and face.entry.role == "target"
             else ()
         )
@@ -167,7 +216,8 @@ def _fit(
             person=face.entry.person,
             differs_from=face.entry.differs_from,
         )
-    return Prepared(space_sha256=sha256(content) if space else "", photographs=measured), content
+    overlays = overlays_sha256(stimuli)
+    return Prepared(space_sha256=digest, photographs=measured, overlays_sha256=overlays), content
 
 
 def build_space(

@@ -11,6 +11,7 @@ from facerecall.authoring.rebuilding import build, survey_again
 from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE, is_apart
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import Entry, by_person, person_key, read_catalogue
+from facerecall.faces.survey import remember
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import read_typed_text, write_whole
 from facerecall.plumbing.spreadsheets import read_table, tables_named, write_table
@@ -51,6 +52,7 @@ def recast(folder: Path, lineups: int | None) -> Study:
         source=str(table),
     )
     casting.faces.extend(replace(f, entry=replace(f.entry, role="filler")) for f in staying)
+    remember(folder / "stimuli", faces)
     before = {each: each.read_bytes() for each in (path, table)}
     try:
         _write_fillers(path, casting)

@@ -119,8 +119,11 @@ def rebuild(
         int | None, typer.Option(min=1, max=3, help="Recast with so many for each target.")
     ] = None,
     composites: Composites = None,
+    refit: Annotated[
+        bool, typer.Option("--refit", help="Fit the face space even if its faces are the same.")
+    ] = False,
 ) -> None:
-    """Catch up with changes to faces.csv or the pictures, and refit the face space."""
+    """Catch up with changes to faces.csv or the pictures."""
     from facerecall.authoring import outside, rebuilding, recasting
 
     if composites and (recast or lineups):
@@ -129,7 +132,7 @@ def rebuild(
     _describe(
         recasting.recast(folder, lineups)
         if recast or lineups
-        else rebuilding.rebuild(folder, added)
+        else rebuilding.rebuild(folder, added, refit=refit)
     )
 
 

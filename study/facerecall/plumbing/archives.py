@@ -15,8 +15,12 @@ from facerecall.plumbing.files import refuse_newer_format
 
 
 def archive_bytes(arrays: Mapping[str, Any], format: int) -> bytes:
+    """As numpy.savez_compressed would, but at the quickest level of compression."""
     content = io.BytesIO()
-    np.savez_compressed(content, **{**arrays, "format": format})
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in {**arrays, "format": format}.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.save(file, array, allow_pickle=False)
     return content.getvalue()
 
 

@@ -28,9 +28,7 @@ _THUMBNAIL = (18, 24)
 _EXAMPLES = 250
 
 
-def cut_style(
-    head: Floats, reached: Floats, regions: Regions, backdrop: FloatArray
-) -> dict[str, Any]:
+def cut_style(head: Floats, reached: Floats, regions: Regions, backdrop: Floats) -> dict[str, Any]:
     """One style's arrays. `reached` is the photograph's coverage, at the size of `regions`."""
     size = (head.shape[1], len(head))
     small, person = resized(head, frame_size(regions.height)), _matte(head, regions)
@@ -80,12 +78,18 @@ def cut_style(
 
 def _without_spots(head: Floats, skin: Floats, regions: Regions) -> Floats:
     """The top of the forehead comes with a style, and its donor's spots would mislead."""
-    size, inside = (head.shape[1], len(head)), ramp(blur(skin, regions.height / 200), 0.85, 0.98)
-    forehead = resized(inside * ramp(regions.down, -0.15, -0.25), size)[..., None]
-    plain = cv2.medianBlur(to_bytes(head.copy()), len(head) // 64 * 2 + 1).reshape(head.shape)
-    detail = head - plain
+    inside = ramp(blur(skin, regions.height / 200), 0.85, 0.98) * ramp(regions.down, -0.15, -0.25)
+    forehead = resized(inside, (head.shape[1], len(head)))
+    x, y, width, height = cv2.boundingRect((forehead > 0).astype(np.uint8))
+    if not width:
+        return head
+    part, share = (each[y : y + height, x : x + width] for each in (head, forehead[..., None]))
+    small = to_bytes(resized(part, (width // 2 + 1, height // 2 + 1)))
+    plain = cv2.medianBlur(small, len(head) // 128 * 2 + 1).reshape(small.shape)
+    detail = part - resized(plain, (width, height))
     is_hair = ramp(np.abs(detail).max(axis=-1, keepdims=True), 40, 60)
-    return np.asarray(head - forehead * (1 - is_hair) * (detail - np.clip(detail, -3, 3)))
+    part -= share * (1 - is_hair) * (detail - np.clip(detail, -3, 3))
+    return head
 
 
 def _hanging(head: Floats, solid: Floats, skin: Floats, is_hair: Any, regions: Regions) -> Floats:
@@ -93,7 +97,7 @@ def _hanging(head: Floats, solid: Floats, skin: Floats, is_hair: Any, regions: R
     scale = regions.height / 256
     looks = _looks(head, scale)
     others = (solid > 0.5) & (skin < 0.3)
-    from_hair = _distance(looks[..., :3], looks[is_hair][:, :3])
+    from_hair = _distance(looks[..., :3], looks[is_hair][:, :3], others)
     found = others & (from_hair < 9) & (regions.depth < -0.07)
     pieces = ndimage.label(ndimage.binary_opening(found))[0]
     # Clothes begin lower than hair does, and a beard stays close to the jaw.
@@ -163,8 +167,9 @@ def _skin(head: Floats, solid: Floats, regions: Regions) -> Floats:
     face = apart & (regions.hairy < 0.05) & (regions.depth > 0.04) & (down < 0.55)
     throat = (across < 0.08) & (down > 1.1) & (down < 1.25)
     shaded = [_looks(head * shade, scale)[face] for shade in (0.55, 0.75)]
-    from_lit = _distance(looks, looks[face])
-    from_any = np.minimum(from_lit, _distance(looks, np.vstack([*shaded, looks[throat]])))
+    in_doubt = (solid > 0.1) & ((regions.depth < 0.06) | (regions.hairy > 0))
+    from_lit = _distance(looks, looks[face], in_doubt)
+    from_any = np.minimum(from_lit, _distance(looks, np.vstack([*shaded, looks[throat]]), in_doubt))
     # Ears and neck may be in shadow. On top of the head, what is darker than the face is hair.
     from_skin = from_any + ramp(down, 0.0, -0.15) * (from_lit - from_any)
     edge = ndimage.distance_transform_edt(solid > 0.5)
@@ -172,8 +177,11 @@ def _skin(head: Floats, solid: Floats, regions: Regions) -> Floats:
     other = (solid > 0.5) & (regions.depth < 0) & (from_skin > 14)
     bald = crown.any() and _is_scalp(looks[crown], looks[face])
     other = other & (down > -0.1) if bald else other | (crown & (from_lit > 7))
-    from_other = np.minimum(_distance(looks, looks[other]), _distance(looks, looks[edge == 0]))
-    skin = ramp(blur(from_skin / (from_skin + from_other + 1e-3), 0.6 * scale), 0.68, 0.38)
+    from_other = np.minimum(
+        *(_distance(looks, looks[each], in_doubt) for each in (other, edge == 0))
+    )
+    unlike = np.where(solid > 0.1, from_skin / (from_skin + from_other + 1e-3), 1)
+    skin = ramp(blur(unlike, 0.6 * scale), 0.68, 0.38)
     not_bright = ramp(looks[..., 0] - np.median(looks[face][:, 0]), 12, 6)
     neck = (
         ramp(down, 0.45, 0.6)
@@ -211,11 +219,16 @@ def _looks(head: Floats, scale: float) -> Floats:
     return np.dstack([blur(lab, 0.7 * scale) * np.array([0.6, 1.6, 1.1], np.float32), 1.2 * grain])
 
 
-def _distance(looks: Floats, examples: Floats) -> Floats:
+def _distance(looks: Floats, examples: Floats, wanted: Any) -> Floats:
+    """From each wanted pixel to the second nearest example. The others get 0."""
     if len(examples) < 3:
         return np.full(looks.shape[:2], 30, np.float32)
-    tree = KDTree(examples[:: max(1, len(examples) // _EXAMPLES)])
-    return np.asarray(tree.query(looks, k=[2], eps=0.2)[0], np.float32)[..., 0]
+    tree, found = (
+        KDTree(examples[:: max(1, len(examples) // _EXAMPLES)]),
+        np.zeros_like(looks[..., 0]),
+    )
+    found[wanted] = np.ravel(tree.query(looks[wanted], k=[2], eps=0.5)[0])
+    return found
 
 
 def _packed(pixels: Floats, kind: str) -> Pixels:

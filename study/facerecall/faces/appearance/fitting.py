@@ -36,17 +36,18 @@ from facerecall.faces.space import principal_components
 from facerecall.faces.standardise import face_length
 from facerecall.faces.survey import Surveyed
 from facerecall.plumbing.arrays import FloatArray, Pixels
-from facerecall.plumbing.progress import track
+from facerecall.plumbing.progress import on_every_core
 
 GRID_HEIGHT, FULL_HEIGHT = 256, 800
 MOST_DIMENSIONS = 100
 _REACH = (2.2, 2.6)  # the frame's height in face lengths: less where photographs are cropped tight
 _CHUNK = 30_000
+_MOST_KEPT = 200  # heads, of 1.4 MB each. Any more are read from their photographs again
 
 
 def fit(faces: Sequence[Surveyed], overlay_folder: Path | None) -> dict[str, Any]:
     overlays = collect_overlays(overlay_folder)
-    heads = [landmarks_of(face.mesh()) for face in track(faces, "Tracing the features")]
+    heads = [*map(landmarks_of, on_every_core(Surveyed.mesh, faces, "Tracing the features"))]
     lengths = np.array([face_length(face.landmarks.points) for face in faces])
     rooms = np.array([min(face.size[1], face.size[0] / ASPECT) for face in faces])
     reach = float(np.clip(np.median(rooms / lengths), *_REACH))
@@ -56,26 +57,42 @@ def fit(faces: Sequence[Surveyed], overlay_folder: Path | None) -> dict[str, Any
     warp = Warp(shapes.mean(axis=0))
     regions = Regions(warp.mean, min(full, GRID_HEIGHT))
 
-    levels, corners, greys = [], [], []
-    for face, points in track(list(zip(faces, heads, strict=True)), "Measuring the light"):
-        small = shape_free(open_photograph(face.path), points, warp, regions.height)
-        levels.append(whites(small, regions))
-        corners.append(backdrop_of(small.astype(np.float32)))
-        greys.append(is_grey(small))
+    kept: dict[int, Pixels] = {}
+
+    def measure(row: int) -> tuple[FloatArray, FloatArray, bool]:
+        image = open_photograph(faces[row].path)
+        small = shape_free(image, heads[row], warp, regions.height)
+        if row < _MOST_KEPT:
+            kept[row] = shape_free(image, heads[row], warp, full)
+        return whites(small, regions), backdrop_of(small.astype(np.float32)), is_grey(small)
+
+    rows = range(len(faces))
+    levels, corners, greys = zip(*on_every_core(measure, rows, "Measuring the light"), strict=True)
     usual = np.median(levels, axis=0)
     channels = 1 if sum(greys) > len(faces) / 2 else 3
     backdrop = np.median(corners, axis=0)
     backdrop = backdrop if channels == 3 else backdrop.mean(keepdims=True)
 
     odd = [grey and channels == 3 for grey in greys]
-    donors, styles, colours = _donors(faces, odd), [], []
-    for row in track(range(len(faces)), "Separating shape and colour"):
-        whole = shape_free(open_photograph(faces[row].path), heads[row], warp, full)
+    donors = _donors(faces, odd)
+
+    def separate(row: int) -> tuple[Pixels, dict[str, Any]]:
+        face, points = faces[row], heads[row]
+        whole = (
+            kept.pop(row)
+            if row in kept
+            else shape_free(open_photograph(face.path), points, warp, full)
+        )
         lit = evenly_lit(whole, exposure_gain(levels[row], usual), regions, channels)
-        colours.append(face_colour(lit, regions))
-        if row in donors:
-            reached = coverage(faces[row].size, heads[row], warp, regions.height)
-            styles.append(cut_style(lit, reached, regions, backdrop))
+        if row not in donors:
+            return face_colour(lit, regions), {}
+        reached = coverage(face.size, points, warp, regions.height)
+        return face_colour(lit, regions), cut_style(
+            lit, reached, regions, backdrop.astype(np.float32)
+        )
+
+    separated = on_every_core(separate, rows, "Separating shape and colour")
+    colours, styles = [colour for colour, _ in separated], [separated[row][1] for row in donors]
     if any(odd):
         mean = sum(
             each.astype(np.float32) for each, grey in zip(colours, odd, strict=True) if not grey
