@@ -50,9 +50,10 @@ def refuse_unconfirmed(study: Study) -> None:
     )
 
 
-def confirm(study: Study) -> list[Lineup]:
-    """Returns those that needed it."""
-    for lineup in (lineups := unconfirmed(study)):
+def confirm(study: Study, target: str = "") -> list[Lineup]:
+    """That target's lineups, or else all. Returns those that needed it."""
+    lineups = [lineup for lineup in unconfirmed(study) if target in ("", lineup.target)]
+    for lineup in lineups:
         row = vars(lineup) | {"fillers": "; ".join(lineup.fillers), "date": date.today()}
         append_row(study.folder / CONFIRMED, _COLUMNS, row)
     return lineups

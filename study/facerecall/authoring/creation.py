@@ -1,6 +1,7 @@
 """Making a new study's folder from a protocol and a face set."""
 
 import math
+import os
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -31,7 +32,7 @@ from facerecall.faces.photographs import OVERLAY_FOLDER
 from facerecall.faces.sets import FaceSet, obtain, only_group, read_folder, usable_faces
 from facerecall.faces.survey import Surveyed, remember, without_copies
 from facerecall.plumbing.errors import UserError, suggest
-from facerecall.plumbing.files import BUNDLED
+from facerecall.plumbing.files import BUNDLED, write_whole
 from facerecall.plumbing.spreadsheets import tidy
 from facerecall.settings.models import (
     FILLERS,
@@ -43,6 +44,7 @@ from facerecall.settings.models import (
 )
 from facerecall.settings.study_toml import write_settings
 
+LEFT_OUT = "stimuli/left_out.txt"
 _CREDIT_THE_TARGETS = " [Credit the targets' photographs here.]"
 _DESCRIBING = ("sex", "gender", "age", "age_group", "ethnicity")
 
@@ -77,22 +79,28 @@ def create_study(
     if not (template.has_participants or composites):
         raise UserError("An evaluation needs pictures to judge. Add --composites FOLDER.")
     refuse_if_in_use(folder)
-    pictures = outside.read_list(composites, left_out) if composites else []
+    reasons: list[str] = []
+
+    def leave_out(reason: str) -> None:
+        reasons.append(reason)
+        left_out(reason)
+
+    pictures = outside.read_list(composites, leave_out) if composites else []
     targets = [*{person_key(n): n for n in (*targets, *(p.target for p in pictures))}.values()]
     target_count = target_count if template.has_participants else len(targets)
     with TemporaryDirectory() as scratch:
         face_set = only_group(
             obtain(source, Path(scratch, "faces")), group, template.needs.training
         )
-        faces = _gather(face_set, "photographs", left_out)
+        faces = _gather(face_set, "photographs", leave_out)
         for other, name in ((familiar, "familiar"), (target_faces, TARGET_FOLDER)):
             if other:
-                own = _gather(read_folder(other), name, left_out)
+                own = _gather(read_folder(other), name, leave_out)
                 faces += _apart(own, faces, famous=other == familiar)
         people = [*dict.fromkeys(face.entry.person for face in faces)]
         outside.refuse_unknown_targets(pictures, people, "a person with a usable photograph")
         faces, lookalikes = set_aside_lookalikes(
-            without_copies(faces, left_out), face_set, left_out, targets
+            without_copies(faces, leave_out), face_set, leave_out, targets
         )
         candidates = [f.entry for f in faces if is_from_target_folder(f.entry) or not target_faces]
         column, levels = asked_for(target_factor, candidates) if target_factor else ("", [])
@@ -111,7 +119,7 @@ def create_study(
             casting = cast_for(replace(template.needs, targets=count), targets)
         for face in () if template.needs.lineups or pictures else casting.faces:
             if is_from_target_folder(face.entry) and face.entry.role == "unused":
-                left_out(
+                leave_out(
                     f"{face.path}: the study has its {count} targets. For more, use --targets."
                 )
 
@@ -139,6 +147,9 @@ def create_study(
                 casting.targets,
             )
             remember(draft / "stimuli", faces)
+            if reasons:
+                plain = [each.replace(f"{face_set.folder}{os.sep}", "") for each in reasons]
+                write_whole(draft / LEFT_OUT, "\n".join([*plain, ""]).encode())
             if lookalikes:
                 draw_pairs(draft, lookalikes)
     return load_study(folder)
@@ -164,7 +175,7 @@ def _settings(template: Template, casting: Casting, fillers: int, **more: Any) -
         face_model=template.model,
         engine=EngineSettings(name=template.engine, faces_per_screen=template.faces_per_screen),
         display=Display(photographs=template.photographs),
-        targets=tuple(map(_with_name, casting.targets)) if is_named else casting.targets,
+        targets=tuple(map(with_name, casting.targets)) if is_named else casting.targets,
     )
 
 
@@ -232,7 +243,7 @@ def _gather(face_set: FaceSet, subfolder: str, left_out: Callable[[str], None]) 
     ]
 
 
-def _with_name(target: TargetSettings) -> TargetSettings:
+def with_name(target: TargetSettings) -> TargetSettings:
     return target.model_copy(update={"names": (target.person.replace("_", " "),)})
 
 

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from facerecall.plumbing.errors import UserError
 
+INCOMING = ".incoming"
+"""Where the studio keeps files that are not yet part of the study."""
 _DRAFT, _LAST = ".unfinished", "study.toml"
 _PARTS = ("analysis", "protocols", "stimuli", _LAST)
-_MADE_BY_THE_SYSTEM = {".ds_store", "thumbs.db", "desktop.ini"}
+_NO_OBSTACLE = {INCOMING, ".ds_store", "thumbs.db", "desktop.ini"}
 
 
 def refuse_if_in_use(folder: Path) -> None:
@@ -17,7 +19,7 @@ def refuse_if_in_use(folder: Path) -> None:
         return
     # While the draft has its study.toml, any part beside it was moved out of that draft.
     ours = {_DRAFT, *_PARTS[:-1]} if (folder / _DRAFT / _LAST).is_file() else {_DRAFT}
-    if folder.is_file() or {p.name.lower() for p in folder.iterdir()} - ours - _MADE_BY_THE_SYSTEM:
+    if folder.is_file() or {p.name.lower() for p in folder.iterdir()} - ours - _NO_OBSTACLE:
         raise UserError(f"{folder}: it exists already, and is left as it is. Name a new folder.")
 
 

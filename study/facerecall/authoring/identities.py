@@ -81,6 +81,11 @@ def refuse_lookalikes(folder: Path, faces: Sequence[Surveyed], new: Collection[S
         )
 
 
+def doubtful_pairs(faces: Sequence[Surveyed]) -> list[Pair]:
+    """The closest photographs of each two people who may be one, and are not known to differ."""
+    return _doubts(Resemblance(faces)) if len(by_person(f.entry for f in faces)) > 1 else []
+
+
 def draw_pairs(folder: Path, pairs: Sequence[Pair]) -> None:
     write_whole(folder / PAIRS_SHEET, png_bytes(sheet_of_groups(pairs)))
 

@@ -79,6 +79,29 @@ def load_study(folder: Path) -> Study:
     return study
 
 
+def needs_rebuilding(folder: Path) -> bool:
+    """Whether its photographs, their roles or its face model differ from what was last built."""
+    stimuli = folder / "stimuli"
+    try:
+        entries, prepared = read_catalogue(folder / CATALOGUE), read_prepared(stimuli)
+        space = (
+            _load_space(stimuli / prepared.space_name, prepared) if prepared.space_sha256 else None
+        )
+        conditions = [
+            (settings := read_settings(folder / "study.toml")),
+            *every_condition(settings).values(),
+        ]
+    except UserError as error:
+        return any(REBUILD in problem for problem in error.problems)
+    built = {space.model if space else "none", *prepared.others}
+    in_use = [entry for entry in entries if entry.role not in ("", "unused")]
+    return (
+        any(each.space_key not in built for each in conditions)
+        or any(entry.photograph not in prepared.photographs for entry in in_use)
+        or bool(_changes_since_building(stimuli, entries, prepared, space))
+    )
+
+
 class _Loader:
     """It reads each face space and video once, however many conditions use it."""
 

@@ -1,103 +1,193 @@
-"""Choosing a study's fillers again, by what its faces.csv says now."""
+"""Changing a study's cast: other targets, fillers that are chosen again, or one other filler."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import tomlkit
+import numpy as np
 
-from facerecall.authoring.casting import Casting, Needs, cast
+from facerecall.authoring.casting import Needs, cast
+from facerecall.authoring.creation import with_name
+from facerecall.authoring.matching import differences, match
 from facerecall.authoring.rebuilding import build, survey_again
-from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE, is_apart
+from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE, best_first, is_apart
 from facerecall.design.study import CATALOGUE, Study
-from facerecall.faces.catalogue import Entry, by_person, person_key, read_catalogue
-from facerecall.faces.survey import remember
-from facerecall.plumbing.errors import UserError
+from facerecall.faces.attributes import numeric_columns
+from facerecall.faces.catalogue import Entry, by_person, edit_catalogue, person_key, read_catalogue
+from facerecall.faces.survey import Surveyed, remember, survey
+from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.files import read_typed_text, write_whole
-from facerecall.plumbing.spreadsheets import read_table, tables_named, write_table
+from facerecall.settings.editing import Place, with_changes
 from facerecall.settings.factors import every_condition
-from facerecall.settings.models import FILLER_LISTS
+from facerecall.settings.models import FILLER_LISTS, Settings, TargetSettings
 from facerecall.settings.study_toml import read_settings
 
 
-def recast(folder: Path, lineups: int | None) -> Study:
-    """The targets stay, and each gets fillers for so many `lineups`. A failure changes nothing."""
-    settings, table = read_settings(path := folder / "study.toml"), folder / CATALOGUE
-    if workbooks := [each for each in tables_named(table) if each.suffix.lower() != ".csv"]:
-        raise UserError(
-            f'{workbooks[0]}: new roles are written to faces.csv alone. Save it as "CSV UTF-8" '
-            "under that name, and move the workbook to another folder."
-        )
+def recast(folder: Path, lineups: int | None, targets: Sequence[str] = ()) -> Study:
+    """Each target gets fillers for so many `lineups`. Without other `targets`, they stay."""
+    settings, table = read_settings(folder / "study.toml"), folder / CATALOGUE
+    targets = [
+        *{person_key(n): n for n in targets or [t.person for t in settings.targets]}.values()
+    ]
     sizes = [
         each.lineup_size
         for condition in every_condition(settings).values()
         for each in (condition.judging, condition.memory)
     ]
     needs = Needs(
-        targets=len(settings.targets),
+        targets=len(targets),
         lineups=lineups or max((len(target.lineups) for target in settings.targets), default=1),
         practice=False,
         fillers=max(sizes) - 1,
         training=LEAST_TRAINING_PEOPLE if settings.face_model != "none" else 0,
     )
-    suspects = {person_key(target.innocent_suspect) for target in settings.targets}
-    faces = survey_again(folder, _without_roles(read_catalogue(table)))
+    wanted = {*map(person_key, targets)}
+    suspects = {
+        person_key(t.innocent_suspect) for t in settings.targets if person_key(t.person) in wanted
+    }
+    faces = survey_again(folder, _without_roles(read_catalogue(table), wanted))
     staying = [face for face in faces if person_key(face.entry.person) in suspects]
     casting = cast(
         [face for face in faces if face not in staying],
         needs,
-        [target.person for target in settings.targets],
+        targets,
         share=settings.demonstration,
         seed=None,
         source=str(table),
     )
     casting.faces.extend(replace(f, entry=replace(f.entry, role="filler")) for f in staying)
-    remember(folder / "stimuli", faces)
-    before = {each: each.read_bytes() for each in (path, table)}
-    try:
-        _write_fillers(path, casting)
-        _write_roles(table, casting)
-        return build(
-            folder, [face for face in casting.faces if face.entry.role != "unused"], casting.targets
+    changes = [
+        *_new_targets(settings, casting.targets),
+        (["demonstration"], casting.shares_fillers),
+    ]
+    return _carry_out(folder, changes, casting.faces, casting.targets)
+
+
+def swap(folder: Path, target: str, old: str, new: str) -> Study:
+    """Put `new` in the place of one of a target's fillers."""
+    settings, entries = read_settings(folder / "study.toml"), read_catalogue(folder / CATALOGUE)
+    number, own = _target(settings, target)
+    lists = {name: [*map(person_key, getattr(own, name))] for name in FILLER_LISTS}
+    if not (holding := [name for name in lists if person_key(old) in lists[name]]):
+        fillers = [name for each in own.lineups for name in each]
+        raise UserError(f'"{old}" is not a filler of "{own.person}". {suggest(old, fillers)}')
+    if not (rows := _could_fill(settings, own, entries).get(person_key(new))):
+        raise UserError(
+            f'"{new}" cannot be a filler of "{own.person}". Name someone in {CATALOGUE} who is '
+            "not a target, the practice face, or a filler already."
         )
-    except BaseException:
-        for each, content in before.items():
-            write_whole(each, content)
-        raise
+    fillers = [
+        rows[0].person if person_key(n) == person_key(old) else n for n in getattr(own, holding[0])
+    ]
+    joining = {row.photograph for row in rows}
+    entries = [replace(e, role="filler") if e.photograph in joining else e for e in entries]
+    faces = survey_again(folder, [each for each in entries if each.role not in ("", "unused")])
+    return _carry_out(folder, [(["targets", number, holding[0]], fillers)], faces)
 
 
-def _without_roles(entries: Sequence[Entry]) -> list[Entry]:
+def suggested_fillers(folder: Path, target: str) -> list[tuple[Surveyed, list[str]]]:
+    """Everyone who could be swapped in, best first, with the categories in which they differ."""
+    settings, entries = read_settings(folder / "study.toml"), read_catalogue(folder / CATALOGUE)
+    own = _target(settings, target)[1]
+    free = _could_fill(settings, own, entries)
+    rows = [e for e in entries if e.role == "target" and person_key(e.person) == person_key(target)]
+    faces = survey(folder / "stimuli", [*rows, *(row for each in free.values() for row in each)])[0]
+    surveyed = {face.entry.photograph: face for face in faces}
+    turns = {name: face.landmarks.turn for name, face in surveyed.items()}
+    people = [
+        [surveyed[row.photograph] for row in best_first(each, turns)]
+        for each in by_person(face.entry for face in faces).values()
+    ]
+    if len(people) < 2 or people[0][0].entry.role != "target":
+        return []
+    described, costs, _ = match(people)
+    numeric = numeric_columns(described)
+    return [
+        (people[index][0], differences(described[0], described[index], numeric))
+        for index in np.argsort(costs[0], kind="stable")
+        if index
+    ]
+
+
+def _target(settings: Settings, name: str) -> tuple[int, TargetSettings]:
+    for number, target in enumerate(settings.targets):
+        if person_key(target.person) == person_key(name):
+            return number, target
+    raise UserError(
+        f'"{name}" is not a target. {suggest(name, (t.person for t in settings.targets))}'
+    )
+
+
+def _could_fill(
+    settings: Settings, target: TargetSettings, entries: Sequence[Entry]
+) -> dict[str, list[Entry]]:
+    """By person, the photographs that they would bring."""
+    others = [target] if settings.demonstration else settings.targets
+    taken = {
+        person_key(n) for t in others for each in (*t.lineups, [t.innocent_suspect]) for n in each
+    }
+    taken |= {person_key(each.person) for each in settings.targets}
+    kind = {is_apart(row) for row in by_person(entries).get(person_key(target.person), ())}
+    return {
+        key: rows
+        for key, rows in by_person(_without_roles(entries)).items()
+        if key not in taken and rows[0].role != "practice" and is_apart(rows[0]) in kind
+    }
+
+
+def _without_roles(entries: Sequence[Entry], named: Container[str] = ()) -> list[Entry]:
     """Those that may get one. A person's other kinds of photograph were only not needed so far."""
     free = []
-    for rows in by_person(entries).values():
+    for key, rows in by_person(entries).items():
         in_use = [row for row in rows if row.role != "unused"]
         kinds = {row.kind for row in in_use}
         role = "practice" * any(row.role == "practice" for row in rows)
+        is_wanted = bool(in_use) or key in named
         free += [
             replace(row, role=role)
             for row in rows
-            if row in in_use or ((in_use or is_apart(row)) and not role and row.kind not in kinds)
+            if row in in_use
+            or ((is_wanted or is_apart(row)) and not role and row.kind not in kinds)
         ]
     return free
 
 
-def _write_fillers(path: Path, casting: Casting) -> None:
-    document = tomlkit.parse(read_typed_text(path))
-    chosen = {person_key(target.person): target for target in casting.targets}
-    for section in document.get("targets", ()):
-        for name in FILLER_LISTS:
-            fillers = getattr(chosen[person_key(str(section["person"]))], name)
-            if fillers or name in section:
-                section[name] = [*fillers]
-    document["demonstration"] = casting.shares_fillers
-    write_whole(path, tomlkit.dumps(document).encode())
+def _new_targets(
+    settings: Settings, chosen: Sequence[TargetSettings]
+) -> Iterator[tuple[Place, Any]]:
+    """A target who stays keeps their section, and all in it but the fillers."""
+    waiting = {person_key(target.person): target for target in chosen}
+    leaving = []
+    for number, old in enumerate(settings.targets):
+        if new := waiting.pop(person_key(old.person), None):
+            lists = (name for name in FILLER_LISTS if getattr(new, name) or getattr(old, name))
+            yield from ((("targets", number, name), [*getattr(new, name)]) for name in lists)
+        else:
+            leaving.append(number)
+    for number, new in enumerate(waiting.values(), len(settings.targets)):
+        named = with_name(new) if "naming" in settings.judging.tasks else new
+        yield ["targets", number], named.model_dump(mode="json", exclude_defaults=True)
+    yield from ((("targets", number), None) for number in reversed(leaving))
 
 
-def _write_roles(table: Path, casting: Casting) -> None:
-    """Every other cell stays as it was typed."""
-    roles = {face.entry.photograph: face.entry.role for face in casting.faces}
-    rows = [
-        row | {"role": roles.get(Path(row["photograph"].replace("\\", "/")).as_posix(), "unused")}
-        for row in read_table(table, ["photograph", "person"]).values()
-    ]
-    write_table(table, [*rows[0]], rows, for_excel=True)
+def _carry_out(
+    folder: Path,
+    changes: Sequence[tuple[Place, Any]],
+    faces: Sequence[Surveyed],
+    chosen: Sequence[TargetSettings] = (),
+) -> Study:
+    """Everyone else becomes unused. A failure changes nothing."""
+    settings, table = folder / "study.toml", folder / CATALOGUE
+    roles = {entry.photograph: "unused" for entry in read_catalogue(table)}
+    roles |= {face.entry.photograph: face.entry.role for face in faces}
+    before = {each: each.read_bytes() for each in (settings, table) if each.exists()}
+    remember(folder / "stimuli", faces)
+    try:
+        edit_catalogue(table, {name: {"role": role} for name, role in roles.items()})
+        write_whole(settings, with_changes(read_typed_text(settings), changes).encode())
+        return build(folder, [face for face in faces if face.entry.role != "unused"], chosen)
+    except BaseException:
+        for each, content in before.items():
+            write_whole(each, content)
+        raise

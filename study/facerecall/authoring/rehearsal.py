@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from facerecall.design.assignment import assign_baseline, assign_judge, participant_with
@@ -55,6 +56,14 @@ def rehearse(study: Study) -> tuple[Study, list[str]]:
         except UserError as error:
             problems += error.problems
     return study, problems or list(_idle_changes(study))
+
+
+def rehearsed_screens(study: Study, levels: Levels) -> dict[str, list[Screen]]:
+    """By role, for a group of participants and its judges, in the first of any other conditions."""
+    screens = _screens(study, study.at, _cells(study.settings)[0] | levels, 0)[0]
+    roles = [*["participant"] * bool(study.at(levels).protocol), "judge"]
+    ends = [at + 1 for at, screen in enumerate(screens) if screen.kind == "end"]
+    return {role: screens[a:b] for role, (a, b) in zip(roles, pairwise([0, *ends]), strict=False)}
 
 
 def _cells(settings: Settings) -> list[Levels]:

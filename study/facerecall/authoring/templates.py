@@ -32,6 +32,11 @@ class Template:
     without_fillers: tuple[str, ...] = ()
     """The judges' tasks if there are too few people for lineups. Without any, that is an error."""
     has_participants: bool = True
+    question: str = ""
+    """What it finds out, for someone who is choosing a template."""
+    summary: str = ""
+    main_settings: tuple[str, ...] = ()
+    """Those that an experimenter should look at first."""
 
     def with_no_fillers(self) -> "Template":
         judging = {**self.more["judging"], "tasks": self.without_fillers}
@@ -51,6 +56,11 @@ _NO_BUILDING = (
     *(*_NO_PRACTICE, *_NO_LEARNING, *_NO_OTHER_GROUPS, "engine", "controls", "second_fillers"),
     *("questions_each", "least_picks", "witness_noise"),
 )
+_SEEING = ("participants", "timing.exposure_seconds", "timing.filler_minutes")
+_JUDGES_LINEUP, _OWN_LINEUP = (
+    [f"{section}.{name}" for name in ("lineup_size", "sequential", "target_absent")]
+    for section in ("judging", "memory")
+)
 _WORDING = ("engines", "common", "procedure", "judging", "online")
 
 TEMPLATES = {
@@ -66,6 +76,9 @@ TEMPLATES = {
             *("exposure_tolerance_seconds", "delay_tolerance_minutes", "second_fillers"),
             "remembered_percent",
         ),
+        question="Can people build a likeness while the face is in view?",
+        summary="The first experiment of Rosenthal (1998), with small grey eigenfaces.",
+        main_settings=("participants", "timing.practice_minutes", "judging.judges_per_participant"),
     ),
     "experiment2": Template(
         "Experiment 2: composites from memory",
@@ -73,6 +86,9 @@ TEMPLATES = {
         "whole",
         ("experiment2", "memory", *_WORDING),
         (*_NO_PRACTICE, *_NO_CONTROL_GROUP),
+        question="Is a familiar face easier to build than one that was seen once?",
+        summary="The second experiment of Rosenthal (1998), with small grey eigenfaces.",
+        main_settings=(*_SEEING, "timing.learning_showings", "judging.judges_per_participant"),
     ),
     "composite": Template(
         "Composites from memory, with hair and controls",
@@ -90,6 +106,9 @@ TEMPLATES = {
         "appearance",
         FACES_PER_SCREEN,
         "adaptive",
+        question="Can judges pick a person out of a lineup from a composite?",
+        summary="Participants see a face and build it from memory. Judges then see lineups.",
+        main_settings=(*_SEEING, "judging.judges_per_participant", *_JUDGES_LINEUP),
     ),
     "delayed": Template(
         "Does building a composite harm later identification?",
@@ -120,6 +139,9 @@ TEMPLATES = {
             },
         },
         "1_memory.ipynb",
+        question="Does building a composite harm later identification?",
+        summary="Some participants build a composite and others do not. All return for a lineup.",
+        main_settings=(*_SEEING, "timing.delay_hours", "timing.control_minutes", *_OWN_LINEUP),
     ),
     "naming": Template(
         "Can people who know the targets name their composites?",
@@ -155,6 +177,13 @@ TEMPLATES = {
             },
             "exclusions": {"least_known_percent": 80},
         },
+        question="Can people who know the targets name their composites?",
+        summary="The field's usual test. Each participant builds one face that judges will know.",
+        main_settings=(
+            *("participants", "timing.exposure_seconds", "timing.delay_hours"),
+            *("procedure.free_description", "procedure.feature_description"),
+            *("judging.judges_per_participant", "exclusions.least_known_percent"),
+        ),
     ),
     "lineup": Template(
         "Can witnesses pick out the person whom they saw?",
@@ -188,6 +217,9 @@ TEMPLATES = {
         },
         leads="1_memory.ipynb",
         notebooks=("1_",),
+        question="Can witnesses pick out the person whom they saw?",
+        summary="Participants see a face or a video, and later a lineup. There is no composite.",
+        main_settings=(*_SEEING, "timing.delay_hours", *_OWN_LINEUP, "memory.confidence"),
     ),
     "evaluation": Template(
         "How recognisable are these composites?",
@@ -204,5 +236,8 @@ TEMPLATES = {
         notebooks=("1_", "3_"),
         without_fillers=("sorting", "likeness"),
         has_participants=False,
+        question="How recognisable are composites that I already have?",
+        summary="Judges see pictures from any system or sketch artist. There are no participants.",
+        main_settings=("judging.tasks", "judging.judges_per_participant", *_JUDGES_LINEUP),
     ),
 }

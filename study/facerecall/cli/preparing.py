@@ -118,6 +118,14 @@ def rebuild(
     lineups: Annotated[
         int | None, typer.Option(min=1, max=3, help="Recast with so many for each target.")
     ] = None,
+    target: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PERSON", help="Recast with these targets. Repeatable."),
+    ] = None,
+    swap: Annotated[
+        tuple[str, str, str] | None,
+        typer.Option(metavar="TARGET OLD NEW", help="Replace one of a target's fillers."),
+    ] = None,
     composites: Composites = None,
     refit: Annotated[
         bool, typer.Option("--refit", help="Fit the face space even if its faces are the same.")
@@ -126,34 +134,29 @@ def rebuild(
     """Catch up with changes to faces.csv or the pictures."""
     from facerecall.authoring import outside, rebuilding, recasting
 
-    if composites and (recast or lineups):
-        raise UserError("--composites and --recast are two changes. Run rebuild once for each.")
-    added = outside.read_list(composites, left_out) if composites else []
-    _describe(
-        recasting.recast(folder, lineups)
-        if recast or lineups
-        else rebuilding.rebuild(folder, added, refit=refit)
-    )
+    recasts = bool(recast or lineups or target)
+    if sum(map(bool, (recasts, swap, composites or refit))) > 1:
+        raise UserError("Those options make several changes. Run rebuild once for each.")
+    if recasts:
+        _describe(recasting.recast(folder, lineups, target or ()))
+    elif swap:
+        _describe(recasting.swap(folder, *swap))
+    else:
+        added = outside.read_list(composites, left_out) if composites else []
+        _describe(rebuilding.rebuild(folder, added, refit=refit))
 
 
 def check(folder: Folder) -> None:
     """List everything that would spoil a session."""
     from facerecall.authoring.examples import example_notes
     from facerecall.authoring.previews import draw_lineups
-    from facerecall.design.audit import confounds
-    from facerecall.frontends.psychopy.readiness import screen_notes, text_problems
-    from facerecall.sessions.enrolment import Enrolment
+    from facerecall.frontends.checking import check_study
+    from facerecall.frontends.psychopy.readiness import screen_notes
 
-    enrolment = Enrolment(folder)
-    problems = enrolment.archive.read_all()[1] + enrolment.archive.storage_problems()
-    try:
-        study = enrolment.study
-    except UserError as error:
-        raise UserError(*error.problems, *problems) from None
-    if problems := problems + text_problems(study.settings):
-        raise UserError(*problems)
-    draw_lineups(study)
-    if problems := [*confounds(study), *enrolment.obstacles()]:
+    study, problems = check_study(folder)
+    if study:
+        draw_lineups(study)
+    if problems or not study:
         raise UserError(*problems)
     _describe(study)
     for note in (*example_notes(study), *screen_notes(study.settings)):

@@ -57,6 +57,20 @@ class Codes:
         if rows:
             self._write([*self._rows.values(), *rows])
 
+    def code(self, target: str, answer: str, is_right: bool | None) -> None:
+        """None takes a code back."""
+        key, cell = answer_key(target, answer), "" if is_right is None else str(int(is_right))
+        self._write(
+            [
+                row | {"correct": cell} if answer_key(row["target"], row["answer"]) == key else row
+                for row in self._rows.values()
+            ]
+        )
+
+    def answers(self) -> list[tuple[str, str, int | None]]:
+        """Each target and answer with its code, in an order that says nothing of who gave it."""
+        return [(r["target"], r["answer"], self.codes[key]) for key, r in self._by_key().items()]
+
     def take_from(self, other: "Codes", given: Iterable[tuple[str, str]]) -> None:
         """Its codes of those (target, answer) pairs, where this file has none."""
         keys = {key for pair in given if self.codes.get(key := answer_key(*pair)) is None}

@@ -11,6 +11,7 @@ from facerecall.plumbing.errors import UserError, suggest
 from facerecall.settings.models import SOURCE, Factors, Settings, engine_name
 from facerecall.settings.toml_files import explain
 
+KINDS_OF_FACTOR = ("between", "within", "by_target", "between_judges")
 _WHOLE_STUDY = (
     *("format", "title", "participants", "seed", "credit", "demonstration", "practice_person"),
     *("targets_per_participant", "judging.sees", "judging.average_of", "online", "targets"),
@@ -103,14 +104,15 @@ def in_condition(settings: Settings, levels: Levels) -> Settings:
         raise UserError(*explain(where, error, Settings)) from None
 
 
-def _can_vary(settings: Settings, factor: str, name: str) -> bool:
+def can_vary(kind: str, name: str) -> bool:
+    """Whether a factor in that table of the settings, such as "within", may change a setting."""
     section = name.partition(".")[0]
-    fixed = _WHOLE_STUDY + (() if factor in settings.between else _WHOLE_PERSON)
+    fixed = _WHOLE_STUDY + (() if kind == "between" else _WHOLE_PERSON)
     if name in fixed or section in fixed:
         return False
-    if factor in settings.by_target:
+    if kind == "by_target":
         return section in _AMONG_TARGETS
-    return section in _AMONG_JUDGES or factor not in settings.between_judges
+    return section in _AMONG_JUDGES or kind != "between_judges"
 
 
 def _problems(settings: Settings) -> list[str]:
@@ -127,9 +129,10 @@ def _problems(settings: Settings) -> list[str]:
     ]
     found += [
         f'the factor "{factor}" changes {name}, which cannot vary in that way. Remove it.'
-        for factor, names in changed.items()
-        for name in sorted(names)
-        if not _can_vary(settings, factor, name)
+        for kind in KINDS_OF_FACTOR
+        for factor in getattr(settings, kind)
+        for name in sorted(changed[factor])
+        if not can_vary(kind, name)
     ]
     found += [
         f"sources.{source}: it changes {name}, but composites are judged alike wherever they are "

@@ -17,13 +17,12 @@ from tomlkit.items import Table
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.files import BUNDLED, read_typed_text, write_whole
 from facerecall.search import ENGINES
-from facerecall.settings.factors import dotted
+from facerecall.settings.factors import KINDS_OF_FACTOR, dotted
 from facerecall.settings.models import FORMAT, EngineSettings, Settings
 from facerecall.settings.toml_files import explain, read_toml
 
 MOST_CONDITIONS = 32
 _WORDING = BUNDLED / "stimuli/text"
-_KINDS_OF_FACTOR = ("between", "within", "by_target", "between_judges")
 _FACTORS = """
 # Conditions. Each line of a factor is a level, with the settings that differ in it. For example:
 # [between.engine]
@@ -116,7 +115,7 @@ def write_settings(
         settings,
         {
             *omit,
-            *_KINDS_OF_FACTOR,
+            *KINDS_OF_FACTOR,
             "sources",
             "training_group",
             "questions",
@@ -131,8 +130,8 @@ def write_settings(
     heading = "\n# All the wording. A \\ joins two lines, and words in {braces} are filled in.\n"
     factors = "".join(
         f"\n[{kind}.{tomlkit.key(factor).as_string()}]\n"
-        + "".join(f"{tomlkit.key(n).as_string()} = {_inline(own)}\n" for n, own in levels.items())
-        for kind in _KINDS_OF_FACTOR
+        + "".join(f"{tomlkit.key(n).as_string()} = {inline(own)}\n" for n, own in levels.items())
+        for kind in KINDS_OF_FACTOR
         for factor, levels in getattr(settings, kind).items()
     )
     tables = f"{tomlkit.dumps(document)}{_FACTORS}{factors}{_PANELS}"
@@ -140,9 +139,11 @@ def write_settings(
     write_whole(path, content.encode())
 
 
-def _inline(changes: dict[str, Any]) -> str:
+def inline(changes: dict[str, Any]) -> str:
+    """A level's settings, on one line."""
     pairs = [
-        f"{name} = {tomlkit.item(value).as_string()}" for name, value in dotted(changes).items()
+        f"{tomlkit.key(name.split('.')).as_string()} = {tomlkit.item(value).as_string()}"
+        for name, value in dotted(changes).items()
     ]
     return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
 

@@ -78,7 +78,11 @@ def _write_tables(results: Results) -> None:
             shutil.rmtree(derived)
     for name, frame in results.tables.items():
         write_frame(folder / "tables" / f"{name}.csv", frame)
-    # Every typed name that is not an accepted one is for the analyst to code, or to check.
+    list_names_to_code(results)
+
+
+def list_names_to_code(results: Results) -> None:
+    """Every typed name that is not an accepted one is for the analyst to code, or to check."""
     named = pd.concat(
         results.tables[name][["target", "answer", "correct"]]
         for name in ("naming", "photograph_naming", "mean_face")

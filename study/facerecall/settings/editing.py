@@ -1,0 +1,52 @@
+"""Changing settings in the text of study.toml, and leaving the rest as it was typed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import tomlkit
+from tomlkit.items import InlineTable
+
+from facerecall.settings.factors import KINDS_OF_FACTOR, dotted
+from facerecall.settings.study_toml import inline
+
+Place = Sequence[str | int]
+"""The way to a setting, such as ("timing", "delay_hours") or ("targets", 0, "video")."""
+
+
+def with_changes(text: str, changes: Iterable[tuple[Place, Any]]) -> str:
+    """None removes a setting. A table is changed key by key, so that its comments stay."""
+    document = tomlkit.parse(text)
+    for place, value in changes:
+        _set(document, place, value)
+    changed = tomlkit.dumps(document)
+    # A table that is removed takes with it the comments that lead up to the next one.
+    lost = [line for line in text.splitlines() if line.startswith("#") and line not in changed]
+    return "\n".join([changed.rstrip("\n"), *lost, ""]) if lost else changed
+
+
+def _set(document: tomlkit.TOMLDocument, place: Place, value: Any) -> None:
+    *way, name = place
+    table: Any = document
+    for step in way:
+        if isinstance(step, str) and step not in table:
+            if value is None:
+                return
+            table[step] = (
+                tomlkit.inline_table() if isinstance(table, InlineTable) else tomlkit.table()
+            )
+        table = table[step]
+    is_level = len(place) == 3 and place[0] in KINDS_OF_FACTOR
+    if value is None:
+        if isinstance(name, int) or name in table:
+            del table[name]
+    elif is_level:
+        if name not in table or dotted(table[name].unwrap()) != dotted(value):
+            table[name] = tomlkit.value(inline(value))
+    elif isinstance(name, int) and name == len(table):
+        table.append(value)
+    elif isinstance(value, Mapping):
+        for key in [*table.get(name, ()), *value]:
+            _set(document, (*place, key), value.get(key))
+    else:
+        is_long = isinstance(value, str) and "\n" in value
+        table[name] = tomlkit.string(value, multiline=True) if is_long else value
