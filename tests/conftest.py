@@ -8,6 +8,7 @@ import shutil
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from facerecall import FaceSpace
 from facerecall.authoring.creation import create_study
@@ -127,3 +128,12 @@ def own_folder(orl, tmp_path):
         for number in (1, 2):
             shutil.copy(orl / f"s{person}/{number}.png", folder / f"s{person}_{number}.png")
     return folder
+
+
+@pytest.fixture
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)

@@ -1,18 +1,8 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from station import virtual_screen
-
-
-@pytest.fixture
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
 
 
 @pytest.fixture

@@ -16,11 +16,12 @@ from facerecall.cli import (
     running,
     simulating,
     stations,
+    studio,
 )
 from facerecall.plumbing.errors import UserError
 
 app = typer.Typer(
-    help="Eyewitness face-composite studies. Start with: facerecall demo",
+    help="Eyewitness face-composite studies. Start with: facerecall studio",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -32,6 +33,7 @@ app.add_typer(space, name="space", rich_help_panel="Outside a study")
 
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Set up a study": [
+        studio.studio,
         preparing.demo,
         preparing.init,
         preparing.check,
@@ -69,6 +71,8 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
 for panel, commands in _COMMANDS.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+for command in (studio.look_over, studio.list_names):
+    app.command(hidden=True)(command)
 
 
 def main() -> None:

@@ -81,7 +81,7 @@ def overview(visitors: Visitors, base: str) -> dict[str, Any]:
         "dropouts": len(dropouts),
         "some_dropouts": dropouts[:_MOST_LISTED],
         "judge_link": link,
-        "qr": None if is_local(base) else _qr_address(link),
+        "qr": None if is_local(base) else qr_address(link),
         "panel_link": base + common_path(keys, "build"),
         "shared_judge_link": base + common_path(keys, "shared-judge"),
         "shared_participant_link": base + common_path(keys, "shared-build"),
@@ -129,7 +129,7 @@ def _last_heard(record: Record) -> float:
 
 
 @lru_cache(maxsize=8)
-def _qr_address(link: str) -> str:
+def qr_address(link: str) -> str:
     return segno.make_qr(link).png_data_uri(scale=16, border=4)
 
 

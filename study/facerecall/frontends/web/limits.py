@@ -22,6 +22,11 @@ _HEADERS = {
     "x-content-type-options": "nosniff",
     "x-robots-tag": "noindex",
 }
+# The studio, on the experimenter's own computer, shows the experimenter's page in a frame.
+_IN_THE_STUDIO = {
+    name: value.replace("ancestors 'none'", "ancestors http://127.0.0.1:* http://localhost:*")
+    for name, value in _HEADERS.items()
+}
 
 
 class Allowance:
@@ -52,10 +57,11 @@ class Limits:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                own = [(name.encode(), value.encode()) for name, value in _HEADERS.items()]
+                own = [(name.encode(), value.encode()) for name, value in safe.items()]
                 message["headers"] = [*message["headers"], *own]
             await send(message)
 
+        safe = _IN_THE_STUDIO if scope["path"].startswith("/experimenter/") else _HEADERS
         app, headers = self._app, dict(scope.get("headers", ()))
         if b"transfer-encoding" in headers or int(headers.get(b"content-length", 0)) > MOST_BYTES:
             app = PlainTextResponse(f"Give a length, of at most {MOST_BYTES} bytes.", 413)

@@ -1,0 +1,58 @@
+"""What every page shows: the work that is going on, and what stands in the study's way."""
+
+import re
+from typing import Any
+
+from facerecall.authoring.examples import example_notes
+from facerecall.authoring.incoming import TABLE
+from facerecall.authoring.loading import needs_rebuilding
+from facerecall.studio.jobs import Job
+from facerecall.studio.workspace import Workspace
+
+# A problem begins with where it is.
+_IN_SETTINGS = re.compile(r"(?:study\.toml: )(?:in the condition [^:]*: )?([\w.]+): |(text\.\w+) ")
+_ON_TARGETS = ("targets", "practice_person")
+
+
+def state(workspace: Workspace) -> dict[str, Any]:
+    is_staged = (workspace.incoming / TABLE).exists() or bool(workspace.choices.bundled)
+    return {
+        "stage": "made" if workspace.is_made else "sorting" if is_staged else "empty",
+        "folder": str(workspace.folder),
+        "version": workspace.version(),
+        "real_people": workspace.real_people(),
+        "job": workspace.job and _described(workspace, workspace.job),
+        "running": {name: _described(workspace, job) for name, job in [*workspace.running.items()]},
+    }
+
+
+def verdict(workspace: Workspace) -> dict[str, Any]:
+    """That of `facerecall check`, with the setting or page that each problem belongs to."""
+    study, problems = workspace.checked()
+    notes = [*study.notes, *example_notes(study)] if study else []
+    return {
+        "title": study.settings.title if study else "",
+        "needs_rebuilding": not study and needs_rebuilding(workspace.folder),
+        "problems": [*map(_placed, workspace.plain(problems))],
+        "notes": [*map(_placed, workspace.plain(notes))],
+    }
+
+
+def _placed(text: str) -> dict[str, str]:
+    found = _IN_SETTINGS.match(text)
+    setting = (found[1] or found[2]) if found else ""
+    if setting.startswith(_ON_TARGETS) or re.match(r'(Filler|Target) "|stimuli.composites', text):
+        return {
+            "text": text.removeprefix("study.toml: targets: "),
+            "page": "targets",
+            "setting": setting,
+        }
+    page = "faces" if text.startswith("stimuli") else "design"
+    return {"text": text.removeprefix("study.toml: "), "page": page, "setting": setting}
+
+
+def _described(workspace: Workspace, job: Job) -> dict[str, Any]:
+    described = job.describe()
+    return described | {
+        name: workspace.plain(described[name]) for name in ("said", "notes", "problems")
+    }

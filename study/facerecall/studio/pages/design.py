@@ -1,0 +1,163 @@
+"""The settings, factors, questions and wording, and what they come to."""
+
+import math
+import re
+import shutil
+import tomllib
+from contextlib import suppress
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+
+from facerecall.authoring.rehearsal import rehearsed_screens
+from facerecall.design import audit
+from facerecall.design.sets import planned_judges
+from facerecall.design.study import CATALOGUE, Study
+from facerecall.design.timeline import BUILDING_MINUTES, timeline
+from facerecall.faces.attributes import questions_for
+from facerecall.faces.catalogue import read_catalogue
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import read_typed_text, write_whole
+from facerecall.settings.editing import with_changes
+from facerecall.settings.factors import KINDS_OF_FACTOR, can_vary, cells, dotted, label
+from facerecall.settings.models import FORMAT, SHEETS, Settings
+from facerecall.settings.study_toml import MOST_CONDITIONS, bundled_text
+from facerecall.settings.toml_files import explain, read_toml
+from facerecall.studio.forms import fields_of, own_scripts
+from facerecall.studio.workspace import Change, Workspace
+
+POWER = "results/power"
+_MOST_PLAN_ROWS, _MOST_SETS, _MOST_TIMELINES = 300, 30, 4
+_Percent = Annotated[float, Field(ge=1, le=99)]
+
+
+class Editing(Change):
+    changes: list[tuple[Annotated[list[str | int], Field(min_length=1, max_length=5)], Any]] = (
+        Field(max_length=50)
+    )
+
+
+class Powering(Change):
+    rates: tuple[_Percent, _Percent]
+
+
+def view(workspace: Workspace) -> dict[str, Any]:
+    settings, template = workspace.settings(), workspace.template()
+    typed, columns = read_toml(workspace.settings_file, FORMAT), []
+    with suppress(UserError):
+        entries = read_catalogue(workspace.folder / CATALOGUE)
+        columns = [*questions_for([e.attributes for e in entries if e.role == "training"])]
+    unused = {*template.unused_settings} - {*dotted(typed), *typed}
+    fields = [
+        field | {"varies": [kind for kind in KINDS_OF_FACTOR if can_vary(kind, field["name"])]}
+        for field in fields_of(settings, workspace.folder, columns)
+        if field["name"] in dotted(typed) or not unused & {field["name"], *field["name"].split(".")}
+    ]
+    names = dict.fromkeys([*bundled_text(*template.wording), *typed.get("text", ())])
+    sheets = [
+        name for name in SHEETS if (settings.has_judges if "judge" in name else settings.protocol)
+    ]
+    kinds = ["between", "within"] * bool(settings.protocol) + ["between_judges"] * bool(
+        settings.judging.protocol
+    )
+    return {
+        "fields": fields,
+        "main": ["title", *template.main_settings],
+        "factor_kinds": kinds,
+        "factors": [
+            {"kind": kind, "name": name, "levels": [[n, dotted(own)] for n, own in levels.items()]}
+            for kind in KINDS_OF_FACTOR
+            for name, levels in getattr(settings, kind).items()
+        ],
+        "questions": {name: each.model_dump() for name, each in settings.questions.items()},
+        "texts": {name: settings.text[name] for name in (*sheets, *names) if name in settings.text},
+        "sheets": {name: settings.text[name] == bundled_text()[name].strip() for name in sheets},
+        "has_power": (workspace.folder / POWER / "power.png").is_file(),
+    }
+
+
+def edit(workspace: Workspace, change: Editing) -> None:
+    """A value that the settings refuse is not saved."""
+    with workspace.changing(change):
+        before = read_toml(workspace.settings_file, FORMAT)
+        try:
+            text = with_changes(read_typed_text(workspace.settings_file), change.changes)
+            after = tomllib.loads(text)
+        except (ValueError, TypeError, LookupError, AttributeError):
+            raise UserError(
+                "study.toml: that change does not fit the file. Reload the page."
+            ) from None
+        if problems := [each for each in _problems(after) if each not in _problems(before)]:
+            raise UserError(*problems)
+        if unknown := _scripts(after) - _scripts(before) - {*own_scripts(workspace.folder)}:
+            raise UserError(f"{min(unknown)}: it is not a script in protocols or engines.")
+        # No session stores the addresses that panels are sent to.
+        if before | {"online": None} != after | {"online": None}:
+            workspace.refuse_to_split(change)
+        write_whole(workspace.settings_file, text.encode())
+
+
+def outline(workspace: Workspace, _: Change) -> dict[str, Any] | None:
+    """It changes nothing. It is apart from the view, since it takes longer."""
+    study = workspace.checked().study
+    return workspace.remembered("outline", lambda: _outline(study)) if study else None
+
+
+def power(workspace: Workspace, change: Powering) -> None:
+    settings, folder = workspace.settings(), workspace.folder / POWER
+    measure = "naming" if "naming" in settings.judging.tasks else "identification"
+    measure = "memory" if workspace.template().leads or not settings.judging.protocol else measure
+    options = [
+        "--rates",
+        *change.rates,
+        "--measure",
+        measure,
+        *["--within"] * bool(settings.within),
+    ]
+    with workspace.alone():
+        shutil.rmtree(folder, ignore_errors=True)
+        command = ["power", *options, "--out", folder / "power.png"]
+        workspace.start("power", "Working out the power", command, can_stop=True)
+
+
+def _outline(study: Study) -> dict[str, Any]:
+    settings, rows = study.settings, audit.planned_rows(study, _MOST_SETS)
+    timelines = {}
+    for levels in cells(settings.between)[:_MOST_TIMELINES]:
+        for role, screens in rehearsed_screens(study, levels).items():
+            name = f"{role}: {label(levels)}" if levels and role == "participant" else role
+            timelines[name] = [vars(stretch) for stretch in timeline(screens)]
+    columns = [
+        *dict.fromkeys(name for row in rows for name, cell in row.items() if cell is not None)
+    ]
+    return {
+        "participants": settings.planned_participants,
+        "judges": planned_judges(settings, study.outside) if settings.judging.protocol else 0,
+        "timelines": sorted(timelines.items(), key=lambda pair: pair[0] == "judge"),
+        "building_minutes": BUILDING_MINUTES,
+        "columns": columns,
+        "rows": [[row.get(name) for name in columns] for row in rows[:_MOST_PLAN_ROWS]],
+        "is_cut": len(rows) > _MOST_PLAN_ROWS,
+    }
+
+
+def _problems(typed: dict[str, Any]) -> list[str]:
+    try:
+        factors = Settings.model_validate(typed).factors
+    except ValidationError as error:
+        return explain("study.toml: ", error, Settings)
+    too_many = math.prod(map(len, factors.values())) > MOST_CONDITIONS
+    return [f"study.toml: that would make more than {MOST_CONDITIONS} conditions."] * too_many
+
+
+def _scripts(typed: dict[str, Any]) -> set[str]:
+    """Those that the settings name, in any condition."""
+    return {
+        str(value).strip()
+        for name, value in dotted(typed).items()
+        if (re.search(r"(^|\.)protocol$", name) and value and not name.startswith("text."))
+        or (name.endswith("engine.name") and str(value).strip().endswith(".py"))
+    }
+
+
+ACTIONS = (edit, outline, power)

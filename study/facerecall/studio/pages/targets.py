@@ -1,0 +1,183 @@
+"""The targets, their lineups, and what else belongs to each."""
+
+import base64
+import shutil
+from contextlib import suppress
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from facerecall.authoring import confirmation, incoming, outside
+from facerecall.authoring.matching import description, differences
+from facerecall.authoring.prepared import read_prepared
+from facerecall.authoring.recasting import suggested_fillers
+from facerecall.authoring.roles import is_from_target_folder
+from facerecall.authoring.targets import Lineups
+from facerecall.design.people import Photograph, Target
+from facerecall.faces.attributes import numeric_columns
+from facerecall.faces.catalogue import Entry, by_person, person_key, read_catalogue
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.spreadsheets import read_table, tables_named, write_table
+from facerecall.settings.models import TargetSettings
+from facerecall.studio.pictures import framed_alike
+from facerecall.studio.uploads import files_in, folder_for
+from facerecall.studio.workspace import Change, Workspace
+
+_MOST_SUGGESTIONS = 24
+_COMPOSITE_COLUMNS = ("image", "target", "condition", "maker")
+_Cell = Annotated[str, Field(max_length=300)]
+
+
+class Choosing(Change):
+    targets: list[_Cell] = Field(max_length=100)
+
+
+class OfTarget(Change):
+    target: str
+
+
+class Swapping(OfTarget):
+    old: str
+    new: str
+
+
+class Listing(Change):
+    rows: list[dict[str, _Cell]]
+
+
+def view(workspace: Workspace) -> dict[str, Any]:
+    table = workspace.faces / incoming.TABLE
+    entries = read_catalogue(table) if workspace.is_made or table.exists() else []
+    unusable, template = incoming.unusable(workspace.faces), workspace.template()
+    usable = [entry for entry in entries if entry.photograph not in unusable]
+    usable = [*filter(is_from_target_folder, usable)] or [e for e in usable if e.role != "unused"]
+    shown = {
+        "candidates": [
+            {"name": rows[0].person, "path": rows[0].photograph, "attributes": description(rows)}
+            for rows in by_person(usable).values()
+        ],
+        "usual_count": template.needs.targets,
+        "has_participants": template.has_participants,
+        "takes_composites": "3_" in template.notebooks or "" in template.notebooks,
+        "waiting_composites": _waiting_composites(workspace),
+    }
+    if not workspace.is_made:
+        return shown | {"chosen": workspace.choices.targets}
+    settings, study = workspace.settings(), workspace.checked().study
+    built = []
+    with suppress(UserError):
+        built = [*Lineups(settings, entries, read_prepared(workspace.faces)).targets]
+    whole = {person_key(target.person): target for target in built}
+    unconfirmed = {each.target for each in confirmation.unconfirmed(study)} if study else set()
+    has_own = outside.has_outside_composites(workspace.folder)
+    return shown | {
+        "chosen": [target.person for target in settings.targets],
+        "targets": [
+            _target(workspace, each, whole.get(person_key(each.person)), entries)
+            | {"needs_confirming": each.person in unconfirmed}
+            for each in settings.targets
+        ],
+        "lineup_size": (
+            settings.judging if settings.judging.protocol else settings.memory
+        ).lineup_size,
+        "is_named": "naming" in settings.judging.tasks,
+        "has_mock_witnesses": bool(settings.judging.mock_witnesses),
+        "may_lack_target": settings.judging.target_absent or settings.memory.target_absent,
+        "takes_videos": "video" not in template.unused_settings,
+        "composites": [
+            {"path": f"composites/{row.image}", "target": row.target, "condition": row.condition}
+            for row in (outside.read_list(workspace.folder / outside.FOLDER) if has_own else ())
+        ],
+    }
+
+
+def _target(
+    workspace: Workspace, settings: TargetSettings, target: Target | None, entries: list[Entry]
+) -> dict[str, Any]:
+    people, numeric = by_person(entries), numeric_columns([e.attributes for e in entries])
+
+    def framed(photographs: list[Photograph]) -> list[dict[str, Any]]:
+        faces = tuple((workspace.faces / p.path, p.sha256, p.points) for p in photographs)
+        own = description(people[person_key(settings.person)])
+        return [
+            {
+                "person": each.person,
+                "picture": f"data:image/jpeg;base64,{base64.b64encode(picture).decode()}",
+                "differs": differences(own, description(people[person_key(each.person)]), numeric),
+            }
+            for each, picture in zip(photographs, framed_alike(faces, framing), strict=True)
+        ]
+
+    framing, shown = workspace.settings().display.photographs, settings.model_dump(mode="json")
+    if not target:
+        return shown | {"studied": None, "lineups": []}
+    suspects = [*filter(None, [target.suspect])]
+    return shown | {
+        "studied": framed([target.exposure])[0],
+        "lineups": [framed([target.lineup, *fillers, *suspects]) for fillers in target.fillers],
+    }
+
+
+def _waiting_composites(workspace: Workspace) -> list[dict[str, str]]:
+    """Uploaded pictures, with whatever a table among them says of each."""
+    folder, said = folder_for(workspace, "composites"), {}
+    for table in tables_named(folder / outside.TABLE)[:1]:
+        rows = read_table(table, _COMPOSITE_COLUMNS[:3]).values()
+        said = {row["image"].replace("\\", "/").casefold(): row for row in rows}
+    return [
+        {column: said.get(name.casefold(), {}).get(column, "") for column in _COMPOSITE_COLUMNS}
+        | {"image": name}
+        for name in files_in(folder)
+    ]
+
+
+def choose(workspace: Workspace, change: Choosing) -> None:
+    with workspace.changing(change, splits=True):
+        if not workspace.is_made:
+            return workspace.choose(targets=change.targets)
+        if not change.targets:
+            raise UserError("A study needs a target. Choose at least one.")
+        named = [f"--target={name}" for name in change.targets]
+        return workspace.start(
+            "rebuild", "Casting the study again", ["rebuild", workspace.folder, *named]
+        )
+
+
+def suggest(workspace: Workspace, change: OfTarget) -> list[dict[str, Any]]:
+    return [
+        {"name": face.entry.person, "path": face.entry.photograph, "differs": differs}
+        for face, differs in suggested_fillers(workspace.folder, change.target)[:_MOST_SUGGESTIONS]
+    ]
+
+
+def swap(workspace: Workspace, change: Swapping) -> None:
+    with workspace.changing(change, splits=True):
+        names = ["--swap", change.target, change.old, change.new]
+        workspace.start("rebuild", "Swapping the filler", ["rebuild", workspace.folder, *names])
+
+
+def confirm(workspace: Workspace, change: OfTarget) -> None:
+    with workspace.changing(change):
+        if study := workspace.checked().study:
+            confirmation.confirm(study, change.target)
+
+
+def list_composites(workspace: Workspace, change: Listing) -> None:
+    """Say whose each uploaded picture is. Without rows, the pictures are dropped."""
+    with workspace.changing(change, splits=bool(change.rows)):
+        folder = folder_for(workspace, "composites")
+        if not change.rows:
+            return shutil.rmtree(folder, ignore_errors=True)
+        for table in tables_named(folder / outside.TABLE):
+            table.unlink()
+        write_table(folder / outside.TABLE, _COMPOSITE_COLUMNS, change.rows, for_excel=True)
+        outside.read_list(folder)
+        if workspace.is_made:
+            adding = ["rebuild", workspace.folder, "--composites", folder]
+            workspace.start(
+                "rebuild", "Adding the composites", adding, then=lambda: shutil.rmtree(folder)
+            )
+        return None
+
+
+ACTIONS = (choose, suggest, swap, confirm, list_composites)

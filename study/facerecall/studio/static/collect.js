@@ -1,0 +1,64 @@
+// Running real people. Progress is the experimenter's own page, in a frame.
+
+import { make } from "./elements.js";
+import { act, isBusy, now } from "./session.js";
+import { button, card, heading, hint, image, labelled, link, messages, primary, row, table, tick } from "./widgets.js";
+import { isWindowOpen, windowNews } from "./windows.js";
+
+const typed = { id: "", port: "8000", isOnNetwork: false };
+
+const box = (name, more) => make("input", { id: name, defaultValue: typed[name], oninput: ({ target }) => (typed[name] = target.value), ...more });
+
+function lab(data) {
+  const disabled = isBusy() || isWindowOpen();
+  const seat = (role, id) => act("collect/seat", { role, id });
+  const carryOn = ({ id, role, state }) => [id, state, button("Carry on", () => seat(role, id), { id: `resume ${id}`, ariaLabel: `Carry on with ${id}`, disabled })];
+  return card(
+    "At this computer",
+    hint("The session fills this screen until it ends."),
+    data.has_participants && row(labelled("Participant's ID", box("id", { placeholder: "001", className: "number" })), primary("Start the participant", () => seat("participant", typed.id), { disabled })),
+    data.has_judges && row(button("Start a judge", () => seat("judge", ""), { disabled })),
+    windowNews(),
+    data.unfinished.length > 0 && !isWindowOpen() && table("Unfinished sessions", ["ID", "State", "Action"], data.unfinished.map(carryOn)),
+  );
+}
+
+function server(data, own) {
+  const serve = () => act("collect/serve", { is_on_network: typed.isOnNetwork, port: typed.port });
+  if (own?.state !== "running") {
+    return card(
+      "In people's browsers",
+      hint("Start the server to get the links, and to see everyone's progress, at this computer too."),
+      tick("Let other devices on this network in", typed.isOnNetwork, (isOn) => (typed.isOnNetwork = isOn)),
+      row(labelled("Port", box("port", { className: "number", inputMode: "numeric" })), primary("Start the server", serve, { disabled: isBusy() })),
+      messages("problem", own?.problems ?? []),
+    );
+  }
+  const stop = button("Stop the server", () => act("collect/stop"));
+  if (!own.links) return card("In people's browsers", row(make("progress", { ariaLabel: "Starting" }), "The server is starting\u2026", stop));
+  const address = (text, name) => make("p", {}, `${text}: `, link(own.links[name], own.links[name], { target: "_blank", rel: "noreferrer", className: "address" }));
+  const isStale = own.version !== now.state.version;
+  return card(
+    "In people's browsers",
+    make(
+      "div",
+      { className: "links" },
+      make("div", {}, make("p", { className: "message good" }, own.qr ? "The server is running, for devices on this network." : "The server is running, for this computer only."), data.has_judges && address("Judges", "judge"), data.has_participants && address("Participants, one after another", "shared-build"), hint("Personal links and those for panels are on the page below.")),
+      own.qr && data.has_judges && image(own.qr, "The QR code of the judges' link"),
+    ),
+    isStale && messages("note", ["The study has changed since the server started, and visitors still get it as it was."]),
+    row(stop, isStale && primary("Restart it", () => act("collect/serve", { is_on_network: Boolean(own.qr), port: new URL(own.progress_page).port }))),
+  );
+}
+
+export function render(data) {
+  const own = now.state.running.serve;
+  const examples = (now.verdict?.notes ?? []).filter(({ setting }) => setting.startsWith("text."));
+  const warning = make("span", {}, "Some consent or debriefing text is still our example. ", link("Put your approved wording in its place", "#design/wording"), ".");
+  return [
+    heading("Collect", "Everyone who takes part here is real, and counts."),
+    examples.length > 0 && messages("note", [warning]),
+    make("div", { className: "columns" }, lab(data), server(data, own)),
+    own?.progress_page && make("iframe", { src: own.progress_page, title: "The experimenter's page" }),
+  ];
+}

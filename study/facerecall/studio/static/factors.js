@@ -1,0 +1,97 @@
+// Factors as tables: a row for each level, and a column for each setting that differs.
+
+import { make } from "./elements.js";
+import { control, edit, labelOf, notSaved, remarks, textBox } from "./fields.js";
+import { ask, button, card, dialog, hint, labelled, row, select, table, toast, words } from "./widgets.js";
+
+const KINDS = {
+  between: "Between participants: each gets one level",
+  within: "Within participants: each gets every level",
+  between_judges: "Between judges: each gets one level",
+  by_target: "Between targets, by a column of faces.csv",
+};
+const USUAL = ["timing.delay_hours", "timing.exposure_seconds", "controls.outer_features", "engine.faces_per_screen", "procedure.free_description", "memory.sequential", "judging.sequential", "judging.inner_faces", "judging.stretch"];
+
+function everyField(data) {
+  const texts = Object.entries(data.texts).map(([name, value]) => ({ name: `text.${name}`, kind: "string", rows: 3, value, help: "", varies: Object.keys(KINDS) }));
+  return [...data.fields, ...texts];
+}
+
+const fullLabel = (name) => (name.includes(".") ? `${words(name.split(".")[0])}: ${labelOf(name).toLowerCase()}` : labelOf(name));
+
+function settingChooser(fields, kind, onchange = () => {}) {
+  const fit = fields.filter(({ varies }) => varies.includes(kind));
+  const options = (own) => own.map(({ name }) => make("option", { value: name }, fullLabel(name)));
+  const usual = USUAL.flatMap((name) => fit.filter((field) => field.name === name));
+  const made = make("select", { onchange }, make("optgroup", { label: "Often varied" }, options(usual)), make("optgroup", { label: "Others" }, options(fit.filter((field) => !usual.includes(field)))));
+  return made;
+}
+
+async function addFactor(data) {
+  const fields = everyField(data);
+  const name = make("input", { required: true, pattern: "[A-Za-z0-9_ ]{1,40}" });
+  const [what, levels] = [make("div"), make("div")];
+  const names = [0, 1].map(() => make("input", { required: true, maxLength: 40 }));
+  let chooser, values;
+  function drawLevels() {
+    const field = fields.find((each) => each.name === chooser.value);
+    values = [field.value, field.kind === "boolean" ? !field.value : field.options && field.kind !== "array" ? field.options.find((each) => each !== field.value) : field.value];
+    const rows = names.map((box, index) => {
+      const keep = (value) => (values[index] = value);
+      return row(labelled(`Name of level ${index + 1}`, box), labelled(`Its ${labelOf(field.name).toLowerCase()}`, control(field, values[index], keep, `new level ${index}`, null, { isLive: true })));
+    });
+    levels.replaceChildren(hint(field.help), ...rows);
+  }
+  function drawChooser() {
+    what.replaceChildren(labelled("What differs between the levels", (chooser = settingChooser(fields, kind.value, drawLevels))));
+    drawLevels();
+  }
+  const kind = select(data.factor_kinds.map((each) => [each, KINDS[each]]), "", drawChooser);
+  drawChooser();
+  if (!(await dialog("Add a factor", [labelled("Its name, such as delay", name), labelled("It varies", kind), what, levels], "Add it"))) return;
+  const key = name.value.trim().toLowerCase().replaceAll(" ", "_");
+  if (data.factors.some((each) => each.name === key)) return toast([`There is a factor called \u201c${key}\u201d already. Choose another name.`]);
+  edit(names.map((box, index) => [[kind.value, key, box.value.trim()], { [chooser.value]: values[index] }]));
+}
+
+function factor({ kind, name, levels }, data) {
+  const fields = everyField(data);
+  const columns = [...new Set(levels.flatMap(([, changes]) => Object.keys(changes)))];
+  const fieldOf = (column) => fields.find((each) => each.name === column);
+  const write = (own) => own.map(([level, changes]) => [[kind, name, level], changes]);
+  const isTaken = (level) => levels.some(([each]) => each === level) && !toast([`There is a level called \u201c${level}\u201d already.`]);
+  // The levels' order counts, so a new name means writing them all again.
+  const rename = (old, level) => isTaken(level) || edit([[[kind, name], null], ...write(levels.map(([each, changes]) => [each === old ? level : each, changes]))]);
+  const rows = levels.map(([level, changes]) => {
+    const cells = columns.map((column) => {
+      const [field, id] = [fieldOf(column), `level ${name} ${level} ${column}`];
+      if (!field) return make("code", {}, JSON.stringify(changes[column]) ?? "");
+      const save = (value, typed) => edit(write([[level, { ...changes, [column]: value }]]), id, typed);
+      return make("div", {}, control(field, changes[column] ?? field.value, save, id, `${fullLabel(column)} in ${level}`), notSaved(id));
+    });
+    const remove = button("Remove", () => edit([[[kind, name, level], null]]), { id: `remove ${name} ${level}`, ariaLabel: `Remove the level ${level}`, disabled: levels.length < 3 });
+    return [textBox(`level ${name} ${level}`, level, (typed) => rename(level, typed.trim()), { ariaLabel: `Name of the level ${level}` }), ...cells, remove];
+  });
+  async function addLevel() {
+    const box = make("input", { required: true, maxLength: 40 });
+    if ((await dialog("Add a level", labelled("Its name", box), "Add it")) && !isTaken(box.value.trim())) edit(write([[box.value.trim(), levels.at(-1)[1]]]));
+  }
+  async function addColumn() {
+    const chooser = settingChooser(fields.filter((each) => !columns.includes(each.name)), kind);
+    const note = hint("To plant an effect for a pilot to find, choose \u201cSimulation: identified percent\u201d.");
+    if (await dialog("Vary another setting", [labelled("Setting", chooser), note], "Add it")) edit(write(levels.map(([level, changes]) => [level, { ...changes, [chooser.value]: fieldOf(chooser.value).value }])));
+  }
+  const remove = async () => (await ask(`Remove the factor \u201c${name}\u201d?`, ["Its levels go with it."], "Remove it")) && edit([[[kind, name], null]]);
+  return card(
+    words(name),
+    hint(`${KINDS[kind]}.`),
+    table(`Levels of ${name}`, ["Level", ...columns.map(fullLabel), "Remove"], rows),
+    remarks((place) => place === `${kind}.${name}`),
+    row([["Add a level\u2026", addLevel], ["Vary another setting\u2026", addColumn], ["Remove this factor", remove]].map(([text, onclick]) => button(text, onclick, { id: `${text} ${name}` }))),
+  );
+}
+
+export function factors(data) {
+  const none = card("", make("p", {}, "Everyone is in one condition so far. Add a factor to compare two or more, such as a short and a long delay."));
+  return [...(data.factors.length ? data.factors.map((each) => factor(each, data)) : [none]), row(button("Add a factor\u2026", () => addFactor(data)))];
+}

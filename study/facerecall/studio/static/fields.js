@@ -1,0 +1,98 @@
+// A setting as a control that saves itself. What could not be saved stays on view, with the reason.
+
+import { make } from "./elements.js";
+import { act, hooks, now } from "./session.js";
+import { button, capital, hint, messages, select, tick, toast, words } from "./widgets.js";
+
+const unsaved = new Map();
+export const drawing = { isUnderWay: false };
+
+export function edit(changes, id, typed) {
+  unsaved.delete(id);
+  return act("design/edit", { changes }, (refusal) => {
+    const problems = refusal.problems.map((each) => each.replace(/^study\.toml: [\w.]+: /, ""));
+    if (typed !== undefined && problems.length) unsaved.set(id, { typed, problems, changes, canRetry: refusal.status !== 422 || !refusal.message.startsWith("study.toml") });
+    else toast(refusal.problems);
+  });
+}
+
+// It is saved when it is left, or at Enter. `save` gets the text.
+export function textBox(id, value, save, more = {}) {
+  const box = make(more.rows ? "textarea" : "input", { id, dir: "auto", ...more, defaultValue: value });
+  box.value = unsaved.get(id)?.typed ?? value;
+  let sent = box.value;
+  box.dataset.drawn = box.value;
+  const commit = () => {
+    if (drawing.isUnderWay || box.value === sent) return;
+    box.dataset.drawn = sent = box.value;
+    if (box.value !== value) return save(box.value);
+    unsaved.delete(id);
+    hooks.redraw();
+  };
+  box.onblur = commit;
+  box.onkeydown = (key) => key.key === "Enter" && !more.rows && commit();
+  return box;
+}
+
+export const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+// A comma may be a decimal point, unless three digits follow it. What is no number is refused later.
+const asNumber = (text) => (/^\s*-?(\d+|\d*\.\d+|\d+,(\d{1,2}|\d{4,}))\s*$/.test(text) ? Number(text.replace(",", ".")) : text);
+
+// `save` gets the value, and any text that it was typed as. If `isLive`, it does so at every key.
+export function control(field, value, save, id, ariaLabel = null, { isLive = false } = {}) {
+  const { kind, options } = field;
+  const box = (text, parse, more) => {
+    const keep = (typed) => save(parse(typed), typed);
+    const oninput = ({ target }) => keep(target.value);
+    return isLive ? make(more.rows ? "textarea" : "input", { ...more, value: text, oninput }) : textBox(id, text, keep, { ariaLabel, ...more });
+  };
+  if (kind === "boolean") return make("input", { type: "checkbox", id, ariaLabel, checked: value, onchange: ({ target }) => save(target.checked) });
+  if (kind === "array" && options) {
+    const ticks = [...new Set([...options, ...value])].map((option) => {
+      const change = (isOn) => save((value = isOn ? [...value, option] : value.filter((each) => each !== option)));
+      return tick(words(option), value.includes(option), change, { id: `${id} ${option}` });
+    });
+    return make("div", { className: "ticks", role: "group", ariaLabel: ariaLabel ?? field.label }, ticks.length ? ticks : hint("There is nothing to choose from."));
+  }
+  if (options) return select([...new Set([...options, value])].map((each) => [each, each.replaceAll("_", " ") || "none"]), value, save, { id, ariaLabel });
+  if (kind === "array") return box([value].flat().join("\n"), lines, { rows: Math.max(2, [value].flat().length + 1), placeholder: "One on each line" });
+  if (kind === "string") return box(value, String, field.rows ? { rows: field.rows } : {});
+  return box(String(value), asNumber, { inputMode: "decimal", className: "number" });
+}
+
+export function notSaved(id) {
+  const failure = unsaved.get(id);
+  if (!failure) return null;
+  const made = messages("problem", failure.problems.map((each) => `Not saved. ${capital(each)}`));
+  if (failure.canRetry) made.append(button("Save my version", () => edit(failure.changes, id, failure.typed), { id: `retry ${id}` }));
+  return made;
+}
+
+// What `check` says of that setting.
+export function remarks(isOwn) {
+  const own = (kind) => (now.verdict?.[kind] ?? []).filter(({ setting }) => setting && isOwn(setting));
+  const texts = (kind) => own(kind).map(({ text, setting }) => capital(text.replace(`${setting}: `, "").replace(`${setting} `, "This ")));
+  return [messages("problem", texts("problems")), messages("note", texts("notes"))];
+}
+
+export const labelOf = (name) => words(name.split(".").at(-1));
+
+// `place` is the way to it in study.toml.
+export function setting(field, place = field.name.split(".")) {
+  const id = `set ${place.join(".")}`;
+  const label = field.label ?? labelOf(field.name);
+  const save = (value, typed) => edit([[place, value]], id, typed);
+  const made = control({ ...field, label }, field.value, save, id);
+  const help = field.help && make("p", { className: "hint", id: `help-${place.join("-")}`.replace(/\s/g, "_") }, field.help);
+  if (help) made.setAttribute("aria-describedby", help.id);
+  return make(
+    "div",
+    { className: `setting ${field.rows ? "wide" : ""}` },
+    make("div", {}, made.id ? make("label", { htmlFor: id }, label) : make("b", {}, label), help),
+    make("div", {}, made),
+    notSaved(id),
+    remarks((name) => name === field.name),
+  );
+}
+
+addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());

@@ -1,0 +1,67 @@
+// What the design comes to: the people needed, a session's length, the plan, and power.
+
+import { make } from "./elements.js";
+import { act, hooks, isBusy, now, post } from "./session.js";
+import { capital, card, hint, image, labelled, primary, row, table, words } from "./widgets.js";
+
+const STEPS = { instruction: "Reading", questionnaire: "Questions", exposure: "Sees the target", filler_task: "Arithmetic", construction: "Builds a composite", judgement: "Lineup", return_visit: "Away" };
+let known = { version: "", outline: undefined };
+const rates = ["20", "40"];
+
+// It is undefined while it is being worked out, and null if the study has problems.
+function outlineOf({ version }) {
+  if (known.version !== version && !isBusy()) {
+    known.version = version;
+    post("design/outline").then(({ result }) => result, () => null).then((outline) => {
+      if (known.version !== version) return;
+      known.outline = outline;
+      hooks.redraw();
+    });
+  }
+  return known.outline;
+}
+
+function duration(seconds) {
+  if (seconds < 90) return `${Math.round(seconds)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${Number((seconds / 3600).toFixed(1))} h`;
+}
+
+const total = (stretches) => stretches.filter((each) => !each.is_away).reduce((sum, each) => sum + each.seconds, 0);
+
+function timeline([who, stretches]) {
+  const parts = stretches.map(({ step, seconds, is_away }) => {
+    const text = `${STEPS[step] ?? words(step)}, ${duration(seconds)}`;
+    const isRoomy = is_away || seconds > 0.11 * total(stretches);
+    const part = make("li", { className: is_away ? "away" : step in STEPS ? step : "task", title: text }, make("span", { className: isRoomy ? "" : "unseen" }, text));
+    part.style.flexGrow = is_away ? 0 : seconds;
+    return part;
+  });
+  return make("div", { className: "timeline" }, make("span", { dir: "auto" }, `${capital(who)}, about ${duration(total(stretches))}`), make("ol", {}, parts));
+}
+
+export function overview(data) {
+  const outline = outlineOf(data);
+  if (!outline) return make("div", { className: "card overview" }, hint(outline === null ? "The people needed and the timeline will show once the problems are put right." : "Working out the plan\u2026"));
+  const figure = (count, what) => count > 0 && make("p", { className: "figure" }, make("b", {}, count.toLocaleString("en")), what);
+  return make("div", { className: "card overview" }, figure(outline.participants, "participants"), figure(outline.judges, "judges"), make("div", { className: "timelines" }, outline.timelines.map(timeline)));
+}
+
+function power(data) {
+  const boxes = rates.map((value, index) => labelled(`Percent right in condition ${index + 1}`, make("input", { id: `rate ${index}`, className: "number", inputMode: "decimal", defaultValue: value, oninput: ({ target }) => (rates[index] = target.value) })));
+  const { job } = now.state;
+  const said = job?.kind === "power" && job.state === "done" && make("pre", { tabIndex: 0 }, job.said.slice(0, -1).join("\n"));
+  const picture = data.has_power && !isBusy() && Object.assign(image(`power.png?${job?.number}`, "Simulated power against the number of people"), { className: "figure" });
+  const work = primary("Work out the power", () => act("design/power", { rates: rates.map((each) => each.replace(",", ".")) }), { disabled: isBusy() });
+  return card("Power", hint("How often would a study find a difference of this size? It is simulated, for several numbers of people."), row(boxes, work), picture, said);
+}
+
+export function plan(data) {
+  const outline = outlineOf(data);
+  const cell = (value) => (value === null ? "" : typeof value === "boolean" ? (value ? "yes" : "no") : String(value));
+  const trials = outline && card(
+    "Who sees what",
+    hint(`Each row is one trial, and a slot is one person.${outline.is_cut ? ` These are the first ${outline.rows.length}.` : ""} The timeline allows ${outline.building_minutes} minutes for a composite, which is a guess.`),
+    table("The plan", outline.columns.map(words), outline.rows.map((cells) => cells.map(cell))),
+  );
+  return [trials, power(data)];
+}

@@ -1,0 +1,106 @@
+// Coding names, the report, open data, and withdrawal.
+
+import { make } from "./elements.js";
+import { act, hooks, isBusy, now, pictureAddress } from "./session.js";
+import { ask, button, card, dialog, heading, hint, image, labelled, link, messages, outLink, plural, primary, row, tick, toggle } from "./widgets.js";
+
+const DOWNLOADS = { tables: "the tables", publication: "the Method, Results and figures", export: "the open data" };
+const MOST_ANSWERS = 150;
+const view = { data: "", showsCoded: false, id: "", free_text: false, composites: false };
+const codedJustNow = new Set();
+
+function show(changes) {
+  Object.assign(view, changes);
+  codedJustNow.clear();
+  hooks.redraw();
+}
+
+function answer({ target, answer: typed, code }, pilot) {
+  const key = `${target} ${typed}`;
+  const give = (own) => {
+    codedJustNow.add(key);
+    act("results/code", { pilot, target, answer: typed, was: code, code: own === code ? null : own });
+  };
+  const choice = (text, own) => toggle(code === own, { id: `${text} ${key}`, ariaLabel: `${text}: ${typed}, for ${target}`, disabled: isBusy(), onclick: () => give(own) }, text);
+  return make("li", {}, make("q", { dir: "auto" }, typed), choice("Right", true), choice("Wrong", false));
+}
+
+function coding({ targets }, { answers }, pilot) {
+  const left = answers.filter(({ code }) => code === null).length;
+  const listed = answers.filter((each) => view.showsCoded || each.code === null || codedJustNow.has(`${each.target} ${each.answer}`));
+  const shown = listed.slice(0, MOST_ANSWERS + codedJustNow.size);
+  const groups = [...new Set(shown.map(({ target }) => target))].map((name) => {
+    const own = targets[name];
+    const who = make("div", {}, own && image(pictureAddress(own.path)), make("h3", { dir: "auto" }, name), own && hint(`Accepted: ${own.names.join(", ") || "none"}`));
+    return make("div", { className: "coding" }, who, make("ul", {}, shown.filter(({ target }) => target === name).map((each) => answer(each, pilot))));
+  });
+  return card(
+    "Code the typed names",
+    hint("Does each answer name that person? You are blind to who typed it, and to their condition."),
+    row(button("Gather new answers", () => act("results/gather", { pilot }), { disabled: isBusy() }), make("strong", { role: "status" }, answers.length ? `${plural(left, "answer")} left to code.` : "None is listed yet."), answers.length > left && tick("Show those that are coded", view.showsCoded, (showsCoded) => show({ showsCoded }))),
+    groups,
+    listed.length > shown.length && hint(`${listed.length - shown.length} more appear as you code these.`),
+  );
+}
+
+const download = (own, data, name) => own.downloads.includes(name) && !isBusy() && link(`Download ${DOWNLOADS[name]}`, `download/${data}/${name}`, { className: "button" });
+
+function report(own, data) {
+  const isThere = own.reported && !isBusy();
+  const remake = (isThere && !own.is_outdated ? button : primary)(own.reported ? "Make the report again" : "Make the report", () => act("results/report", { pilot: data === "pilot" }), { id: "report", disabled: isBusy() });
+  return card(
+    "The report",
+    hint("It checks every log, and then makes every table from them."),
+    isThere && own.is_outdated && messages("note", ["There are new answers or codes since this report was made."]),
+    row(remake, isThere && [outLink("Read it in a new tab", `report/${data}`), download(own, data, "tables"), download(own, data, "publication")].filter(Boolean)),
+  );
+}
+
+function openData(own, data) {
+  const { job } = now.state;
+  const option = (text, name) => tick(text, view[name], (isOn) => (view[name] = isOn));
+  const run = () => act("results/export", { pilot: data === "pilot", free_text: view.free_text, composites: view.composites });
+  return card(
+    "Open data",
+    hint("It has pseudonyms in place of IDs, and no dates or photographs. Read it all before you share it."),
+    option("Keep typed answers", "free_text"),
+    option("Add the composites' pictures", "composites"),
+    row(button("Export", run, { disabled: isBusy() }), download(own, data, "export")),
+    job?.kind === "export" && job.state === "done" && messages("note", job.notes),
+  );
+}
+
+async function withdraw() {
+  const { id } = view;
+  const { result: going } = await act("results/withdraw", { id });
+  if (!going || !(await ask(`Withdraw ${id}?`, ["This removes, for good:", ...going], "Remove them"))) return;
+  const { result: mentions } = await act("results/withdraw", { id, is_sure: true });
+  if (!mentions) return;
+  show({ id: "" });
+  const rest = ["Backups, shared exports and printed pages are yours to deal with. Make the report again.", ...mentions.map((path) => `${path} holds the same text as that ID. Check whether it means this person.`)];
+  dialog(`${id} is withdrawn`, rest.map((line) => make("p", {}, line)), "Done");
+}
+
+function withdrawal() {
+  const id = make("input", { id: "withdrawn", defaultValue: view.id, oninput: () => (view.id = id.value) });
+  return card("Withdraw someone", hint("You will see what would be removed before anything is."), row(labelled("Their ID, or their panel ID", id), button("Withdraw\u2026", () => view.id.trim() && withdraw(), { disabled: isBusy() })));
+}
+
+export function render(all) {
+  const data = view.data || (all.real.sessions || !all.pilot.sessions ? "real" : "pilot");
+  const own = all[data];
+  const source = (name, text) => toggle(name === data, { id: `data ${name}`, onclick: () => show({ data: name }) }, `${text} (${all[name].sessions})`);
+  const top = [heading("Results", "Code the answers, read the report, and share the data."), row(source("real", "Real people"), source("pilot", "The simulated pilot"))];
+  if (!own.sessions) {
+    const way = data === "real" ? link("Collect some data", "#collect") : link("Run a pilot", "#try");
+    return [...top, card("", make("p", {}, data === "real" ? "No real person has begun yet. " : "There is no pilot yet. ", way, "."))];
+  }
+  return [
+    ...top,
+    data === "pilot" && messages("note", ["These people are simulated. Nothing below is a finding."]),
+    all.is_named && coding(all, own, data === "pilot"),
+    report(own, data),
+    make("div", { className: "columns" }, openData(own, data), data === "real" && withdrawal()),
+    own.reported && !isBusy() && make("iframe", { src: `report/${data}?${own.reported}`, title: "The report" }),
+  ];
+}

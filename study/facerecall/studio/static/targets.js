@@ -1,0 +1,115 @@
+// Choosing the targets, and looking at each lineup as it will be seen.
+
+import { composites } from "./composites.js";
+import { make } from "./elements.js";
+import { edit, setting } from "./fields.js";
+import { act, isBusy, isMade, now, pictureAddress, post } from "./session.js";
+import { fileButton } from "./uploading.js";
+import { button, card, dialog, heading, hint, image, messages, nextStep, plural, primary, row, tag, toggle } from "./widgets.js";
+
+const figure = (picture, ...caption) => make("figure", {}, picture, make("figcaption", { dir: "auto" }, ...caption));
+const unlike = (columns) => columns.length > 0 && tag(`other ${columns.join(", ").replaceAll("_", " ")}`, "doubt");
+
+// `onchange` gets the names that are chosen.
+function picker(candidates, chosen, onchange) {
+  const names = new Set(chosen);
+  const tiles = candidates.map(({ name, path }) => {
+    const tile = toggle(names.has(name), { className: "tile", id: `target ${name}`, disabled: isBusy() }, image(pictureAddress(path)), make("small", { dir: "auto" }, name));
+    tile.onclick = () => {
+      names[names.has(name) ? "delete" : "add"](name);
+      tile.setAttribute("aria-pressed", names.has(name));
+      onchange([...names]);
+    };
+    return tile;
+  });
+  return make("div", { className: "tiles picker", role: "group", ariaLabel: "People who could be targets" }, tiles);
+}
+
+async function chooseAgain({ candidates, chosen }) {
+  let targets = chosen;
+  const content = [hint("Every target's fillers are then chosen again, and the face space is fitted again."), picker(candidates, chosen, (names) => (targets = names))];
+  if (await dialog("Choose the targets", content, "Use these targets", { className: "large" })) act("targets/choose", { targets });
+}
+
+async function swap(target, old) {
+  const list = make("div", { className: "tiles picker" }, hint("Comparing faces\u2026"));
+  const pair = row(figure(image(target.studied.picture), "The target"), figure(image(old.picture), `${old.person}, now`));
+  const box = dialog(`Replace the filler ${old.person}`, [pair, hint("Click their replacement. The best matches in attributes, skin, hair and face come first."), list], null, { className: "large" });
+  const { result = [], problems = [] } = await post("targets/suggest", { target: target.person }).catch((refusal) => refusal);
+  const tiles = result.map(({ name, path, differs }) => {
+    const onclick = () => {
+      box.close();
+      act("targets/swap", { target: target.person, old: old.person, new: name });
+    };
+    return make("button", { type: "button", className: "tile", onclick }, image(pictureAddress(path)), make("small", { dir: "auto" }, name), unlike(differs));
+  });
+  list.replaceChildren(...(tiles.length ? tiles : [messages("note", problems.length ? problems : ["Nobody else is free. Add photographs on the Faces page."])]));
+}
+
+function lineup(target, [own, ...fillers], number, data) {
+  const tiles = fillers.map((filler, index) => {
+    const isSuspect = filler.person === target.innocent_suspect;
+    const part = isSuspect ? "suspect" : index < data.lineup_size - 1 ? "" : "spare";
+    const more = { type: "button", className: "tile", id: `filler ${target.person} ${number} ${index}`, ariaLabel: `Replace the filler ${filler.person}`, disabled: isBusy() || isSuspect, onclick: () => swap(target, filler) };
+    return make("button", more, image(filler.picture), make("small", { dir: "auto" }, filler.person), part && tag(part), unlike(filler.differs));
+  });
+  const first = make("div", { className: "tile" }, image(own.picture, "The target, in the lineup"), tag("target", "target"));
+  return make("div", { className: "lineup", role: "group", ariaLabel: `Lineup ${number + 1} of ${target.person}` }, first, tiles);
+}
+
+function video(target, index) {
+  const use = (name) => edit([[["targets", index, "video"], name]]);
+  const add = fileButton(target.video ? "Replace the video" : "Add a video", "videos", ([name]) => use(`videos/${name}`), { id: target.person });
+  const what = target.video ? make("span", {}, "Participants see ", make("code", {}, target.video), ".") : hint(`In place of the photograph: MP4 or WebM, up to ${now.state.limits.videos.bytes / 1e6} MB.`);
+  return row(add, target.video && button("Remove it", () => use(""), { id: `no video ${index}` }), what);
+}
+
+function details(target, index, data) {
+  const field = (name, more) => setting({ name, value: target[name], kind: "string", ...more }, ["targets", index, name]);
+  const fillers = target.lineups.flatMap((each) => each.slice(1).map(({ person }) => person));
+  return [
+    data.is_named && field("names", { kind: "array", label: "Accepted names", help: "These count as right at once. You will code any other answer yourself." }),
+    data.has_mock_witnesses && field("description", { help: "For mock witnesses to go by." }),
+    data.may_lack_target && fillers.length > 0 && field("innocent_suspect", { options: ["", ...fillers], help: "Takes the target's place, and alone counts as a false pick." }),
+    data.takes_videos && video(target, index),
+  ];
+}
+
+function target(own, index, data) {
+  const confirm = primary("Nobody stands out", () => act("targets/confirm", { target: own.person }), { id: `confirm ${index}`, disabled: isBusy() });
+  const doubt = own.needs_confirming && make("div", { className: "message problem" }, row(make("span", {}, "This lineup may mix sexes. Give everyone's sex on the Faces page and choose the fillers again, or confirm it as it is."), confirm));
+  const studied = own.studied ? figure(image(own.studied.picture, `The target ${own.person}`), "As studied") : hint("It will show once the problems are put right.");
+  const made = card(own.person, make("div", { className: "target" }, studied, make("div", {}, own.lineups.map((each, number) => lineup(own, each, number, data)), doubt, details(own, index, data))));
+  made.classList.toggle("half", !own.fillers.length);
+  return made;
+}
+
+function beforeMaking(data) {
+  const count = data.chosen.length;
+  const who = data.has_participants && card(
+    "Who are the targets?",
+    hint(count ? `${plural(count, "target")} chosen.` : `Click the people whom participants will see. If you click nobody, ${data.usual_count} are chosen for you.`),
+    picker(data.candidates, data.chosen, (targets) => act("targets/choose", { targets })),
+  );
+  const make_ = primary("Make the study", () => act("start/make"), { disabled: isBusy() });
+  const last = make("div", { className: "tools last" }, row(make_, hint("This chooses the fillers and teaches the computer to draw faces. It takes about a minute.")));
+  return [heading("Targets and lineups", "Choose the targets. Their lineups appear once the study is made."), who, !data.has_participants && composites(data), last];
+}
+
+export const shows = (problem, data) => problem.text.includes("faces.csv: it gives") && data.targets?.some((each) => each.needs_confirming);
+
+export function render(data) {
+  if (!isMade()) return beforeMaking(data);
+  const hasLineups = data.targets.some((each) => each.fillers.length);
+  const again = hasLineups && button("Choose all fillers again", () => act("targets/choose", { targets: data.chosen }), { disabled: isBusy() });
+  const lead = hasLineups ? "Each lineup is framed as it will be seen, but in a study the order varies. If a target stands out, click a filler to replace them." : "These are the people whom participants will see.";
+  const notes = (now.verdict?.notes ?? []).filter(({ page, text }) => page === "targets" && !text.startsWith("Filler ")).map(({ text }) => text);
+  return [
+    heading("Targets and lineups", `${plural(data.targets.length, "target")}. ${lead}`),
+    row(button("Change the targets\u2026", () => chooseAgain(data), { disabled: isBusy() }), again),
+    messages("note", notes, 2),
+    make("div", { className: "cards" }, data.targets.map((each, index) => target(each, index, data))),
+    data.takes_composites && composites(data),
+    nextStep("Design", "design"),
+  ];
+}
