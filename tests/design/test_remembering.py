@@ -131,7 +131,7 @@ def test_style_sliders_have_a_picture_at_each_end(study):
 def test_a_click_off_the_skin_places_nothing_and_a_mark_can_be_removed(study):
     clicks = [("place", 1), ("place", 18_055), ("place", 18_095), "remove_mark", ("place", 18_057)]
     views, composite = built(study, *TO_THE_SEARCH, CHANGE, "marks", *clicks, "done")
-    assert sum("not on the skin" in view.text for view in views) == 1
+    assert sum("no bare skin" in view.text for view in views) == 1
     [mark] = composite.look.marks
     assert mark.right > 0
 
@@ -156,10 +156,10 @@ def test_an_average_has_the_colours_and_marks_that_most_gave_it(grey_space):
     looks = [
         {"colours": {"hair": "grey"}, "marks": (mole(0.3), mole(-0.3))},
         {"colours": {"hair": "black", "skin": "tone2"}, "marks": (mole(0.35),)},
-        {"colours": {"hair": "black"}},
+        {"colours": {"hair": "black", "skin": "tone8"}},
     ]
     look = average_face(grey_space, [face.styled(**each) for each in looks]).look
-    assert (look.colours, look.marks) == ({"hair": "black", "skin": "tone2"}, (mole(0.3),))
+    assert (look.colours, look.marks) == ({"hair": "black", "skin": "tone5"}, (mole(0.3),))
 
 
 @pytest.mark.parametrize(
@@ -188,3 +188,20 @@ def test_verify_takes_a_construct_folder_and_rederives_what_was_kept_and_slid(
         writer.append(replace(event, **forged) if event.response == given else event)
     writer.close()
     assert "do not give the faces" in facerecall("verify", tmp_path, code=1)
+
+
+def test_undo_shows_the_slider_that_it_moves(study):
+    actions = [CHANGE, "adjust", "tab.eyes", "side.left", ("eyes.up.left", 9), "tab.nose", "undo"]
+    views, _ = built(study, *TO_THE_SEARCH, *actions, "done")
+    assert [view for view in views if view.widgets.sliders][-1].widgets.selected == {
+        "tab.eyes",
+        "side.left",
+    }
+
+
+def test_check_names_a_control_that_could_do_nothing(study):
+    configure(study, name='"pbil"', hair="false")
+    printed = facerecall("check", study)
+    assert "controls.best_choice" in printed
+    assert "controls.ask_colours" in printed
+    assert "controls.sides" not in printed

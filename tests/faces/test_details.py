@@ -164,6 +164,7 @@ def test_a_mole_appears_where_it_was_clicked_and_then_moves_with_the_face(
     wider = face.styled(sliders=sliders | {"face.width": 5})
     assert centre(wider, mark)[0] < 0.36 * 300 - 2
     assert colour_space.mark_at(face, "mole", 0.02, 0.9) is None
+    assert colour_space.mark_at(face.styled(overlays={"hat": "cap"}), "mole", 0.5, 0.3) is None
 
 
 def test_glasses_among_the_training_faces_leave_no_frames_across_the_nose(grey_space, pristine):

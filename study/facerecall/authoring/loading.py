@@ -24,8 +24,9 @@ from facerecall.faces.space import FaceSpace
 from facerecall.plumbing.errors import UserError, collected, suggest
 from facerecall.plumbing.files import sha256
 from facerecall.search import ENGINES
+from facerecall.search.engine import Engine
 from facerecall.settings.factors import every_condition, key, label
-from facerecall.settings.models import Settings
+from facerecall.settings.models import Controls, Settings
 from facerecall.settings.study_toml import SettingsError, read_settings
 from facerecall.settings.toml_files import explain
 
@@ -160,6 +161,7 @@ class _Loader:
             f'study.toml: engine.{name} has no effect on "{settings.engine.name}".'
             for name in settings.engine.idle(engine_class(settings.engine.name, engine))
         ]
+        self.notes += _idle_controls(settings.controls, engine_class(settings.engine.name, engine))
         if settings.controls.mugshots and space and not problems:
             with collected(problems):
                 mugshot_path = gallery_file(folder, settings.controls, self.entries, self._prepared)
@@ -240,6 +242,25 @@ def _checked_engine(folder: Path, settings: Settings, space: FaceSpace) -> Scrip
             raise UserError(*explain("study.toml: engine.", error, kind.Settings)) from None
         try_out(script, space, own)
     return script
+
+
+def _idle_controls(controls: Controls, engine: type[Engine]) -> list[str]:
+    reasons = {
+        "sides": controls.sides
+        and not controls.has_sides
+        and "no control of the eyes, eyebrows or ears is on",
+        "ask_colours": "hair" in controls.ask_colours
+        and not controls.hair
+        and "the hair is not shown",
+        "best_choice": controls.best_choice == "variations"
+        and not engine.offers_estimate
+        and "this engine offers no estimate",
+    }
+    return [
+        f"study.toml: controls.{name}: some or all of it has no effect, as {why}."
+        for name, why in reasons.items()
+        if why
+    ]
 
 
 def _unfit_for_space(settings: Settings, space: FaceSpace) -> list[str]:

@@ -39,7 +39,10 @@ def average_face(space: FaceSpace, faces: Sequence[Recipe]) -> Recipe:
                 n: sum(look.sliders.get(n, 0) for look in looks) / len(looks) for n in sliders
             },
             hair=_commonest([look.hair for look in looks]),
-            colours={part: _commonest(given) for part, given in sorted(colours.items())},
+            colours={
+                part: _middle_tone(given) if part == "skin" else _commonest(given)
+                for part, given in sorted(colours.items())
+            },
             marks=_agreed([look.marks for look in looks]),
             overlays={kind: name for kind, name in worn.items() if name},
         ),
@@ -49,8 +52,12 @@ def average_face(space: FaceSpace, faces: Sequence[Recipe]) -> Recipe:
     return mean.scaled(float(np.mean(theirs) / own)) if own else mean
 
 
+def _middle_tone(tones: Sequence[str]) -> str:
+    return f"tone{round(np.mean([int(tone.removeprefix('tone')) for tone in tones]))}"
+
+
 def _agreed(marks: Sequence[Sequence[Mark]]) -> tuple[Mark, ...]:
-    """Of marks that are alike and close together, the first, if half the witnesses placed one."""
+    """Of marks that are alike and close together, the first, if most witnesses placed one."""
 
     def are_one(a: Mark, b: Mark) -> bool:
         return a.kind == b.kind and math.hypot(a.right - b.right, a.down - b.down) < _ONE_PLACE
@@ -61,7 +68,7 @@ def _agreed(marks: Sequence[Sequence[Mark]]) -> tuple[Mark, ...]:
             mark
             for mark in own
             if not any(are_one(mark, earlier) for earlier in kept)
-            and 2 * sum(any(are_one(mark, m) for m in theirs) for theirs in marks) >= len(marks)
+            and 2 * sum(any(are_one(mark, m) for m in theirs) for theirs in marks) > len(marks)
         ]
     return tuple(kept)
 

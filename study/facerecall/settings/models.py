@@ -245,6 +245,14 @@ class Controls(Section):
         default="", description="An index from facerecall identify. If empty, the training faces."
     )
 
+    @property
+    def asked_colours(self) -> list[Coloured]:
+        return [part for part in self.ask_colours if part != "hair" or self.hair]
+
+    @property
+    def has_sides(self) -> bool:
+        return self.sides and (self.colours or self.details or self.move_features)
+
     @classmethod
     def all_for(cls, model: Model, describe: Sequence[str], outer: Outer = "shown") -> "Controls":
         """Every control that the model allows."""

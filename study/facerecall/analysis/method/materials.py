@@ -11,7 +11,7 @@ from facerecall.plumbing.english import counted, listed
 from facerecall.records.record import Record
 from facerecall.search import ENGINES
 from facerecall.search.engine import VARIATIONS
-from facerecall.settings.models import Settings
+from facerecall.settings.models import Controls, Settings
 
 _MODELS = {
     "eigenfaces": "an eigenface space",
@@ -29,7 +29,8 @@ _CONTROLS = {
     "move_features": "move and resize features",
     "eigenfeatures": "change the style of a feature",
     "scales": "change the whole face on scales such as age",
-    "colours": "change the colour of the skin, hair and eyes",
+    "colours": "change the colour of the skin and eyes",
+    "hair_colour": "change the colour of the hair",
     "details": "change the eyebrows, skin, lines of age, stubble and ears",
     "marks": "place moles, freckles and scars",
     "sides": "make left and right differ",
@@ -100,7 +101,7 @@ def _building(records: Sequence[Record], results: Results) -> Iterator[str]:
         "Faces were searched by "
         f"{', or by '.join(dict.fromkeys(_search(c.settings) for c, _ in built))}."
     )
-    offered = [{name for name, on in c.settings.controls if on} for c, _ in built]
+    offered = [_offered(c.settings.controls) for c, _ in built]
     for words, test in (("Participants could", all), ("In some conditions they could", any)):
         names = [name for name in _CONTROLS if test(name in own for own in offered)]
         offered = [own - {*names} for own in offered]
@@ -119,14 +120,18 @@ def _building(records: Sequence[Record], results: Results) -> Iterator[str]:
         yield f"Hair, ears and neck were {outer} during the search{where}."
 
 
+def _offered(controls: Controls) -> set[str]:
+    more = {"sides": controls.has_sides, "hair_colour": controls.colours and controls.hair}
+    return {name for name, is_on in (dict(controls) | more).items() if is_on}
+
+
 def _steps(settings: Settings) -> list[str]:
     """What every witness did at the start and the end, beyond what the thesis's did."""
     controls, engine, steps = settings.controls, ENGINES.get(settings.engine.name), []
-    asked = [part for part in controls.ask_colours if part != "hair" or controls.hair]
-    if asked:
+    if asked := controls.asked_colours:
         steps.append(
-            f"were first asked for the colour of the {listed(asked)}, and any that they gave held "
-            "during the search"
+            f"were first asked for the colour of the {listed(asked)}, and any that they gave "
+            "applied to every face in the search"
         )
     if controls.best_choice == "variations" and engine and engine.offers_estimate:
         steps.append(

@@ -27,7 +27,15 @@ def adjust(study: Context, base: Screen, face: Recipe) -> Step[Recipe]:
             kept = {n: value for n, value in draft.face.look.sliders.items() if n not in cleared}
             draft.change(draft.face.styled(sliders=kept))
         else:
+            before = draft.face.look.sliders
             draft.take(response.choice)
+            # What was undone comes into view.
+            if undone := sorted(before.items() ^ draft.face.look.sliders.items()):
+                feature, *move, last = undone[0][0].split(".")
+                tab, side = (
+                    feature if feature in tabs else "face",
+                    last if move and last in SIDES else "both",
+                )
     return draft.face
 
 
@@ -49,7 +57,7 @@ def _screen(
         base,
         kind="panel",
         label="adjust",
-        text=study.text("adjust"),
+        text=study.text("sliders" if study.format >= 4 else "adjust"),
         reference=face,
         size="full",
         closeup=tab,
@@ -59,7 +67,7 @@ def _screen(
             frozenset([f"tab.{tab}", *[f"side.{side}"] * has_sides]),
             sliders,
             tabs=tuple(top),
-            staying=frozenset(["undo", "reset"]),
+            staying=frozenset(["reset"]),
         ),
     )
     plain = replace(screen, reference=face.styled(overlays={}))

@@ -35,7 +35,7 @@ def choose_colours(study: Context, base: Screen, face: Recipe) -> Step[Recipe]:
             sides | draft.buttons,
             draft.disabled | frozenset(() if part == "eyes" else sides),
             frozenset([f"side.{side}"] if sides and part == "eyes" else []),
-            captions={1: study.text("as_it_is")} | dict(enumerate(_captions(study, part), 2)),
+            captions={1: study.text("button_skip")} | dict(enumerate(_captions(study, part), 2)),
             staying=frozenset([FACE, "undo"]),
         )
         screen = replace(_base(base, part), text=study.text("colours"), widgets=widgets)

@@ -18,7 +18,7 @@ def place_marks(study: Context, base: Screen, face: Recipe) -> Step[Recipe]:
     while not draft.is_closed:
         marks = draft.face.look.marks
         is_full = len(marks) >= MOST_MARKS and tool != _ERASER
-        prompt = "marks_remove" if tool == _ERASER else "marks_missed" if missed else "marks"
+        prompt = ("marks_remove" if tool == _ERASER else "marks") + "_missed" * missed
         response = yield replace(
             base,
             kind="panel",
@@ -39,10 +39,11 @@ def place_marks(study: Context, base: Screen, face: Recipe) -> Step[Recipe]:
         if response.position:
             row, column = divmod(response.position - 1, PLACES[0])
             x, y = (column + 0.5) / PLACES[0], (row + 0.5) / PLACES[1]
-            if mark := study.appearance.mark_at(draft.face, tool, x, y):
-                marks = _without_nearest(marks, mark) if tool == _ERASER else (*marks, mark)
-                draft.change(draft.face.styled(marks=marks))
-            missed = mark is None
+            seen = draft.face.styled(overlays={}) if tool == _ERASER else draft.face
+            if mark := study.appearance.mark_at(seen, tool, x, y):
+                new = _without_nearest(marks, mark) if tool == _ERASER else (*marks, mark)
+                draft.change(draft.face.styled(marks=new))
+            missed = draft.face.look.marks == marks
         elif response.choice in tools:
             tool = response.choice
         else:

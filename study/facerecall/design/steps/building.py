@@ -55,7 +55,8 @@ def explain_building(study: Context) -> Step[None]:
     has_variations = controls.best_choice == "variations" and engine.offers_estimate
     paragraphs = [
         ["intro"],
-        ["questions"] * bool(controls.describe or controls.ask_colours) + ["hair"] * controls.hair,
+        ["questions"] * bool(controls.describe or controls.asked_colours)
+        + ["hair"] * controls.hair,
         [name] + ["likeness"] * controls.show_likeness + ["changes"] * bool(editors(controls)),
         ["variations" if has_variations else "best_pick"],
     ]

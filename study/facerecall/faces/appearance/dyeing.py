@@ -35,6 +35,7 @@ def dyed(style: Style, cover: Floats, colour: Floats, backdrop: Floats, regions:
     is_skin = ramp(style.skin, 0.9, 1) * ramp(light / np.median(light[regions.clear > 0]), 0.6, 0.8)
     skin_nearby = _nearby(style.head, is_skin, 4 * scale)
     hair_nearby = _nearby(light[..., None], ramp(cover, 0.9, 1), 4 * scale)[..., 0]
+    hair_nearby = np.minimum(hair_nearby, np.median(light[cover > 0.9]))
 
     # At the hairline, single hairs are told from the skin by how dark they are.
     palest = 0.92 * skin_nearby.mean(axis=-1)
@@ -42,14 +43,21 @@ def dyed(style: Style, cover: Floats, colour: Floats, backdrop: Floats, regions:
     trust = ramp(palest / (hair_nearby + 1), 1.25, 1.8) * ramp(behind, 0.1, 0.0)
     trust *= ramp(regions.down, 0.0, -0.15) * np.maximum(regions.depth < 0.05, regions.hairy)
     trust *= ramp(wide_blur(is_skin[..., None], 5 * scale)[..., 0], 0.005, 0.05)
-    traced = np.maximum(darkness, ramp(blur(cover, 1.5 * scale), 0.8, 1))
+    darkness *= ramp(wide_blur(cover[..., None], 3 * scale)[..., 0], 0.02, 0.2)  # near other hair
+    is_shine = ramp(light / palest, 0.7, 1) * ramp(regions.depth, -0.3, -0.2)  # on a forehead
+    traced = np.maximum(darkness, ramp(blur(cover, 1.5 * scale), 0.8, 1) * (1 - is_shine))
     cover = cover + trust * (traced - cover)
 
     skin = np.maximum(1 - cover - behind, 0)
     hair = _coloured(_shading(light, cover, skin, float(colour.mean()) / 170, regions), colour)
+    cheeks = np.median(style.head[regions.clear > 0], axis=0)
+    # The donor's own hair left its colour and its shadows on the forehead, so that is made plain.
+    bare = cheeks * (1.03 - 0.4 * wide_blur(cover[..., None], 4 * scale))
+    grain = np.clip(light / (blur(light, scale) + 1), 0.97, 1.03)[..., None]
+    forehead = ramp(regions.down, -0.05, -0.25)[..., None]
     return replace(
         style,
-        head=style.head + (trust * ramp(darkness, 0, 0.3))[..., None] * (skin_nearby - style.head),
+        head=style.head + forehead * (bare * grain - style.head),
         skin=skin,
         fringe=np.maximum(style.fringe, cover * regions.hairy),
         rest=cover[..., None] * hair + behind[..., None] * backdrop,

@@ -111,12 +111,16 @@ class Painter:
         """From shares of the picture to (right, down) on the mean shape, if there is skin there."""
         sources = self._sources(self._warp.forward(shape[None])[0], look)
         size = np.array(frame_size(self.height))
-        source = remap(sources, np.array([[size * (x, y) - 0.5]], np.float32))
+        place = np.array([[size * (x, y) - 0.5]], np.float32)
+        source = remap(sources, place)
         regions, uncovered = self.regions, self._heads.head(*_head_of(look)).uncovered
         right, down, share = remap(np.dstack([regions.right, regions.down, uncovered]), source)[
             0, 0
         ]
-        return np.array([right, down], np.float64) if share > 0.5 else None
+        for kind, name in look.overlays.items():  # a beard is put on before the face is bent
+            on, at = (self._warp.mean, source) if kind == "facial_hair" else (shape, place)
+            share *= 1 - remap(self._wardrobe.placed(kind, name, on), at)[0, 0, 3]
+        return np.array([right, down], np.float64) if share > 0.4 else None
 
     def _sources(self, field: Floats, look: Look) -> Floats:
         """For each pixel of the picture, the pixel of the shape-free head that it shows."""
@@ -147,6 +151,8 @@ class Painter:
     def _make_marked(
         self, head: HeadKey, lines: float, stubble: float, marks: tuple[Mark, ...]
     ) -> Floats:
+        if dye := head[-1]:  # fair stubble shows less
+            stubble *= 1 - float(np.mean(HAIR_COLOURS[dye])) / 300
         logs = in_channels(self._markings.logs(lines, stubble, marks), self.mean.shape[-1])
         skin = self._heads.head(*head).uncovered * self._around_the_eyes
         return np.asarray(np.exp(logs * skin[..., None]))

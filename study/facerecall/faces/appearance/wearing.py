@@ -37,7 +37,7 @@ class Wardrobe:
 
     def under_hat(self, name: str) -> Floats:
         """Hair that the hat would flatten: everything above its widest part."""
-        opacity = self._placed("hat", name, self._mean)[..., 3]
+        opacity = self.placed("hat", name, self._mean)[..., 3]
         widths = (opacity > 0.5).sum(axis=1)
         level = np.flatnonzero(widths >= 0.97 * widths.max())[-1] / self._height
         across, down = np.moveaxis(pixel_centres(self._height), -1, 0)
@@ -49,7 +49,7 @@ class Wardrobe:
 
     def grow(self, frame: Floats, name: str, tint: ArrayLike) -> None:
         """Grey facial hair takes on the hair's colour. Coloured facial hair keeps its own."""
-        layer = self._placed("facial_hair", name, self._mean)
+        layer = self.placed("facial_hair", name, self._mean)
         colour = layer[..., :3]
         if np.ptp(colour, axis=-1).max() < 3:
             colour = colour * (np.asarray(tint, np.float32) / 128)
@@ -60,7 +60,7 @@ class Wardrobe:
         self, picture: Pixels, kind: str, name: str, shape: FloatArray, softness: float
     ) -> None:
         """Glasses and hats are stiff: they move and stretch with the head, but do not bend."""
-        layer = self._placed(kind, name, shape)
+        layer = self.placed(kind, name, shape)
         layer = blur(layer, softness) if softness else layer
         rows = np.flatnonzero(layer[..., 3].max(axis=1) > 0.004)
         band = slice(rows[0], rows[-1] + 1) if len(rows) else slice(0, 1)
@@ -71,7 +71,7 @@ class Wardrobe:
         )
         picture[band] = to_bytes(picture[band] * (1 - layer[band, :, 3:]) + colour)
 
-    def _placed(self, kind: str, name: str, shape: FloatArray) -> Floats:
+    def placed(self, kind: str, name: str, shape: FloatArray) -> Floats:
         """(height, width, 4), with colour already multiplied by opacity."""
         source = TEMPLATE_ANCHORS * self._height / TEMPLATE_SIZE[1] - 0.5
         destination = shape[ANCHORS] * self._height - 0.5

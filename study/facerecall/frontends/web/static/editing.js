@@ -15,14 +15,15 @@ export function useToken(current) {
 }
 
 // One picture is asked for at a time, and a lost one is not asked for again: nothing depends on it.
-function follower(input) {
-  const known = new Map();
+// The face that the screen came with needs no asking, so letting go where one began restores it.
+function follower(input, screen) {
+  const known = new Map([[`${screen.token} ${input.value}`, screen.reference]]);
   let isBusy = false;
   return async function follow() {
     const face = input.closest("section")?.querySelector(".reference img");
-    if (isBusy || !input.isConnected) return;
     const position = Number(input.value);
     const key = `${token} ${position}`;
+    if (!input.isConnected || (isBusy && !known.has(key))) return;
     if (!known.has(key)) {
       isBusy = true;
       const reply = post("preview", { token, slider: input.name, position }, AbortSignal.timeout(PATIENCE));
@@ -38,7 +39,7 @@ export function sliders(screen) {
   const rows = screen.sliders.map(({ name, low, high, position, ends }) => {
     const input = make("input", { type: "range", min: 1, max: 11, value: position, name });
     input.setAttribute("aria-label", `${low}, ${high}`);
-    const follow = (input.oninput = follower(input));
+    const follow = (input.oninput = follower(input, screen));
     input.onchange = (event) => {
       if (give(name, Number(input.value), true, event)) return (position = input.value);
       input.value = position;
