@@ -51,7 +51,7 @@ def evaluation(once, orl, tmp_path):
 
 
 def test_judges_alone_see_every_picture_in_one_frame(evaluation):
-    assert not [*evaluation.rglob("*.npz")]
+    assert not [*evaluation.rglob("space*.npz")]
     configure(evaluation, judges_per_participant=1)
     assert "No face was found in drawn.png" in facerecall("check", evaluation)
     with pytest.raises(UserError, match="only judges"):

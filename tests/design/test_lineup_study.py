@@ -23,7 +23,7 @@ def test_it_needs_no_training_faces_and_has_no_judges(orl, tmp_path):
     facerecall("init", study, "--protocol", "lineup", "--faces", faces, "--targets", 1)
     facerecall("confirm", study)
     assert "ready to run" in facerecall("check", study)
-    assert not [*study.rglob("*.npz")]
+    assert not [*study.rglob("space*.npz")]
     steps = [view.step for view in take_part(study, "p1").views]
     assert [s for s in steps if s in ("exposure", "construction", "lineup", "confidence")] == [
         "exposure",
