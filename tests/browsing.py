@@ -4,11 +4,22 @@ import os
 import re
 from pathlib import Path
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}
 LAPTOP = {"viewport": {"width": 1366, "height": 650}}
 TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+
+
+def serious_faults(page):
+    """Of accessibility, by axe-core."""
+    found = Axe().run(page, options={"resultTypes": ["violations"], "iframes": False}).response
+    return [
+        (each["id"], [node["html"][:200] for node in each["nodes"][:3]])
+        for each in found["violations"]
+        if each["impact"] in ("serious", "critical")
+    ]
 
 
 class Tab:
@@ -44,6 +55,8 @@ class Tab:
         return self.page.wait_for_function(find, arg=selector, timeout=60_000).as_element()
 
     def picture(self, name):
+        """The page must pass axe. Set FACERECALL_SCREENSHOTS to a folder to keep its picture."""
+        assert not serious_faults(self.page)
         if folder := os.environ.get("FACERECALL_SCREENSHOTS"):
             self.page.screenshot(path=Path(folder, f"web {self.name} {name}.png"), full_page=True)
 

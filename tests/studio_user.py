@@ -4,11 +4,12 @@ import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from browsing import serious_faults
 from serving import request
 
 PATIENCE = 240_000
@@ -44,6 +45,16 @@ class Studio:
         return request(
             f"{self.address}api/{action}", {"version": self.get("state")["version"]} | message
         )
+
+    def does(self, action, **message):
+        """It must succeed, and so must any work that it starts."""
+        before = self.get("state")["job"]
+        reply = self.post(action, **message)
+        assert reply.status == 200, reply.text
+        while (job := self.get("state")["job"]) and job["state"] == "running":
+            time.sleep(0.1)
+        assert job == before or job["state"] == "done", job
+        return reply.json["result"]
 
 
 class User:
@@ -96,13 +107,3 @@ class User:
             self.page.screenshot(path=Path(folder, f"studio {name}.png"))
         assert not serious_faults(self.page)
         assert not self.faults
-
-
-def serious_faults(page):
-    """Of accessibility, by axe-core."""
-    found = Axe().run(page, options={"resultTypes": ["violations"], "iframes": False}).response
-    return [
-        (each["id"], [node["html"][:200] for node in each["nodes"][:3]])
-        for each in found["violations"]
-        if each["impact"] in ("serious", "critical")
-    ]

@@ -1,6 +1,6 @@
 """Lineups that may mix sexes. No real person sees one until the experimenter has confirmed it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -33,20 +33,22 @@ def unconfirmed(study: Study) -> list[Lineup]:
 
 
 def refuse_unconfirmed(study: Study) -> None:
-    if not (lineups := unconfirmed(study)):
-        return
+    if lineups := unconfirmed(study):
+        raise NoPlaceError("not_ready", refusal(study, lineups))
+
+
+def refusal(study: Study, lineups: Sequence[Lineup]) -> str:
     whose = ", ".join(dict.fromkeys(f'"{lineup.target}"' for lineup in lineups))
     why, remedy = (
         ("gives no sex for someone in", "fill in its sex column and run")
         if any(lineup.lacks_sex for lineup in lineups)
         else ("gives more than one sex for", "get other fillers with")
     )
-    raise NoPlaceError(
-        "not_ready",
+    return (
         f"{study.folder / CATALOGUE}: it {why} the lineups of {whose}, so a target could stand "
         f"out. You can pilot the study, but no new person can begin. Either {remedy} facerecall "
         "rebuild --recast on the study's folder, or look at stimuli/lineups.png and, if nobody "
-        "stands out, run facerecall confirm on that folder.",
+        "stands out, run facerecall confirm on that folder."
     )
 
 

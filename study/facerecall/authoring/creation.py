@@ -120,7 +120,7 @@ def create_study(
         for face in () if template.needs.lineups or pictures else casting.faces:
             if is_from_target_folder(face.entry) and face.entry.role == "unused":
                 leave_out(
-                    f"{face.path}: the study has its {count} targets. For more, use --targets."
+                    f"{face.path}: the study has its {count} targets. Ask for more (--targets)."
                 )
 
         own_spaces = {level: f"{column}={level}" for level in levels if space_for_each}

@@ -15,16 +15,19 @@ from facerecall.authoring.roles import TARGET_FOLDER
 from facerecall.faces import findings
 from facerecall.faces.catalogue import (
     Entry,
+    by_person,
     cells_of,
     edit_catalogue,
+    person_key,
+    plain_name,
     read_catalogue,
     write_catalogue,
 )
 from facerecall.faces.file_names import infer_entries
 from facerecall.faces.landmarks import tem_beside
 from facerecall.faces.photographs import OVERLAY_FOLDER, list_photographs
-from facerecall.faces.sets import read_folder, usable_faces
-from facerecall.faces.survey import Surveyed, find_copies, remember, survey_each
+from facerecall.faces.sets import FaceSet, read_folder
+from facerecall.faces.survey import Surveyed, find_copies, remember, survey, survey_each
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.progress import track
@@ -56,9 +59,7 @@ def look_over(root: Path, *, new_role: str = "") -> None:
         names = list_photographs(root / name) if any((root / name).glob("*")) else []
         if not known.issuperset(f"{name}/{each}" for each in names):
             is_first = not any(each.startswith(f"{name}/") for each in known)
-            entries = (
-                _guessed(root / name, names) if is_first else infer_entries(root / name, names)
-            )
+            entries = (_guessed if is_first else _by_name)(root / name, names)
             rows = {
                 f"{name}/{e.photograph}": cells_of(replace(e, role=new_role or e.role))
                 for e in entries
@@ -79,9 +80,7 @@ def look_over(root: Path, *, new_role: str = "") -> None:
     }
     problems |= {
         copy.entry.photograph: f"it is the same photograph as {first.path.name}."
-        for first, copy in find_copies(
-            sorted(faces, key=lambda face: (face.entry.role == "unused", len(face.path.stem)))
-        )
+        for first, copy in _copies(faces)
     }
     write_whole(root / _PROBLEMS, json.dumps(problems).encode())
 
@@ -121,16 +120,47 @@ def ready_folders(root: Path) -> dict[str, Path]:
 
 def _guessed(folder: Path, names: Sequence[str]) -> list[Entry]:
     """Who is who by the folder's own table, by the files' names, or else by the faces."""
-    face_set = read_folder(folder)
-    entries = {
-        entry.photograph: entry for entry in (*infer_entries(folder, [*names]), *face_set.entries)
-    }
-    found = survey_each(folder, face_set.entries)
-    remember(folder, [each for each in found if isinstance(each, Surveyed)])
-    with suppress(UserError):  # whatever stands in the way is for the experimenter to settle
-        faces = usable_faces(face_set, lambda _: None)
-        entries |= {face.entry.photograph: face.entry for face in faces}
-        set_aside_lookalikes(faces, face_set, lambda _: None)
+    is_listed = any(tables_named(folder / name) for name in (TABLE, *_BESIDE_PHOTOGRAPHS))
+    entries = {entry.photograph: entry for entry in _by_name(folder, names)}
+    listed = read_folder(folder) if is_listed else FaceSet(folder, [*entries.values()])
+    entries |= {entry.photograph: entry for entry in listed.entries}
+    faces = survey(folder, listed.entries)[0]
+    remember(folder, faces)
+    copies = {copy.entry.photograph for _, copy in _copies(faces)}
+    if not is_listed:  # "ada_1 - Copy" would make a person of "ada_1"
+        originals = [name for name in names if name not in copies]
+        entries |= {entry.photograph: entry for entry in _by_name(folder, originals)}
+        entries |= {name: _alone(name) for name in copies}
+    named = [replace(face, entry=entries[face.entry.photograph]) for face in faces]
+    with suppress(UserError):  # it then writes a draft, or leaves the pairs to the experimenter
+        set_aside_lookalikes(
+            [face for face in named if face.entry.photograph not in copies],
+            replace(listed, is_inferred=not is_listed),
+            lambda _: None,
+        )
     for draft in folder.glob("faces_draft*.csv"):
         entries |= {entry.photograph: entry for entry in read_catalogue(draft)}
     return [entries[name] for name in names]
+
+
+def _by_name(folder: Path, names: Sequence[str]) -> list[Entry]:
+    """Where the names do not tell, each is a person, and the faces will be compared."""
+    try:
+        return infer_entries(folder, [*names])
+    except UserError:
+        return [*map(_alone, names)]
+
+
+def _alone(name: str) -> Entry:
+    return Entry(name, plain_name(name.rpartition(".")[0].replace("/", " ")))
+
+
+def _copies(faces: Sequence[Surveyed]) -> list[tuple[Surveyed, Surveyed]]:
+    """(original, copy). The original is in use, has company, and has the shorter name."""
+    people = by_person(face.entry for face in faces)
+
+    def claim(face: Surveyed) -> tuple[bool, bool, int]:
+        is_alone = len(people[person_key(face.entry.person)]) == 1
+        return face.entry.role == "unused", is_alone, len(face.path.stem)
+
+    return find_copies(sorted(faces, key=claim))

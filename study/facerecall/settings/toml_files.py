@@ -51,7 +51,8 @@ def _explain(error: ErrorDetails, model: Any) -> str:
     if error["type"] == "too_short" and isinstance(error["input"], dict):
         return f"{where}: a factor needs two levels or more. Add one."
     rule = error["msg"].replace("Input should", "It must").replace("valid tuple", "list in [ ]")
-    rule = rule.removeprefix("Value error, ")
+    rule = rule.removeprefix("Value error, ").partition(", unable to ")[0]
+    rule = rule.replace("valid integer", "whole number").replace("valid number", "number")
     if isinstance(error["input"], dict) and error["type"] == "value_error":
         return f"{where}: {rule}."
     return f"{where}: {str(error['input'])[:60]!r} is not allowed. {rule}" + "." * (

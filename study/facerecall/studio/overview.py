@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from facerecall.authoring import confirmation
 from facerecall.authoring.examples import example_notes
 from facerecall.authoring.incoming import TABLE
 from facerecall.authoring.loading import needs_rebuilding
@@ -11,6 +12,7 @@ from facerecall.studio.workspace import Workspace
 
 # A problem begins with where it is.
 _IN_SETTINGS = re.compile(r"(?:study\.toml: )(?:in the condition [^:]*: )?([\w.]+): |(text\.\w+) ")
+_RECAST = re.compile(r" Run facerecall rebuild --recast --lineups (\d) on the study's folder\.")
 _ON_TARGETS = ("targets", "practice_person")
 
 
@@ -30,24 +32,30 @@ def verdict(workspace: Workspace) -> dict[str, Any]:
     """That of `facerecall check`, with the setting or page that each problem belongs to."""
     study, problems = workspace.checked()
     notes = [*study.notes, *example_notes(study)] if study else []
+    doubtful = confirmation.unconfirmed(study) if study else []
+    refusal = confirmation.refusal(study, doubtful) if study and doubtful else None
+    placed = [*map(_placed, workspace.plain([each for each in problems if each != refusal]))]
+    if refusal:
+        whose = ", ".join(dict.fromkeys(lineup.target for lineup in doubtful))
+        text = f"The lineups of {whose} may mix sexes. No real person can begin until you look."
+        placed.append({"text": text, "page": "targets", "setting": "", "is_unconfirmed": True})
     return {
         "title": study.settings.title if study else "",
         "needs_rebuilding": not study and needs_rebuilding(workspace.folder),
-        "problems": [*map(_placed, workspace.plain(problems))],
+        # A command that a problem asks for becomes a button.
+        "lineups_needed": max(map(int, _RECAST.findall(" ".join(problems))), default=0),
+        "problems": placed,
         "notes": [*map(_placed, workspace.plain(notes))],
     }
 
 
-def _placed(text: str) -> dict[str, str]:
-    found = _IN_SETTINGS.match(text)
+def _placed(text: str) -> dict[str, Any]:
+    found, text = _IN_SETTINGS.match(text), _RECAST.sub("", text)
     setting = (found[1] or found[2]) if found else ""
     if setting.startswith(_ON_TARGETS) or re.match(r'(Filler|Target) "|stimuli.composites', text):
-        return {
-            "text": text.removeprefix("study.toml: targets: "),
-            "page": "targets",
-            "setting": setting,
-        }
-    page = "faces" if text.startswith("stimuli") else "design"
+        page, text = "targets", text.removeprefix("study.toml: targets: ")
+    else:
+        page = "faces" if text.startswith("stimuli") else "design"
     return {"text": text.removeprefix("study.toml: "), "page": page, "setting": setting}
 
 

@@ -17,10 +17,9 @@ _MEGABYTE = 1_000_000
 _PICTURES = READABLE | UNREADABLE | {".tem", ".csv", ".xlsx"}
 _SPARE_BYTES = 500 * _MEGABYTE
 _LONGEST_NAME, _DEEPEST = 180, 6
-# What Windows does not allow in a name, or takes for a device.
-_UNFIT = re.compile(
-    r'[<>:"|?*\\\x00-\x1f]|^\.|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE
-)
+# What Windows does not allow in a name, and what it takes for a device.
+_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\\]|(?<=[^.])\.$')
+_UNFIT = re.compile(r"[\x00-\x1f]|^\.|\.$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -89,15 +88,15 @@ def too_large(name: str, rule: Kind) -> UserError:
 
 
 def _checked_name(name: str, rule: Kind) -> PurePosixPath:
-    parts = [tidy(part) for part in name.split("/")]
+    parts = [_NOT_ON_WINDOWS.sub("_", tidy(part)) for part in name.split("/")]
     if (
         len(name) > _LONGEST_NAME
         or len(parts) > _DEEPEST
         or any(not p or _UNFIT.search(p) for p in parts)
     ):
         raise UserError(
-            f"{name[:_LONGEST_NAME]}: not every computer could store that name. Make it shorter, "
-            'without < > : " | ? * or a dot at either end, and add it again.'
+            f"{name[:_LONGEST_NAME]}: not every computer could store that name. Give it a short "
+            "and plain one, and add it again."
         )
     if (path := PurePosixPath(*parts)).suffix.lower() not in rule.endings:
         raise UserError(

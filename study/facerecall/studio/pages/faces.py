@@ -21,7 +21,7 @@ from facerecall.faces.catalogue import (
     read_catalogue,
 )
 from facerecall.faces.findings import key_of, read_findings
-from facerecall.faces.landmarks import Points, find_landmarks, tem_beside, write_tem
+from facerecall.faces.landmarks import MARK_BY_HAND, Points, find_landmarks, tem_beside, write_tem
 from facerecall.faces.photographs import open_photograph, photograph_sha256
 from facerecall.faces.survey import Surveyed
 from facerecall.plumbing.errors import UserError
@@ -75,7 +75,7 @@ def _view(workspace: Workspace) -> dict[str, Any]:
 
     def photograph(entry: Entry) -> dict[str, Any]:
         face, name = faces.get(entry.photograph), entry.photograph
-        reason = problems.get(name, "")
+        reason = problems.get(name, "").replace(MARK_BY_HAND, "or select it and click Landmarks")
         if entry.role == "unused" and not reason:
             reason = f'it may show "{doubted[name]}".' if name in doubted else ""
         points = face and [(x / face.size[0], y / face.size[1]) for x, y in face.landmarks.points]
@@ -92,6 +92,7 @@ def _view(workspace: Workspace) -> dict[str, Any]:
             "name": rows[0].person,
             "role": next((row.role for row in rows if row.role != "unused"), "unused"),
             "is_cast": key in cast,
+            "is_usable": any(row.photograph not in problems for row in rows),
             "attributes": description(rows),
             "photographs": [*map(photograph, rows)],
         }
@@ -99,7 +100,7 @@ def _view(workspace: Workspace) -> dict[str, Any]:
     ]
     listed = workspace.folder / LEFT_OUT
     return {
-        "people": people,
+        "people": sorted(people, key=lambda person: not person["is_usable"]),
         "pairs": [
             [{"person": face.entry.person, "path": face.entry.photograph} for face in pair]
             for pair in pairs[:_MOST_PAIRS]
@@ -166,7 +167,12 @@ def settle(workspace: Workspace, change: Settling) -> None:
             raise UserError("One of those people is no longer there. Reload the page.")
         if change.are_one:
             kept, other = sorted(
-                keys, key=lambda k: (k not in cast, all(r.role == "unused" for r in people[k]))
+                keys,
+                key=lambda key: (
+                    key not in cast,
+                    all(row.role == "unused" for row in people[key]),
+                    -len(people[key]),
+                ),
             )
             going = [row.photograph for row in people[other]]
             cells = regrouping.moved(entries, going, people[kept][0].person, cast)

@@ -41,6 +41,10 @@ class Swapping(OfTarget):
     new: str
 
 
+class Recasting(Change):
+    lineups: int | None = Field(default=None, ge=1, le=3)
+
+
 class Listing(Change):
     rows: list[dict[str, _Cell]]
 
@@ -58,6 +62,7 @@ def view(workspace: Workspace) -> dict[str, Any]:
         ],
         "usual_count": template.needs.targets,
         "has_participants": template.has_participants,
+        "needs_lineups": bool(template.needs.lineups),
         "takes_composites": "3_" in template.notebooks or "" in template.notebooks,
         "waiting_composites": _waiting_composites(workspace),
     }
@@ -143,6 +148,12 @@ def choose(workspace: Workspace, change: Choosing) -> None:
         )
 
 
+def recast(workspace: Workspace, change: Recasting) -> None:
+    with workspace.changing(change, splits=True):
+        options = ["--recast", *[f"--lineups={change.lineups}"] * bool(change.lineups)]
+        workspace.start("rebuild", "Choosing the fillers", ["rebuild", workspace.folder, *options])
+
+
 def suggest(workspace: Workspace, change: OfTarget) -> list[dict[str, Any]]:
     return [
         {"name": face.entry.person, "path": face.entry.photograph, "differs": differs}
@@ -180,4 +191,4 @@ def list_composites(workspace: Workspace, change: Listing) -> None:
         return None
 
 
-ACTIONS = (choose, suggest, swap, confirm, list_composites)
+ACTIONS = (choose, recast, suggest, swap, confirm, list_composites)

@@ -39,7 +39,7 @@ function suggesting(id, values, more) {
 }
 
 async function regroup(people, owners) {
-  const kept = owners.find((person) => person.is_cast) ?? owners[0];
+  const kept = owners.find((person) => person.is_cast) ?? owners.toSorted((a, b) => b.photographs.length - a.photographs.length)[0];
   const [name, names] = suggesting("names", people.map((person) => person.name), { required: true, value: owners.length > 1 ? kept.name : "" });
   const how = "Give one name to merge people. Give a new name to split these photographs off, or to rename someone.";
   if (await dialog(`Who is in ${chosen.size > 1 ? `these ${chosen.size} photographs` : "this photograph"}?`, [labelled("Name", name), names, hint(how)], "Save")) change("move", { person: name.value });
@@ -68,7 +68,7 @@ function tools(data, matching) {
       select(filters, view.filter, (filter) => show({ filter }), { id: "filter", ariaLabel: "Show" }),
       button(`Select all ${matching.length}`, () => choose(matching.flatMap((person) => person.photographs), true), { id: "all" }),
       button("Select none", () => choose(picked, false), { disabled: !picked.length }),
-      make("span", { className: "hint", role: "status" }, picked.length ? `${plural(picked.length, "photograph")} of ${plural(owners.length, "person", "people")} selected` : "Click photographs to select them."),
+      make("span", { className: "hint selected", role: "status" }, picked.length ? `${plural(picked.length, "photograph")} selected` : "Click to select."),
     ),
     row(
       ["Female", "Male"].map((sex) => tool(sex, () => change("describe", { column: "sex", value: sex.toLowerCase() }))),
@@ -81,7 +81,7 @@ function tools(data, matching) {
   );
 }
 
-function person({ name, role, attributes, photographs }) {
+function person({ name, role, is_usable, attributes, photographs }) {
   const count = photographs.filter(({ path }) => chosen.has(path)).length;
   const box = make("input", { type: "checkbox", id: `person ${name}`, checked: count === photographs.length, onchange: () => choose(photographs, box.checked) });
   box.indeterminate = count > 0 && count < photographs.length;
@@ -89,6 +89,7 @@ function person({ name, role, attributes, photographs }) {
   const tiles = photographs.map((each) => {
     const more = { className: `tile ${each.is_used ? "" : "unused"}`, id: `photograph ${each.path}`, title: file(each), onclick: () => choose([each], !chosen.has(each.path)) };
     const picture = image(pictureAddress(each.path), `${file(each)}${each.is_used ? "" : ", not used"}`);
+    picture.onerror = () => picture.replaceWith(make("span", { className: "unreadable" }, picture.alt));
     return toggle(chosen.has(each.path), more, picture, make("small", {}, each.is_used ? each.kind : "not used"));
   });
   return make(
@@ -96,7 +97,7 @@ function person({ name, role, attributes, photographs }) {
     {},
     make("label", { className: "tick", dir: "auto" }, box, make("b", {}, name), role && tag(role, role)),
     make("div", { className: "tiles" }, tiles),
-    make("p", { className: "hint" }, !attributes.sex && tag("no sex", "doubt"), " ", Object.entries(attributes).map(([column, value]) => (["yes", "no"].includes(value) ? `${column.replaceAll("_", " ")}: ${value}` : value)).join(" \u00b7 ")),
+    make("p", { className: "hint" }, is_usable && !attributes.sex && tag("no sex", "doubt"), " ", Object.entries(attributes).map(([column, value]) => (["yes", "no"].includes(value) ? `${column.replaceAll("_", " ")}: ${value}` : value)).join(" \u00b7 ")),
     messages("note", photographs.filter((each) => each.reason).map((each) => `${file(each)}: ${each.reason}`), 2),
   );
 }
@@ -124,7 +125,7 @@ export function render(data) {
   if (!people.length) return [heading("Faces", "A ready set needs no sorting out."), next];
   const advice = `${plural(sexless, "person has", "people have")} no sex given, so a lineup could mix sexes. Select the women and click Female. Then show \u201cNo sex given\u201d, select all, and click Male.`;
   return [
-    heading("Faces", `${plural(all.size, "photograph")} of ${plural(people.length, "person", "people")}. Check that each box holds one person, and that nobody is in two boxes.`),
+    heading("Faces", `${plural(all.size, "photograph")} of ${plural(people.filter((each) => each.is_usable).length, "person", "people")}. Check that each box holds one person, and that nobody is in two boxes.`),
     doubts(data),
     sexless > 0 && data.needs_lineups && messages("note", [advice]),
     tools(data, matching),

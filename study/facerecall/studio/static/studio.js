@@ -70,6 +70,10 @@ function standing() {
     const apply = primary("Apply the changes", () => act("faces/rebuild"));
     return make("div", { className: "message note pending" }, row(make("span", {}, "The faces or the face model have changed. Apply the changes before anyone takes part."), apply));
   }
+  if (verdict.lineups_needed) {
+    const cast = primary("Choose the fillers", () => act("targets/recast", { lineups: verdict.lineups_needed }));
+    return make("div", { className: "message note pending" }, row(make("span", {}, `The design now needs fillers for ${plural(verdict.lineups_needed, "lineup")} of each target.`), cast));
+  }
   const own = verdict.problems.filter((each) => each.page === shown.name && !PAGES[shown.name].shows?.(each, shown.data));
   const elsewhere = ["try", "collect"].includes(shown.name) ? verdict.problems : [];
   return messages("problem", [...own.map((each) => each.text), ...elsewhere.map((each) => make("span", {}, each.text, " ", link(`Go to ${TITLES[each.page]}`, `#${each.page}`)))]);

@@ -5,7 +5,7 @@ import { make } from "./elements.js";
 import { edit, setting } from "./fields.js";
 import { act, isBusy, isMade, now, pictureAddress, post } from "./session.js";
 import { fileButton } from "./uploading.js";
-import { button, card, dialog, heading, hint, image, messages, nextStep, plural, primary, row, tag, toggle } from "./widgets.js";
+import { button, card, dialog, heading, hint, image, link, messages, nextStep, plural, primary, row, tag, toggle } from "./widgets.js";
 
 const figure = (picture, ...caption) => make("figure", {}, picture, make("figcaption", { dir: "auto" }, ...caption));
 const unlike = (columns) => columns.length > 0 && tag(`other ${columns.join(", ").replaceAll("_", " ")}`, "doubt");
@@ -91,17 +91,19 @@ function beforeMaking(data) {
     hint(count ? `${plural(count, "target")} chosen.` : `Click the people whom participants will see. If you click nobody, ${data.usual_count} are chosen for you.`),
     picker(data.candidates, data.chosen, (targets) => act("targets/choose", { targets })),
   );
-  const make_ = primary("Make the study", () => act("start/make"), { disabled: isBusy() });
-  const last = make("div", { className: "tools last" }, row(make_, hint("This chooses the fillers and teaches the computer to draw faces. It takes about a minute.")));
-  return [heading("Targets and lineups", "Choose the targets. Their lineups appear once the study is made."), who, !data.has_participants && composites(data), last];
+  const sexless = data.needs_lineups && data.candidates.filter(({ attributes }) => !attributes.sex).length;
+  const advice = sexless > 0 && messages("note", [make("span", {}, `${plural(sexless, "person has", "people have")} no sex given, so a lineup could mix sexes. `, link("Give it on the Faces page", "#faces"), " first.")]);
+  const begin = primary("Make the study", () => act("start/make"), { disabled: isBusy() });
+  const last = make("div", { className: "tools last" }, row(begin, hint("This chooses the fillers and teaches the computer to draw faces. It takes about a minute.")));
+  return [heading("Targets and lineups", "Choose the targets. Their lineups appear once the study is made."), advice, who, !data.has_participants && composites(data), last];
 }
 
-export const shows = (problem, data) => problem.text.includes("faces.csv: it gives") && data.targets?.some((each) => each.needs_confirming);
+export const shows = (problem) => problem.is_unconfirmed;
 
 export function render(data) {
   if (!isMade()) return beforeMaking(data);
   const hasLineups = data.targets.some((each) => each.fillers.length);
-  const again = hasLineups && button("Choose all fillers again", () => act("targets/choose", { targets: data.chosen }), { disabled: isBusy() });
+  const again = hasLineups && button("Choose all fillers again", () => act("targets/recast"), { disabled: isBusy() });
   const lead = hasLineups ? "Each lineup is framed as it will be seen, but in a study the order varies. If a target stands out, click a filler to replace them." : "These are the people whom participants will see.";
   const notes = (now.verdict?.notes ?? []).filter(({ page, text }) => page === "targets" && !text.startsWith("Filler ")).map(({ text }) => text);
   return [

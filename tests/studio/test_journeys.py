@@ -1,0 +1,153 @@
+"""Whole tasks in the studio, by clicks alone. The commands must accept what comes of them."""
+
+import tomllib
+
+import pytest
+from playwright.sync_api import expect
+
+from facerecall.faces.catalogue import read_catalogue
+from facerecall.faces.survey import survey
+from studio_user import PATIENCE, Studio, User
+from support import configure, facerecall, replace_in, rows, take_part
+
+
+def settings_of(study):
+    return tomllib.loads((study / "study.toml").read_text(encoding="utf-8"))
+
+
+def add_delay_factor(user):
+    user.click("Conditions", "link")
+    user.click("Add a factor")
+    user.types("Its name", "delay")
+    user.types("Name of level 1", "none")
+    user.types("Name of level 2", "a day")
+    for level, hours in enumerate(("0", "24")):
+        user.page.get_by_label("Its delay hours").nth(level).fill(hours)
+    user.looks("a new factor")
+    user.click("Add it")
+    user.sees("Between participants")
+
+
+@pytest.mark.slow
+def test_an_empty_folder_becomes_a_piloted_naming_study_with_two_conditions(
+    browser, own_folder, tmp_path
+):
+    study = tmp_path / "étude"
+    with Studio(study) as studio:
+        user = User(browser, studio)
+        user.looks("start")
+        user.click("Can people who know the targets name")
+        user.adds("Choose a folder", own_folder)
+        user.sees("72 photographs added")
+        user.click("Use these photographs")
+        user.sees("Looking at the photographs")
+        user.page.reload()
+        user.sees("72 photographs of 36 people")
+        user.looks("faces")
+        while (pairs := user.page.get_by_role("button", name="Two people")).count():
+            count = pairs.count()
+            pairs.first.click()
+            expect(pairs).to_have_count(count - 1)
+
+        user.go("Targets")
+        for name in ("s3", "s11", "s24"):
+            user.page.get_by_role("button", name=name, exact=True).click()
+        user.sees("3 targets chosen")
+        user.click("Make the study")
+        user.sees("These are the people whom participants will see")
+        user.types("Accepted names", "Ada Lovelace\nAda")
+        user.looks("targets")
+
+        user.go("Design")
+        add_delay_factor(user)
+        user.click("Main settings", "link")
+        user.types("Participants", "6")
+        user.sees("Ready to run")
+        user.click("Plan and power", "link")
+        user.sees("Who sees what")
+        user.looks("plan")
+
+        user.go("Try")
+        user.click("Run a pilot")
+        user.sees("Read the pilot's report")
+        user.go("Results")
+        report = user.page.frame_locator("iframe").locator("body")
+        expect(report).to_contain_text("What was found", timeout=PATIENCE)
+        expect(report).to_contain_text("a day")
+        expect(report).to_contain_text("simulated", ignore_case=True)
+        user.looks("results")
+
+    made = settings_of(study)
+    assert {target["person"] for target in made["targets"]} == {"s3", "s11", "s24"}
+    assert made["targets"][0]["names"] == ["Ada Lovelace", "Ada"]
+    assert [*made["between"]["delay"]] == ["none", "a day"]
+    assert "ready to run" in facerecall("check", study)
+    facerecall("verify", study, "--pilot")
+    people = rows(study / "results/pilot/tables/constructions.csv")
+    assert sorted(row["factor_delay"] for row in people) == ["a day"] * 3 + ["none"] * 3
+    assert not (study / "results/sessions").exists()
+    assert not (study / ".incoming").exists()
+
+
+def test_a_swapped_filler_is_in_a_judges_lineup(browser, experiment2):
+    replace_in(experiment2 / "study.toml", "[[targets]]", "[[targets]]\n# My own remark.")
+    before = settings_of(experiment2)["targets"][0]
+    with Studio(experiment2) as studio:
+        user = User(browser, studio)
+        user.click(f"Replace the filler {before['fillers'][1]}")
+        suggested = user.page.locator("dialog .picker button").first
+        new = suggested.locator("small").inner_text(timeout=PATIENCE)
+        user.looks("suggested fillers")
+        suggested.click()
+        user.waits()
+        lineup = user.page.get_by_role("group", name=f"Lineup 1 of {before['person']}")
+        expect(lineup.get_by_text(new, exact=True)).to_be_visible()
+        user.sees("Ready to run")
+        user.looks("lineups")
+
+    assert "# My own remark." in (experiment2 / "study.toml").read_text(encoding="utf-8")
+    assert "ready to run" in facerecall("check", experiment2)
+    take_part(experiment2, "p1")
+    lineups = [v for v in take_part(experiment2, "j1", "judge").views if v.step == "judgement"]
+    entries = read_catalogue(experiment2 / "stimuli/faces.csv")
+    faces = survey(experiment2 / "stimuli", [e for e in entries if e.role != "unused"])[0]
+
+    def who(picture):
+        return max(faces, key=lambda face: face.pattern @ picture.crop.ravel()).entry.person
+
+    shown = [{*map(who, view.pictures)} for view in lineups]
+    assert {before["person"], new, *before["fillers"][:6]} - {before["fillers"][1]} in shown
+
+
+def test_every_page_passes_an_accessibility_check_and_can_be_reached_by_keys(browser, piloted):
+    with Studio(piloted) as studio:
+        user = User(browser, studio)
+        user.sees("Ready to run")
+        for step in ("Start", "Faces", "Design", "Try", "Collect", "Results"):
+            user.page.get_by_role("navigation", name="Steps").get_by_text(step).locator(
+                ".."
+            ).focus()
+            user.page.keyboard.press("Enter")
+            expect(user.page.locator("h1")).to_be_focused(timeout=PATIENCE)
+            expect(user.page.locator("h1")).to_have_text(step)
+            user.looks(step)
+
+
+def test_a_change_by_hand_shows_and_a_split_is_asked_about(browser, experiment2):
+    take_part(experiment2, "p1")
+    with Studio(experiment2) as studio:
+        user = User(browser, studio)
+        user.go("Design")
+        configure(experiment2, title='"<img src=x> & co"')
+        expect(user.page.get_by_label("Title").first).to_have_value("<img src=x> & co")
+        user.types("Exposure seconds", "abc")
+        user.sees("Not saved. 'abc' is not allowed. It must be a number.")
+        user.looks("a refused value")
+        user.types("Exposure seconds", "7,5")
+        user.sees("1 real session began")
+        user.looks("a split")
+        assert settings_of(experiment2)["timing"]["exposure_seconds"] != 7.5
+        user.click("Change it anyway")
+        expect(user.page.get_by_text("Not saved")).to_be_hidden()
+        expect(user.page.get_by_label("Exposure seconds")).to_have_value("7.5")
+    assert settings_of(experiment2)["timing"]["exposure_seconds"] == 7.5
