@@ -1,22 +1,31 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO ?= demo
+INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --constraints constraints.txt
+TEST_PACKAGES := xvfb xauth xdotool chromium fonts-wqy-microhei nginx-light poppler-utils
 
-.PHONY: setup system-packages demo test test-slow lint test-browsers test-install benchmarks
+.PHONY: setup tools system-packages demo test test-quick test-slow lint docs benchmarks
+.PHONY: test-browsers test-install test-windows
 
 setup: system-packages .venv/installed
+tools: setup .venv/tools
 
 system-packages:
 	@PYTHON="$(PYTHON)" sh scripts/system_packages.sh
 
 # Bytecode is compiled now, because PsychoPy takes up to half a minute to import without it.
-.venv/installed: pyproject.toml constraints.txt | system-packages
+.venv/installed: pyproject.toml constraints.txt excludes.txt | system-packages
 	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info[:2] <= (3, 12) else \
 	  "facerecall needs Python 3.11 or 3.12. Install one, then run: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
-	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode \
-	  --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) --excludes excludes.txt --editable .
+	touch $@
+
+# The tests make their videos with imageio-ffmpeg, which the product goes without.
+.venv/tools: .venv/installed
+	$(INSTALL) --excludes excludes.txt --editable '.[dev]'
+	$(INSTALL) imageio-ffmpeg
 	touch $@
 
 demo: setup
@@ -24,30 +33,40 @@ demo: setup
 
 test: WHICH = not slow
 test-slow: WHICH = slow
-test test-slow: setup
-	@PYTHON="$(PYTHON)" EXTRA="chromium fonts-wqy-microhei nginx-light poppler-utils" sh scripts/system_packages.sh
+test test-slow: tools
+	@PYTHON="$(PYTHON)" EXTRA="$(TEST_PACKAGES)" sh scripts/system_packages.sh
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "$(WHICH)"
 
-lint: setup
+lint: tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: tools
+	$(BIN)/mkdocs build --strict --site-dir build/site
+
 # FACES is london (a download) or that set's folder.
 FACES ?= london
-benchmarks: setup
-	$(BIN)/uv pip install --python $(BIN)/python --constraint constraints.txt --editable '.[dev,benchmarks]'
-	for name in identification lookalikes jaws rendering building screens dragging steps gallery hall intervals naming_intervals false_alarms reporting kills defaults search; do \
+benchmarks: tools
+	$(INSTALL) --excludes excludes.txt --editable '.[dev,benchmarks]'
+	for name in identification lookalikes jaws rendering building waiting screens dragging steps gallery hall intervals naming_intervals false_alarms reporting kills defaults search; do \
 	  $(BIN)/python benchmarks/$$name.py "$(FACES)" || exit 1; done
 
 # Debian has no geckodriver, which drives Firefox, so micromamba gets it if you lack it.
 test-browsers: export PATH := $(PATH):$(CURDIR)/.venv/geckodriver/bin
-test-browsers: setup
-	@PYTHON="$(PYTHON)" EXTRA="firefox-esr webkit2gtk-driver" sh scripts/system_packages.sh
+test-browsers: tools
+	@PYTHON="$(PYTHON)" EXTRA="xvfb xauth firefox-esr webkit2gtk-driver" sh scripts/system_packages.sh
 	command -v geckodriver || micromamba create -y -q -p "$(CURDIR)/.venv/geckodriver" -c conda-forge geckodriver
-	$(BIN)/uv pip install --python $(BIN)/python --constraint constraints.txt --editable '.[dev,browsers]'
+	$(INSTALL) --excludes excludes.txt --editable '.[dev,browsers]'
 	$(BIN)/pytest tests/frontends/other_browsers.py
 
 test-install: setup
+	@PYTHON="$(PYTHON)" EXTRA="xvfb xauth git" sh scripts/system_packages.sh
+	sh scripts/check_pins.sh
 	sh scripts/test_install.sh
+
+# It needs micromamba, which fetches Python for Windows.
+test-windows: setup
+	@PYTHON="$(PYTHON)" EXTRA="xvfb xauth wine wine64 gcc-mingw-w64-x86-64-win32" sh scripts/system_packages.sh
+	sh scripts/test_windows.sh

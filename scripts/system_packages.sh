@@ -1,9 +1,9 @@
 #!/bin/sh
-# Install the Debian packages that PsychoPy, MediaPipe and the window and browser tests need, if any is missing.
+# Install the Debian packages that PsychoPy and MediaPipe need, and those in EXTRA, if any is missing.
 set -eu
 command -v apt-get >/dev/null || exit 0
 
-wanted="xvfb xauth xdotool libgl1 libgl1-mesa-dri libglu1-mesa libegl1 libgles2 libglib2.0-0
+wanted="libgl1 libgl1-mesa-dri libglu1-mesa libegl1 libgles2 libglib2.0-0
   libgomp1 fontconfig fonts-dejavu-core libfribidi0 libasound2 libjack-jackd2-0 libportaudio2
   ${EXTRA:-}"
 "${PYTHON:-python3}" -c 'import ensurepip' 2>/dev/null || wanted="$wanted python3-venv"

@@ -1,24 +1,30 @@
 #!/bin/sh
-# Install from a built wheel and from this repository's last commit, and run the demo from each.
+# Install in each way that the manual gives, and run tests/installed.py on each.
 set -eu
 checkout=$(pwd)
 uv="$checkout/.venv/bin/uv"
+python="$checkout/.venv/bin/python"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-"$uv" build --quiet --python "$checkout/.venv/bin/python" --out-dir "$scratch/dist"
-cd "$scratch"
+try() {
+  "$uv" pip install --quiet --python "$1/bin/python" --constraints constraints.txt pytest
+  xvfb-run -a "$1/bin/python" -m pytest -q --noconftest tests/installed.py
+  rm -rf "$1"
+}
+
+echo "== uv tool install"
+UV_TOOL_DIR="$scratch/tools" UV_TOOL_BIN_DIR="$scratch/bin" "$uv" tool install --quiet \
+  --compile-bytecode --python "$python" --constraints constraints.txt --excludes excludes.txt .
+megabytes=$(du -sm "$scratch/tools" | cut -f1)
+echo "$("$scratch/bin/facerecall" --version) takes $megabytes MiB."
+[ "$megabytes" -lt 1240 ] # which is 1.3 GB
+try "$scratch/tools/facerecall"
+
+"$uv" build --quiet --python "$python" --out-dir "$scratch/dist"
 for source in "$scratch"/dist/*.whl "git+file://$checkout"; do
-  echo "== $source"
-  rm -rf environment demo
-  "$uv" venv --quiet --python "$checkout/.venv/bin/python" environment
-  "$uv" pip install --quiet --python environment/bin/python --compile-bytecode \
-    --constraint "$checkout/constraints.txt" "$source"
-  environment/bin/facerecall demo demo
-  environment/bin/facerecall thesis --out demo/thesis
-  grep -q "Table 7.6" demo/experiment1/results/pilot/report.html
-  grep -q "Table 7.11" demo/experiment2/results/pilot/report.html
-  grep -q "What was found" demo/composite/results/pilot/report.html
-  grep -q "Conditional naming" demo/naming/results/pilot/report.html
+  echo "== pip install $source"
+  "$python" -m venv "$scratch/environment"
+  "$scratch/environment/bin/pip" install --quiet --constraint constraints.txt "$source"
+  try "$scratch/environment"
 done
-echo "Both installations ran the demo."

@@ -11,7 +11,6 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 import tomlkit
-from imageio_ffmpeg import get_ffmpeg_exe
 
 from facerecall.cli.app import main
 from facerecall.design.screens import FACE, TIMEOUT, Response
@@ -95,6 +94,8 @@ def only_a_control_group(study):
 
 def ffmpeg(*parts):
     """Each part is a path, or options with spaces between them."""
+    from imageio_ffmpeg import get_ffmpeg_exe  # which tests/installed.py goes without
+
     words = [w for part in parts for w in ([part] if isinstance(part, Path) else part.split())]
     subprocess.run([get_ffmpeg_exe(), "-loglevel", "error", *words], check=True)
 

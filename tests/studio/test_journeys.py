@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from facerecall.faces.catalogue import read_catalogue
 from facerecall.faces.survey import survey
-from studio_user import PATIENCE, Studio, User
+from serving_studio import Studio
+from studio_user import PATIENCE, User
 from support import configure, facerecall, replace_in, rows, take_part
 
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from serving import Server, request
-from studio_user import Studio
+from serving_studio import Studio
 from support import configure
 
 

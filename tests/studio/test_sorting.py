@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from studio_user import Studio
+from serving_studio import Studio
 from support import facerecall, rows
 
 
