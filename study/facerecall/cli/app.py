@@ -3,6 +3,8 @@
 import os
 import sys
 from collections.abc import Callable
+from importlib import metadata
+from typing import Annotated
 
 import typer
 
@@ -19,6 +21,7 @@ from facerecall.cli import (
     studio,
 )
 from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.libraries import missing_library
 
 app = typer.Typer(
     help="Eyewitness face-composite studies. Start with: facerecall studio",
@@ -75,6 +78,24 @@ for command in (studio.look_over, studio.list_names):
     app.command(hidden=True)(command)
 
 
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        typer.echo(f"facerecall {metadata.version('facerecall')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the release's number."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     # Our matrices are small. More threads only spin, and take the processor from the window.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -82,9 +103,14 @@ def main() -> None:
         app()
     except UserError as error:
         problems = error.problems
+    except ImportError as error:
+        if not (lack := missing_library(str(error))):
+            raise
+        problems = (lack,)
     except OSError as error:
         problems = (
-            f"{error.filename or 'A file'}: {error.strerror or error}. Check that it is there, "
+            missing_library(str(error))
+            or f"{error.filename or 'A file'}: {error.strerror or error}. Check that it is there, "
             "that you may write to it, that no other program has it open and that the disk has "
             "room. Then run the command again.",
         )

@@ -146,7 +146,12 @@ def rebuild(
         _describe(rebuilding.rebuild(folder, added, refit=refit))
 
 
-def check(folder: Folder) -> None:
+def check(
+    folder: Folder,
+    station: Annotated[
+        bool, typer.Option("--station", help="Also try this computer's window, timing and sound.")
+    ] = False,
+) -> None:
     """List everything that would spoil a session."""
     from facerecall.authoring.examples import example_notes
     from facerecall.authoring.previews import draw_lineups
@@ -161,6 +166,13 @@ def check(folder: Folder) -> None:
     _describe(study)
     for note in (*example_notes(study), *screen_notes(study.settings)):
         warn(f"Note: {note}")
+    if station:
+        from facerecall.frontends.psychopy.self_test import try_station
+
+        measured, problems = try_station(study.settings)
+        say("\n".join(measured))
+        if problems:
+            raise UserError(*problems)
     say("The study is ready to run.")
 
 

@@ -3,6 +3,7 @@
 import gc
 import os
 import shutil
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,6 +27,7 @@ from facerecall.analysis.results import REPORT_VARIABLE, Reporting, Results
 from facerecall.analysis.tidy.frames import write_frame
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import read_typed_text, write_whole
+from facerecall.plumbing.libraries import missing_library
 from facerecall.plumbing.progress import track
 from facerecall.records.archive import Archive
 from facerecall.records.locks import deriving
@@ -45,7 +47,7 @@ def _write_report(study: Path, folder: Path, pilot: bool, notes: Sequence[str]) 
     results = Results(study, pilot=pilot)
     reporting = Reporting(study=study.resolve(), pilot=pilot, snapshot=results.snapshot)
     _write_tables(results)
-    warnings, first = banners(results, settings), opening(results, settings)
+    cautions, first = banners(results, settings), opening(results, settings)
     data, paragraphs = overview(results, settings), method(results)
     del results
     gc.collect()  # the notebooks read the logs again, and need the room
@@ -64,7 +66,7 @@ def _write_report(study: Path, folder: Path, pilot: bool, notes: Sequence[str]) 
             save_text(folder, heading.lower(), text)
     title = settings.title + " (simulated pilot)" * pilot
     write_whole(
-        folder / "report.html", page_html(title, warnings, [assembly.page(first, sections)])
+        folder / "report.html", page_html(title, cautions, [assembly.page(first, sections)])
     )
     return folder / "report.html"
 
@@ -111,6 +113,8 @@ def run_notebooks(paths: Sequence[Path], folder: Path, variables: dict[str, str]
     exporter = HTMLExporter(
         template_name="basic", exclude_input=True, exclude_output_prompt=True, embed_images=True
     )
+    # On Windows, pyzmq warns that it starts a thread of its own, which does no harm.
+    warnings.filterwarnings("ignore", "Proactor event loop")
     with client.setup_kernel(env=os.environ | variables, cleanup_kc=True):
         notebooks = [_execute(path, client) for path in track(paths, "Running the notebooks")]
     pages = []
@@ -135,7 +139,8 @@ def _execute(path: Path, client: NotebookClient) -> NotebookNode:
             client.execute_cell(cell, number, execution_count=number)
         except CellExecutionError as error:
             raise UserError(
-                f"{path}, cell {number}: {error.ename}: {error.evalue}. Correct the "
+                missing_library(error.evalue)
+                or f"{path}, cell {number}: {error.ename}: {error.evalue}. Correct the "
                 "notebook. Any tables were written, and the report was not."
             ) from None
         except DeadKernelError:

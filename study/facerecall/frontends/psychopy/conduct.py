@@ -82,8 +82,13 @@ def _expose(session: Session, window: Window, view: View) -> Response:
     session.shown(window.prepare(view))
     if view.video:
         return play(view.video, view.seconds or 0, window)
+    return show_for(view.seconds or 0, window)
+
+
+def show_for(seconds: float, window: Window) -> Response:
+    """Show what was prepared. The response has how long it was really on view."""
     onset = window.reveal()
-    skip = window.wait(onset + (view.seconds or 0) - _HALF_A_FRAME, stop_at_escape=False)
+    skip = window.wait(onset + seconds - _HALF_A_FRAME, stop_at_escape=False)
     return Response(SKIP_WAIT if skip else TIMEOUT, window.blank() - onset)
 
 

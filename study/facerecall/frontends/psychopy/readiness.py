@@ -1,6 +1,7 @@
 """Whether this computer can show a study's screens."""
 
 from facerecall.frontends.lettering import undrawable
+from facerecall.frontends.psychopy.startup import load_psychopy
 from facerecall.plumbing.errors import UserError
 from facerecall.settings.factors import dotted
 from facerecall.settings.models import Settings
@@ -23,7 +24,7 @@ def text_problems(settings: Settings) -> list[str]:
 def screen_notes(settings: Settings) -> list[str]:
     """Only notes, since a study is often checked away from the lab."""
     try:
-        screens = _load_psychopy()
+        screens = load_psychopy()
     except UserError as error:
         return list(error.problems)
     if settings.display.monitor > len(screens):
@@ -39,21 +40,4 @@ def screen_notes(settings: Settings) -> list[str]:
 def get_ready(settings: Settings) -> None:
     if problems := text_problems(settings):
         raise UserError(*problems)
-    _load_psychopy()
-
-
-def _load_psychopy() -> list[tuple[int, int]]:
-    """This takes some seconds, and fails without a display. Returns each monitor's size."""
-    try:
-        import pyglet
-
-        screens = pyglet.canvas.get_display().get_screens()
-        from psychopy import logging, visual  # noqa: F401
-    except Exception as error:
-        reason = "there is no display" if "NoSuchDisplay" in type(error).__name__ else error
-        raise UserError(
-            f"No window can be opened here ({reason}). Run sessions on the lab computer's desktop. "
-            "On Debian, make setup installs the graphics libraries."
-        ) from None
-    logging.console.setLevel(logging.ERROR)
-    return [(screen.width, screen.height) for screen in screens]
+    load_psychopy()
