@@ -23,7 +23,7 @@ def procedure(study: Context, participant: Participant) -> Procedure:
     if not (yield from consent(study)):
         return goodbye(study, "declined")
     yield from questionnaire(study, study.procedure.questions_before)
-    yield from instruct(study, "composite_purpose", total=total)
+    yield from instruct(study, "building_purpose", total=total)
 
     # The order of the targets is counterbalanced.
     for number, target in enumerate(participant.targets, start=1):

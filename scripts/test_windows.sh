@@ -30,7 +30,7 @@ export LC_ALL=C.UTF-8 PYTHONDONTWRITEBYTECODE=
 
 # Python under Wine needs pipes in place of a terminal.
 on_a_screen() { : | xvfb-run -a -s "-screen 0 1920x1080x24" "$@" 2>&1; }
-on_a_screen sh -c "wine winecfg -v win10 && wine reg add 'HKCU\Control Panel\Desktop' /v LogPixels /t REG_DWORD /d 144 /f && wineserver -w" | cat
+on_a_screen wine winecfg -v win10 | cat
 [ $# -gt 0 ] || set -- -m pytest --noconftest -p no:cacheprovider tests/installed.py
 { on_a_screen wine "$python/python.exe" "$@" && echo 0 >"$rig/status" || echo 1 >"$rig/status"; } | cat
 exit "$(cat "$rig/status")"

@@ -44,9 +44,13 @@ class User:
         expect(self.page.locator(".job")).to_be_hidden(timeout=PATIENCE)
 
     def types(self, label, text):
-        box = self.page.get_by_label(label).first
-        box.fill(text)
-        box.blur()
+        """Key by key, since `fill` would not notice a box that swallows them."""
+        (box := self.page.get_by_label(label).first).click()
+        self.page.keyboard.press("Control+A")
+        self.page.keyboard.type(text)
+        expect(box).to_have_value(text)
+        self.page.keyboard.press("Tab")
+        expect(box).not_to_be_focused()
 
     def adds(self, button, files):
         with self.page.expect_file_chooser() as chooser:

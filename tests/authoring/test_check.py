@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from facerecall.authoring.loading import load_study
-from support import configure, facerecall, replace_in, rows
+from support import configure, facerecall, replace_in, rows, set_in
 
 
 def first(study, role):
@@ -112,3 +112,17 @@ def test_a_targets_photograph_cannot_train_under_another_name(experiment1):
 def test_a_bad_edit_is_named(experiment2, file, old, new, message):
     replace_in(experiment2 / file, old, new)
     assert re.search(message, facerecall("check", experiment2, code=1))
+
+
+def test_approved_wording_that_is_never_shown_and_doubtful_names_are_pointed_out(naming):
+    set_in(naming, "text", debrief="Ours.", judge_consent="Ours too.")
+    set_in(naming, "procedure", debrief=False)
+    set_in(naming, "judging", consent=False)
+    text = (path := naming / "study.toml").read_text(encoding="utf-8")
+    path.write_text(text.replace("names = [", 'names = ["Mara", ', 2), encoding="utf-8")
+    printed = facerecall("check", naming)
+    assert "text.debrief is never shown, since procedure.debrief is off" in printed
+    assert "text.judge_consent is never shown in the lab" in printed
+    assert '"mara" counts as right for 2 targets' in printed
+    path.write_text(text.replace("names = [", 'names = ["Ada, King", ', 1), encoding="utf-8")
+    assert "Give each name on its own" in facerecall("check", naming, code=1)

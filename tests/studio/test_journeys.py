@@ -5,11 +5,12 @@ import tomllib
 import pytest
 from playwright.sync_api import expect
 
+from facerecall.design.screens import TYPED, Response
 from facerecall.faces.catalogue import read_catalogue
 from facerecall.faces.survey import survey
 from serving_studio import Studio
 from studio_user import PATIENCE, User
-from support import configure, facerecall, replace_in, rows, take_part
+from support import configure, facerecall, replace_in, rows, take_part, usual
 
 
 def settings_of(study):
@@ -22,6 +23,7 @@ def add_delay_factor(user):
     user.types("Its name", "delay")
     user.types("Name of level 1", "none")
     user.types("Name of level 2", "a day")
+    user.page.get_by_label("What differs").select_option("timing.delay_hours")
     for level, hours in enumerate(("0", "24")):
         user.page.get_by_label("Its delay hours").nth(level).fill(hours)
     user.looks("a new factor")
@@ -152,3 +154,53 @@ def test_a_change_by_hand_shows_and_a_split_is_asked_about(browser, experiment2)
         expect(user.page.get_by_text("Not saved")).to_be_hidden()
         expect(user.page.get_by_label("Exposure seconds")).to_have_value("7.5")
     assert settings_of(experiment2)["timing"]["exposure_seconds"] == 7.5
+
+
+@pytest.mark.slow
+def test_real_people_are_served_coded_reported_and_withdrawn(browser, naming):
+    configure(naming, delay_hours=0, least_known_percent=0)
+    facerecall("rebuild", naming, "--target", "s3", "--target", "s11")
+    for id in ("p1", "p2"):
+        take_part(naming, id)
+
+    def names(view):
+        return Response(TYPED, 10, text="<b>Ada</b>") if view.widgets.entry else usual(view)
+
+    take_part(naming, "j1", "judge", answer=names)
+    with Studio(naming) as studio:
+        user = User(browser, studio)
+        user.go("Collect")
+        user.types("Port", "80000")
+        user.click("Start the server")
+        user.sees("It must be less than or equal to 65535")
+        user.types("Port", "0")
+        user.click("Start the server")
+        progress = user.page.frame_locator("iframe").locator("main")
+        expect(progress).to_contain_text("2 of 2", timeout=PATIENCE)
+        user.looks("serving")
+
+        user.go("Design")
+        user.click("Plan and power", "link")
+        user.click("Work out the power")
+        user.sees("Simulated power (%)")
+        user.page.locator("pre").scroll_into_view_if_needed()
+        user.looks("power")
+
+        user.go("Results")
+        user.click("Gather new answers")
+        user.click("Right: <b>Ada</b>, for s3")
+        user.sees("1 answer left to code")
+        user.looks("coding")
+        user.click("Make the report")
+        user.sees("Download the tables")
+        right = [row for row in rows(naming / "results/tables/naming.csv") if row["correct"] == "1"]
+        assert [row["target"] for row in right] == ["s3"]
+
+        user.page.get_by_label("Find them by when").select_option("p2")
+        user.click("Withdraw")
+        user.click("Stop it")
+        user.sees("the session of p2")
+        user.looks("a withdrawal")
+        user.click("Remove them")
+        user.sees("p2 is withdrawn")
+    assert {path.name for path in (naming / "results/sessions").glob("[!.]*")} == {"p1", "j1"}

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -244,7 +245,7 @@ def _gather(face_set: FaceSet, subfolder: str, left_out: Callable[[str], None]) 
 
 
 def with_name(target: TargetSettings) -> TargetSettings:
-    return target.model_copy(update={"names": (target.person.replace("_", " "),)})
+    return target.model_copy(update={"names": (tidy(re.sub("[_,;]", " ", target.person)),)})
 
 
 def _targets_from(

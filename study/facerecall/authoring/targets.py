@@ -8,6 +8,7 @@ from facerecall.authoring.matching import description, differences
 from facerecall.authoring.prepared import REBUILD, Prepared
 from facerecall.authoring.roles import best_first, exposure_and_lineup
 from facerecall.authoring.target_groups import levels_of_target
+from facerecall.design.names import name_key
 from facerecall.design.people import Photograph, Target, too_few_fillers
 from facerecall.faces.attributes import numeric_columns
 from facerecall.faces.catalogue import Entry, by_person, person_key
@@ -53,6 +54,12 @@ class Lineups:
         targets = Counter(person_key(target.person) for target in settings.targets)
         for name in (name for name, count in targets.items() if count > 1):
             self._refuse(f'"{name}" is a target twice. Remove one.')
+        names = Counter(name for t in settings.targets for name in {*map(name_key, t.names)})
+        self.notes += [
+            f'study.toml: targets: "{name}" counts as right for {count} targets.'
+            for name, count in names.items()
+            if count > 1
+        ]
         uses: Counter[str] = Counter()
         for target in settings.targets:
             lists, suspects = _without_suspect(target), [*filter(None, [target.innocent_suspect])]

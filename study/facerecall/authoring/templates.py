@@ -106,6 +106,7 @@ TEMPLATES = {
         "appearance",
         FACES_PER_SCREEN,
         "adaptive",
+        {"procedure": {"consent": True, "debrief": True}, "judging": {"consent": True}},
         question="Can judges pick a person out of a lineup from a composite?",
         summary="Participants see a face and build it from memory. Judges then see lineups.",
         main_settings=(*_SEEING, "judging.judges_per_participant", *_JUDGES_LINEUP),

@@ -115,7 +115,8 @@ def power(
             .to_string(index=False)
         )
     else:
-        say("Simulated power (%). Count only judges who know the target, or whose lineup holds it.")
+        say("Simulated power (%), by the number of judges for each composite.")
+        say("Count only judges who know the target, or whose lineup holds it.")
         say(curve.pivot(index=effect.size, columns="judges", values="power").to_string())
     say(f"Wrote {files[0]}, {files[1]} and {files[2]}.")
 

@@ -121,8 +121,9 @@ class Withdrawal:
             yield f"their rows in {self._archive.private / VISITORS}, with any panel ID"
         for folder, (_, codes) in self._batches.items():
             yield f"what is theirs on {len(codes)} pages in {folder}, and its whole PDF"
-        for path in self._derived():
-            yield str(path)
+        if derived := self._derived():
+            names = ", ".join(path.name for path in derived)
+            yield f"what derives from all the data, and can be made again without theirs: {names}"
         for path, _ in self._run_notebooks():
             yield f"the saved output in {path}"
         if Codes(self._archive.folder).path.exists():

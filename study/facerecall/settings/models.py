@@ -417,6 +417,13 @@ class TargetSettings(Section):
         default="", description="An .mp4 or .webm file in the stimuli folder, as the exposure."
     )
 
+    @field_validator("names")
+    @classmethod
+    def _one_name_each(cls, names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        if info.context is not STORED and any(re.search("[,;]", name) for name in names):
+            raise ValueError("Give each name on its own, with no comma or semicolon in it")
+        return names
+
     @property
     def lineups(self) -> list[tuple[str, ...]]:
         """The lists of fillers that it has."""
@@ -442,7 +449,7 @@ class Settings(Section):
     participants: int = Field(
         default=15,
         ge=0,
-        description="How many you plan to run. 0 is enough for each target in each condition.",
+        description="How many you plan to run. With 0, the fewest that balance the design.",
     )
     targets_per_participant: int = Field(
         default=0, ge=0, description="0 is all of them. With fewer, the targets rotate."

@@ -14,6 +14,7 @@ from starlette.concurrency import run_in_threadpool
 from facerecall.frontends import web
 from facerecall.plumbing.errors import UserError
 from facerecall.records.archive import Archive
+from facerecall.settings.toml_files import explain
 from facerecall.studio import overview, pictures, uploads
 from facerecall.studio.pages import collect, design, faces, results, start, targets, trying
 from facerecall.studio.workspace import ConflictError, Workspace, WouldSplitError
@@ -88,12 +89,7 @@ def create_app(workspace: Workspace) -> FastAPI:
         try:
             message = model.model_validate_json(await request.body())
         except ValidationError as error:
-            raise UserError(
-                *(
-                    f"{each['loc'][-1] if each['loc'] else 'That'}: {each['msg']}."
-                    for each in error.errors()
-                )
-            ) from None
+            raise UserError(*explain("", error, model)) from None
         result = await run_in_threadpool(work, workspace, message)
         return JSONResponse({"result": result, "version": workspace.version()})
 

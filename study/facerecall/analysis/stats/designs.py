@@ -63,7 +63,7 @@ class Effect(ABC):
     def __str__(self) -> str:
         rates = listed(f"{r:.0%} in {name}" for r, name in zip(self.rates, self.names, strict=True))
         sds = ", ".join(f"{name} {sd:.2f}" for name, sd in zip(self.varying, self.sds, strict=True))
-        return f"{self._story(rates)}.\nSDs in log odds: {sds}."
+        return f"{self._story(rates)}.\nHow much they vary, as SDs in log odds: {sds}."
 
     def _answers(self, level: _Codes, groups: dict[str, _Codes], random: Generator) -> pd.DataFrame:
         """`groups` are in the order of the SDs."""
@@ -128,7 +128,8 @@ class Naming(Effect):
 
     def _story(self, rates: str) -> str:
         return (
-            f"Judges are right {rates}.\nA judge sees {'both' if self.within else 'one'}, and "
+            f"Judges are right {rates}.\nA judge sees "
+            f"{'both conditions' if self.within else 'one condition'}, and "
             f"each target has {counted(self.each, 'composite')} in each condition"
         )
 

@@ -28,6 +28,7 @@ from facerecall.studio.workspace import Change, Workspace
 
 POWER = "results/power"
 _MOST_PLAN_ROWS, _MOST_SETS, _MOST_TIMELINES = 300, 30, 4
+_LEAST_SIZE = 6
 _Percent = Annotated[float, Field(ge=1, le=99)]
 
 
@@ -38,7 +39,8 @@ class Editing(Change):
 
 
 class Powering(Change):
-    rates: tuple[_Percent, _Percent]
+    first_percent: _Percent
+    second_percent: _Percent
 
 
 def view(workspace: Workspace) -> dict[str, Any]:
@@ -105,19 +107,39 @@ def outline(workspace: Workspace, _: Change) -> dict[str, Any] | None:
 
 def power(workspace: Workspace, change: Powering) -> None:
     settings, folder = workspace.settings(), workspace.folder / POWER
-    measure = "naming" if "naming" in settings.judging.tasks else "identification"
-    measure = "memory" if workspace.template().leads or not settings.judging.protocol else measure
-    options = [
-        "--rates",
-        *change.rates,
-        "--measure",
-        measure,
-        *["--within"] * bool(settings.within),
-    ]
+    options: list[object] = ["--rates", change.first_percent, change.second_percent]
+    options += _own_size(settings, is_memory=bool(workspace.template().leads))
     with workspace.alone():
         shutil.rmtree(folder, ignore_errors=True)
         command = ["power", *options, "--out", folder / "power.png"]
         workspace.start("power", "Working out the power", command, can_stop=True)
+
+
+def _own_size(settings: Settings, *, is_memory: bool) -> list[object]:
+    """As options of `power`: two of the study's conditions, at its own size and at larger ones."""
+    groups, judging = len(cells(settings.between)), settings.judging
+    people = settings.planned_participants * min(2, groups) // groups
+    judges = ["--judges", max(1, judging.judges_per_participant // (1 + judging.target_absent))]
+
+    def sizes(own: int, most: int) -> str:
+        return ",".join(str(min(most, max(_LEAST_SIZE, own) * times)) for times in (1, 2, 4))
+
+    within = ["--within"] * bool(settings.within)
+    if is_memory or not judging.protocol:
+        return [
+            "--participants",
+            sizes(people, 20_000),
+            "--lineups",
+            settings.targets_each,
+            *within,
+        ]
+    if judging.sees == "participant" and settings.protocol:
+        own = ["--constructors", sizes(people, 1000), "--composites", settings.targets_each]
+        return [*own, *judges, *within]
+    made = settings.planned_participants * settings.targets_each
+    copies = made // (len(settings.targets) * len(cells(settings.between | settings.within)))
+    own = ["--targets", sizes(len(settings.targets), 200), "--composites", min(20, copies or 1)]
+    return [*own, *judges, *["--within"] * (judging.sees != "condition")]
 
 
 def _outline(study: Study) -> dict[str, Any]:
@@ -130,6 +152,7 @@ def _outline(study: Study) -> dict[str, Any]:
     columns = [
         *dict.fromkeys(name for row in rows for name, cell in row.items() if cell is not None)
     ]
+    columns = [name for name in columns if not name.startswith("factor_")]  # condition has them
     return {
         "participants": settings.planned_participants,
         "judges": planned_judges(settings, study.outside) if settings.judging.protocol else 0,

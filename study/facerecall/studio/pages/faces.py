@@ -100,7 +100,7 @@ def _view(workspace: Workspace) -> dict[str, Any]:
     ]
     listed = workspace.folder / LEFT_OUT
     return {
-        "people": sorted(people, key=lambda person: not person["is_usable"]),
+        "people": people,
         "pairs": [
             [{"person": face.entry.person, "path": face.entry.photograph} for face in pair]
             for pair in pairs[:_MOST_PAIRS]

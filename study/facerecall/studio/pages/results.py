@@ -6,7 +6,6 @@ from pydantic import Field
 
 from facerecall.design.study import CATALOGUE
 from facerecall.faces.catalogue import by_person, person_key, read_catalogue
-from facerecall.plumbing.errors import UserError
 from facerecall.records.archive import Archive
 from facerecall.records.naming_codes import Codes
 from facerecall.records.places import EXPORT, MANIFEST, PUBLICATION
@@ -47,6 +46,11 @@ def view(workspace: Workspace) -> dict[str, Any]:
             for each in settings.targets
             if (rows := people.get(person_key(each.person)))
         },
+        "people": [
+            {"id": each.id, "role": each.manifest.person.role, "began": each.events[0].time}
+            for each in Archive(workspace.folder, pilot=False).read_all()[0]
+            if each.events
+        ],
         "real": _data(Archive(workspace.folder, pilot=False)),
         "pilot": _data(Archive(workspace.folder, pilot=True)),
     }
@@ -100,8 +104,6 @@ def export(workspace: Workspace, change: Exporting) -> None:
 
 def withdraw(workspace: Workspace, change: Withdrawing) -> list[str]:
     """What would be removed or, once the experimenter is sure, what still mentions the ID."""
-    if (server := workspace.running.get("serve")) and server.is_running:
-        raise UserError("The server is running. Stop it on the Collect page first.")
     with workspace.alone(), Withdrawal(workspace.folder, change.id, pilot=False) as withdrawal:
         if not change.is_sure:
             return workspace.plain([*withdrawal.summary()])

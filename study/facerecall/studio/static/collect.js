@@ -54,7 +54,7 @@ function server(data, own) {
 export function render(data) {
   const own = now.state.running.serve;
   const examples = (now.verdict?.notes ?? []).filter(({ setting }) => setting.startsWith("text."));
-  const warning = make("span", {}, "Some consent or debriefing text is still our example. ", link("Put your approved wording in its place", "#design/wording"), ".");
+  const warning = make("span", {}, "Some consent or debriefing text is still our example, or is turned off. ", link("Look at it before anyone comes", "#design/wording"), ".");
   return [
     heading("Collect", "Everyone who takes part here is real, and counts."),
     examples.length > 0 && messages("note", [warning]),

@@ -5,7 +5,7 @@ import { factors } from "./factors.js";
 import { edit, remarks, setting } from "./fields.js";
 import { overview, plan } from "./outline.js";
 import { hooks, now } from "./session.js";
-import { ask, button, card, dialog, heading, hint, labelled, nextStep, row, select, toast, words } from "./widgets.js";
+import { ask, button, card, dialog, heading, hint, labelled, link, nextStep, row, select, toast, words } from "./widgets.js";
 
 const SECTIONS = {
   "": "The whole study", engine: "The search", controls: "What a witness can do", procedure: "A participant's session", timing: "Times", memory: "Participants' own lineups",
@@ -13,7 +13,11 @@ const SECTIONS = {
 };
 const TABS = { main: "Main settings", conditions: "Conditions", questions: "Questions", wording: "Consent and wording", plan: "Plan and power", all: "All settings" };
 const ASKING = { "procedure.questions_before": "Ask participants first", "procedure.questions_each": "Ask after each composite", "procedure.questions_after": "Ask participants last", "judging.questions": "Ask judges last" };
-const SHEETS = { participant_consent: "Participants' consent", judge_consent: "Judges' consent", debrief: "Debriefing" };
+const SHEETS = {
+  participant_consent: ["Participants' consent", "procedure.consent", "Ask participants in the lab too"],
+  judge_consent: ["Judges' consent", "judging.consent", "Ask judges in the lab too"],
+  debrief: ["Debriefing", "procedure.debrief", "Show the debriefing"],
+};
 const ANSWERS = [["text", "Typed text"], ["choices", "One of several choices"], ["number", "A whole number"]];
 let search = "";
 
@@ -33,8 +37,11 @@ export const shows = ({ setting: name }, data) => Boolean(name && tabOf(name, da
 const currentTab = () => (location.hash.split("/")[1] in TABS ? location.hash.split("/")[1] : "main");
 
 function varied(field, data) {
-  const factor = data.factors.find(({ levels }) => levels.some(([, changes]) => field.name in changes));
-  return factor ? { ...field, help: `${field.help} The factor \u201c${factor.name}\u201d varies it.` } : field;
+  const sets = ([, changes]) => field.name in changes;
+  const factor = data.factors.find(({ levels }) => levels.some(sets));
+  if (!factor) return field;
+  if (factor.levels.every(sets)) return { ...field, instead: link(`Set by the factor \u201c${factor.name}\u201d`, "#design/conditions") };
+  return { ...field, help: `${field.help} Some levels of the factor \u201c${factor.name}\u201d have their own.` };
 }
 
 function main(data) {
@@ -66,7 +73,7 @@ function question(name, own, data) {
     field("text", { label: "The question" }),
     make("div", { className: "setting" }, make("div", {}, make("label", { htmlFor: `kind ${name}` }, "The answer is")), make("div", {}, select(ANSWERS, kind, setKind, { id: `kind ${name}` }))),
     kind === "choices" && [field("choices", { kind: "array" }), field("excludes", { kind: "array", options: own.choices, label: "Answers that exclude the person" })],
-    kind === "number" && field("number", { kind: "array", label: "The least and the most", help: "One on each line.", value: own.number.map(String) }),
+    kind === "number" && field("number", { kind: "array", label: "The least and the most", value: own.number.map(String) }),
     remarks((place) => place === `questions.${name}`),
     row(button("Remove this question", remove, { id: `remove ${name}` })),
   );
@@ -87,6 +94,10 @@ function questions(data) {
 
 function wording(data) {
   const text = (name, more) => setting({ name: `text.${name}`, kind: "string", value: data.texts[name], rows: Math.min(12, data.texts[name].split("\n").length + Math.floor(data.texts[name].length / 110)), ...more }, ["text", name]);
+  function sheet(name) {
+    const [label, switched, shown] = SHEETS[name];
+    return [text(name, { label, rows: 8 }), setting({ ...varied(data.fields.find((field) => field.name === switched), data), label: shown })];
+  }
   const box = make("input", { type: "search", id: "search wording", defaultValue: search, ariaLabel: "Search the wording", placeholder: "Search for words on a screen" });
   box.oninput = () => {
     search = box.value;
@@ -94,7 +105,7 @@ function wording(data) {
   };
   const others = Object.keys(data.texts).filter((name) => !(name in data.sheets) && `${words(name)} ${data.texts[name]}`.toLowerCase().includes(search.toLowerCase()));
   return [
-    card("What your ethics committee approves", Object.keys(data.sheets).map((name) => text(name, { label: SHEETS[name], rows: 8 }))),
+    card("What your ethics committee approves", Object.keys(data.sheets).flatMap(sheet)),
     card("Every other text", hint("Words in {braces} are filled in when the screen is shown."), box, others.length ? others.map((name) => text(name)) : hint("No text has those words.")),
   ];
 }

@@ -8,7 +8,7 @@ import { button, capital, card, dialog, heading, hint, image, labelled, messages
 
 const PAGE = 100;
 const FILTERS = {
-  all: ["Everyone", () => true],
+  all: ["Every box", () => true],
   sexless: ["No sex given", (person) => !person.attributes.sex && person.photographs.some((each) => each.is_used)],
   unused: ["With a photograph that is left out", (person) => person.photographs.some((each) => each.reason) || person.role === "unused"],
   cast: ["Targets and fillers", (person) => person.is_cast],
@@ -81,7 +81,7 @@ function tools(data, matching) {
   );
 }
 
-function person({ name, role, is_usable, attributes, photographs }) {
+function person({ name, role, is_usable, attributes, photographs }, needsSex) {
   const count = photographs.filter(({ path }) => chosen.has(path)).length;
   const box = make("input", { type: "checkbox", id: `person ${name}`, checked: count === photographs.length, onchange: () => choose(photographs, box.checked) });
   box.indeterminate = count > 0 && count < photographs.length;
@@ -97,7 +97,7 @@ function person({ name, role, is_usable, attributes, photographs }) {
     {},
     make("label", { className: "tick", dir: "auto" }, box, make("b", {}, name), role && tag(role, role)),
     make("div", { className: "tiles" }, tiles),
-    make("p", { className: "hint" }, is_usable && !attributes.sex && tag("no sex", "doubt"), " ", Object.entries(attributes).map(([column, value]) => (["yes", "no"].includes(value) ? `${column.replaceAll("_", " ")}: ${value}` : value)).join(" \u00b7 ")),
+    make("p", { className: "hint" }, needsSex && is_usable && !attributes.sex && tag("no sex", "doubt"), " ", Object.entries(attributes).map(([column, value]) => (["yes", "no"].includes(value) ? `${column.replaceAll("_", " ")}: ${value}` : value)).join(" \u00b7 ")),
     messages("note", photographs.filter((each) => each.reason).map((each) => `${file(each)}: ${each.reason}`), 2),
   );
 }
@@ -114,7 +114,8 @@ function doubts({ pairs, pairs_in_all }) {
 }
 
 export function render(data) {
-  const { people } = data;
+  const inOrder = new Intl.Collator("en", { numeric: true }).compare;
+  const people = data.people.toSorted((a, b) => b.is_usable - a.is_usable || inOrder(a.name, b.name));
   const all = new Set(people.flatMap((each) => each.photographs.map(({ path }) => path)));
   for (const path of chosen) if (!all.has(path)) chosen.delete(path);
   const terms = view.search.toLowerCase().split(/\s+/).filter(Boolean);
@@ -123,13 +124,16 @@ export function render(data) {
   const sexless = people.filter(FILTERS.sexless[1]).length;
   const next = nextStep("Targets and lineups", "targets");
   if (!people.length) return [heading("Faces", "A ready set needs no sorting out."), next];
-  const advice = `${plural(sexless, "person has", "people have")} no sex given, so a lineup could mix sexes. Select the women and click Female. Then show \u201cNo sex given\u201d, select all, and click Male.`;
+  const advice = `${plural(sexless, "person has", "people have")} no sex given, so a lineup could mix sexes. Select the women and click Female. Then show \u201cNo sex given\u201d, select all, and click Male. Lineups are fairer still if you give age and ethnicity, under \u201cOther attribute\u201d.`;
+  const refused = people.flatMap((each) => each.photographs).filter((each) => each.reason).length;
+  const why = refused > 0 && view.filter !== "unused" && make("div", { className: "message note" }, row(make("span", {}, `${capital(plural(refused, "photograph is", "photographs are"))} left out.`), button("See why", () => show({ filter: "unused" }))));
   return [
     heading("Faces", `${plural(all.size, "photograph")} of ${plural(people.filter((each) => each.is_usable).length, "person", "people")}. Check that each box holds one person, and that nobody is in two boxes.`),
     doubts(data),
+    why,
     sexless > 0 && data.needs_lineups && messages("note", [advice]),
     tools(data, matching),
-    matching.length ? make("ul", { className: "people" }, matching.slice(0, view.most).map(person)) : hint("Nobody fits that."),
+    matching.length ? make("ul", { className: "people" }, matching.slice(0, view.most).map((each) => person(each, data.needs_lineups))) : hint("Nobody fits that."),
     matching.length > view.most && row(button(`Show more (${matching.length - view.most} left)`, () => show({ most: view.most + PAGE }), { id: "more" })),
     data.left_out.length > 0 && card("Left out when the study was made", messages("note", data.left_out)),
     make("details", { id: "add", className: "card" }, make("summary", {}, "Add more photographs"), isMade() && hint("They are not used until you select them and give them a part."), dropZone("photographs", "Drop photographs here.", () => act("faces/add"))),

@@ -10,7 +10,18 @@ const KINDS = {
   between_judges: "Between judges: each gets one level",
   by_target: "Between targets, by a column of faces.csv",
 };
-const USUAL = ["timing.delay_hours", "timing.exposure_seconds", "controls.outer_features", "engine.faces_per_screen", "procedure.free_description", "memory.sequential", "judging.sequential", "judging.inner_faces", "judging.stretch"];
+const USUAL = {
+  "timing.filler_minutes": "A short delay: minutes of arithmetic",
+  "timing.delay_hours": "A long delay: hours until a return visit",
+  "timing.exposure_seconds": "How many seconds the target is seen",
+  "controls.outer_features": "Whether hair and ears show during the search",
+  "engine.faces_per_screen": "How many faces a screen has",
+  "procedure.free_description": "Whether the face is described",
+  "memory.sequential": "Whether participants' lineups are sequential",
+  "judging.sequential": "Whether judges' lineups are sequential",
+  "judging.inner_faces": "Whether judges see only inner faces",
+  "judging.stretch": "How much composites are stretched",
+};
 
 function everyField(data) {
   const texts = Object.entries(data.texts).map(([name, value]) => ({ name: `text.${name}`, kind: "string", rows: 3, value, help: "", varies: Object.keys(KINDS) }));
@@ -21,10 +32,12 @@ const fullLabel = (name) => (name.includes(".") ? `${words(name.split(".")[0])}:
 
 function settingChooser(fields, kind, onchange = () => {}) {
   const fit = fields.filter(({ varies }) => varies.includes(kind));
-  const options = (own) => own.map(({ name }) => make("option", { value: name }, fullLabel(name)));
-  const usual = USUAL.flatMap((name) => fit.filter((field) => field.name === name));
-  const made = make("select", { onchange }, make("optgroup", { label: "Often varied" }, options(usual)), make("optgroup", { label: "Others" }, options(fit.filter((field) => !usual.includes(field)))));
-  return made;
+  const options = (own) => own.map(({ name }) => make("option", { value: name }, USUAL[name] ?? fullLabel(name)));
+  const usual = Object.keys(USUAL).flatMap((name) => fit.filter((field) => field.name === name));
+  const texts = fit.filter(({ name }) => name.startsWith("text."));
+  const others = fit.filter((field) => !usual.includes(field) && !texts.includes(field));
+  const groups = Object.entries({ "Often varied": usual, "Other settings": others, "The wording of a screen": texts });
+  return make("select", { onchange }, groups.map(([label, own]) => make("optgroup", { label }, options(own))));
 }
 
 async function addFactor(data) {

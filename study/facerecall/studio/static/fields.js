@@ -2,7 +2,7 @@
 
 import { make } from "./elements.js";
 import { act, hooks, now } from "./session.js";
-import { button, capital, hint, messages, select, tick, toast, words } from "./widgets.js";
+import { atEnter, button, capital, hint, messages, select, tick, toast, words } from "./widgets.js";
 
 const unsaved = new Map();
 export const drawing = { isUnderWay: false };
@@ -30,7 +30,7 @@ export function textBox(id, value, save, more = {}) {
     hooks.redraw();
   };
   box.onblur = commit;
-  box.onkeydown = (key) => key.key === "Enter" && !more.rows && commit();
+  if (!more.rows) atEnter(box, commit);
   return box;
 }
 
@@ -55,7 +55,7 @@ export function control(field, value, save, id, ariaLabel = null, { isLive = fal
     return make("div", { className: "ticks", role: "group", ariaLabel: ariaLabel ?? field.label }, ticks.length ? ticks : hint("There is nothing to choose from."));
   }
   if (options) return select([...new Set([...options, value])].map((each) => [each, each.replaceAll("_", " ") || "none"]), value, save, { id, ariaLabel });
-  if (kind === "array") return box([value].flat().join("\n"), lines, { rows: Math.max(2, [value].flat().length + 1), placeholder: "One on each line" });
+  if (kind === "array") return box([value].flat().join("\n"), lines, { rows: Math.max(2, [value].flat().length + 1) });
   if (kind === "string") return box(value, String, field.rows ? { rows: field.rows } : {});
   return box(String(value), asNumber, { inputMode: "decimal", className: "number" });
 }
@@ -82,8 +82,9 @@ export function setting(field, place = field.name.split(".")) {
   const id = `set ${place.join(".")}`;
   const label = field.label ?? labelOf(field.name);
   const save = (value, typed) => edit([[place, value]], id, typed);
-  const made = control({ ...field, label }, field.value, save, id);
-  const help = field.help && make("p", { className: "hint", id: `help-${place.join("-")}`.replace(/\s/g, "_") }, field.help);
+  const made = field.instead ?? control({ ...field, label }, field.value, save, id);
+  const advice = [field.help, field.kind === "array" && !field.options && "Put one on each line."].filter(Boolean).join(" ");
+  const help = advice && make("p", { className: "hint", id: `help-${place.join("-")}`.replace(/\s/g, "_") }, advice);
   if (help) made.setAttribute("aria-describedby", help.id);
   return make(
     "div",
@@ -95,4 +96,7 @@ export function setting(field, place = field.name.split(".")) {
   );
 }
 
-addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  const { dataset, value } = document.activeElement;
+  if (unsaved.size || (dataset.drawn !== undefined && dataset.drawn !== value)) event.preventDefault();
+});

@@ -51,8 +51,8 @@ function power(data) {
   const { job } = now.state;
   const said = job?.kind === "power" && job.state === "done" && make("pre", { tabIndex: 0 }, job.said.slice(0, -1).join("\n"));
   const picture = data.has_power && !isBusy() && Object.assign(image(`power.png?${job?.number}`, "Simulated power against the number of people"), { className: "figure" });
-  const work = primary("Work out the power", () => act("design/power", { rates: rates.map((each) => each.replace(",", ".")) }), { disabled: isBusy() });
-  return card("Power", hint("How often would a study find a difference of this size? It is simulated, for several numbers of people."), row(boxes, work), picture, said);
+  const work = primary("Work out the power", () => act("design/power", { first_percent: rates[0].replace(",", "."), second_percent: rates[1].replace(",", ".") }), { disabled: isBusy() });
+  return card("Power", hint("If two conditions truly differed by this much, how often would your study find it? 80% is the usual aim. The first size is your own (or 6, if yours is smaller), and the others are twice and four times that."), row(boxes, work), picture, said);
 }
 
 export function plan(data) {

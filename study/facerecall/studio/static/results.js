@@ -2,7 +2,7 @@
 
 import { make } from "./elements.js";
 import { act, hooks, isBusy, now, pictureAddress } from "./session.js";
-import { ask, button, card, dialog, heading, hint, image, labelled, link, messages, outLink, plural, primary, row, tick, toggle } from "./widgets.js";
+import { ask, button, card, dialog, heading, hint, image, labelled, link, messages, outLink, plural, primary, row, select, tick, toggle } from "./widgets.js";
 
 const DOWNLOADS = { tables: "the tables", publication: "the Method, Results and figures", export: "the open data" };
 const MOST_ANSWERS = 150;
@@ -72,24 +72,31 @@ function openData(own, data) {
 
 async function withdraw() {
   const { id } = view;
+  if (now.state.running.serve?.state === "running") {
+    if (!(await ask("Stop the server?", ["Nobody can be withdrawn while it runs. You can start it again on the Collect page, and its links stay the same."], "Stop it"))) return;
+    await act("collect/stop");
+  }
   const { result: going } = await act("results/withdraw", { id });
-  if (!going || !(await ask(`Withdraw ${id}?`, ["This removes, for good:", ...going], "Remove them"))) return;
+  if (!going || !(await ask(`Withdraw ${id}?`, ["This removes:", ...going.map((line) => `\u2022 ${line}`)], "Remove them"))) return;
   const { result: mentions } = await act("results/withdraw", { id, is_sure: true });
   if (!mentions) return;
   show({ id: "" });
   const rest = ["Backups, shared exports and printed pages are yours to deal with. Make the report again.", ...mentions.map((path) => `${path} holds the same text as that ID. Check whether it means this person.`)];
-  dialog(`${id} is withdrawn`, rest.map((line) => make("p", {}, line)), "Done");
+  dialog(`${id} is withdrawn`, rest.map((line) => make("p", {}, line)), null, { isNews: true });
 }
 
-function withdrawal() {
+function withdrawal({ people }) {
   const id = make("input", { id: "withdrawn", defaultValue: view.id, oninput: () => (view.id = id.value) });
-  return card("Withdraw someone", hint("You will see what would be removed before anything is."), row(labelled("Their ID, or their panel ID", id), button("Withdraw\u2026", () => view.id.trim() && withdraw(), { disabled: isBusy() })));
+  const began = (each) => new Date(each.began).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+  const options = people.toSorted((a, b) => b.began.localeCompare(a.began)).map((each) => [each.id, `${began(each)}: ${each.role} ${each.id}`]);
+  const byTime = labelled("Find them by when they began", select(["", ...options], view.id, (own) => show({ id: own }), { id: "began" }));
+  return card("Withdraw someone", hint("You will see what would be removed before anything is."), byTime, row(labelled("Their ID, or their panel ID", id), button("Withdraw\u2026", () => view.id.trim() && withdraw(), { disabled: isBusy() })));
 }
 
 export function render(all) {
   const data = view.data || (all.real.sessions || !all.pilot.sessions ? "real" : "pilot");
   const own = all[data];
-  const source = (name, text) => toggle(name === data, { id: `data ${name}`, onclick: () => show({ data: name }) }, `${text} (${all[name].sessions})`);
+  const source = (name, text) => toggle(name === data, { id: `data ${name}`, onclick: () => show({ data: name }) }, `${text} (${plural(all[name].sessions, "session")})`);
   const top = [heading("Results", "Code the answers, read the report, and share the data."), row(source("real", "Real people"), source("pilot", "The simulated pilot"))];
   if (!own.sessions) {
     const way = data === "real" ? link("Collect some data", "#collect") : link("Run a pilot", "#try");
@@ -100,7 +107,7 @@ export function render(all) {
     data === "pilot" && messages("note", ["These people are simulated. Nothing below is a finding."]),
     all.is_named && coding(all, own, data === "pilot"),
     report(own, data),
-    make("div", { className: "columns" }, openData(own, data), data === "real" && withdrawal()),
+    make("div", { className: "columns" }, openData(own, data), data === "real" && withdrawal(all)),
     own.reported && !isBusy() && make("iframe", { src: `report/${data}?${own.reported}`, title: "The report" }),
   ];
 }

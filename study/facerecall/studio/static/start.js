@@ -3,7 +3,7 @@
 import { make } from "./elements.js";
 import { act, isBusy, isMade, now } from "./session.js";
 import { dropZone } from "./uploading.js";
-import { ask, button, card, heading, hint, labelled, nextStep, plural, primary, row, toggle } from "./widgets.js";
+import { ask, atEnter, button, card, heading, hint, labelled, nextStep, plural, primary, row, toggle } from "./widgets.js";
 
 let typedFolder = "";
 
@@ -28,7 +28,7 @@ function photographs({ waiting, template }) {
   const begin = (more) => act("start/begin", more);
   const disabled = isBusy() || !template;
   const folder = make("input", { id: "folder", value: typedFolder, defaultValue: typedFolder, oninput: () => (typedFolder = folder.value) });
-  folder.onkeydown = ({ key }) => key === "Enter" && folder.value && begin({ folder: folder.value });
+  atEnter(folder, () => folder.value && begin({ folder: folder.value }));
   const count = (kind) => waiting[kind] > 0 && make("p", { className: "count" }, `${plural(waiting[kind], "photograph")} added.`);
   const own = make(
     "div",

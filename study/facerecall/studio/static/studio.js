@@ -75,7 +75,7 @@ function standing() {
     return make("div", { className: "message note pending" }, row(make("span", {}, `The design now needs fillers for ${plural(verdict.lineups_needed, "lineup")} of each target.`), cast));
   }
   const own = verdict.problems.filter((each) => each.page === shown.name && !PAGES[shown.name].shows?.(each, shown.data));
-  const elsewhere = ["try", "collect"].includes(shown.name) ? verdict.problems : [];
+  const elsewhere = ["design", "try", "collect"].includes(shown.name) ? verdict.problems.filter((each) => each.page !== shown.name) : [];
   return messages("problem", [...own.map((each) => each.text), ...elsewhere.map((each) => make("span", {}, each.text, " ", link(`Go to ${TITLES[each.page]}`, `#${each.page}`)))]);
 }
 

@@ -104,7 +104,7 @@ export function render(data) {
   if (!isMade()) return beforeMaking(data);
   const hasLineups = data.targets.some((each) => each.fillers.length);
   const again = hasLineups && button("Choose all fillers again", () => act("targets/recast"), { disabled: isBusy() });
-  const lead = hasLineups ? "Each lineup is framed as it will be seen, but in a study the order varies. If a target stands out, click a filler to replace them." : "These are the people whom participants will see.";
+  const lead = hasLineups ? "Each lineup is framed as it will be seen, but in a study the order varies. If a target stands out, click a filler to replace them. A spare is shown only if the target is absent." : "These are the people whom participants will see.";
   const notes = (now.verdict?.notes ?? []).filter(({ page, text }) => page === "targets" && !text.startsWith("Filler ")).map(({ text }) => text);
   return [
     heading("Targets and lineups", `${plural(data.targets.length, "target")}. ${lead}`),

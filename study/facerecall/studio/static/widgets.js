@@ -23,6 +23,9 @@ export function heading(title, lead) {
   return make("header", {}, make("h1", { tabIndex: -1 }, title), make("p", {}, lead));
 }
 
+// Not as onkeydown, where a handler that gives false would swallow every other key.
+export const atEnter = (box, action) => box.addEventListener("keydown", ({ key }) => key === "Enter" && action());
+
 export function toggle(isOn, more, ...children) {
   const made = make("button", { type: "button", ...more }, ...children);
   made.setAttribute("aria-pressed", Boolean(isOn));
@@ -61,8 +64,8 @@ export function toast(problems) {
 }
 
 // It gives true if its form was sent. Without `action`, it closes only by Cancel or by `close`.
-export function dialog(title, content, action, { className = "", isDanger = false } = {}) {
-  const cancel = button("Cancel", () => box.close(), { id: "" });
+export function dialog(title, content, action, { className = "", isDanger = false, isNews = false } = {}) {
+  const cancel = button(isNews ? "Close" : "Cancel", () => box.close(), { id: "" });
   const send = action && make("button", { className: isDanger ? "danger" : "primary" }, action);
   const form = make("form", {}, make("h2", {}, title), make("div", { className: "content" }, content), row(cancel, send));
   const box = make("dialog", { className, ariaLabel: title }, form);

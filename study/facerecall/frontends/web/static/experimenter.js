@@ -64,7 +64,7 @@ function judging({ judge_link, qr, shared_judge_link }) {
     make("p", {}, "On their own devices, or from Prolific or SONA: ", link(judge_link)),
     qr && code,
     qr && make("p", {}, "Click the code to save it for a slide. Do not show this page itself to judges."),
-    !qr && make("p", {}, "Only this computer can open these links. For phones, start the server with --host 0.0.0.0."),
+    !qr && make("p", {}, "Only this computer can open these links. For phones, start the server again and let other devices in. The command's option for that is --host 0.0.0.0."),
     make("p", {}, "On a shared computer, one person after another: ", link(shared_judge_link)),
   ];
 }
