@@ -43,7 +43,7 @@ from facerecall.settings.models import (
     Settings,
     TargetSettings,
 )
-from facerecall.settings.study_toml import write_settings
+from facerecall.settings.writing import write_settings
 
 LEFT_OUT = "stimuli/left_out.txt"
 _CREDIT_THE_TARGETS = " [Credit the targets' photographs here.]"
@@ -184,7 +184,7 @@ def _write_files(
     draft: Path, template: Template, settings: Settings, source: FaceSet, faces: Sequence[Surveyed]
 ) -> None:
     unused = (*template.unused_settings, "third_fillers")
-    write_settings(draft / "study.toml", settings, template.wording, unused)
+    write_settings(draft / "study.toml", settings, template.wording, unused, template.main_settings)
     write_catalogue(draft / CATALOGUE, [face.entry for face in faces])
     for notebook in (BUNDLED / "analysis").glob("*.ipynb"):
         name = "0" + notebook.name[1:] if notebook.name == template.leads else notebook.name

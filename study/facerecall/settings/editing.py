@@ -7,7 +7,7 @@ import tomlkit
 from tomlkit.items import InlineTable
 
 from facerecall.settings.factors import KINDS_OF_FACTOR, dotted
-from facerecall.settings.study_toml import inline
+from facerecall.settings.writing import inline
 
 Place = Sequence[str | int]
 """The way to a setting, such as ("timing", "delay_hours") or ("targets", 0, "video")."""
