@@ -152,3 +152,25 @@ def test_a_judged_picture_cannot_move_to_another_condition(evaluation):
 def test_a_study_with_only_judges_has_no_factor_between_participants(evaluation):
     append(evaluation, "[between.shown]\nwhole = {}\ntall = { judging.stretch = 2 }")
     assert "[between_judges.shown]" in facerecall("check", evaluation, code=1)
+
+
+def test_its_design_makes_it_again_and_a_picture_that_is_added_later_is_reported(
+    evaluation, orl, tmp_path
+):
+    configure(evaluation, judges_per_participant=1, sees='"all"', tasks='["likeness"]')
+    facerecall("export", evaluation, "--design", design := tmp_path / "design.zip")
+    again, folder = tmp_path / "again", pictures(tmp_path / "pictures", orl, TARGETS)
+    assert "a0.png" in facerecall("init", again, "--from", design, "--faces", "orl", code=1)
+    facerecall("init", again, "--from", design, "--faces", "orl", "--composites", folder)
+    take_part(again, None, "judge")
+    report(again)
+    assert "Every session ran under the design" in (again / "results/report.html").read_text()
+    Image.open(orl / "s1/9.png").save(again / "stimuli/composites/new.png")
+    with (again / "stimuli/composites/composites.csv").open("a") as table:
+        table.write("new.png,s1,Alpha,\n")
+    facerecall("rebuild", again)
+    take_part(again, None, "judge")
+    report(again)
+    page = (again / "results/report.html").read_text()
+    assert "The differences were in the composites from elsewhere." in page
+    facerecall("export", again)

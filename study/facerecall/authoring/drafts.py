@@ -10,7 +10,7 @@ from facerecall.plumbing.errors import UserError
 INCOMING = ".incoming"
 """Where the studio keeps files that are not yet part of the study."""
 _DRAFT, _LAST = ".unfinished", "study.toml"
-_PARTS = ("analysis", "protocols", "stimuli", _LAST)
+_PARTS = ("analysis", "designs", "engines", "protocols", "stimuli", _LAST)
 _NO_OBSTACLE = {INCOMING, ".ds_store", "thumbs.db", "desktop.ini"}
 
 
@@ -33,7 +33,8 @@ def drafting(folder: Path) -> Iterator[Path]:
     try:
         yield draft
         for name in _PARTS:
-            (draft / name).rename(folder / name)
+            if (draft / name).exists():
+                (draft / name).rename(folder / name)
     except BaseException:
         with suppress(OSError):
             _clear(folder)

@@ -23,7 +23,8 @@ from facerecall.settings.study_toml import MOST_CONDITIONS
 
 FOLDER, TABLE = "stimuli/composites", "composites.csv"
 _SHOWN = "composites_as_shown"
-_COLUMNS = ("image", "target", "condition")
+COLUMNS = ("image", "target", "condition", "maker")
+_NEEDED = COLUMNS[:3]
 _MOST, _LONGEST_CONDITION = 2000, 40
 
 
@@ -51,7 +52,7 @@ def read_list(folder: Path, left_out: Callable[[str], None] = lambda _: None) ->
             f"{folder}: it needs one {TABLE} or composites.xlsx, with the columns image, target "
             f"and condition, and it has {len(tables)}."
         )
-    rows, pictures = read_table(tables[0], _COLUMNS), list_photographs(folder, _MOST)
+    rows, pictures = read_table(tables[0], _NEEDED), list_photographs(folder, _MOST)
     on_disk = {tidy(name).casefold(): name for name in pictures} | {n: n for n in pictures}
     found, problems, spellings = list[Listed](), list[str](), dict[str, str]()
     for line, row in rows.items():
@@ -59,7 +60,7 @@ def read_list(folder: Path, left_out: Callable[[str], None] = lambda _: None) ->
             f"{tables[0]}, line {line}",
             row["image"].replace("\\", "/").removeprefix("./"),
         )
-        if not all(row[name] for name in _COLUMNS):
+        if not all(row[name] for name in _NEEDED):
             problems.append(f"{where}: it needs an image, a target and a condition. Fill them in.")
         elif len(row["condition"]) > _LONGEST_CONDITION:
             problems.append(f"{where}: shorten the condition to {_LONGEST_CONDITION} characters.")
@@ -121,7 +122,7 @@ def copy_into(study: Path, rows: Sequence[Listed]) -> None:
         if tem := tem_beside(row.path):
             shutil.copyfile(tem, copy.with_suffix(".tem"))
         table.append(vars(row) | {"image": copy.relative_to(folder).as_posix()})
-    write_table(folder / TABLE, [*_COLUMNS, "maker"], table, for_excel=True)
+    write_table(folder / TABLE, COLUMNS, table, for_excel=True)
 
 
 def place_all(rows: Sequence[Listed], frame: Picture, stimuli: Path) -> dict[str, Placed]:
@@ -162,10 +163,9 @@ def outside_composites(
     by_name, found = {person_key(each.person): each for each in targets}, []
     for row in rows:
         target, own = by_name[person_key(row.target)], shown[row.sha256]
-        facts = f"{row.sha256} {person_key(row.target)} {row.condition.casefold()}"
         found.append(
             Composite(
-                id="x" + sha256(facts.encode())[:11],
+                id=composite_id(row.sha256, row.target, row.condition),
                 trial=0,
                 target=target.model_copy(
                     update={"levels": target.levels | {SOURCE: row.condition}}
@@ -177,6 +177,10 @@ def outside_composites(
             )
         )
     return tuple(found)
+
+
+def composite_id(digest: str, target: str, condition: str) -> str:
+    return "x" + sha256(f"{digest} {person_key(target)} {condition.casefold()}".encode())[:11]
 
 
 def unfit_settings(rows: Sequence[Listed], conditions: Sequence[Settings]) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Building what a study derives from its photographs: the face space and the sheets."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -78,10 +78,24 @@ def build(
     *,
     refit: bool = False,
 ) -> Study:
-    """Of the faces that have a role. Nothing is written unless the roles and lineups are valid.
+    """Of the faces that have a role. `cast` has the targets, if casting has just chosen them."""
+    prepare(folder, faces, _fillers_of(cast), refit=refit)
+    study = load_study(folder)
+    draw_lineups(study)
+    draw_outside_composites(study)
+    return study
 
-    `cast` has the targets with their fillers, if casting has just chosen them. A face space
-    whose training faces have not changed is kept, unless `refit`.
+
+def prepare(
+    folder: Path,
+    faces: Sequence[Surveyed],
+    cast: Mapping[str, tuple[str, ...]],
+    *,
+    refit: bool = False,
+) -> None:
+    """It runs none of the study's scripts, and writes nothing unless the lineups are valid.
+
+    A face space whose training faces have not changed is kept, unless `refit`.
     """
     stimuli, entries = folder / "stimuli", [face.entry for face in faces]
     settings = read_settings(folder / "study.toml")
@@ -101,7 +115,7 @@ def build(
         name: _fit(each.face_model, faces, groups.get(name), stimuli, None if refit else before)
         for name, each in wanted.items()
     }
-    chosen = {"cast": _fillers_of(cast) if cast else before.cast if before else {}}
+    chosen = {"cast": dict(cast) or (before.cast if before else {})}
     fitted = {
         name: (each.model_copy(update=chosen), content) for name, (each, content) in fitted.items()
     }
@@ -120,10 +134,6 @@ def build(
     remember(stimuli, faces)
     by_role = sorted(faces, key=lambda face: ROLES.index(face.entry.role))
     write_whole(folder / CONTACT_SHEET, png_bytes(contact_sheet(by_role)))
-    study = load_study(folder)
-    draw_lineups(study)
-    draw_outside_composites(study)
-    return study
 
 
 def _fillers_of(cast: Sequence[TargetSettings]) -> dict[str, tuple[str, ...]]:

@@ -61,8 +61,17 @@ def export(
     composites: Annotated[
         bool, typer.Option("--composites", help="Add the composites' pictures.")
     ] = False,
+    design: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the design alone as a zip, to preregister it."),
+    ] = None,
 ) -> None:
-    """Write open data: Psych-DS, and a table for pyWitness."""
+    """Write open data, or the study's design, to share."""
+    if design:
+        if pilot or free_text or composites:
+            raise UserError("--design holds no data, so it takes no other option. Leave them out.")
+        _export_design(folder, design)
+        return
     from facerecall.analysis.report.export import write_export
     from facerecall.records.places import EXPORT_FACES
 
@@ -73,6 +82,16 @@ def export(
     for note in notes:
         warn(f"Note: {note}")
     say("Read it all before you share it.")
+
+
+def _export_design(folder: Path, file: Path) -> None:
+    from facerecall.analysis.report.design_export import export_design
+
+    first = export_design(folder, file)
+    say(f"Wrote {file}. It holds no photograph, face space, completion address or data.")
+    say("It does hold the names of the people in your photographs. Read it before you share it.")
+    say(f"This design was first exported on {first:%Y-%m-%d at %H:%M} UTC.")
+    say("The report will say whether the sessions ran under it.")
 
 
 def withdraw(

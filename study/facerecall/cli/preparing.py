@@ -9,7 +9,7 @@ import typer
 from facerecall.cli.analysing import report
 from facerecall.cli.options import Composites, Folder, Group
 from facerecall.cli.output import command, left_out, say, warn
-from facerecall.plumbing.english import listed
+from facerecall.plumbing.english import listed, some_of
 from facerecall.plumbing.errors import UserError
 
 if TYPE_CHECKING:
@@ -46,14 +46,19 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")
 
 def init(
     folder: Folder,
+    faces: Annotated[str, typer.Option(metavar="SET", help="orl, london, or a folder.")],
     protocol: Annotated[
-        str,
+        str | None,
         typer.Option(
             metavar="NAME",
-            help="naming, composite, delayed, lineup, evaluation, experiment1 or experiment2.",
+            help="The template: naming, composite, delayed, lineup, evaluation, experiment1 or "
+            "experiment2.",
         ),
-    ],
-    faces: Annotated[str, typer.Option(metavar="SET", help="orl, london, or a folder.")],
+    ] = None,
+    design: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="FILE", help="Or a design, from export --design."),
+    ] = None,
     target: Annotated[
         list[str] | None,
         typer.Option(metavar="PERSON", help="Make this person a target. Repeatable."),
@@ -86,6 +91,15 @@ def init(
     from facerecall.authoring.creation import create_study
     from facerecall.authoring.identities import PAIRS_SHEET
 
+    if design:
+        if any((protocol, target, targets, target_factor, group, seed != 1, fillers != 6)):
+            raise UserError(
+                "--from: the design settles all else. Give it only folders of pictures."
+            )
+        _remake(folder, design, faces, [*filter(None, (target_faces, familiar, composites))])
+        return
+    if not protocol:
+        raise UserError("Say which study to make: give --protocol NAME, or --from a design.")
     study = create_study(
         folder,
         protocol,
@@ -110,6 +124,25 @@ def init(
             f"give them a role there, and run: {command('rebuild', folder)}"
         )
     say(f"Then pilot it: {command('simulate', folder)}")
+
+
+def _remake(folder: Path, design: Path, faces: str, others: list[Path]) -> None:
+    from facerecall.authoring.remaking import remake_study
+
+    differing, own_scripts = remake_study(folder, design, faces, others)
+    if differing:
+        warn(f"Note: The photographs differ from the design's. These do: {some_of(differing)}.")
+    else:
+        say("The photographs are the same as the design's.")
+    say("The design's scripts and notebooks will run when you check, pilot or open the study.")
+    if own_scripts:
+        warn(
+            "Note: They can do anything that you can on this computer. Go on only if you trust "
+            f"their author, or have read these, which are not facerecall's: {listed(own_scripts)}."
+        )
+    else:
+        say("They are the ones that come with facerecall, unchanged.")
+    say(f"Next: {command('check', folder)}")
 
 
 def rebuild(

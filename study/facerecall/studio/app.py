@@ -117,6 +117,11 @@ def create_app(workspace: Workspace) -> FastAPI:
             (workspace.folder / design.POWER / "power.png").read_bytes(), media_type="image/png"
         )
 
+    @app.get("/design.zip")
+    def exported_design() -> Response:
+        content = (workspace.folder / design.EXPORTED).read_bytes()
+        return Response(content, media_type="application/zip")
+
     @app.get("/report/{data}")
     def report(data: Data) -> Response:
         path = Archive(workspace.folder, pilot=data == "pilot").folder / "report.html"

@@ -9,6 +9,7 @@ from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.english import counted, listed
 from facerecall.records.record import Record
 from facerecall.settings.factors import dotted
+from facerecall.settings.models import Changes
 
 
 def _either(yes: str, no: str) -> Callable[[Any], str]:
@@ -55,11 +56,7 @@ def design(
         for factor, levels in factors.items():
             sizes = (f"{quoted(n)} ({_size(how, factor, n, participants, judges)})" for n in levels)
             yield f"The factor {quoted(factor)} varied {how}, with the levels {listed(sizes)}."
-            for level, changes in levels.items():
-                if words := listed(
-                    filter(None, (_clause(*each) for each in dotted(changes).items()))
-                ):
-                    yield f"In {quoted(level)}, {words}."
+            yield from differences(levels)
     if settings.between and participants:
         yield "Participants were assigned to groups in balanced random blocks."
     if any(record.manifest.given for record in participants):
@@ -71,6 +68,12 @@ def design(
             f"Participants ran under {count} versions of the settings or stimuli, which the report "
             "lists."
         )
+
+
+def differences(levels: Changes) -> Iterator[str]:
+    for level, changes in levels.items():
+        if words := listed(filter(None, (_clause(*each) for each in dotted(changes).items()))):
+            yield f"In {quoted(level)}, {words}."
 
 
 def _size(

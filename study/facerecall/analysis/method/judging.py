@@ -15,7 +15,7 @@ from facerecall.plumbing.english import counted, listed
 from facerecall.records.record import Record
 from facerecall.settings.models import SOURCE
 
-_SEES = {
+SEES = {
     "participant": "one participant's composites",
     "condition": "one composite of each target, all from one condition",
     "mixed": "one composite of each target, with the conditions rotated",
@@ -79,7 +79,7 @@ def _one_group(
         {c.target.person for c in given}
     )
     words = (
-        _SEES[sees]
+        SEES[sees]
         if has_conditions or sees in ("participant", "all")
         else "one composite of each target"
     )

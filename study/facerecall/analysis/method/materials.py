@@ -13,7 +13,7 @@ from facerecall.search import ENGINES
 from facerecall.search.engine import VARIATIONS
 from facerecall.settings.models import Controls, Settings
 
-_MODELS = {
+MODELS = {
     "eigenfaces": "an eigenface space",
     "appearance": "an appearance model of shape and texture",
 }
@@ -92,14 +92,14 @@ def _building(records: Sequence[Record], results: Results) -> Iterator[str]:
     for digest, people in {c.space_sha256: n.get(c.space_sha256) for c, n in built}.items():
         space = results.archive.materials.space(digest)
         drawn.append(
-            f"{_MODELS[space.model]} with {space.dimensions} dimensions, fitted to "
+            f"{MODELS[space.model]} with {space.dimensions} dimensions, fitted to "
             f"{len(space.trained_on)} photographs" + f" of {people} people" * bool(people)
         )
     yield f"Composites were drawn by {', or by '.join(dict.fromkeys(drawn))}."
     yield "Nobody in those photographs was a target or a filler."
     yield (
         "Faces were searched by "
-        f"{', or by '.join(dict.fromkeys(_search(c.settings) for c, _ in built))}."
+        f"{', or by '.join(dict.fromkeys(search(c.settings) for c, _ in built))}."
     )
     offered = [_offered(c.settings.controls) for c, _ in built]
     for words, test in (("Participants could", all), ("In some conditions they could", any)):
@@ -141,7 +141,7 @@ def _steps(settings: Settings) -> list[str]:
     return steps
 
 
-def _search(settings: Settings) -> str:
+def search(settings: Settings) -> str:
     engine = settings.engine
     idle = engine.idle(ENGINES[engine.name]) if engine.name in ENGINES else []
     own = engine.model_dump(exclude={"name", "faces_per_screen", *idle})

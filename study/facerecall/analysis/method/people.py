@@ -1,7 +1,7 @@
 """Who took part, and the rules that left people and trials out."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 import pandas as pd
 
@@ -11,6 +11,7 @@ from facerecall.analysis.report.flow import ANALYSED, BEGAN
 from facerecall.analysis.results import Results
 from facerecall.plumbing.english import counted, listed
 from facerecall.records.record import Record
+from facerecall.settings.models import Exclusions, Settings
 
 _MEDIA = {"lab": "in the laboratory", "browser": "in a web browser", "paper": "on paper"}
 
@@ -61,9 +62,21 @@ def exclusions(participants: Sequence[Record], judges: Sequence[Record]) -> Iter
 
 
 def _for_a_person(record: Record) -> Iterator[str]:
-    rules, shown = record.manifest.settings.exclusions, [each.shown for each in record.answers]
+    shown = [each.shown for each in record.answers]
     asked = {each.label.removeprefix("paper_") for each in shown if each.step == "question"}
-    steps = {each.step for each in shown}
+    steps = {each.step for each in shown} | ({"judgement"} if record.judgements else set())
+    yield from rules_for_a_person(record.manifest.settings.exclusions, steps, asked)
+    for each in (each for each in shown if each.details.get("excludes")):
+        choices = [each.details["buttons"][name] for name in each.details["excludes"]]
+        yield answered(choices, each.details["text"])
+
+
+def answered(choices: Sequence[str], question: str) -> str:
+    return f"answered {either(map(quoted, choices))} to {quoted(question)}"
+
+
+def rules_for_a_person(rules: Exclusions, steps: Set[str], asked: Set[str]) -> Iterator[str]:
+    """`asked` has the names of the yes-or-no questions."""
     if "took_part" in asked:
         yield "had taken part before"
     if "knows_target" in asked:
@@ -72,28 +85,29 @@ def _for_a_person(record: Record) -> Iterator[str]:
         yield "knew someone in the photographs"
     if "attention_check" in steps:
         yield "failed an attention check"
-    if rules.least_judging_seconds and record.judgements:
+    if rules.least_judging_seconds and "judgement" in steps:
         yield f"took a median of under {duration(rules.least_judging_seconds)} over a lineup"
     if rules.least_known_percent and "photograph_naming" in steps:
         yield f"named under {rules.least_known_percent:g}% of the targets' photographs"
-    for each in (each for each in shown if each.details.get("excludes")):
-        choices = (quoted(each.details["buttons"][name]) for name in each.details["excludes"])
-        yield f"answered {either(choices)} to {quoted(each.details['text'])}"
 
 
 def _for_a_trial(record: Record) -> Iterator[str]:
-    steps = {each.shown.step for each in record.answers}
+    steps = {each.shown.step for each in record.answers} - {"exposure"}
     for trial in record.trials:
-        settings = record.manifest.at(trial.target.levels).settings
-        timing, rules = settings.timing, settings.exclusions
-        if trial.exposure:
-            yield "its exposure was interrupted"
-            yield f"its exposure was off by over {duration(timing.exposure_tolerance_seconds)}"
-            yield f"its delay ran over by more than {duration(60 * timing.delay_tolerance_minutes)}"
-        if rules.least_picks and record.constructions:
-            yield f"its composite came from fewer than {counted(rules.least_picks, 'pick')}"
-        if rules.least_sums_percent and "filler_task" in steps:
-            yield f"under {rules.least_sums_percent:g}% of its sums were right"
+        own = steps | ({"exposure"} if trial.exposure else set())
+        yield from rules_for_a_trial(record.manifest.at(trial.target.levels).settings, own)
+
+
+def rules_for_a_trial(settings: Settings, steps: Set[str]) -> Iterator[str]:
+    timing, rules = settings.timing, settings.exclusions
+    if "exposure" in steps:
+        yield "its exposure was interrupted"
+        yield f"its exposure was off by over {duration(timing.exposure_tolerance_seconds)}"
+        yield f"its delay ran over by more than {duration(60 * timing.delay_tolerance_minutes)}"
+    if rules.least_picks and "construction" in steps:
+        yield f"its composite came from fewer than {counted(rules.least_picks, 'pick')}"
+    if rules.least_sums_percent and "filler_task" in steps:
+        yield f"under {rules.least_sums_percent:g}% of its sums were right"
     if "return_visit" in steps:
         yield "the participant came back late"
 

@@ -10,11 +10,15 @@ import pandas as pd
 
 from facerecall.analysis.method.paragraphs import method
 from facerecall.analysis.pywitness import for_pywitness, obstacles
+from facerecall.analysis.report.design_check import conformity
+from facerecall.analysis.report.design_codes import put_in_codes
+from facerecall.analysis.report.design_export import present_design
 from facerecall.analysis.report.face_codes import face_codes, with_codes
 from facerecall.analysis.report.flow import flow_table, flows
 from facerecall.analysis.results import Results
 from facerecall.analysis.tidy.codebook import meaning, private_columns, row_of
 from facerecall.analysis.tidy.frames import write_frame
+from facerecall.authoring import design_file
 from facerecall.faces.photographs import open_photograph, png_bytes
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256, write_whole
@@ -24,7 +28,7 @@ from facerecall.records.locks import deriving
 from facerecall.records.places import EXPORT, EXPORT_FACES
 from facerecall.settings.study_toml import read_settings
 
-_DESCRIPTION = "dataset_description.json"
+_DESCRIPTION, _DESIGN = "dataset_description.json", "design.zip"
 _PYWITNESS = (
     "These lineups are in pyWitness's format, which `facerecall lineups` also reads. Confidence is "
     "from 0 to 100, and is empty if it was not asked for. For a showup it is from 1 to 11, and "
@@ -102,6 +106,7 @@ def _fill(out: Path, results: Results, title: str, free_text: bool, composites: 
     write_frame(
         out / "flow.csv", flow_table(counts).frame.reset_index().assign(simulated=int(pilot))
     )
+    notes += _write_design(out, study, codes)
     paragraphs = method(results)
     readme = [
         f"# {title}",
@@ -109,6 +114,8 @@ def _fill(out: Path, results: Results, title: str, free_text: bool, composites: 
         "\n".join(f"- `{_path(name)}`: each row is {row_of(name)}." for name in tables),
         "`codebook.csv` explains each column. An empty cell means that the column does not apply. "
         "IDs are pseudonyms.",
+        *["`design.zip` has the study's design."] * (out / _DESIGN).exists(),
+        *conformity(results),
         *notes,
     ]
     write_whole(out / "README.md", "\n\n".join(readme).encode() + b"\n")
@@ -124,6 +131,19 @@ def _fill(out: Path, results: Results, title: str, free_text: bool, composites: 
     }
     write_whole(out / _DESCRIPTION, json.dumps(description, indent=1, ensure_ascii=False).encode())
     return notes
+
+
+def _write_design(out: Path, study: Path, codes: Mapping[str, str]) -> list[str]:
+    """The one that was exported last, or else the present one. Returns why there is none."""
+    kept = design_file.kept_designs(study)
+    try:
+        with design_file.unpacked(kept[-1]) if kept else present_design(study) as (files, about):
+            if codes:
+                put_in_codes(files, about, codes)
+            write_whole(out / _DESIGN, design_file.packed(files))
+    except UserError:
+        return ["The design is left out, since facerecall export --design fails for this study."]
+    return []
 
 
 def _pseudonyms(results: Results, secret: str) -> dict[str, str]:

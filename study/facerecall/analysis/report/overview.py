@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from facerecall.analysis.page import figure_html, note_html, table_html
+from facerecall.analysis.report.design_check import conformity
 from facerecall.analysis.report.flow import flow_figure, flow_table, flows
 from facerecall.analysis.results import Results
 from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS
@@ -100,7 +101,7 @@ def overview(results: Results, settings: Settings) -> list[str]:
         parts.append(note_html("Nothing was left out."))
     parts += map(note_html, counts.shared_slots)
     if results.records:
-        parts += _setups(results)
+        parts += [*map(note_html, conformity(results)), *_setups(results)]
     return parts
 
 

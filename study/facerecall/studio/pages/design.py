@@ -26,7 +26,7 @@ from facerecall.settings.toml_files import explain, read_toml
 from facerecall.studio.forms import fields_of, own_scripts
 from facerecall.studio.workspace import Change, Workspace
 
-POWER = "results/power"
+POWER, EXPORTED = "results/power", "results/design.zip"
 _MOST_PLAN_ROWS, _MOST_SETS, _MOST_TIMELINES = 300, 30, 4
 _LEAST_SIZE = 6
 _Percent = Annotated[float, Field(ge=1, le=99)]
@@ -115,6 +115,11 @@ def power(workspace: Workspace, change: Powering) -> None:
         workspace.start("power", "Working out the power", command, can_stop=True)
 
 
+def export(workspace: Workspace, _: Change) -> None:
+    command = ["export", workspace.folder, "--design", workspace.folder / EXPORTED]
+    workspace.start("design", "Exporting the design", command)
+
+
 def _own_size(settings: Settings, *, is_memory: bool) -> list[object]:
     """As options of `power`: two of the study's conditions, at its own size and at larger ones."""
     groups, judging = len(cells(settings.between)), settings.judging
@@ -183,4 +188,4 @@ def _scripts(typed: dict[str, Any]) -> set[str]:
     }
 
 
-ACTIONS = (edit, outline, power)
+ACTIONS = (edit, outline, power, export)

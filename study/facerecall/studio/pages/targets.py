@@ -24,7 +24,6 @@ from facerecall.studio.uploads import files_in, folder_for
 from facerecall.studio.workspace import Change, Workspace
 
 _MOST_SUGGESTIONS = 24
-_COMPOSITE_COLUMNS = ("image", "target", "condition", "maker")
 _Cell = Annotated[str, Field(max_length=300)]
 
 
@@ -127,10 +126,10 @@ def _waiting_composites(workspace: Workspace) -> list[dict[str, str]]:
     """Uploaded pictures, with whatever a table among them says of each."""
     folder, said = folder_for(workspace, "composites"), {}
     for table in tables_named(folder / outside.TABLE)[:1]:
-        rows = read_table(table, _COMPOSITE_COLUMNS[:3]).values()
+        rows = read_table(table, outside.COLUMNS[:3]).values()
         said = {row["image"].replace("\\", "/").casefold(): row for row in rows}
     return [
-        {column: said.get(name.casefold(), {}).get(column, "") for column in _COMPOSITE_COLUMNS}
+        {column: said.get(name.casefold(), {}).get(column, "") for column in outside.COLUMNS}
         | {"image": name}
         for name in files_in(folder)
     ]
@@ -181,7 +180,7 @@ def list_composites(workspace: Workspace, change: Listing) -> None:
             return shutil.rmtree(folder, ignore_errors=True)
         for table in tables_named(folder / outside.TABLE):
             table.unlink()
-        write_table(folder / outside.TABLE, _COMPOSITE_COLUMNS, change.rows, for_excel=True)
+        write_table(folder / outside.TABLE, outside.COLUMNS, change.rows, for_excel=True)
         outside.read_list(folder)
         if workspace.is_made:
             adding = ["rebuild", workspace.folder, "--composites", folder]

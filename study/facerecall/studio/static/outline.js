@@ -2,10 +2,11 @@
 
 import { make } from "./elements.js";
 import { act, hooks, isBusy, now, post } from "./session.js";
-import { capital, card, hint, image, labelled, primary, row, table, words } from "./widgets.js";
+import { button, capital, card, hint, image, labelled, link, primary, row, table, words } from "./widgets.js";
 
 const STEPS = { instruction: "Reading", questionnaire: "Questions", exposure: "Sees the target", filler_task: "Arithmetic", construction: "Builds a composite", judgement: "Lineup", return_visit: "Away" };
 let known = { version: "", outline: undefined };
+let exportedVersion = "";
 const rates = ["20", "40"];
 
 // It is undefined while it is being worked out, and null if the study has problems.
@@ -55,6 +56,20 @@ function power(data) {
   return card("Power", hint("If two conditions truly differed by this much, how often would your study find it? 80% is the usual aim. The first size is your own (or 6, if yours is smaller), and the others are twice and four times that."), row(boxes, work), picture, said);
 }
 
+function sharing({ version }) {
+  const { job } = now.state;
+  const isReady = job?.kind === "design" && job.state === "done" && exportedVersion === version;
+  function run() {
+    exportedVersion = version;
+    act("design/export");
+  }
+  return card(
+    "Preregister or share the design",
+    hint("You get a zip file with the settings, the plan and a draft Method. It names the people in your photographs, but holds no photograph or data. The report will say whether the sessions ran under it."),
+    row(isReady ? link("Download the design", "design.zip", { className: "button primary", download: "design.zip" }) : button("Export the design", run, { disabled: isBusy() })),
+  );
+}
+
 export function plan(data) {
   const outline = outlineOf(data);
   const cell = (value) => (value === null ? "" : typeof value === "boolean" ? (value ? "yes" : "no") : String(value));
@@ -63,5 +78,5 @@ export function plan(data) {
     hint(`Each row is one trial, and a slot is one person.${outline.is_cut ? ` These are the first ${outline.rows.length}.` : ""} The timeline allows ${outline.building_minutes} minutes for a composite, which is a guess.`),
     table("The plan", outline.columns.map(words), outline.rows.map((cells) => cells.map(cell))),
   );
-  return [trials, power(data)];
+  return [trials, power(data), sharing(data)];
 }

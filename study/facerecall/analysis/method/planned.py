@@ -1,0 +1,205 @@
+"""A Method for a study that has not run, from its settings and a rehearsal of its protocols."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from facerecall.analysis.findings import quoted
+from facerecall.analysis.method.factors import differences
+from facerecall.analysis.method.judging import SEES
+from facerecall.analysis.method.materials import MODELS, search
+from facerecall.analysis.method.people import answered, rules_for_a_person, rules_for_a_trial
+from facerecall.analysis.method.words import duration, either
+from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS
+from facerecall.authoring.rehearsal import rehearsed_screens
+from facerecall.design.screens import Screen
+from facerecall.design.sets import planned_judges
+from facerecall.design.steps.talking import FEATURE
+from facerecall.design.study import Study
+from facerecall.design.tasks import tasks
+from facerecall.design.timeline import timeline
+from facerecall.plumbing.english import counted, listed
+from facerecall.settings.factors import cells, label
+from facerecall.settings.models import LineupSettings
+
+_STEPS = {
+    "questionnaire": "answered questions",
+    "describing": "described the face",
+    "practice": "practised building a face",
+    "learning": "saw a face to learn",
+    "exposure": "saw a target for {}",
+    "filler_task": "did arithmetic for {}",
+    "return_visit": "left for at least {}",
+    "construction": "built a composite",
+    "composite_viewing": "saw another participant's composite",
+    "lineup": "was tested with lineups",
+}
+_OUTCOMES = {
+    "lineup": "how often judges chose the target from a lineup that held it",
+    "naming": "how often judges named a composite correctly",
+    "likeness": "judges' ratings of likeness",
+    "sorting": "how often judges matched a composite to its target",
+}
+
+
+def planned_method(study: Study) -> str:
+    """As Markdown."""
+    groups = {label(each): rehearsed_screens(study, each) for each in cells(study.settings.between)}
+    screens = {
+        role: {name: own[role] for name, own in groups.items() if role in own}
+        for role in ("participant", "judge")
+    }
+    met = {role: [s for own in each.values() for s in own] for role, each in screens.items()}
+    sections = {
+        "People and design": _design(study),
+        "Materials": _materials(study),
+        "Procedure": _procedure(study, screens["participant"]),
+        "Exclusions": _exclusions(study, met),
+        "Planned analysis": _analysis(study, {each.step for each in met["participant"]}),
+    }
+    head = (
+        f"# Planned Method: {study.settings.title}\n\nThis draft comes from the settings, and not "
+        "from any data. It is in the past tense, as a registered report's is. Fill in what is in "
+        "square brackets."
+    )
+    parts = (f"## {title}\n\n" + "\n\n".join(own) for title, own in sections.items())
+    return "\n\n".join([head, *parts]) + "\n"
+
+
+def _design(study: Study) -> Iterator[str]:
+    settings, people = study.settings, []
+    if settings.protocol:
+        people.append(counted(settings.planned_participants, "participant"))
+    if settings.judging.protocol:
+        people.append(counted(planned_judges(settings, study.outside), "judge"))
+    yield (
+        f"The plan was for {listed(people)}, after exclusions. [State the hypotheses, how people "
+        "were recruited, and why that number is enough.]"
+    )
+    for how, factors in settings.kinds_of_factor.items():
+        for factor, levels in factors.items():
+            first = f"The factor {quoted(factor)} varied {how}, with the levels "
+            yield " ".join([f"{first}{listed(map(quoted, levels))}.", *differences(levels)])
+    yield "The file plan.csv lists every planned trial."
+
+
+def _materials(study: Study) -> Iterator[str]:
+    settings, own = study.settings, study.at({})
+    each = f", of whom each participant had {settings.targets_each}" * bool(settings.protocol)
+    yield f"The study had {counted(len(study.targets), 'target')}{each}."
+    yield f"The photographs were from: {settings.credit or '[Credit them here.]'}"
+    if own.space and study.shows("construction"):
+        yield (
+            f"Composites were drawn by {MODELS[own.space.model]}, fitted to {own.training_people} "
+            f"people who were neither targets nor fillers. Faces were searched by "
+            f"{search(settings)}."
+        )
+    if study.outside:
+        yield f"Judges saw {counted(len(study.outside), 'composite')} from elsewhere. [Say more.]"
+
+
+def _procedure(study: Study, groups: dict[str, list[Screen]]) -> Iterator[str]:
+    settings, judging = study.settings, study.settings.judging
+    for name, screens in groups.items():
+        who = f"In {quoted(name)}, a participant" if name else "A participant"
+        yield f"{who} {', then '.join(_steps(screens))}."
+    if groups and settings.within:
+        yield "That is for the first level within participants. The levels rotated over targets."
+    if study.shows("lineup"):
+        yield _lineups("Participants'", settings.memory)
+    if judging.protocol:
+        done = [task.method for task in tasks().values() if task.name in judging.tasks]
+        yield (
+            f"Each judge saw {SEES[judging.sees]}, and each composite had "
+            f"{counted(judging.judges_per_participant, 'judge')}."
+            + "".join(f" They {words}." for words in done)
+        )
+    if study.shows("judgement"):
+        yield _lineups("Judges'", judging)
+
+
+def _steps(screens: Sequence[Screen]) -> Iterator[str]:
+    named = [
+        replace(each, step="describing")
+        if each.label == "free_description" or each.label.startswith(FEATURE)
+        else each
+        for each in screens
+        if each.step != "confidence"
+    ]
+    stretches = [each for each in timeline(named) if each.step != "instruction"]
+    phrases = (
+        _STEPS.get(each.step, "").format(duration(each.seconds)) or f"did {quoted(each.step)}"
+        for each in stretches
+    )
+    yield from (words for words, _ in groupby(phrases))
+
+
+def _lineups(whose: str, lineup: LineupSettings) -> str:
+    how = "one at a time" if lineup.is_one_at_a_time else "all at once"
+    return (
+        f"Unless a factor varied it, {whose.lower()} lineups had "
+        f"{counted(lineup.lineup_size, 'face')}, shown {how}."
+        + " Half of them lacked the target." * lineup.target_absent
+        + " Each decision was followed by a rating of confidence." * lineup.confidence
+    )
+
+
+def _exclusions(study: Study, met: dict[str, list[Screen]]) -> Iterator[str]:
+    settings = study.settings
+    for role, screens in ((role, own) for role, own in met.items() if own):
+        asked = {each.label for each in screens if each.step == "question"}
+        labels, steps = {each.label for each in screens}, {each.step for each in screens}
+        reasons = ["did not finish", *rules_for_a_person(settings.exclusions, steps, asked)]
+        reasons += [
+            answered(each.excludes, each.text)
+            for name, each in settings.questions.items()
+            if each.excludes and name in labels
+        ]
+        yield f"A {role} was left out, and replaced, if they {either(reasons)}."
+    steps = {each.step for each in met["participant"]}
+    conditions = (study.at(each).settings for each in cells(settings.between | settings.within))
+    if reasons_for_trials := either(r for own in conditions for r in rules_for_a_trial(own, steps)):
+        yield f"A trial was left out if {reasons_for_trials}."
+
+
+def _analysis(study: Study, participants_steps: set[str]) -> Iterator[str]:
+    settings = study.settings
+    names: Sequence[str] = settings.judging.tasks if settings.judging.protocol else ()
+    outcomes = [words for name, words in _OUTCOMES.items() if name in names]
+    groups = ["constructor", "composite", "judge"]
+    has_many = len(study.targets) >= LEAST_RANDOM_TARGETS
+    targets = (
+        " Targets had random intercepts too, and each factor's effect could differ between them."
+        if has_many
+        else " The results speak for these targets alone."
+    )
+    if outcomes:
+        yield (
+            f"The analysis was of {listed(outcomes)}. It used mixed models with a mean for each "
+            f"condition, and crossed random intercepts for {listed(groups)}. They were logistic"
+            f"{', or linear for ratings' * ('likeness' in names)}.{targets}"
+        )
+    if {"naming", "photograph_naming"} <= {*names}:
+        yield (
+            "A composite was scored only for judges who named its photograph (conditional naming). "
+            "An answer that was not among the accepted names was coded blind to condition."
+        )
+    if "lineup" in participants_steps:
+        yield (
+            "How often participants chose the target from a lineup that held it was analysed with "
+            f"a logistic mixed model that had a random intercept for participant.{targets}"
+        )
+    kinds = [settings.memory] * ("lineup" in participants_steps)
+    kinds += [settings.judging] * ("lineup" in names)
+    if absent := [each for each in kinds if each.target_absent]:
+        area = " and the partial area under the ROC curve" * any(k.confidence for k in absent)
+        yield (
+            "Choices of a filler when the target was present, and wrong choices when it was "
+            f"absent, had the same model. Conditions were also compared in d\N{PRIME}{area}, by "
+            "dividing each difference by its bootstrap standard deviation."
+        )
+    yield (
+        "Each pair of a factor's levels was compared, as was each two-way interaction. Comparisons "
+        "were two-sided, with 95% intervals, and were not corrected for their number. [Say which "
+        "is the main one.] The notebooks in analysis/ do all of this."
+    )

@@ -1,0 +1,157 @@
+"""Writing a study's design, for a preregistration or another lab."""
+
+import re
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+
+from facerecall.analysis.method.planned import planned_method
+from facerecall.authoring import design_file, outside
+from facerecall.authoring.design_file import ABOUT, CODE_ENDINGS, CODE_FOLDERS, About, Stimulus
+from facerecall.authoring.loading import load_study
+from facerecall.authoring.prepared import read_prepared
+from facerecall.design import audit
+from facerecall.design.study import CATALOGUE, Study
+from facerecall.faces.catalogue import write_catalogue
+from facerecall.faces.landmarks import tem_beside
+from facerecall.faces.photographs import OVERLAY_FOLDER
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.files import read_typed_text, sha256, write_whole
+from facerecall.plumbing.spreadsheets import write_table
+from facerecall.settings.factors import dotted
+from facerecall.settings.models import FORMAT
+from facerecall.settings.online import Online
+from facerecall.settings.toml_files import read_toml
+from facerecall.settings.writing import rewritten
+
+_README = """# The design of a facerecall study
+
+`method.md` describes it, and `plan.csv` lists every planned trial. `study.toml` has the settings
+and the wording, `protocols` the procedures, and `analysis` the notebooks. `design.json` has the
+SHA-256 hash of each photograph and video. The photographs themselves are not here.
+
+To make the study again:
+
+    facerecall init mystudy --from THIS_FILE.zip --faces FOLDER_OF_PHOTOGRAPHS
+"""
+_COMPLETION = r"https?://\S*(?:submissions/complete|credit_token=|[?&]cc=)\S*"
+
+
+def export_design(folder: Path, file: Path) -> datetime:
+    """The study keeps a copy, to compare its sessions with. Returns when it was first exported."""
+    if file.exists() and not (zipfile.is_zipfile(file) and zipfile.Path(file, ABOUT).exists()):
+        raise UserError(f"{file}: it exists already, and is left as it is. Name a new file.")
+    with present_design(folder) as (files, about):
+        kept = design_file.keep(folder, files, about)
+    write_whole(file, kept.read_bytes())
+    with design_file.unpacked(kept) as (_, about):
+        return about.exported
+
+
+@contextmanager
+def present_design(folder: Path) -> Iterator[tuple[Path, About]]:
+    """As `design_file.unpacked` gives one."""
+    study = load_study(folder)
+    with TemporaryDirectory() as scratch:
+        files, typed = Path(scratch), read_toml(folder / "study.toml", FORMAT)
+        text = rewritten(
+            without_addresses(typed, study.settings.online)
+            | {"online": {"dropout_minutes": study.settings.online.dropout_minutes}}
+        )
+        write_whole(files / "study.toml", text.encode())
+        write_whole(files / "README.md", _README.encode())
+        write_whole(files / "method.md", planned_method(study).encode())
+        audit.write_plan(files / "plan.csv", audit.planned_rows(study))
+        write_catalogue(files / CATALOGUE, study.entries)
+        _copy_code(study, files)
+        about = About(
+            release=version("facerecall"),
+            exported=datetime.now(UTC).replace(microsecond=0),
+            stimuli=dict(_list_stimuli(study, files)),
+            cast=read_prepared(folder / "stimuli").cast,
+        )
+        write_whole(files / ABOUT, about.model_dump_json(indent=1).encode())
+        yield files, about
+
+
+def without_addresses(value: Any, online: Online) -> Any:
+    """A completion address lets anyone claim the reward, and some put theirs in the wording."""
+    if isinstance(value, dict):
+        return {name: without_addresses(each, online) for name, each in value.items()}
+    if not isinstance(value, str):
+        return value
+    given = (each for own in dotted(online.model_dump()).values() for each in _as_list(own))
+    known = [re.escape(each) for each in given if isinstance(each, str) and each]
+    return re.sub("|".join([_COMPLETION, *known]), "[completion address]", value)
+
+
+def _as_list(value: object) -> list[object]:
+    return [*value] if isinstance(value, tuple) else [value]
+
+
+def _copy_code(study: Study, files: Path) -> None:
+    """A notebook goes without its output, which would be data."""
+    found = (path for name in CODE_FOLDERS for path in (study.folder / name).glob("**/[!.]*"))
+    for path in (each for each in found if each.suffix in CODE_ENDINGS):
+        if any(part.startswith(".") for part in path.relative_to(study.folder).parts):
+            continue
+        text = without_addresses(read_typed_text(path), study.settings.online)
+        if path.suffix == ".ipynb":
+            design_file.code_in(path)
+            notebook = nbformat.reads(text, as_version=4)
+            notebook.metadata.pop("widgets", None)
+            for cell in notebook.cells:
+                is_code = cell.cell_type == "code"
+                cell.update({"outputs": [], "execution_count": None} if is_code else {})
+                cell.update(metadata={})
+                cell.pop("attachments", None)
+            text = nbformat.writes(notebook)
+        write_whole(files / path.relative_to(study.folder), text.encode())
+    named = {
+        script.path
+        for each in study.conditions.values()
+        for script in (each.protocol, each.judging, each.engine)
+        if script
+    }
+    if stray := sorted(named - design_file.files_of(files).keys()):
+        raise UserError(
+            f"{stray[0]}: a design takes scripts from the study's protocols and engines folders "
+            "alone. Move it there, and name it so in study.toml."
+        )
+
+
+def _list_stimuli(study: Study, files: Path) -> Iterator[tuple[str, Stimulus]]:
+    """Three landmarks that were placed by hand go into the design, since nobody else has them."""
+    folder, stimuli = study.folder, study.folder / "stimuli"
+    paths = [stimuli / entry.photograph for entry in study.entries]
+    if outside.has_outside_composites(folder):
+        rows = outside.read_list(folder / outside.FOLDER)
+        write_table(files / outside.FOLDER / outside.TABLE, outside.COLUMNS, map(vars, rows))
+        paths += [row.path for row in rows]
+    for tem in [*filter(None, map(tem_beside, paths))]:
+        paths.append(tem)
+        if read_typed_text(tem).split()[:1] == ["3"]:
+            (copy := files / tem.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(tem, copy)
+    paths += [stimuli / target.video for target in study.settings.targets if target.video]
+    paths += sorted(stimuli.glob(f"{OVERLAY_FOLDER}/*/*.*"))
+    for each in study.conditions.values():
+        if each.mugshot_path and each.settings.controls.mugshot_gallery:
+            if not each.mugshot_path.resolve().is_relative_to(stimuli.resolve()):
+                raise UserError(
+                    "study.toml: controls.mugshot_gallery: for a design, it must lie in the "
+                    "study's stimuli folder. Move it there, and name it so."
+                )
+            paths.append(each.mugshot_path)
+    for path in filter(Path.is_file, paths):
+        content = path.read_bytes()
+        name = path.relative_to(folder).as_posix()
+        yield name, Stimulus(sha256=sha256(content), size=len(content))

@@ -1,0 +1,167 @@
+"""Exporting a design, and making the study again elsewhere."""
+
+import csv
+import json
+import shutil
+import time
+import zipfile
+
+import pytest
+from PIL import Image
+
+from support import append, configure, facerecall, replace_in, report, rows, set_in, take_part
+
+ADDRESS = "https://panel.example/done?code=SECRET1"
+
+
+def members(file):
+    with zipfile.ZipFile(file) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def export(study, file):
+    facerecall("export", study, "--design", file)
+    return members(file)
+
+
+def pilot_tables(study):
+    facerecall("simulate", study, "--participants", 2, "--judges", 4)
+    report(study, "--pilot")
+    return {
+        path.name: [{k: v for k, v in row.items() if k != "started"} for row in rows(path)]
+        for path in study.glob("results/pilot/tables/*.csv")
+    }
+
+
+def test_a_study_made_again_from_renamed_photographs_has_the_same_plan_and_pilot(
+    experiment2, orl, tmp_path
+):
+    append(experiment2, "[between.delay]\nshort = { timing.filler_minutes = 1 }\nlong = {}")
+    configure(experiment2, participants=8, seed=7)
+    photograph = next(r for r in rows(experiment2 / "stimuli/faces.csv") if r["role"] == "training")
+    tem = (experiment2 / "stimuli" / photograph["photograph"]).with_suffix(".tem")
+    tem.write_text("3\n20\t52\n72\t52\n46\t106\n")
+    facerecall("rebuild", experiment2)
+    export(experiment2, design := tmp_path / "design.zip")
+    (faces := tmp_path / "their faces").mkdir()
+    for number, path in enumerate(sorted(orl.glob("*/*.png"), reverse=True)):
+        shutil.copy(path, faces / f"{number}.png")
+
+    printed = facerecall("init", again := tmp_path / "again", "--from", design, "--faces", faces)
+    assert "photographs are the same" in printed
+    assert "come with facerecall, unchanged" in printed
+    for study in (experiment2, again):
+        facerecall("plan", study, "--csv", study / "plan.csv")
+    assert (again / "plan.csv").read_bytes() == (experiment2 / "plan.csv").read_bytes()
+    assert (again / "plan.csv").read_bytes() == members(design)["plan.csv"]
+    tables = pilot_tables(experiment2)
+    assert len(tables["judgements.csv"]) == 8
+    assert pilot_tables(again) == tables
+    assert "Every session ran under the design" in (again / "results/pilot/report.html").read_text()
+
+
+def test_a_design_holds_no_picture_secret_address_or_data(lineup, tmp_path):
+    append(lineup, f'# Zoe phoned.\n[online.prolific.participants]\nfinished = "{ADDRESS}"')
+    set_in(lineup, "text", debrief=f"Go to {ADDRESS} or https://x.test/submissions/complete?cc=C2")
+    notebook = json.loads((path := next(lineup.glob("analysis/*.ipynb"))).read_text())
+    cell = next(each for each in notebook["cells"] if each["cell_type"] == "code")
+    cell["outputs"] = [{"output_type": "stream", "name": "stdout", "text": "Zoe: 3 right"}]
+    path.write_text(json.dumps(notebook))
+    take_part(lineup, "Zoe")
+    files = export(lineup, tmp_path / "design.zip")
+    assert {name.rpartition(".")[2] for name in files} == {
+        "toml",
+        "md",
+        "csv",
+        "json",
+        "py",
+        "ipynb",
+    }
+    assert not [n for n in files for sign in (b"SECRET1", b"cc=C2", b"Zoe") if sign in files[n]]
+    method = files["method.md"].decode()
+    for words in (
+        "The plan was for 200 participants",
+        "saw a target for 15 seconds, then did arithmetic for 5 minutes, then was tested with",
+        "its exposure was off by over 0.5 seconds",
+        "partial area",
+    ):
+        assert words in method
+    report(lineup)
+    page = (lineup / "results/report.html").read_text()
+    assert "Every session ran under the design" in page
+
+
+def test_the_report_says_which_sessions_left_the_design(lineup, tmp_path):
+    take_part(lineup, "early")
+    time.sleep(1)  # a design's time is in whole seconds
+    export(lineup, tmp_path / "design.zip")
+    configure(lineup, exposure_seconds=3)
+    replace_in(lineup / "protocols/lineup.py", '"""\n', '"""\n# Changed.\n')
+    take_part(lineup, "late")
+    report(lineup)
+    page = (lineup / "results/report.html").read_text()
+    assert "Of 2 sessions, 1 did not run under the design" in page
+    assert "the setting timing.exposure_seconds and the script protocols/lineup.py" in page
+    assert "1 session began before it was exported. The notebooks have been changed" in page
+
+
+def test_other_photographs_and_scripts_are_pointed_out_and_nothing_is_run(lineup, orl, tmp_path):
+    (lineup / "analysis/helper.py").write_text("")
+    sign = tmp_path / "it ran"
+    with (lineup / "protocols/lineup.py").open("a") as script:
+        script.write(f"\nopen({str(sign)!r}, 'w').close()\n")
+    export(lineup, design := tmp_path / "design.zip")
+    sign.unlink()
+    target = next(row for row in rows(lineup / "stimuli/faces.csv") if row["role"] == "target")
+    faces, name = shutil.copytree(orl, tmp_path / "faces"), target["photograph"].split("/", 1)[1]
+    Image.open(faces / name).point(lambda level: level * 0.9).save(faces / name)
+    printed = facerecall("init", tmp_path / "again", "--from", design, "--faces", faces)
+    assert (
+        f"The photographs differ from the design's. These do: stimuli/photographs/{name}."
+        in printed
+    )
+    assert "analysis/helper.py and protocols/lineup.py" in printed
+    assert not sign.exists()
+
+    (faces / name).unlink()
+    assert name in facerecall(
+        "init", tmp_path / "third", "--from", design, "--faces", faces, code=1
+    )
+    assert not (tmp_path / "third").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("../outside.py", "", "not a design"),
+        ("other.txt", "", "not a design"),
+        ("design.json", '{"format": 2}', "Upgrade facerecall"),
+        ("design.json", "[", "damaged"),
+        ("design.json", " " * 50_000_001, "limit of 50 MB"),
+    ],
+    ids=["outside", "another zip", "newer", "damaged", "huge"],
+)
+def test_what_is_no_design_is_refused(tmp_path, name, content, cause):
+    with zipfile.ZipFile(file := tmp_path / "design.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, content)
+    assert cause in facerecall("init", tmp_path / "new", "--from", file, "--faces", "orl", code=1)
+    assert [path.name for path in tmp_path.iterdir()] == ["design.zip"]
+
+
+def test_open_data_has_the_design_with_codes_for_names_and_it_still_makes_a_study(orl, tmp_path):
+    (faces := tmp_path / "faces").mkdir()
+    for number in range(1, 19):
+        (faces / f"Private {number}x").mkdir()
+        for shot in (1, 2):
+            shutil.copy(orl / f"s{number}/{shot}.png", faces / f"Private {number}x/{shot}.png")
+    facerecall("init", study := tmp_path / "study", "--protocol", "lineup", "--faces", faces)
+    facerecall("simulate", study, "--participants", 4)
+    facerecall("export", study, "--pilot")
+    design = study / "results/pilot/export/design.zip"
+    assert not [n for n, own in members(design).items() if b"private" in (n.encode() + own).lower()]
+    plan = csv.DictReader(members(design)["plan.csv"].decode().splitlines())
+    lineups = rows(study / "results/pilot/export/data/study-lineups_data.csv")
+    assert {row["target"] for row in plan} == {row["target"] for row in lineups}
+    printed = facerecall("init", tmp_path / "again", "--from", design, "--faces", faces)
+    assert "photographs are the same" in printed
+    facerecall("simulate", tmp_path / "again", "--participants", 1)
