@@ -233,11 +233,11 @@ def main():
         "facial_hair/moustache": whiskers(MOUSTACHE, random, 22, 2200, 0.5),
         "facial_hair/goatee": whiskers(np.maximum(CHIN, MOUSTACHE), random, 18, 7500, 0.5),
         "facial_hair/beard": whiskers(np.maximum(JAW, MOUSTACHE), random, 20, 18000, 0.65),
-        "template": template(),
     }
     for name, image in drawings.items():
         (FOLDER / name).parent.mkdir(parents=True, exist_ok=True)
         image.save(FOLDER / f"{name}.png", optimize=True)
+    template().save(FOLDER.parents[1] / "docs/images/overlay-template.png", optimize=True)
 
 
 if __name__ == "__main__":

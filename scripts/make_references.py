@@ -16,7 +16,7 @@ its own, and a setting that is absent has the default below.
 
 Three kinds are explained elsewhere: [an engine's own settings](engines.md), the factors under
 [`[between]` and `[within]`](design.md#conditions), and the wording under `[text]`, which is
-[any text of up to 2,000 characters](experimenter.md#change-it).
+[any text of up to 2,000 characters](design.md#wording-and-other-languages).
 """
 TABLES = """# Columns
 

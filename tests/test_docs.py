@@ -12,7 +12,7 @@ from facerecall.settings.models import Controls
 from facerecall.settings.study_toml import read_settings
 from support import REPOSITORY, append, facerecall
 
-PAGES = [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]
+PAGES = [REPOSITORY / "README.md", REPOSITORY / "CHANGELOG.md", *REPOSITORY.glob("docs/*.md")]
 
 
 def page(name):
@@ -27,7 +27,7 @@ def test_the_references_are_what_the_code_says():
     assert not {column for column in log.COLUMNS if f"`{column}`" not in page("data.md")}
     assert not {name for name in Controls.model_fields if f"`{name}`" not in page("composites.md")}
     names = {name for name in steps.__all__ if name.islower()}
-    assert not {name for name in names if f"`{name}(" not in page("experimenter.md")}
+    assert not {name for name in names if f"`{name}(" not in page("protocols.md")}
 
 
 def test_the_design_pages_examples_pass_the_check(experiment2):
@@ -57,7 +57,7 @@ def test_every_engine_setting_and_sweep_column_is_explained(tmp_path):
 def test_links_lead_somewhere():
     links = [(p, link) for p in PAGES for link in re.findall(r"\]\(([^)#]+)", p.read_text("utf-8"))]
     assert len(links) > 10
-    assert not [link for path, link in links if not (path.parent / link).exists()]
+    assert not [to for path, to in links if not ("://" in to or (path.parent / to).exists())]
     for path in PAGES:
         for file, anchor in re.findall(r"\]\(([^)#]*)#([^)]+)", path.read_text("utf-8")):
             headings = re.findall(
