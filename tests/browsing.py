@@ -56,7 +56,7 @@ class Tab:
 
     def picture(self, name):
         """The page must pass axe. Set FACERECALL_SCREENSHOTS to a folder to keep its picture."""
-        assert not serious_faults(self.page)
+        assert not (faults := serious_faults(self.page)), faults
         if folder := os.environ.get("FACERECALL_SCREENSHOTS"):
             self.page.screenshot(path=Path(folder, f"web {self.name} {name}.png"), full_page=True)
 

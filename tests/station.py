@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections import deque
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -113,6 +114,17 @@ class Station:
             Path(folder).mkdir(parents=True, exist_ok=True)
             image.save(Path(folder, f"{name}.png"))
         return image
+
+    def keep_picture(self, name):
+        """If pictures are being kept, of the screen once it has stopped changing."""
+        if os.environ.get("FACERECALL_SCREENSHOTS"):
+            seen = deque([None], 3)
+            self.until(lambda: seen.append(self.screenshot(name)) or seen[0] == seen[-1])
+
+    def answer_to_the_click(self):
+        """Escape is handled after it, so the log then shows any that it gave."""
+        self.xdotool("key", "Escape")
+        return self.next("paused", "response").response
 
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE

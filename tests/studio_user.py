@@ -62,5 +62,5 @@ class User:
         if folder := os.environ.get("FACERECALL_SCREENSHOTS"):
             self.page.wait_for_timeout(1200)
             self.page.screenshot(path=Path(folder, f"studio {name}.png"))
-        assert not serious_faults(self.page)
+        assert not (faults := serious_faults(self.page)), faults
         assert not self.faults

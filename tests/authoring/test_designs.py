@@ -3,7 +3,6 @@
 import csv
 import json
 import shutil
-import time
 import zipfile
 
 import pytest
@@ -93,7 +92,6 @@ def test_a_design_holds_no_picture_secret_address_or_data(lineup, tmp_path):
 
 def test_the_report_says_which_sessions_left_the_design(lineup, tmp_path):
     take_part(lineup, "early")
-    time.sleep(1)  # a design's time is in whole seconds
     export(lineup, tmp_path / "design.zip")
     configure(lineup, exposure_seconds=3)
     replace_in(lineup / "protocols/lineup.py", '"""\n', '"""\n# Changed.\n')

@@ -1,9 +1,13 @@
 import subprocess
 import sys
+import tomllib
 
+import nbformat
 import pytest
 
-from support import facerecall
+from facerecall.analysis.report.writing import run_notebooks
+from facerecall.plumbing.errors import UserError
+from support import REPOSITORY, facerecall
 
 
 def imported_by(code):
@@ -33,3 +37,31 @@ def test_a_system_error_is_one_line_that_names_the_file(tmp_path):
     assert facerecall("thesis", "--out", tmp_path / "file", code=1).startswith(
         str(tmp_path / "file")
     )
+
+
+def test_the_version_is_the_projects():
+    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
+    assert facerecall("--version") == f"facerecall {project['version']}\n"
+
+
+@pytest.mark.parametrize(
+    ("message", "remedy"),
+    [
+        ("dlopen(lib_gpboost.dylib): Library not loaded: /opt/libomp.dylib", "brew install libomp"),
+        ("libgomp.so.1: cannot open shared object file", "apt install libgomp1"),
+        ("Could not find module 'lib_gpboost.dll' (or one of its dependencies)", "VCRedist"),
+    ],
+)
+def test_a_missing_library_is_named_and_no_notebook_is_blamed(
+    message, remedy, monkeypatch, tmp_path
+):
+    (tmp_path / "gpboost.py").write_text(f"raise OSError({message!r})")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    cell = nbformat.v4.new_code_cell("import gpboost")
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), notebook := tmp_path / "a.ipynb")
+    with pytest.raises(UserError, match=remedy) as refusal:
+        run_notebooks([notebook], tmp_path, {})
+    assert "notebook" not in str(refusal.value)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "gpboost", raising=False)
+    assert remedy in facerecall("thesis", "--out", tmp_path / "thesis", code=1)

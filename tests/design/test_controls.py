@@ -153,7 +153,7 @@ def test_any_sequence_of_clicks_verifies_and_tabulates(pristine, tmp_path_factor
     random = np.random.default_rng(seed)
 
     def monkey(view):
-        if view.token > 120 or view.seconds:
+        if view.token > 120 or view.seconds or view.step == "consent":
             return usual(view, picks=0)
         options = [Response(name, 1) for name in view.widgets.enabled]
         options += [

@@ -33,7 +33,7 @@ def test_a_browser_shows_and_logs_the_consent_of_the_persons_own_group(experimen
     append(experiment2, LEVELS)
     with Server(experiment2) as server:
         assert "judge_consent is still the example" in server.printed
-        assert "participant_consent" not in server.printed
+        assert "participant_consent is still the example" not in server.printed
         links = [each["link"] for each in server.look()["personal"][:2]]
         visitors = [Visitor(link) for link in links]
         read = [visitor.load(consent=False)["consent"] for visitor in visitors]

@@ -30,8 +30,8 @@ def test_a_click_meant_for_the_last_sum_picks_no_face(experiment2, display):
         station.point(sum, next(iter(sum.details["buttons"])))
         screen = station.next("shown")
         station.xdotool("click", 1)
-        time.sleep(0.8)
-        assert (screen.label, station.events()[-1]) == ("time_up", screen)
+        assert screen.label == "time_up"
+        assert not station.answer_to_the_click()
 
 
 def test_two_quick_taps_reject_one_face_and_the_second_is_seen_not_to_count(experiment2, display):
@@ -64,9 +64,8 @@ def test_finish_is_not_where_done_was(composite, display):
         station.settle(screen := station.next("shown"))
         assert np.asarray(station.screenshot("finish"))[200:500, 600:760].std() > 10  # the face
         station.xdotool("click", 1)
-        time.sleep(0.5)
         assert screen.label == "finish"
-        assert "finish" not in [event.response for event in station.events()]
+        assert station.answer_to_the_click() != "finish"
 
 
 @pytest.mark.skipif(not shutil.which("setxkbmap"), reason="needs setxkbmap")

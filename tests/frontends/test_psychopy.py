@@ -1,6 +1,8 @@
 """The real command in a real PsychoPy window, driven with xdotool."""
 
-import time
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -36,8 +38,7 @@ def go_through(station, name, lineup=lambda screen: screen.details["answer"]):
     best = {}
     while (screen := station.next("shown", "finished")).event == "shown":
         if screen.step == "exposure" or (screen.step == "learning" and not screen.label):
-            time.sleep(0.5)
-            station.screenshot(f"{name} {screen.step}")
+            station.keep_picture(f"{name} {screen.step}")
             continue
         image = station.screenshot(f"{name} {screen.step} {screen.label}".strip())
         if screen.step in ("construction", "practice"):
@@ -57,8 +58,7 @@ def go_through(station, name, lineup=lambda screen: screen.details["answer"]):
         else:
             choice = list(screen.details["buttons"])[-1]
         station.click(screen, choice)
-    time.sleep(0.5)
-    station.screenshot(f"{name} end")
+    station.keep_picture(f"{name} end")
     assert "has finished" in station.close()
     return best
 
@@ -172,7 +172,6 @@ def test_clicks_hover_escape_and_resuming(experiment1, display):
             station.xdotool("key", "Escape")
             station.next("paused")
             station.until(lambda: station.screenshot("quit").getpixel((470, 605)) == BLUE)
-            time.sleep(0.3)
             station.xdotool("mousemove", *button, "click", 1)
             if then:
                 station.next(then)
@@ -290,11 +289,9 @@ def test_consent_typing_a_video_a_return_visit_and_a_sequential_lineup(display, 
                     station.xdotool("type", "--delay", 60, words.replace("\n", "\r"))
                     if screen.label == "age":
                         continue
-                    time.sleep(0.5)
-                station.screenshot(f"new {screen.step} {screen.label}")
+                station.keep_picture(f"new {screen.step} {screen.label}")
                 station.click(screen, "no" if screen.round == 1 else next(iter(buttons)))
-            time.sleep(0.3)
-            station.screenshot(f"new {last}")
+            station.keep_picture(f"new {last}")
             assert ("has finished" if last == "end" else "due back") in station.close()
     results = open_results(delayed)
     assert results.answers["answer"].tolist() == ["24", "Woman", "Big nose,\nthin", "x", "1"]
@@ -319,8 +316,7 @@ def test_a_judge_names_rejects_and_rates(display, experiment2):
         while (screen := station.next("shown", "finished")).event == "shown":
             if screen.step == "naming":
                 station.xdotool("type", "Ada")
-                time.sleep(0.3)
-            station.screenshot(f"new {screen.step}")
+            station.keep_picture(f"new {screen.step}")
             buttons = [*screen.details["buttons"]]
             station.click(screen, "typed" if screen.step == "naming" else buttons[-1])
     results = open_results(experiment2)
@@ -340,3 +336,24 @@ def test_a_try_out_has_a_banner_and_a_key_that_skips_waits(display, lineup):
                 station.click(screen, next(iter(screen.details["buttons"])))
         assert station.screenshot("try-out lineup").getpixel((5, 760)) == (255, 194, 51)
     assert not (lineup / "results/sessions").exists()
+
+
+@pytest.mark.parametrize(
+    ("driver", "tolerance", "code", "sound"),
+    [("dummy", 2, 0, "a tone was played"), ("disk", 1e-7, 1, "there is no device")],
+)
+def test_a_station_is_tried_and_what_was_measured_is_printed(
+    lineup, display, driver, tolerance, code, sound
+):
+    configure(lineup, exposure_tolerance_seconds=tolerance)
+    unopenable = {"SDL_DISKAUDIOFILE": str(lineup / "no such folder/sound")}
+    done = subprocess.run(
+        [sys.executable, "-m", "facerecall", "check", lineup, "--station"],
+        env=os.environ | {"DISPLAY": display, "SDL_AUDIODRIVER": driver} | unopenable,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == code, done.stderr
+    assert "Window: 1366 x 768 pixels." in done.stdout
+    assert sound in done.stdout
+    assert ("trials would be left out" in done.stderr) == bool(code)

@@ -74,7 +74,7 @@ def present_design(folder: Path) -> Iterator[tuple[Path, About]]:
         _copy_code(study, files)
         about = About(
             release=version("facerecall"),
-            exported=datetime.now(UTC).replace(microsecond=0),
+            exported=datetime.now(UTC),
             stimuli=dict(_list_stimuli(study, files)),
             cast=read_prepared(folder / "stimuli").cast,
         )

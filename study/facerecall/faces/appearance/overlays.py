@@ -28,7 +28,7 @@ TEMPLATE_ANCHORS = np.array(
     ],
     dtype=np.float64,
 )
-"""Where geometry.ANCHORS lie on stimuli/overlays/template.png."""
+"""Where geometry.ANCHORS lie on docs/images/overlay-template.png."""
 
 # For a picture of any other size: its width, and which height in it goes to which on the template.
 _FITS = {"glasses": (330, 0.45, 376), "hat": (430, 1.0, 305), "facial_hair": (310, 0.0, 505)}

@@ -1,11 +1,8 @@
 """Trying this computer's window, timing and sound, as a session would use them."""
 
 import time
-import wave
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image
@@ -19,7 +16,6 @@ from facerecall.sessions.views import View
 from facerecall.settings.models import Settings
 
 _FLIPS, _EXPOSURES, _EXPOSURE_SECONDS = 90, 5, 0.3
-_TONE_SECONDS, _TONE_HERTZ, _SAMPLES_A_SECOND = 1.0, 440, 44_100
 _MESSAGE = View(0, "message", "test", None, None, "", [], 0, None, Widgets(), None)
 
 
@@ -59,14 +55,8 @@ def _plays_a_tone() -> bool:
     """With the player of videos, whose clock runs only while a device takes the sound."""
     from ffpyplayer.player import MediaPlayer
 
-    moments = np.arange(int(_TONE_SECONDS * _SAMPLES_A_SECOND)) / _SAMPLES_A_SECOND
-    samples = (6000 * np.sin(2 * np.pi * _TONE_HERTZ * moments)).astype("<i2")
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        with wave.open(path := str(Path(scratch, "tone.wav")), "wb") as file:
-            file.setparams((1, 2, _SAMPLES_A_SECOND, 0, "NONE", ""))
-            file.writeframes(samples.tobytes())
-        player = MediaPlayer(path, loglevel="quiet")
-        time.sleep(_TONE_SECONDS)
-        reached = player.get_pts()
-        player.close_player()
+    player = MediaPlayer("sine=440:d=1", loglevel="quiet", ff_opts={"f": "lavfi"})
+    time.sleep(1.2)
+    reached = player.get_pts()
+    player.close_player()
     return bool(reached > 0)

@@ -4,7 +4,7 @@ import { make } from "./elements.js";
 import { correctLandmarks } from "./landmarks.js";
 import { act, hooks, isBusy, isMade, pictureAddress } from "./session.js";
 import { dropZone } from "./uploading.js";
-import { button, capital, card, dialog, heading, hint, image, labelled, messages, nextStep, plural, row, select, tag, toggle } from "./widgets.js";
+import { button, byName, capital, card, dialog, heading, hint, image, labelled, messages, nextStep, plural, row, select, tag, toggle } from "./widgets.js";
 
 const PAGE = 100;
 const FILTERS = {
@@ -114,8 +114,7 @@ function doubts({ pairs, pairs_in_all }) {
 }
 
 export function render(data) {
-  const inOrder = new Intl.Collator("en", { numeric: true }).compare;
-  const people = data.people.toSorted((a, b) => b.is_usable - a.is_usable || inOrder(a.name, b.name));
+  const people = data.people.toSorted((a, b) => b.is_usable - a.is_usable || byName(a, b));
   const all = new Set(people.flatMap((each) => each.photographs.map(({ path }) => path)));
   for (const path of chosen) if (!all.has(path)) chosen.delete(path);
   const terms = view.search.toLowerCase().split(/\s+/).filter(Boolean);

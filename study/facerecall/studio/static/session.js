@@ -2,7 +2,7 @@
 
 import { ask, toast } from "./widgets.js";
 
-export const now = { state: null, verdict: null, version: "", isUploading: false };
+export const now = { state: null, verdict: null, version: "", isUploading: false, unanswered: 0 };
 export const hooks = { refresh: async () => {}, redraw: () => {} };
 let queue = Promise.resolve();
 
@@ -44,6 +44,7 @@ async function agreed(action, message) {
 // Changes go one after another, each with the version that the one before left.
 // It gives { result }, or else { refusal } once `onRefusal` has dealt with that.
 export function act(action, message = {}, onRefusal = (refusal) => toast(refusal.problems)) {
+  now.unanswered++;
   queue = queue.then(async () => {
     let outcome;
     try {
@@ -55,8 +56,10 @@ export function act(action, message = {}, onRefusal = (refusal) => toast(refusal
       if (!(refusal instanceof Refusal)) throw refusal;
       onRefusal(refusal);
       outcome = { refusal };
+    } finally {
+      now.unanswered--;
     }
-    await hooks.refresh();
+    if (!now.unanswered) await hooks.refresh();
     return outcome;
   });
   const own = queue;

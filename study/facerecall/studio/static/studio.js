@@ -109,9 +109,10 @@ function replace(root, children) {
   again.focus({ preventScroll: true });
 }
 
-// Never between the press of a click and its release, or the click would be lost.
+// Never between the press of a click and its release, or the click would be lost. Nor while a change
+// is on its way, since the page would go back to before it, and the next change would build on that.
 function redraw() {
-  if ((isDue = isPressed)) return;
+  if ((isDue = isPressed) || (now.unanswered && page.dataset.version && page.className === shown.name)) return;
   replace(nav, steps());
   replace(work, [job()]);
   const { name, data, problems } = shown;
@@ -144,7 +145,7 @@ async function refresh() {
   if (own !== turn) return;
   const isFirst = !shown.data;
   shown = { name, ...loaded };
-  now.version = loaded.data?.version ?? now.state.version;
+  if (!now.unanswered) now.version = loaded.data?.version ?? now.state.version;
   document.title = `${TITLES[name]} \u2013 facerecall studio`;
   redraw();
   if (isFirst) {

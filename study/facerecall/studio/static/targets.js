@@ -5,7 +5,7 @@ import { make } from "./elements.js";
 import { edit, setting } from "./fields.js";
 import { act, isBusy, isMade, now, pictureAddress, post } from "./session.js";
 import { fileButton } from "./uploading.js";
-import { button, card, dialog, heading, hint, image, link, messages, nextStep, plural, primary, row, tag, toggle } from "./widgets.js";
+import { button, byName, card, dialog, heading, hint, image, link, messages, nextStep, plural, primary, row, tag, toggle } from "./widgets.js";
 
 const figure = (picture, ...caption) => make("figure", {}, picture, make("figcaption", { dir: "auto" }, ...caption));
 const unlike = (columns) => columns.length > 0 && tag(`other ${columns.join(", ").replaceAll("_", " ")}`, "doubt");
@@ -13,7 +13,7 @@ const unlike = (columns) => columns.length > 0 && tag(`other ${columns.join(", "
 // `onchange` gets the names that are chosen.
 function picker(candidates, chosen, onchange) {
   const names = new Set(chosen);
-  const tiles = candidates.map(({ name, path }) => {
+  const tiles = candidates.toSorted(byName).map(({ name, path }) => {
     const tile = toggle(names.has(name), { className: "tile", id: `target ${name}`, disabled: isBusy() }, image(pictureAddress(path)), make("small", { dir: "auto" }, name));
     tile.onclick = () => {
       names[names.has(name) ? "delete" : "add"](name);

@@ -4,6 +4,8 @@ import { make } from "./elements.js";
 
 export const plural = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+const inOrder = new Intl.Collator("en", { numeric: true }).compare;
+export const byName = (one, other) => inOrder(one.name, other.name);
 export const words = (name) => capital(String(name).replaceAll("_", " "));
 
 // An id lets a control keep the focus when the page is drawn again.

@@ -12,7 +12,7 @@ const shown = new Map();
 let latest = {};
 
 const link = (address) => make("code", {}, address);
-const bar = (value, max) => make("span", {}, make("progress", { value, max }), ` ${value} of ${max}`);
+const bar = (value, max) => make("span", {}, make("progress", { value, max, ariaHidden: "true" }), ` ${value} of ${max}`);
 
 // On a phone each row is a block, and each cell has its heading beside it.
 function table(headings, rows) {
@@ -22,7 +22,7 @@ function table(headings, rows) {
     return made;
   };
   const top = make("tr", {}, headings.map((heading) => make("th", {}, heading)));
-  return make("div", { className: "table" }, make("table", {}, top, rows.map((cells) => make("tr", {}, cells.map(cell)))));
+  return make("div", { className: "table", tabIndex: 0 }, make("table", {}, top, rows.map((cells) => make("tr", {}, cells.map(cell)))));
 }
 
 function progress(state) {
