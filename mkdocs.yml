@@ -1,9 +1,8 @@
 site_name: facerecall
 use_directory_urls: false
 theme:
-  name: material
-  font: false
-  features: [navigation.sections, content.code.copy]
+  name: readthedocs
+  highlightjs: false
 markdown_extensions:
   - toc: {permalink: true}
 validation:

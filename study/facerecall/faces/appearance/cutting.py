@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 from PIL import Image
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from facerecall.faces.appearance.geometry import (
     ASPECT,
@@ -16,6 +15,7 @@ from facerecall.faces.appearance.geometry import (
     frame_size,
     pixel_centres,
     resized,
+    times,
     to_bytes,
 )
 from facerecall.faces.appearance.neck import below_the_ears
@@ -25,7 +25,7 @@ from facerecall.faces.landmarks import person_mask
 from facerecall.plumbing.arrays import FloatArray, Pixels
 
 _THUMBNAIL = (18, 24)
-_EXAMPLES = 250
+_EXAMPLES, _AT_ONCE = 250, 1024
 
 
 def cut_style(head: Floats, reached: Floats, regions: Regions, backdrop: Floats) -> dict[str, Any]:
@@ -40,26 +40,26 @@ def cut_style(head: Floats, reached: Floats, regions: Regions, backdrop: Floats)
     colour = np.median(small[is_sure], axis=0)
 
     # The donor's own features are wiped, so that they can neither show nor be recovered.
-    wiped = resized(ramp(regions.inset, 0.9, 1.0) * (1 - regions.hairy), size)[..., None]
-    head = head + wiped * (resized(spread(small, regions.clear), size) - head)
-    head = _without_spots(head, skin, regions)
+    wiped = resized(ramp(regions.inset, 0.9, 1.0) * (1 - regions.hairy), size)
+    head = head + times(resized(spread(small, regions.clear), size) - head, wiped)
+    plain = np.tile(backdrop, (*head.shape[:2], 1))
+    figure = _without_spots(head, skin, regions) - plain  # how it differs from the backdrop
     # Where an edge is part background, swap that part for the backdrop. Mixing would leave a halo.
-    behind = resized(spread(small, ramp(solid, 0.05, 0.0)), size)
-    swapped = head + (1 - person[..., None]) * (backdrop - behind)
+    figure += times(plain - resized(spread(small, ramp(solid, 0.05, 0.0)), size), 1 - person)
     reached = np.maximum(reached, regions.bare)
     opacity = ramp(person, 0.0, 0.25) * resized(reached, size)
-    head, skin = backdrop + opacity[..., None] * (swapped - backdrop), skin * reached
+    figure, skin = times(figure, opacity), skin * reached
     cover = np.maximum(person * opacity - resized(skin, size), 0)
 
     lower = below_the_ears(regions)
     hanging = _hanging(small, solid * reached, skin, is_sure, regions)
     # Between the strands there may be clothes, which are further from the hair than the backdrop.
     towards_hair = np.asarray(colour - backdrop)
-    is_behind = ramp((head - backdrop) @ towards_hair / (np.linalg.norm(towards_hair) + 1), 25, 0)
+    is_behind = ramp(figure @ towards_hair / (np.linalg.norm(towards_hair) + 1), 25, 0)
     gone = resized(lower, size) * np.maximum(1 - resized(hanging, size), is_behind)
-    head, cover = head + gone[..., None] * (backdrop - head), cover * (1 - gone)
+    figure, cover = times(figure, 1 - gone), cover * (1 - gone)
     nape = resized(_nape(hanging * solid, skin, lower, regions), size) * (1 - cover)
-    head = head + nape[..., None] * (_shaded_hair(colour, size) - backdrop)
+    head = plain + figure + times(_shaded_hair(colour, size) - plain, nape)
     cover, skin = cover + nape, skin * (1 - lower)
     small_cover = resized(cover, frame_size(regions.height))
     if (length := _length(small, small_cover, skin, regions)) == "bald":
@@ -121,7 +121,7 @@ def _nape(hanging: Floats, skin: Floats, lower: Floats, regions: Regions) -> Flo
 
 def _shaded_hair(colour: Floats, size: tuple[int, int]) -> Floats:
     strands = np.random.default_rng(0).normal(1, 0.25, (12, 150)).astype(np.float32)
-    return np.asarray(0.75 * colour * cv2.resize(strands, size)[..., None])
+    return np.asarray(resized(0.75 * colour * strands[..., None], size))
 
 
 def _length(head: Floats, cover: Floats, skin: Floats, regions: Regions) -> str:
@@ -152,7 +152,7 @@ def _matte(head: Floats, regions: Regions) -> Floats:
     # Near the edge, stray hairs are whatever differs from the background behind them.
     size = (head.shape[1], len(head))
     behind = resized(spread(small, 1 - near), size)
-    differs = ramp(np.abs(head - behind).max(axis=-1), 4, 60)
+    differs = ramp(np.max(cv2.split(cv2.absdiff(head, behind)), axis=0), 4, 60)
     return np.asarray(
         np.maximum(resized(ramp(sure, 0.75, 0.98), size), differs * resized(near, size))
     )
@@ -223,16 +223,21 @@ def _distance(looks: Floats, examples: Floats, wanted: Any) -> Floats:
     """From each wanted pixel to the second nearest example. The others get 0."""
     if len(examples) < 3:
         return np.full(looks.shape[:2], 30, np.float32)
-    tree, found = (
-        KDTree(examples[:: max(1, len(examples) // _EXAMPLES)]),
-        np.zeros_like(looks[..., 0]),
-    )
-    found[wanted] = np.ravel(tree.query(looks[wanted], k=[2], eps=0.5)[0])
+    centre, found = examples.mean(axis=0), np.zeros_like(looks[..., 0])
+    some, pixels = examples[:: max(1, len(examples) // _EXAMPLES)] - centre, looks[wanted] - centre
+    squares, lengths = (pixels**2).sum(axis=1), (some**2).sum(axis=1)
+    # With so few examples, trying them all is twice as quick as a k-d tree.
+    for at in range(0, len(pixels), _AT_ONCE):
+        gaps = pixels[at : at + _AT_ONCE] @ (-2 * some.T)
+        gaps += lengths
+        rows = np.arange(len(gaps))
+        gaps[rows, gaps.argmin(axis=1)] = np.inf
+        squares[at : at + _AT_ONCE] += gaps[rows, gaps.argmin(axis=1)]
+    found[wanted] = np.sqrt(np.maximum(squares, 0))
     return found
 
 
 def _packed(pixels: Floats, kind: str) -> Pixels:
     content = io.BytesIO()
-    image = Image.fromarray(np.clip(np.rint(pixels), 0, 255).astype(np.uint8).squeeze())
-    image.save(content, kind, quality=92)
+    Image.fromarray(to_bytes(pixels).squeeze()).save(content, kind, quality=92, compress_level=2)
     return np.frombuffer(content.getvalue(), np.uint8)

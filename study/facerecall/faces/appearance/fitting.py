@@ -146,7 +146,9 @@ def _components(shapes: FloatArray, colours: list[Pixels], regions: Regions) -> 
     for at in range(0, colours[0].size, _CHUNK):
         chunk = np.array([each.ravel()[at : at + _CHUNK] for each in colours], np.float32)
         rows[:, at : at + _CHUNK] = mixing.astype(np.float32) @ chunk
-    steps = np.abs(rows[1:]).max(axis=1) / 127
+    # A byte a pixel keeps the file small, and errs by under a tenth of a grey level.
+    steps = np.array([max(row.max(), -row.min()) / 127 for row in rows[1:]], np.float32)
+    in_bytes = [np.rint(r / step).astype(np.int8) for r, step in zip(rows[1:], steps, strict=True)]
     return {
         "sigma": sigma,
         "training_weights": weights,
@@ -154,9 +156,6 @@ def _components(shapes: FloatArray, colours: list[Pixels], regions: Regions) -> 
         "mean_shape": shapes.mean(axis=0),
         "shape_components": (mixing[1:] @ moves).reshape(-1, *shapes.shape[1:]),
         "mean_colour": rows[0].reshape(colours[0].shape),
-        # A byte a pixel keeps the file small, and errs by under a tenth of a grey level.
-        "colour_components": np.rint(rows[1:] / steps[:, None])
-        .astype(np.int8)
-        .reshape(-1, *colours[0].shape),
+        "colour_components": np.array(in_bytes).reshape(-1, *colours[0].shape),
         "colour_steps": steps,
     }

@@ -5,7 +5,7 @@ is an array of (landmarks, 2) places. Colour and hair are stored on the mean sha
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import cv2
@@ -90,10 +90,18 @@ def frame_size(height: int) -> tuple[int, int]:
     return round(height * ASPECT), height
 
 
+@cache
 def pixel_centres(height: int) -> Floats:
     """The (height, width, 2) places of a frame's pixels."""
     columns, rows = np.meshgrid(np.arange(frame_size(height)[0]), np.arange(height))
-    return np.asarray(((np.dstack([columns, rows]) + 0.5) / height).astype(np.float32))
+    places: Floats = ((np.dstack([columns, rows]) + 0.5) / height).astype(np.float32)
+    places.flags.writeable = False
+    return places
+
+
+def times(image: Floats, share: Floats) -> Floats:
+    """Each pixel by its share. NumPy is several times slower at spreading it over the channels."""
+    return np.asarray(image * cv2.merge([share] * image.shape[2]).reshape(image.shape))
 
 
 def blur(image: Any, sigma: float) -> Any:

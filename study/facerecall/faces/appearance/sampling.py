@@ -17,6 +17,7 @@ from facerecall.faces.appearance.geometry import (
     pixel_centres,
     remap,
     resized,
+    times,
 )
 from facerecall.faces.appearance.regions import Regions, ramp
 from facerecall.plumbing.arrays import FloatArray, Pixels
@@ -98,7 +99,7 @@ def spread(image: Floats, known: Floats) -> Floats:
     """A smooth image that continues the known pixels into the rest."""
     size = (max(image.shape[1] // 2, 1), max(len(image) // 2, 1))
     weight = blur(known, 1.5)[..., None]
-    near = blur(image * known[..., None], 1.5)
+    near = blur(times(image, known), 1.5)
     if min(size) < 4:
         return np.broadcast_to(near.sum(axis=(0, 1)) / (weight.sum() + 1e-6), image.shape).astype(
             np.float32
@@ -127,7 +128,7 @@ def face_colour(head: Floats, regions: Regions) -> Pixels:
     face = head[tuple(slice(round(s.start * zoom), round(s.stop * zoom)) for s in regions.box)]
     size = (face.shape[1], len(face))
     fill = resized(fill, size)
-    face = fill + resized(keep, size)[..., None] * (face - fill)
+    face = fill + times(face - fill, resized(keep, size))
     return np.asarray(np.rint(np.sqrt(255 * np.maximum(face, 0))), dtype=np.uint8)
 
 
