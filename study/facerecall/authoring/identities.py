@@ -12,7 +12,7 @@ from facerecall.authoring.prepared import REBUILD
 from facerecall.authoring.roles import is_apart
 from facerecall.faces.catalogue import by_person, person_key, write_catalogue
 from facerecall.faces.file_names import kinds_named
-from facerecall.faces.photographs import png_bytes
+from facerecall.faces.photographs import sheet_bytes
 from facerecall.faces.sets import FaceSet
 from facerecall.faces.sheets import sheet_of_groups
 from facerecall.faces.survey import Surveyed
@@ -87,7 +87,7 @@ def doubtful_pairs(faces: Sequence[Surveyed]) -> list[Pair]:
 
 
 def draw_pairs(folder: Path, pairs: Sequence[Pair]) -> None:
-    write_whole(folder / PAIRS_SHEET, png_bytes(sheet_of_groups(pairs)))
+    write_whole(folder / PAIRS_SHEET, sheet_bytes(sheet_of_groups(pairs)))
 
 
 def _doubts(resemblance: Resemblance) -> list[Pair]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from facerecall.design.people import OutsidePicture, Photograph
 from facerecall.design.study import Study
-from facerecall.faces.photographs import open_photograph, png_bytes
+from facerecall.faces.photographs import open_photograph, sheet_bytes
 from facerecall.faces.sheets import Tile, sheet
 from facerecall.faces.standardise import frame_alike
 from facerecall.plumbing.files import write_whole
@@ -50,7 +50,7 @@ def draw_lineups(study: Study) -> None:
         + tiles([target.lineup], ["for judges"])
     ]
     rows += [("Targets" * (at == 0), alone[at : at + 8]) for at in range(0, len(alone), 8)]
-    write_whole(study.folder / LINEUP_SHEET, png_bytes(sheet(rows, 200)))
+    write_whole(study.folder / LINEUP_SHEET, sheet_bytes(sheet(rows, 200)))
 
 
 def draw_outside_composites(study: Study) -> None:
@@ -68,4 +68,4 @@ def draw_outside_composites(study: Study) -> None:
         ]
         heading = f"Target {target.person}"
         rows += [(heading * (at == 0), tiles[at : at + 8]) for at in range(0, len(tiles), 8)]
-    write_whole(study.folder / COMPOSITE_SHEET, png_bytes(sheet(rows, 200)))
+    write_whole(study.folder / COMPOSITE_SHEET, sheet_bytes(sheet(rows, 200)))

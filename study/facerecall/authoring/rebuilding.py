@@ -15,7 +15,7 @@ from facerecall.authoring.target_groups import training_group
 from facerecall.authoring.targets import Lineups
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import ROLES, Entry, by_person, person_key, read_catalogue
-from facerecall.faces.photographs import OVERLAY_FOLDER, png_bytes
+from facerecall.faces.photographs import OVERLAY_FOLDER, sheet_bytes
 from facerecall.faces.placing import USUAL_FRAME
 from facerecall.faces.recipe import WEIGHT_DECIMALS, Recipe
 from facerecall.faces.sets import only_group, read_folder, usable_faces
@@ -133,7 +133,7 @@ def prepare(
     write_whole(stimuli / "prepared.json", prepared.model_dump_json().encode())
     remember(stimuli, faces)
     by_role = sorted(faces, key=lambda face: ROLES.index(face.entry.role))
-    write_whole(folder / CONTACT_SHEET, png_bytes(contact_sheet(by_role)))
+    write_whole(folder / CONTACT_SHEET, sheet_bytes(contact_sheet(by_role)))
 
 
 def _fillers_of(cast: Sequence[TargetSettings]) -> dict[str, tuple[str, ...]]:
@@ -255,5 +255,5 @@ def build_space(
     space = FaceSpace.of_model(model).fit(faces, folder / OVERLAY_FOLDER)
     sheet_path = out.with_name(f"{out.stem}_contact_sheet.png")
     space.save(out)
-    write_whole(sheet_path, png_bytes(contact_sheet(faces)))
+    write_whole(sheet_path, sheet_bytes(contact_sheet(faces)))
     return space, sheet_path

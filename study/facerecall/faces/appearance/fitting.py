@@ -143,9 +143,12 @@ def _components(shapes: FloatArray, colours: list[Pixels], regions: Regions) -> 
         [np.full(count, 1 / count), (weights - weights.mean(axis=0)).T / (count - 1)]
     )
     rows = np.empty((len(mixing), colours[0].size), np.float32)
-    for at in range(0, colours[0].size, _CHUNK):
+
+    def mix(at: int) -> None:
         chunk = np.array([each.ravel()[at : at + _CHUNK] for each in colours], np.float32)
         rows[:, at : at + _CHUNK] = mixing.astype(np.float32) @ chunk
+
+    on_every_core(mix, range(0, colours[0].size, _CHUNK), "Finding the components")
     # A byte a pixel keeps the file small, and errs by under a tenth of a grey level.
     steps = np.array([max(row.max(), -row.min()) / 127 for row in rows[1:]], np.float32)
     in_bytes = [np.rint(r / step).astype(np.int8) for r, step in zip(rows[1:], steps, strict=True)]
