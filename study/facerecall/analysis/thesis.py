@@ -67,9 +67,8 @@ def write_thesis(out: Path) -> pd.DataFrame:
         ),
         note_html(
             f"{comparison['agrees'].sum()} of the {len(comparison)} printed summary cells agree "
-            "with "
-            "the raw rows, to the precision printed. The others are highlighted and marked ≠. Here "
-            "only, SDs of counts divide by n, as the thesis's do."
+            "with the raw rows, to the precision printed. The others are highlighted and marked ≠. "
+            "Here only, SDs of counts divide by n, as the thesis's do."
         ),
     ]
     write_whole(

@@ -12,7 +12,7 @@ from facerecall.plumbing.errors import UserError
 
 
 def report(folder: Folder, pilot: Pilot = False) -> None:
-    """Regenerate every table, and report.html."""
+    """Make the report and all its tables from the logs."""
     from facerecall.analysis.report.writing import write_report
     from facerecall.frontends.simulated.people import MODEL
 
@@ -120,7 +120,10 @@ def lineups(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table in pyWitness's format.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")],
     by: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Compare its values. Repeatable.")
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN", help="The column whose values are the conditions. Repeatable."
+        ),
     ] = None,
     where: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Keep only these rows.")

@@ -11,6 +11,7 @@ import typer
 from facerecall.cli import (
     analysing,
     composing,
+    creating,
     identifying,
     power,
     preparing,
@@ -38,7 +39,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Set up a study": [
         studio.studio,
         preparing.demo,
-        preparing.init,
+        creating.init,
         preparing.check,
         preparing.plan,
         preparing.rebuild,

@@ -49,9 +49,9 @@ def space_report(
 
 def construct(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A face space.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The same folder resumes.")] = Path(
-        "composite"
-    ),
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where to save it. Give it again to resume.")
+    ] = Path("composite"),
     outer_features: Annotated[
         Literal["shown", "blurred", "hidden"],
         typer.Option(help="Hair, ears and neck in the search."),

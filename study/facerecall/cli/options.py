@@ -7,7 +7,9 @@ import typer
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 Pilot = Annotated[bool, typer.Option("--pilot", help="Use the simulated pilot, not real people.")]
-Windowed = Annotated[bool, typer.Option("--windowed", help="Use a window, for trying things out.")]
+Windowed = Annotated[
+    bool, typer.Option("--windowed", help="Use a window in place of the full screen.")
+]
 Group = Annotated[
     list[str] | None,
     typer.Option(

@@ -18,17 +18,22 @@ _MOST = {"constructors": 1000, "targets": 200, "participants": 20_000}
 def power(
     rates: Annotated[
         tuple[float, float] | None,
-        typer.Option(metavar="A B", help="Percent right in two conditions."),
+        typer.Option(
+            metavar="A B", help="The percentages right that you expect in two conditions."
+        ),
     ] = None,
     measure: Annotated[
         Literal["identification", "naming", "memory"] | None,
-        typer.Option(help="By judges in lineups (the default), by name, or by participants."),
+        typer.Option(
+            help="Judges' lineups (the default), judges' naming, or participants' lineups."
+        ),
     ] = None,
     study: Annotated[
-        Path | None, typer.Option("--from", metavar="DIR", help="Or take the effect from a study.")
+        Path | None,
+        typer.Option("--from", metavar="DIR", help="Take the effect from this study's data."),
     ] = None,
     factor: Annotated[
-        str | None, typer.Option(help="Which of its factors. Default: the first.")
+        str | None, typer.Option(help="With --from, the factor to test. Default: the first.")
     ] = None,
     pilot: Pilot = False,
     within: Annotated[
@@ -36,28 +41,53 @@ def power(
     ] = False,
     composites: Annotated[
         int | None,
-        typer.Option(min=1, max=20, help="By each (2), or for naming, of each target (1)."),
+        typer.Option(
+            min=1,
+            max=20,
+            help="How many each participant builds (2). For naming, how many each target has in a "
+            "condition (1).",
+        ),
     ] = None,
     lineups: Annotated[
-        int | None, typer.Option(min=1, max=100, help="For memory: each person's (1).")
+        int | None,
+        typer.Option(
+            min=1, max=100, help="For memory, how many lineups each participant sees (1)."
+        ),
     ] = None,
     sds: Annotated[
         tuple[float, float, float] | None,
-        typer.Option(metavar="A B C", help="Of constructors or targets, composites and judges."),
+        typer.Option(
+            metavar="A B C",
+            help="SDs in log odds of participants (or targets), composites and judges.",
+        ),
     ] = None,
     constructors: Annotated[
-        str, typer.Option(metavar="LIST", help="For identification: in all.")
+        str,
+        typer.Option(
+            metavar="LIST", help="For identification, total numbers of participants, such as 20,40."
+        ),
     ] = "",
-    targets: Annotated[str, typer.Option(metavar="LIST", help="For naming: in all.")] = "",
-    participants: Annotated[str, typer.Option(metavar="LIST", help="For memory: in all.")] = "",
-    judges: Annotated[str, typer.Option(metavar="LIST", help="For each composite.")] = "",
-    runs: Annotated[int, typer.Option(min=10, max=10_000, help="For each point.")] = 400,
+    targets: Annotated[
+        str, typer.Option(metavar="LIST", help="For naming, numbers of targets.")
+    ] = "",
+    participants: Annotated[
+        str, typer.Option(metavar="LIST", help="For memory, total numbers of participants.")
+    ] = "",
+    judges: Annotated[
+        str, typer.Option(metavar="LIST", help="Numbers of judges for each composite.")
+    ] = "",
+    runs: Annotated[
+        int, typer.Option(min=10, max=10_000, help="How many studies to simulate at each size.")
+    ] = 400,
     seed: Annotated[int, typer.Option(min=0)] = 1,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="With a PDF and a CSV.")] = Path(
-        "power.png"
-    ),
+    out: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE", help="The picture to write. A PDF and a CSV file go beside it."
+        ),
+    ] = Path("power.png"),
 ) -> None:
-    """Draw power against the numbers of participants, targets and judges."""
+    """Work out how many participants, targets and judges you need."""
     from facerecall.analysis.report.publication import save_figure
     from facerecall.analysis.results import Results
     from facerecall.analysis.stats import power as analysis

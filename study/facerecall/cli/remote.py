@@ -15,7 +15,10 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other devices in.")] = "127.0.0.1",
     url: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="What visitors type, if it differs.")
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="This server's address as visitors know it, if that differs."
+        ),
     ] = None,
     try_out: TryOut = False,
 ) -> None:
@@ -28,7 +31,8 @@ def serve(
 def sheets(
     folder: Folder,
     judges: Annotated[
-        int | None, typer.Option(min=1, max=5000, help="Default: as many as are needed.")
+        int | None,
+        typer.Option(min=1, max=5000, help="How many pages. Default: as many as the study needs."),
     ] = None,
 ) -> None:
     """Print lineups for judging on paper."""

@@ -13,7 +13,7 @@ from facerecall.plumbing.errors import UserError
 def run(
     folder: Folder,
     participant: Annotated[
-        str | None, typer.Option(metavar="ID", help="The same ID resumes.")
+        str | None, typer.Option(metavar="ID", help="Their ID. Give it again to resume.")
     ] = None,
     windowed: Windowed = False,
     try_out: TryOut = False,
@@ -26,7 +26,10 @@ def run(
 
 def judge(
     folder: Folder,
-    judge: Annotated[str | None, typer.Option(metavar="ID", help="Default: a new ID.")] = None,
+    judge: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="An ID to resume. Without it, a new judge begins."),
+    ] = None,
     windowed: Windowed = False,
     try_out: TryOut = False,
 ) -> None:

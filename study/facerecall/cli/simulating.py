@@ -12,7 +12,9 @@ def sweep(
     plan: Annotated[
         str, typer.Argument(metavar="PLAN", help="A .toml file, engines, table-6.1 or table-6.2.")
     ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The same folder resumes.")],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where to save it. Give it again to resume.")
+    ],
     faces: Annotated[
         str | None,
         typer.Option(metavar="SET", help="orl, london or a folder. Default: the plan's."),

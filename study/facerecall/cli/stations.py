@@ -12,7 +12,9 @@ from facerecall.plumbing.errors import UserError
 
 def station(
     folder: Folder,
-    number: Annotated[int, typer.Argument(metavar="NUMBER", help="This copy's, from 1.")],
+    number: Annotated[
+        int, typer.Argument(metavar="NUMBER", help="This copy's number, counting from 1.")
+    ],
     of: Annotated[int, typer.Option(metavar="N", help="How many copies will run.")],
 ) -> None:
     """Give this copy its own IDs and share of the plan."""

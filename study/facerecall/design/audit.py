@@ -105,8 +105,7 @@ def _unfit_sources(study: Study) -> Iterator[str]:
         if not targets[one] & targets[other]:
             yield (
                 f'composites.csv: the conditions "{one}" and "{other}" have no target in common, '
-                "so "
-                "a difference between them could be one between targets. Add pictures."
+                "so a difference between them could be one between targets. Add pictures."
             )
 
 

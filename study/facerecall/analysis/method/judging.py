@@ -29,9 +29,9 @@ def other_composites(results: Results) -> Iterator[str]:
         sizes = either(str(size) for size in sorted(members.str.count(";") + 1))
         yield (
             f"The judges also saw {counted(len(members), 'average')}, each of {sizes} "
-            "participants' "
-            "composites of one target in one condition. An average was the mean in face space, "
-            "scaled to lie as far from the mean face as its members did, with their commonest hair."
+            "participants' composites of one target in one condition. An average was the mean in "
+            "face space, scaled to lie as far from the mean face as its members did, with their "
+            "commonest hair."
         )
     if len(outside := others.dropna(subset="image")):
         counts = Counter(outside[FACTOR + SOURCE])

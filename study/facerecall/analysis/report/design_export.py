@@ -105,7 +105,7 @@ def _copy_code(study: Study, files: Path) -> None:
             continue
         text = without_addresses(read_typed_text(path), study.settings.online)
         if path.suffix == ".ipynb":
-            design_file.code_in(path)
+            design_file.code_in(path)  # which refuses what is no notebook
             notebook = nbformat.reads(text, as_version=4)
             notebook.metadata.pop("widgets", None)
             for cell in notebook.cells:

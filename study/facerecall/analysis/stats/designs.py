@@ -158,8 +158,8 @@ class Memory(Effect):
     def _story(self, rates: str) -> str:
         return (
             f"Participants identify {rates},\n{'within' if self.within else 'between'} "
-            "participants "
-            f"who have {counted(self.each, 'lineup')} each. Half of all lineups hold the target"
+            f"participants who have {counted(self.each, 'lineup')} each. Half of all lineups hold "
+            "the target"
         )
 
 

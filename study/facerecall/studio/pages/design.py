@@ -24,11 +24,11 @@ from facerecall.settings.models import FORMAT, SHEETS, Settings
 from facerecall.settings.study_toml import MOST_CONDITIONS, bundled_text
 from facerecall.settings.toml_files import explain, read_toml
 from facerecall.studio.forms import fields_of, own_scripts
+from facerecall.studio.power_options import own_size
 from facerecall.studio.workspace import Change, Workspace
 
 POWER, EXPORTED = "results/power", "results/design.zip"
 _MOST_PLAN_ROWS, _MOST_SETS, _MOST_TIMELINES = 300, 30, 4
-_LEAST_SIZE = 6
 _Percent = Annotated[float, Field(ge=1, le=99)]
 
 
@@ -108,7 +108,7 @@ def outline(workspace: Workspace, _: Change) -> dict[str, Any] | None:
 def power(workspace: Workspace, change: Powering) -> None:
     settings, folder = workspace.settings(), workspace.folder / POWER
     options: list[object] = ["--rates", change.first_percent, change.second_percent]
-    options += _own_size(settings, is_memory=bool(workspace.template().leads))
+    options += own_size(settings, is_memory=bool(workspace.template().leads))
     with workspace.alone():
         shutil.rmtree(folder, ignore_errors=True)
         command = ["power", *options, "--out", folder / "power.png"]
@@ -118,33 +118,6 @@ def power(workspace: Workspace, change: Powering) -> None:
 def export(workspace: Workspace, _: Change) -> None:
     command = ["export", workspace.folder, "--design", workspace.folder / EXPORTED]
     workspace.start("design", "Exporting the design", command)
-
-
-def _own_size(settings: Settings, *, is_memory: bool) -> list[object]:
-    """As options of `power`: two of the study's conditions, at its own size and at larger ones."""
-    groups, judging = len(cells(settings.between)), settings.judging
-    people = settings.planned_participants * min(2, groups) // groups
-    judges = ["--judges", max(1, judging.judges_per_participant // (1 + judging.target_absent))]
-
-    def sizes(own: int, most: int) -> str:
-        return ",".join(str(min(most, max(_LEAST_SIZE, own) * times)) for times in (1, 2, 4))
-
-    within = ["--within"] * bool(settings.within)
-    if is_memory or not judging.protocol:
-        return [
-            "--participants",
-            sizes(people, 20_000),
-            "--lineups",
-            settings.targets_each,
-            *within,
-        ]
-    if judging.sees == "participant" and settings.protocol:
-        own = ["--constructors", sizes(people, 1000), "--composites", settings.targets_each]
-        return [*own, *judges, *within]
-    made = settings.planned_participants * settings.targets_each
-    copies = made // (len(settings.targets) * len(cells(settings.between | settings.within)))
-    own = ["--targets", sizes(len(settings.targets), 200), "--composites", min(20, copies or 1)]
-    return [*own, *judges, *["--within"] * (judging.sees != "condition")]
 
 
 def _outline(study: Study) -> dict[str, Any]:

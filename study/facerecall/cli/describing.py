@@ -1,0 +1,49 @@
+"""What the commands say of a study that they have made or checked."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from facerecall.cli.output import say, warn
+from facerecall.plumbing.english import listed
+
+if TYPE_CHECKING:
+    from facerecall.design.study import Study
+
+
+def describe(study: "Study") -> None:
+    from facerecall.authoring.confirmation import refuse_unconfirmed
+    from facerecall.authoring.previews import COMPOSITE_SHEET, LINEUP_SHEET
+    from facerecall.authoring.rebuilding import CONTACT_SHEET
+    from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE
+    from facerecall.design.study import CATALOGUE
+    from facerecall.plumbing.errors import NoPlaceError
+    from facerecall.settings.models import SOURCE
+
+    say(
+        f"There are {len(study.entries)} photographs of {study.people()} people, going by "
+        f"{CATALOGUE}."
+    )
+    say(f"Targets: {', '.join(target.person for target in study.targets)}.")
+    space = study.at({}).space
+    for how, factors in study.settings.kinds_of_factor.items():
+        for name, levels in factors.items():
+            say(f"The factor {name} varies {how}: {', '.join(levels)}.")
+    if sources := Counter(each.target.levels[SOURCE] for each in study.outside):
+        say(
+            f"Composites from elsewhere: {listed(f'{n} in {name}' for name, n in sources.items())}."
+        )
+        say(f"The judges' tasks: {listed(study.settings.judging.tasks)}.")
+    if space:
+        say(
+            f"The face space has {space.dimensions} dimensions, from "
+            f"{len(space.trained_on)} photographs of {study.people('training')} training people "
+            f"(the least is {LEAST_TRAINING_PEOPLE})."
+        )
+    for note in study.notes:
+        warn(f"Note: {note}")
+    try:
+        refuse_unconfirmed(study)
+    except NoPlaceError as error:
+        warn(str(error))
+    sheets = [CONTACT_SHEET, LINEUP_SHEET, *[COMPOSITE_SHEET] * bool(study.outside)]
+    say(f"Look at {listed(str(study.folder / each) for each in sheets)}.")
