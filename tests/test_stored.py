@@ -5,6 +5,8 @@ Format 2 has the appearance model, factors, a video, typed answers, every kind o
 paper pages and a withdrawal. p3 is away between visits, and p5 stopped in a construction.
 Format 3 has confirmed lineups, logged consent, a pick before Stop and a skipped trial. p3 stopped
 among the sums.
+Format 4 is a naming study with every control, averages, composites from elsewhere, a factor between
+judges, a station, a withdrawal and an exported design. p6 stopped among the sliders.
 """
 
 import re
@@ -26,7 +28,7 @@ def stored(tmp_path):
     return unpack
 
 
-@pytest.mark.parametrize(("format", "tables"), [(1, 8), (2, 16), (3, 16)])
+@pytest.mark.parametrize(("format", "tables"), [(1, 8), (2, 16), (3, 16), (4, 20)])
 def test_its_tables_come_out_as_they_did(stored, format, tables):
     study = stored(format)
     then = {path: rows(path) for path in study.glob("results/tables/*.csv")}
@@ -69,6 +71,16 @@ def test_a_half_done_session_of_format_3_resumes_among_its_sums(stored):
     facerecall("verify", study)
 
 
+def test_format_4_resumes_among_its_sliders_and_its_design_makes_a_study(stored, tmp_path):
+    study = stored(4)
+    first = take_part(study, "p6", until=lambda view: True).views[0]
+    assert first.widgets.sliders["face.width"].position == 4
+    facerecall(
+        "init", again := tmp_path / "again", "--from", tmp_path / "design.zip", "--faces", study
+    )
+    assert "ready to run" in facerecall("check", again)
+
+
 def test_a_study_of_format_2_takes_more_people_with_its_groups_still_balanced(stored):
     study = stored(2)
     for number in range(8):
@@ -85,7 +97,7 @@ def test_a_study_of_format_2_takes_more_people_with_its_groups_still_balanced(st
     assert all(len(block - {None}) == len(block) == size or None in block for block in blocks)
 
 
-@pytest.mark.parametrize("format", [1, 2, 3])
+@pytest.mark.parametrize("format", [1, 2, 3, 4])
 def test_a_withdrawal_leaves_no_trace_in_an_earlier_format(stored, format):
     study = stored(format)
     records = open_results(study).records
