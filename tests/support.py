@@ -5,6 +5,7 @@ import io
 import re
 import subprocess
 import sys
+import zipfile
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
@@ -197,3 +198,21 @@ def through_excel(path, edit=lambda text: text):
     content = path.read_bytes()
     encoding = "utf-8-sig" if content.startswith(b"\xef\xbb\xbf") else "cp1252"
     path.write_text(edit(content.decode(encoding)), encoding="utf-8-sig")
+
+
+def texts_in(folder):
+    """Every file's content by its name, and likewise each member of a zip or Word file."""
+    found = {}
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder).as_posix()
+        found[name] = path.read_bytes() if path.is_file() else b""
+        if path.suffix in (".zip", ".docx"):
+            with zipfile.ZipFile(io.BytesIO(found.pop(name))) as archive:
+                found |= {f"{name}/{each}": archive.read(each) for each in archive.namelist()}
+    return {name: content.decode(errors="replace") for name, content in found.items()}
+
+
+def traces(folder, *words):
+    """The files whose name or content has any of them."""
+    texts = texts_in(folder).items()
+    return [name for name, text in texts if any(word in name or word in text for word in words)]

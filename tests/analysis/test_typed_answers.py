@@ -12,6 +12,7 @@ from support import (
     rows,
     set_in,
     take_part,
+    texts_in,
     through_excel,
     usual,
 )
@@ -62,8 +63,8 @@ def test_an_export_does_not_name_the_people_in_a_labs_own_photographs(experiment
         take_part(experiment1, id, "judge")
     facerecall("export", experiment1)
     results = experiment1 / "results"
-    for path in results.glob("export/**/*.*"):
-        assert not re.search(r"\bs\d+\b", path.read_text("utf-8")), path
+    for name, text in texts_in(results / "export").items():
+        assert not re.search(r"\bs\d+\b", text), name
     people = {row["code"]: row["person"] for row in rows(results / "export_faces.csv")}
     shared = rows(results / "export/data/study-judgements_data.csv")
     assert [(people[row["condition"]], people[row["picked"]]) for row in shared] == [

@@ -2,13 +2,25 @@
 
 import csv
 import json
+import re
 import shutil
 import zipfile
 
 import pytest
 from PIL import Image
 
-from support import append, configure, facerecall, replace_in, report, rows, set_in, take_part
+from facerecall.faces.catalogue import edit_catalogue, read_catalogue
+from support import (
+    append,
+    configure,
+    facerecall,
+    replace_in,
+    report,
+    rows,
+    set_in,
+    take_part,
+    texts_in,
+)
 
 ADDRESS = "https://panel.example/done?code=SECRET1"
 
@@ -163,3 +175,15 @@ def test_open_data_has_the_design_with_codes_for_names_and_it_still_makes_a_stud
     printed = facerecall("init", tmp_path / "again", "--from", design, "--faces", faces)
     assert "photographs are the same" in printed
     facerecall("simulate", tmp_path / "again", "--participants", 1)
+
+
+def test_open_data_does_not_name_the_training_faces_where_every_target_is_famous(naming):
+    configure(naming, credit='""', delay_hours=0)
+    table = naming / "stimuli/faces.csv"
+    entries = read_catalogue(table)
+    edit_catalogue(table, {e.photograph: {"famous": "yes"} for e in entries if e.role == "target"})
+    take_part(naming, "p1")
+    facerecall("export", naming)
+    texts = texts_in(naming / "results/export").values()
+    named = {name for text in texts for name in re.findall(r"\bs\d+\b", text)}
+    assert named == {each.person for each in entries if each.role == "target"}

@@ -12,7 +12,7 @@ from facerecall.faces.placing import USUAL_FRAME, placed
 from facerecall.plumbing.errors import UserError
 from facerecall.settings.toml_files import read_toml
 from serving import Server, Visitor
-from support import append, configure, facerecall, replace_in, report, rows, take_part
+from support import append, configure, facerecall, replace_in, report, rows, take_part, traces
 
 TARGETS = ["s1", "s5", "s7"]
 
@@ -67,9 +67,7 @@ def test_judges_alone_see_every_picture_in_one_frame(evaluation):
     assert judged["condition"].value_counts().to_dict() == {"Alpha": 4, "Beta": 3}
     facerecall("verify", evaluation)
     facerecall("export", evaluation)
-    assert not any(
-        "Zelda" in p.read_text("utf-8") for p in evaluation.glob("results/export/**/*.*")
-    )
+    assert not traces(evaluation / "results/export", "Zelda")
 
 
 def test_size_and_borders_leave_no_mark(orl, tmp_path):
@@ -85,6 +83,7 @@ def test_size_and_borders_leave_no_mark(orl, tmp_path):
     assert framed.max() < 240
 
 
+@pytest.mark.slow
 def test_a_pilot_recovers_a_planted_difference_between_systems(evaluation):
     percents = {"Alpha": 30, "Beta": 60}
     lines = (f"{name} = {{ simulation.identified_percent = {n} }}" for name, n in percents.items())
@@ -160,7 +159,7 @@ def test_its_design_makes_it_again_and_a_picture_that_is_added_later_is_reported
     configure(evaluation, judges_per_participant=1, sees='"all"', tasks='["likeness"]')
     facerecall("export", evaluation, "--design", design := tmp_path / "design.zip")
     again, folder = tmp_path / "again", pictures(tmp_path / "pictures", orl, TARGETS)
-    assert "a0.png" in facerecall("init", again, "--from", design, "--faces", "orl", code=1)
+    assert "b0.jpg" in facerecall("init", again, "--from", design, "--faces", "orl", code=1)
     facerecall("init", again, "--from", design, "--faces", "orl", "--composites", folder)
     take_part(again, None, "judge")
     report(again)

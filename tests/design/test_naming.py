@@ -13,7 +13,18 @@ from facerecall.design.screens import Response
 from facerecall.faces.sets import ORL_CREDIT
 from facerecall.plumbing.errors import UserError
 from serving import Server, Visitor
-from support import append, configure, events, facerecall, report, rows, set_in, take_part, usual
+from support import (
+    append,
+    configure,
+    events,
+    facerecall,
+    report,
+    rows,
+    set_in,
+    take_part,
+    traces,
+    usual,
+)
 
 NAMES = ["Zoë O'Neil", "Søren Berg", "Ada King"]
 
@@ -159,9 +170,7 @@ def test_names_are_scored_and_a_judge_who_knows_too_few_is_replaced(small):
         ["don't know", 0],
     ]
     facerecall("export", small)
-    assert not any(
-        "King" in path.read_text("utf-8") for path in small.glob("results/export/**/*.*")
-    )
+    assert not traces(small / "results/export", "King")
 
 
 def test_names_in_other_scripts_are_not_run_together():

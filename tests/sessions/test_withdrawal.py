@@ -2,7 +2,6 @@ import io
 import json
 import re
 import shutil
-import zipfile
 
 import nbformat
 import pytest
@@ -13,21 +12,9 @@ from facerecall.records.record import read_record
 from facerecall.sessions.enrolment import Enrolment
 from facerecall.sessions.withdrawal import Withdrawal
 from serving import Server, Visitor, at
-from support import append, facerecall, report, rows, set_in, take_part, usual
+from support import append, facerecall, report, rows, set_in, take_part, texts_in, traces, usual
 
 ID, PANEL_ID, WORDS = "zelda-7731", "5f3c9a1b2d4e6f708192a3b4", "a wonderful moustache"
-
-
-def traces(study, *words):
-    """Files whose name or content, unzipped, has any of them."""
-    found = []
-    for path in study.rglob("*"):
-        content = path.read_bytes() if path.is_file() else b""
-        if path.suffix == ".docx":
-            content = zipfile.ZipFile(io.BytesIO(content)).read("word/document.xml")
-        if any(word in path.name or word.encode() in content for word in words):
-            found.append(path.relative_to(study).as_posix())
-    return found
 
 
 def typing(view):
@@ -94,9 +81,9 @@ def test_a_panel_id_is_never_exported_and_finds_its_judge(study):
     facerecall("export", study)
     out, session = study / "results/export", rows(study / "private/visitors.csv")[0]["id"]
     assert not traces(out, PANEL_ID, session, ID, WORDS)
-    files = [path for path in out.rglob("*") if path.is_file()]
-    assert {path.suffix for path in files} == {".csv", ".json", ".md"}
-    assert not any(re.search(r"20\d\d-\d\d-\d\d", path.read_text()) for path in files)
+    assert {path.suffix for path in out.rglob("*.*")} == {".csv", ".json", ".md", ".zip"}
+    dated = [name for name, text in texts_in(out).items() if re.search(r"20\d\d-\d\d-\d\d", text)]
+    assert dated == ["design.zip/design.json"], "only the design's own export has a date"
     described = json.loads((out / "dataset_description.json").read_text())["variableMeasured"]
     columns = {column for path in out.glob("data/study-*_data.csv") for column in rows(path)[0]}
     assert columns == {each["name"] for each in described if each["description"]}
@@ -132,7 +119,7 @@ def test_copies_in_the_study_go_too_and_a_zip_is_pointed_out(study):
     printed = facerecall("withdraw", study, ID, "--yes")
     assert f"the copy in {study / 'backup/sessions' / ID}" in printed
     assert "old.zip holds" in printed
-    assert traces(study, ID, WORDS) == ["old.zip"]
+    assert {name.split("/")[0] for name in traces(study, ID, WORDS)} == {"old.zip"}
     assert len([*study.glob("backup/materials/composite-*")]) == 2
     assert (study / "backup/sessions/other").is_dir()
 

@@ -54,8 +54,6 @@ def put_in_codes(files: Path, about: About, known: Mapping[str, str]) -> None:
     typed = read_toml(files / "study.toml", FORMAT)
     typed["practice_person"] = coded(typed.get("practice_person", ""))
     for target in typed["targets"]:
-        if "names" in target and coded(target["person"]) != target["person"]:
-            target["names"] = [coded(target["person"])]
         target |= {n: coded(target[n]) for n in ("person", "innocent_suspect") if n in target}
         target |= {name: [*map(coded, target[name])] for name in FILLER_LISTS if name in target}
         if target.get("video"):
@@ -65,11 +63,9 @@ def put_in_codes(files: Path, about: About, known: Mapping[str, str]) -> None:
     write_table(files / "plan.csv", [*plan[0]], [r | {"target": coded(r["target"])} for r in plan])
     if (table := files / outside.FOLDER / outside.TABLE).exists():
         rows = [*read_table(table, outside.COLUMNS).values()]
-        makers = [*dict.fromkeys(["", *(row["maker"] for row in rows)])]
         for row in rows:
             row["image"] = moved(f"composites/{row['image']}").removeprefix("composites/")
             row["target"] = coded(row["target"])
-            row["maker"] = row["maker"] and f"maker {makers.index(row['maker'])}"
         write_table(table, outside.COLUMNS, rows)
     for name in (name for name in about.stimuli if (files / name).exists()):
         content = (files / name).read_bytes()
@@ -84,6 +80,22 @@ def put_in_codes(files: Path, about: About, known: Mapping[str, str]) -> None:
     stimuli = {new: about.stimuli[old] for old, new in paths.items()}
     changed = about.model_copy(update={"stimuli": stimuli, "cast": cast})
     write_whole(files / ABOUT, changed.model_dump_json(indent=1).encode())
+
+
+def hide_other_names(files: Path) -> None:
+    """The accepted names of targets who are not famous, and the makers of outside composites."""
+    famous = {person_key(each.person) for each in read_catalogue(files / CATALOGUE) if each.famous}
+    typed = read_toml(files / "study.toml", FORMAT)
+    for target in typed["targets"]:
+        if "names" in target and person_key(target["person"]) not in famous:
+            target["names"] = [target["person"]]
+    write_whole(files / "study.toml", rewritten(typed).encode())
+    if (table := files / outside.FOLDER / outside.TABLE).exists():
+        rows = [*read_table(table, outside.COLUMNS).values()]
+        makers = [*dict.fromkeys(["", *(row["maker"] for row in rows)])]
+        for row in rows:
+            row["maker"] = row["maker"] and f"maker {makers.index(row['maker'])}"
+        write_table(table, outside.COLUMNS, rows)
 
 
 def _numbered(about: About, unused: set[str]) -> dict[str, str]:

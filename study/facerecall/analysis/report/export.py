@@ -11,9 +11,9 @@ import pandas as pd
 from facerecall.analysis.method.paragraphs import method
 from facerecall.analysis.pywitness import for_pywitness, obstacles
 from facerecall.analysis.report.design_check import conformity
-from facerecall.analysis.report.design_codes import put_in_codes
+from facerecall.analysis.report.design_codes import hide_other_names, put_in_codes
 from facerecall.analysis.report.design_export import present_design
-from facerecall.analysis.report.face_codes import face_codes, with_codes
+from facerecall.analysis.report.face_codes import face_codes, names_are_codes, with_codes
 from facerecall.analysis.report.flow import flow_table, flows
 from facerecall.analysis.results import Results
 from facerecall.analysis.tidy.codebook import meaning, private_columns, row_of
@@ -106,7 +106,7 @@ def _fill(out: Path, results: Results, title: str, free_text: bool, composites: 
     write_frame(
         out / "flow.csv", flow_table(counts).frame.reset_index().assign(simulated=int(pilot))
     )
-    notes += _write_design(out, study, codes)
+    notes += _write_design(out, results, codes)
     paragraphs = method(results)
     readme = [
         f"# {title}",
@@ -133,13 +133,14 @@ def _fill(out: Path, results: Results, title: str, free_text: bool, composites: 
     return notes
 
 
-def _write_design(out: Path, study: Path, codes: Mapping[str, str]) -> list[str]:
+def _write_design(out: Path, results: Results, codes: Mapping[str, str]) -> list[str]:
     """The one that was exported last, or else the present one. Returns why there is none."""
-    kept = design_file.kept_designs(study)
+    kept = design_file.kept_designs(study := results.archive.study)
     try:
         with design_file.unpacked(kept[-1]) if kept else present_design(study) as (files, about):
-            if codes:
+            if not names_are_codes(results):
                 put_in_codes(files, about, codes)
+            hide_other_names(files)
             write_whole(out / _DESIGN, design_file.packed(files))
     except UserError:
         return ["The design is left out, since facerecall export --design fails for this study."]

@@ -14,13 +14,19 @@ _NAMING = ("target", "picked", "members", "match")
 _BETWEEN_MEMBERS = ";"
 
 
-def face_codes(results: Results, secret: str) -> dict[str, str]:
-    """By `person_key`. A famous target needs none, nor does a set whose names are codes already."""
+def names_are_codes(results: Results) -> bool:
+    """As in the published sets."""
     targets = [each for record in results.records for each in record.manifest.person.targets]
     credits = {record.manifest.settings.credit for record in results.records}
     has_own = any(each.lineup.path.startswith(f"{TARGET_FOLDER}/") for each in targets)
-    if credits <= {ORL_CREDIT, LONDON_CREDIT} and not has_own:
+    return credits <= {ORL_CREDIT, LONDON_CREDIT} and not has_own
+
+
+def face_codes(results: Results, secret: str) -> dict[str, str]:
+    """By `person_key`. A famous target needs none."""
+    if names_are_codes(results):
         return {}
+    targets = [each for record in results.records for each in record.manifest.person.targets]
     famous = {person_key(p.person) for each in targets if each.famous for p in each.photographs}
     names = {person_key(p.person) for r in results.records for p in r.manifest.person.photographs}
     names |= {person_key(name) for name in results.tables["mugshots"]["match"]}
