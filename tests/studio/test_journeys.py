@@ -1,5 +1,6 @@
 """Whole tasks in the studio, by clicks alone. The commands must accept what comes of them."""
 
+import shutil
 import tomllib
 
 import pytest
@@ -90,6 +91,27 @@ def test_an_empty_folder_becomes_a_piloted_naming_study_with_two_conditions(
     assert sorted(row["factor_delay"] for row in people) == ["a day"] * 3 + ["none"] * 3
     assert not (study / "results/sessions").exists()
     assert not (study / ".incoming").exists()
+
+
+@pytest.mark.slow
+def test_a_study_is_made_from_the_list_of_composites_as_the_page_shows_it(browser, orl, tmp_path):
+    study = tmp_path / "étude"
+    files = [shutil.copy(orl / f"{name}/9.png", tmp_path / f"{name}.png") for name in ("s3", "s7")]
+    with Studio(study) as studio:
+        studio.does("start/choose", template="evaluation")
+        studio.does("start/begin", bundled="orl")
+        user = User(browser, studio)
+        user.go("Targets")
+        user.adds("Choose files", files)
+        for name in ("s3", "s7"):
+            user.types(f"The target of {name}.png", name)
+            user.types(f"The condition of {name}.png", "sketch")
+        user.click("Save this list")
+        user.types("The target of s7.png", "s11")
+        user.looks("composites")
+        user.click("Make the study")
+        user.sees("Ready to run")
+    assert {target["person"] for target in settings_of(study)["targets"]} == {"s3", "s11"}
 
 
 def test_a_swapped_filler_is_in_a_judges_lineup(browser, experiment2):

@@ -13,29 +13,38 @@ function guessed(file, names) {
   return names.find((name) => name.toLowerCase().split(/[^\p{L}\p{N}]+/u).every((part) => parts.includes(part))) ?? "";
 }
 
-function waiting(data) {
-  const names = isMade() ? data.chosen : data.candidates.map(({ name }) => name);
-  const rows = data.waiting_composites.map((each) => {
+const namesIn = (data) => (isMade() ? data.chosen : data.candidates.map(({ name }) => name));
+
+function asShown(data) {
+  return data.waiting_composites.map((each) => {
     const folder = each.image.includes("/") ? each.image.split("/")[0] : "";
-    if (!typed.has(each.image)) typed.set(each.image, { ...each, target: each.target || guessed(each.image, names), condition: each.condition || folder });
-    return typed.get(each.image);
+    return { ...each, target: each.target || guessed(each.image, namesIn(data)), condition: each.condition || folder, ...typed.get(each.image) };
   });
-  const cells = rows.map((own) => {
+}
+
+// It gives any refusal.
+export const saveComposites = async (data) => data.waiting_composites.length > 0 && (await act("targets/list_composites", { rows: asShown(data) })).refusal;
+
+function waiting(data) {
+  const names = namesIn(data);
+  const cells = asShown(data).map((own) => {
+    const keep = (column, value) => typed.set(own.image, { ...typed.get(own.image), [column]: value });
     const more = (column) => ({ id: `${column} ${own.image}`, ariaLabel: `The ${column} of ${own.image}` });
-    const box = (column) => make("input", { ...more(column), defaultValue: own[column], oninput: ({ target }) => (own[column] = target.value) });
-    const target = names.length ? select([...new Set(["", own.target, ...names])], own.target, (name) => (own.target = name), more("target")) : box("target");
+    const box = (column) => make("input", { ...more(column), defaultValue: own[column], oninput: ({ target }) => keep(column, target.value) });
+    const target = names.length ? select([...new Set(["", own.target, ...names])], own.target, (name) => keep("target", name), more("target")) : box("target");
     return [image(pictureAddress(`composites/${own.image}`, { waiting: true })), own.image, target, box("condition")];
   });
-  const send = (sent) => act("targets/list_composites", { rows: sent }).then(({ refusal }) => refusal || typed.clear());
+  const remove = button("Remove them", () => act("targets/list_composites", { rows: [] }), { disabled: isBusy() });
   return [
     table("New composites", ["Picture", "File", "Target", "Condition, such as the system that made it"], cells),
-    row(primary(isMade() ? "Add these composites" : "Save this list", () => send(rows), { disabled: isBusy() }), button("Remove them", () => send([]), { disabled: isBusy() })),
+    row(primary(isMade() ? "Add these composites" : "Save this list", () => saveComposites(data), { disabled: isBusy() }), remove),
   ];
 }
 
 export function composites(data) {
   const own = (data.composites ?? []).map(({ path, target, condition }) => make("figure", {}, image(pictureAddress(path)), make("figcaption", { dir: "auto" }, `${target}, ${condition}`)));
   const isWaiting = data.waiting_composites.length > 0;
+  if (!isWaiting) typed.clear();
   return make(
     "details",
     { className: "card", id: "composites", open: !data.has_participants || isWaiting },

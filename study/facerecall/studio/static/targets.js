@@ -1,6 +1,6 @@
 // Choosing the targets, and looking at each lineup as it will be seen.
 
-import { composites } from "./composites.js";
+import { composites, saveComposites } from "./composites.js";
 import { make } from "./elements.js";
 import { edit, setting } from "./fields.js";
 import { act, isBusy, isMade, now, pictureAddress, post } from "./session.js";
@@ -93,9 +93,10 @@ function beforeMaking(data) {
   );
   const sexless = data.needs_lineups && data.candidates.filter(({ attributes }) => !attributes.sex).length;
   const advice = sexless > 0 && messages("note", [make("span", {}, `${plural(sexless, "person has", "people have")} no sex given, so a lineup could mix sexes. `, link("Give it on the Faces page", "#faces"), " first.")]);
-  const begin = primary("Make the study", () => act("start/make"), { disabled: isBusy() });
-  const last = make("div", { className: "tools last" }, row(begin, hint("This chooses the fillers and teaches the computer to draw faces. It takes about a minute.")));
-  return [heading("Targets and lineups", "Choose the targets. Their lineups appear once the study is made."), advice, who, !data.has_participants && composites(data), last];
+  const begin = primary("Make the study", async () => (!data.has_participants && (await saveComposites(data))) || act("start/make"), { disabled: isBusy() });
+  const last = make("div", { className: "tools last" }, row(begin, hint("This prepares the faces, and chooses any fillers. It takes about a minute.")));
+  const lead = data.has_participants ? "Choose the targets." : "Add your composites, and say who each one shows.";
+  return [heading("Targets and lineups", `${lead} Any lineups appear once the study is made.`), advice, who, !data.has_participants && composites(data), last];
 }
 
 export const shows = (problem) => problem.is_unconfirmed;
@@ -104,7 +105,7 @@ export function render(data) {
   if (!isMade()) return beforeMaking(data);
   const hasLineups = data.targets.some((each) => each.fillers.length);
   const again = hasLineups && button("Choose all fillers again", () => act("targets/recast"), { disabled: isBusy() });
-  const lead = hasLineups ? "Each lineup is framed as it will be seen, but in a study the order varies. If a target stands out, click a filler to replace them. A spare is shown only if the target is absent." : "These are the people whom participants will see.";
+  const lead = hasLineups ? "Each lineup is framed as it will be seen, but in a study the order varies. If a target stands out, click a filler to replace them. A spare is shown only if the target is absent." : data.has_participants ? "These are the people whom participants will see." : "These are the people whom the composites show.";
   const notes = (now.verdict?.notes ?? []).filter(({ page, text }) => page === "targets" && !text.startsWith("Filler ")).map(({ text }) => text);
   return [
     heading("Targets and lineups", `${plural(data.targets.length, "target")}. ${lead}`),
