@@ -177,5 +177,6 @@ def too_few_fillers(person: str, count: int, lineup: LineupSettings, *, has_susp
     besides = " besides the innocent suspect" * has_suspect
     return (
         f'"{person}" has a list of {count} fillers{besides}, and a lineup of '
-        f"{lineup.lineup_size}{absent} needs {needed}. Add to the list, or lower lineup_size."
+        f"{lineup.lineup_size}{absent} needs {needed}. Choose the fillers again (in the studio, "
+        "or with facerecall rebuild --recast), add to the list, or lower lineup_size."
     )

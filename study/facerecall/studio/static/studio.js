@@ -35,7 +35,7 @@ function steps() {
     return make("li", {}, make("a", more, make("i", { ariaHidden: "true" }, index + 1), make("span", {}, TITLES[name]), badge));
   });
   const problems = now.verdict?.problems;
-  const status = !isMade() ? ["", "Not made yet"] : !problems ? ["", "Checking\u2026"] : problems.length ? ["bad", plural(problems.length, "problem")] : ["good", "Ready to run"];
+  const status = !isMade() ? ["", "Not made yet"] : !problems ? ["", isBusy() ? "Working\u2026" : "Checking\u2026"] : problems.length ? ["bad", plural(problems.length, "problem")] : ["good", "Ready to run"];
   return [
     make("p", { className: "brand" }, "facerecall ", make("span", {}, "studio")),
     make("ol", {}, items),

@@ -61,6 +61,7 @@ async function upload(kind, given) {
 
 async function send(kind, files, then) {
   if (!files.length || isBusy()) return;
+  toast([]);
   const stored = await upload(kind, files);
   if (stored.length) await then(stored);
   if (stored.problems?.length) toast(stored.problems);
