@@ -3,6 +3,11 @@ BIN := .venv/bin
 DEMO ?= demo
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --constraints constraints.txt
 TEST_PACKAGES := xvfb xauth xdotool chromium fonts-wqy-microhei nginx-light poppler-utils
+QUICK_TESTS := faces records search test_docs.py test_spreadsheets.py \
+  analysis/test_fairness.py analysis/test_statistics.py analysis/test_thesis.py \
+  design/test_answers.py design/test_counterbalance.py design/test_factors.py design/test_plan.py \
+  design/test_protocols.py design/test_wording.py frontends/test_layout.py gallery/test_paper.py \
+  sessions/test_replay.py sessions/test_try_outs.py
 
 .PHONY: setup tools system-packages demo test test-quick test-slow lint docs benchmarks
 .PHONY: test-browsers test-install test-windows
@@ -36,6 +41,10 @@ test-slow: WHICH = slow
 test test-slow: tools
 	@PYTHON="$(PYTHON)" EXTRA="$(TEST_PACKAGES)" sh scripts/system_packages.sh
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "$(WHICH)"
+
+test-quick: tools
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow" $(QUICK_TESTS:%=tests/%) \
+	  --ignore tests/faces/test_appearance.py
 
 lint: tools
 	$(BIN)/ruff check

@@ -6,10 +6,12 @@ import shlex
 import tomllib
 
 import docx
+import pytest
 
 from support import REPOSITORY, append, configure, facerecall, rows
 
 
+@pytest.mark.slow
 def test_the_tutorial_recovers_its_planted_effect(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     study, page = tmp_path / "twobytwo", (REPOSITORY / "docs/tutorial.md").read_text()

@@ -25,6 +25,7 @@ def space_of(study):
     return next(study.glob("stimuli/space-*.npz"))
 
 
+@pytest.mark.slow
 def test_errors_equal_those_of_a_plain_singular_value_decomposition(pristine):
     def crop(path):
         image = open_photograph(path)
@@ -42,6 +43,7 @@ def test_errors_equal_those_of_a_plain_singular_value_decomposition(pristine):
     assert row[["rms_error", "dffs", "percent_off"]].tolist() == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_the_appearance_model_rebuilds_its_own_photographs_and_not_others(pristine, grey_space):
     study = pristine("composite")
     paths = {role: photographs(study, role)[0] for role in ("training", "target")}
@@ -99,6 +101,7 @@ def test_a_machine_ranks_a_target_first_for_a_face_that_is_drawn_from_it(experim
     assert second["machine_rank"] > 1 == second["machine_rank_of_projection"]
 
 
+@pytest.mark.slow
 def test_another_photograph_of_a_training_person_is_no_test_of_a_space(experiment1, tmp_path):
     (test := tmp_path / "test").mkdir()
     trained = photographs(experiment1, "training")[0]

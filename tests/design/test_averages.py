@@ -57,6 +57,7 @@ def test_an_average_is_judged_and_goes_when_one_of_its_makers_withdraws(experime
     assert "is not the average of its members" in facerecall("verify", experiment1, code=1)
 
 
+@pytest.mark.slow
 def test_a_pilot_recovers_the_planted_advantage_of_averages(experiment1):
     configure(experiment1, average_of=4, participants=3)
     assert "no target is built 4 times" in facerecall("check", experiment1, code=1)

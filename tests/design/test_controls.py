@@ -318,6 +318,7 @@ def test_judges_of_inner_faces_cannot_tell_one_hairstyle_from_another(composite,
         assert set(np.asarray(picture.image)[[0, 0, -1, -1], [0, -1, 0, -1]]) == {128}
 
 
+@pytest.mark.slow
 def test_a_pilot_of_the_composite_protocol_reaches_its_report(composite):
     facerecall("simulate", composite, "--participants", 1, "--judges", 4)
     facerecall("verify", composite, "--pilot")

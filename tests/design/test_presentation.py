@@ -61,6 +61,7 @@ def test_paper_pages_share_the_levels_and_a_level_cannot_change_what_participant
     assert "cannot vary in that way" in facerecall("check", experiment1, code=1)
 
 
+@pytest.mark.slow
 def test_a_pilot_recovers_an_effect_that_is_planted_between_judges(experiment1):
     append(
         experiment1,

@@ -3,6 +3,8 @@
 import shutil
 from collections import Counter
 
+import pytest
+
 from facerecall import FaceSpace
 from facerecall.analysis.results import open_results
 from facerecall.authoring.loading import load_study
@@ -10,6 +12,7 @@ from facerecall.plumbing.files import sha256
 from support import append, configure, facerecall, replace_in, report, rows, take_part
 
 
+@pytest.mark.slow
 def test_a_pilot_recovers_a_planted_difference_between_groups_of_targets(tmp_path):
     study = tmp_path / "study"
     facerecall(

@@ -84,6 +84,7 @@ def test_a_yoked_group_needs_one_that_builds(study):
     assert "no other group builds" in facerecall("check", study, code=1)
 
 
+@pytest.mark.slow
 def test_a_pilot_recovers_the_planted_harm_to_the_yoked_group(study):
     configure(study, participants=48, remembered_percent=85, picks=1, describe="[]")
     replace_in(

@@ -171,6 +171,7 @@ def test_every_feature_slider_changes_its_own_part_most(colour_space):
             )
 
 
+@pytest.mark.slow
 def test_learned_scales_move_their_attributes_as_other_people_show_them(colour_space, london):
     """The measures are fitted on the crops of people whom the space never saw."""
     held_out = [face for face in london[1] if "age" in face.entry.attributes]

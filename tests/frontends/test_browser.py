@@ -191,6 +191,7 @@ def test_time_in_another_tab_is_logged_and_spoils_an_exposure(browser, composite
 
 
 @pytest.mark.skipif(not (shutil.which("nginx") and shutil.which("openssl")), reason="needs nginx")
+@pytest.mark.slow
 def test_the_manuals_nginx_serves_it_over_https_under_a_sub_path(browser, experiment2, tmp_path):
     take_part(experiment2, "p1")
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -229,6 +230,7 @@ def test_the_manuals_nginx_serves_it_over_https_under_a_sub_path(browser, experi
     assert len(open_results(experiment2).judgements) == 2
 
 
+@pytest.mark.slow
 def test_typing_a_video_and_a_return_visit_in_the_browser(browser, delayed):
     only_a_control_group(delayed)
     configure(
@@ -270,6 +272,7 @@ def test_typing_a_video_and_a_return_visit_in_the_browser(browser, delayed):
     assert all(0.6 < trial.exposure_seconds < 10 for trial in results.records[0].trials)
 
 
+@pytest.mark.slow
 def test_naming_a_sequential_lineup_and_likeness_on_a_phone(browser, experiment2):
     set_in(
         experiment2,

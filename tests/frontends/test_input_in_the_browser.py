@@ -188,6 +188,7 @@ def test_a_video_whose_picture_begins_late_plays_for_its_length(browser, composi
     assert 1.4 < float(events(composite, ID, "response")[-1]["seconds"]) < 2.4
 
 
+@pytest.mark.slow
 def test_ratings_by_the_space_bar_all_count_and_outlast_a_reload(browser, experiment1):
     configure(experiment1, name='"johnston"', faces_per_screen=6)
     take_part(experiment1, ID, until=lambda view: view.step == "construction")

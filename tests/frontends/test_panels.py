@@ -109,6 +109,7 @@ def test_each_ending_of_both_panels_and_several_people_at_one_browser(browser, e
     assert open_results(experiment2).judgements.groupby("judge").size().tolist() == [2, 2]
 
 
+@pytest.mark.slow
 def test_two_sittings_from_both_panels(browser, lineup, panels):
     configure(lineup, exposure_seconds=0.1, exposure_tolerance_seconds=20, filler_minutes=0)
     configure(lineup, delay_hours=6 / 3600, questions_before="[]", questions_after="[]")

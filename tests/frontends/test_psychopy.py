@@ -207,6 +207,7 @@ def test_construct_reaches_every_control_with_the_mouse(pristine, display, tmp_p
     assert Image.open(out / "composite.png").size == (96, 128)
 
 
+@pytest.mark.slow
 def test_faces_are_rated_with_the_mouse(experiment1, display):
     configure(experiment1, name='"johnston"', faces_per_screen=20)
     take_part(experiment1, "p1", until=lambda view: view.step == "construction")
@@ -265,6 +266,7 @@ def red_shape(image):
     return len(rows) and np.ptp(columns) / np.ptp(rows)
 
 
+@pytest.mark.slow
 def test_consent_typing_a_video_a_return_visit_and_a_sequential_lineup(display, delayed):
     only_a_control_group(delayed)
     configure(

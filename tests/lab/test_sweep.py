@@ -133,6 +133,7 @@ def test_a_run_equals_one_made_by_hand_and_judged_in_every_lineup(finished):
     assert len(set(rates)) > 1
 
 
+@pytest.mark.slow
 def test_an_interrupted_sweep_resumes_to_the_same_numbers_on_more_workers(folder, finished):
     forget_runs(folder, keep=5)
     kept = {path: path.stat().st_mtime_ns for path in folder.glob("out/work/*/*/*")}
@@ -153,6 +154,7 @@ def test_a_dask_cluster_gives_the_same_numbers(folder, finished):
     assert (folder / "out/runs.csv").read_bytes() == (finished / "out/runs.csv").read_bytes()
 
 
+@pytest.mark.slow
 def test_an_edited_engine_is_run_again_and_the_others_are_not(folder, finished):
     (mine := folder / "out/notebooks/mine.ipynb").write_text("{}")
     replace_in(folder / "drift.py", "0.7 *", "oops *")
@@ -166,6 +168,7 @@ def test_an_edited_engine_is_run_again_and_the_others_are_not(folder, finished):
     assert len(list(folder.glob("out/work/*/*/runs-*"))) == 24 + 8
 
 
+@pytest.mark.slow
 def test_a_network_witness_can_look_at_every_face_and_make_the_best_choice(folder):
     plan = PLAN.replace("stand_in = 200", 'stand_in = 0\ncomposite = "best_choice"')
     plan = plan[: plan.index("[[engines]]")].replace("runs = 2", "runs = 1")
