@@ -3,10 +3,12 @@
 import itertools
 from collections import Counter
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from facerecall.analysis.results import open_results
 from facerecall.design.plan import group_of, judge_trials, next_slot, participant_trials
 from facerecall.design.sets import Made, planned_composites, sets_of
 from facerecall.settings.models import Settings
@@ -185,6 +187,27 @@ def test_plan_lists_every_trial_and_how_evenly_it_is_crossed(delayed, tmp_path):
     assert (len(own), {*own.values()}) == (16, {2})
     (tmp_path / "mine.csv").write_text("data")
     assert "exists already" in facerecall("plan", delayed, "--csv", tmp_path / "mine.csv", code=1)
+
+
+@pytest.mark.parametrize("template", ["lineup", "experiment2"])
+def test_the_plan_says_where_the_target_then_was(request, template, tmp_path):
+    study = request.getfixturevalue(template)
+    configure(study, participants=4, filler_minutes=0)
+    if template != "lineup":
+        configure(study, judges_per_participant=1)
+    facerecall("plan", study, "--csv", tmp_path / "plan.csv")
+    facerecall("simulate", study)
+    planned = Counter(
+        (row["role"], row["target"], row["position"]) for row in rows(tmp_path / "plan.csv")
+    )
+    results = open_results(study, pilot=True)
+    firsts = results.lineups.drop_duplicates(["participant", "target"])
+    shown = Counter(
+        (role, row.target, "" if pd.isna(row.target_position) else str(row.target_position))
+        for role, table in (("participant", firsts), ("judge", results.judgements))
+        for row in table.itertuples()
+    )
+    assert shown == planned
 
 
 def test_check_refuses_a_plan_with_a_confound(experiment2):

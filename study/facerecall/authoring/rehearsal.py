@@ -31,16 +31,18 @@ _ALWAYS_MET = ("experiment1", "experiment2", "composite", "delayed", "lineup", "
 
 def rehearse(study: Study) -> tuple[Study, list[str]]:
     """The study, now knowing its steps, and what is wrong with it."""
-    settings, problems, steps = study.settings, [], {}
+    settings, problems, steps, first_lineups = study.settings, [], {}, {}
     every_target = math.ceil(len(study.targets) / settings.targets_each)
     for number, levels in enumerate(_cells(settings)):
         for turn in range(max(every_target, _TURNS // 2 if number else _TURNS)):
             screens, faults = _screens(study, study.at, levels, turn)
             problems += faults
         steps[key(levels)] = frozenset(screen.step for screen in screens)
+        if lineups := [screen for screen in screens if screen.step == "lineup"]:
+            first_lineups[key(levels)] = lineups[0].label
         if not problems:
             problems += _ignored(study.at(levels).settings, screens)
-    study = replace(study, steps=steps)
+    study = replace(study, steps=steps, first_lineups=first_lineups)
     kinds = [
         each for c in study.conditions.values() for each in (c.settings.memory, c.settings.judging)
     ]

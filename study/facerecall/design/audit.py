@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from facerecall.design.plan import Trial, judge_trials, planned_trials
 from facerecall.design.sets import built_cells, planned_composites, planned_judges, sets_of
+from facerecall.design.steps.memory import first_choice
 from facerecall.design.study import Study
 from facerecall.design.tasks import Row
 from facerecall.faces.catalogue import person_key
@@ -157,12 +158,12 @@ def _participants(study: Study) -> Iterator[Row]:
             target, steps = study.targets[trial.item], study.steps_at(trial.levels)
             is_learned = "learning" in steps and study.famous is None
             has_sets = "lineup" in steps and len(target.fillers) > 1
+            which = first_choice(study.first_lineup_at(trial.levels))
+            may_lack_target = study.at(trial.levels).settings.memory.target_absent
             yield _row("participant", slot, order, target.person, trial) | {
                 "familiar": int(trial.is_familiar) if is_learned else None,
-                "filler_set": 1 + trial.swaps_fillers if has_sets else None,
-                **_lineup(
-                    trial, "lineup" in steps, study.at(trial.levels).settings.memory.target_absent
-                ),
+                "filler_set": 1 + (which ^ trial.swaps_fillers) if has_sets else None,
+                **_lineup(trial, "lineup" in steps, may_lack_target, which),
             }
 
 
@@ -196,11 +197,11 @@ def _row(role: str, slot: int, order: int, target: str, trial: Trial) -> Row:
     return dict.fromkeys(_COLUMNS) | own | {"condition": label(trial.levels) or None} | factors
 
 
-def _lineup(trial: Trial, is_shown: bool, may_lack_target: bool) -> Row:
+def _lineup(trial: Trial, is_shown: bool, may_lack_target: bool, which: int = 0) -> Row:
     """The position is that of a target's first lineup."""
     return {
         "target_present": int(not trial.is_absent) if is_shown and may_lack_target else None,
-        "position": trial.positions[0] if is_shown and not trial.is_absent else None,
+        "position": trial.positions[which] if is_shown and not trial.is_absent else None,
     }
 
 

@@ -53,6 +53,9 @@ class Study:
     steps: Mapping[Key, frozenset[str]] = field(default_factory=dict)
     """For each condition, the steps that a rehearsal of a participant and a judge came to."""
 
+    first_lineups: Mapping[Key, str] = field(default_factory=dict)
+    """For each condition in which participants see lineups, the label of a target's first."""
+
     def at(self, levels: Levels) -> StudyCondition:
         """Where a composite is from changes settings, and nothing else that the folder holds."""
         if found := self.conditions.get(key(levels)):
@@ -62,11 +65,12 @@ class Study:
     def steps_at(self, levels: Levels) -> frozenset[str]:
         """Those that a rehearsal came to, in any condition that agrees with these levels."""
         return frozenset(
-            step
-            for cell, steps in self.steps.items()
-            if all(levels.get(factor, level) == level for factor, level in cell)
-            for step in steps
+            step for cell, steps in self.steps.items() if _agrees(cell, levels) for step in steps
         )
+
+    def first_lineup_at(self, levels: Levels) -> str:
+        """Its label, or nothing if there is no memory lineup."""
+        return next((own for cell, own in self.first_lineups.items() if _agrees(cell, levels)), "")
 
     @property
     def settings(self) -> Settings:
@@ -93,3 +97,7 @@ class Study:
     def people(self, *roles: str) -> int:
         """How many have one of those roles or, with none given, how many there are."""
         return len(by_person(entry for entry in self.entries if not roles or entry.role in roles))
+
+
+def _agrees(cell: Key, levels: Levels) -> bool:
+    return all(levels.get(factor, level) == level for factor, level in cell)

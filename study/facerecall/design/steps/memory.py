@@ -10,6 +10,11 @@ from facerecall.plumbing.errors import UserError
 from facerecall.settings.models import FILLER_LISTS
 
 
+def first_choice(label: str) -> int:
+    """Which of a target's positions and sets of fillers a lineup takes, unless that is used."""
+    return int(label != "before")
+
+
 def lineup(
     study: Context, target: Target, *, label: Literal["before", "after", "later"]
 ) -> Step[None]:
@@ -30,7 +35,7 @@ def lineup(
             f'study.toml: targets: "{target.person}" has {number} memory lineups, and each needs '
             f"fillers of its own. {remedy}"
         )
-    which, settings = int(label != "before"), study.settings.memory
+    which, settings = first_choice(label), study.settings.memory
     used = study.lineups_used.setdefault(target.person, set())
     if which in used and study.format >= 3:
         which = min({*range(len(target.fillers))} - used)
