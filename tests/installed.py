@@ -11,7 +11,7 @@ import pytest
 
 from serving import Server, Visitor, request
 from serving_studio import Studio
-from support import REPOSITORY, configure, events
+from support import REPOSITORY, configure, events, set_in
 
 PARTICIPANT = """
 import sys
@@ -104,5 +104,5 @@ def test_the_studio_opens_and_makes_a_study(tmp_path):
 
 
 def test_the_window_opens_and_keeps_time(study):
-    configure(study, exposure_tolerance_seconds=2)
+    set_in(study, "timing", exposure_tolerance_seconds=2)
     assert "exposures of 0.3 s were off by" in command("check", study, "--station")
