@@ -95,6 +95,8 @@ def test_a_design_holds_no_picture_secret_address_or_data(lineup, tmp_path):
         "saw a target for 15 seconds, then did arithmetic for 5 minutes, then was tested with",
         "its exposure was off by over 0.5 seconds",
         "partial area",
+        "a logistic model that had a mean for each condition.",
+        "Each target had a fixed effect",
     ):
         assert words in method
     report(lineup)
@@ -187,3 +189,14 @@ def test_open_data_does_not_name_the_training_faces_where_every_target_is_famous
     texts = texts_in(naming / "results/export").values()
     named = {name for text in texts for name in re.findall(r"\bs\d+\b", text)}
     assert named == {each.person for each in entries if each.role == "target"}
+
+
+def test_the_planned_method_has_every_conditions_engine_and_the_models_real_terms(naming, tmp_path):
+    append(naming, '[between.search]\nold = { engine.name = "pbil" }\nnew = {}')
+    method = export(naming, tmp_path / "design.zip")["method.md"].decode()
+    materials = method.partition("## Materials")[2].partition("##")[0]
+    assert "\u201cpbil\u201d engine" in materials
+    assert "\u201cadaptive\u201d engine" in materials
+    # Each participant makes one composite, so those are one grouping.
+    assert "random intercepts for participant and judge" in method
+    assert "mistaken name" in method

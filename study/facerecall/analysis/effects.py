@@ -93,7 +93,11 @@ def naming(answers: pd.DataFrame) -> list[Part]:
         )
         return [Finding(words), words]
     answers = pooled_without_factors(across_sources(answers))
-    parts: list[Part] = [rates_table(answers, "Composites named correctly", "naming")]
+    parts: list[Part] = [
+        "In these tables, the people are those who made the composites, and n counts the judges' "
+        "attempts.",
+        rates_table(answers, "Composites named correctly", "naming"),
+    ]
     known, right = answers, Outcome("naming", "Naming", "correct names")
     if answers["knew_target"].notna().any():
         known = answers[answers["knew_target"].eq(1).fillna(False)]

@@ -16,9 +16,17 @@ def _either(yes: str, no: str) -> Callable[[Any], str]:
     return lambda value: yes if value else no
 
 
+def _planted(who: str) -> Callable[[Any], str]:
+    return lambda percent: (
+        f"simulated {who} were made to find the target {percent:g}% of the time"
+        if percent
+        else f"simulated {who} went by the pixels"
+    )
+
+
 # By a setting's last name. What people did in each level is under the procedure.
 _CLAUSES: dict[str, Callable[[Any], str]] = {
-    "name": lambda name: f"the search was {quoted(name)}",
+    "name": lambda name: f"faces were searched by the {quoted(name)} engine",
     "faces_per_screen": lambda count: f"a screen had {count} faces",
     "face_model": lambda name: f"the face model was {quoted(name)}",
     "training_group": lambda group: f"the face space was fitted to people with {group}",
@@ -41,12 +49,18 @@ _CLAUSES: dict[str, Callable[[Any], str]] = {
     "inner_faces": _either("only the inner part of each face was shown", "whole faces were shown"),
     "stretch": lambda factor: f"composites were shown at {times(factor)} their height",
     "caricature_percent": lambda percent: f"composites were caricatured by {percent:g}%",
+    "identified_percent": _planted("judges"),
+    "remembered_percent": _planted("participants"),
     "tasks": lambda names: f"the judges' tasks were {listed(n.replace('_', ' ') for n in names)}",
 }
 
 
 def design(
-    participants: Sequence[Record], judges: Sequence[Record], setups: Mapping[str, str]
+    participants: Sequence[Record],
+    judges: Sequence[Record],
+    setups: Mapping[str, str],
+    *,
+    is_pilot: bool,
 ) -> Iterator[str]:
     settings = (participants or judges)[-1].manifest.settings
     kinds = settings.kinds_of_factor | {
@@ -56,7 +70,7 @@ def design(
         for factor, levels in factors.items():
             sizes = (f"{quoted(n)} ({_size(how, factor, n, participants, judges)})" for n in levels)
             yield f"The factor {quoted(factor)} varied {how}, with the levels {listed(sizes)}."
-            yield from differences(levels)
+            yield from differences(levels, is_pilot=is_pilot)
     if settings.between and participants:
         yield "Participants were assigned to groups in balanced random blocks."
     if any(record.manifest.given for record in participants):
@@ -70,9 +84,10 @@ def design(
         )
 
 
-def differences(levels: Changes) -> Iterator[str]:
+def differences(levels: Changes, *, is_pilot: bool = False) -> Iterator[str]:
     for level, changes in levels.items():
-        if words := listed(filter(None, (_clause(*each) for each in dotted(changes).items()))):
+        own = {n: v for n, v in dotted(changes).items() if is_pilot or "simulation." not in n}
+        if words := listed(filter(None, (_clause(*each) for each in own.items()))):
             yield f"In {quoted(level)}, {words}."
 
 
@@ -93,8 +108,6 @@ def _size(
 
 def _clause(name: str, value: Any) -> str:
     section, _, last = name.rpartition(".")
-    if section == "simulation":
-        return ""
     if section == "text":
         return "the wording differed"
     if last in _CLAUSES:

@@ -11,6 +11,7 @@ from facerecall.plumbing.english import counted, listed
 from facerecall.records.record import Record
 from facerecall.search import ENGINES
 from facerecall.search.engine import VARIATIONS
+from facerecall.settings.factors import label
 from facerecall.settings.models import Controls, Settings
 
 MODELS = {
@@ -108,9 +109,17 @@ def _building(records: Sequence[Record], results: Results) -> Iterator[str]:
         if names:
             *first, last = (_CONTROLS[name] for name in names)
             yield f"{words} {'; '.join(first)}{'; and ' * bool(first)}{last}."
+    conditions = [
+        (made.target.levels, record.manifest.at(made.target.levels).settings)
+        for record in records
+        for made in record.constructions
+        if not made.faults
+    ]
     for sentence in dict.fromkeys(s for c, _ in built for s in _steps(c.settings)):
-        is_everywhere = all(sentence in _steps(c.settings) for c, _ in built)
-        yield f"{'They' if is_everywhere else 'In some conditions they'} {sentence}."
+        having = {label(levels) for levels, own in conditions if sentence in _steps(own)}
+        is_everywhere = len(having) == len({label(levels) for levels, _ in conditions})
+        who = "They" if is_everywhere else f"In {listed(map(quoted, sorted(having)))}, they"
+        yield f"{who} {sentence}."
     for outer in sorted({c.settings.controls.outer_features for c, _ in built} - {"shown"}):
         where = (
             ""

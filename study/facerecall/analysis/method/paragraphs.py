@@ -25,7 +25,7 @@ def method(results: Results) -> list[str]:
         ]
         if participants
         else [],
-        design(participants, judges, results.setups()),
+        design(participants, judges, results.setups(), is_pilot=results.simulated),
         [*materials(records, results), *other_composites(results)],
         procedure(participants, results) if participants else [],
         [*people("judge", judges, steps["judges"], results), *judging(judges, results)]

@@ -1,5 +1,6 @@
 """A Method for a study that has not run, from its settings and a rehearsal of its protocols."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -12,6 +13,7 @@ from facerecall.analysis.method.people import answered, rules_for_a_person, rule
 from facerecall.analysis.method.words import duration, either
 from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS
 from facerecall.authoring.rehearsal import rehearsed_screens
+from facerecall.design.audit import planned_rows
 from facerecall.design.screens import Screen
 from facerecall.design.sets import planned_judges
 from facerecall.design.steps.talking import FEATURE
@@ -36,7 +38,7 @@ _STEPS = {
 }
 _OUTCOMES = {
     "lineup": "how often judges chose the target from a lineup that held it",
-    "naming": "how often judges named a composite correctly",
+    "naming": "how often judges named a composite correctly, or gave it a mistaken name",
     "likeness": "judges' ratings of likeness",
     "sorting": "how often judges matched a composite to its target",
 }
@@ -55,7 +57,7 @@ def planned_method(study: Study) -> str:
         "Materials": _materials(study),
         "Procedure": _procedure(study, screens["participant"]),
         "Exclusions": _exclusions(study, met),
-        "Planned analysis": _analysis(study, {each.step for each in met["participant"]}),
+        "Planned analysis": _analysis(study, met["participant"]),
     }
     head = (
         f"# Planned Method: {study.settings.title}\n\nThis draft comes from the settings, and not "
@@ -84,15 +86,24 @@ def _design(study: Study) -> Iterator[str]:
 
 
 def _materials(study: Study) -> Iterator[str]:
-    settings, own = study.settings, study.at({})
+    settings = study.settings
     each = f", of whom each participant had {settings.targets_each}" * bool(settings.protocol)
     yield f"The study had {counted(len(study.targets), 'target')}{each}."
     yield f"The photographs were from: {settings.credit or '[Credit them here.]'}"
-    if own.space and study.shows("construction"):
+    building = [
+        study.at(levels)
+        for levels in cells(settings.between | settings.within | settings.by_target)
+        if "construction" in study.steps_at(levels)
+    ]
+    if drawn := [
+        f"{MODELS[own.space.model]}, fitted to {own.training_people} people"
+        for own in building
+        if own.space
+    ]:
+        searches = dict.fromkeys(search(own.settings) for own in building)
         yield (
-            f"Composites were drawn by {MODELS[own.space.model]}, fitted to {own.training_people} "
-            f"people who were neither targets nor fillers. Faces were searched by "
-            f"{search(settings)}."
+            f"Composites were drawn by {', or by '.join(dict.fromkeys(drawn))}. None of them was a "
+            f"target or a filler. Faces were searched by {', or by '.join(searches)}."
         )
     if study.outside:
         yield f"Judges saw {counted(len(study.outside), 'composite')} from elsewhere. [Say more.]"
@@ -162,34 +173,41 @@ def _exclusions(study: Study, met: dict[str, list[Screen]]) -> Iterator[str]:
         yield f"A trial was left out if {reasons_for_trials}."
 
 
-def _analysis(study: Study, participants_steps: set[str]) -> Iterator[str]:
+def _analysis(study: Study, participants_screens: Sequence[Screen]) -> Iterator[str]:
     settings = study.settings
     names: Sequence[str] = settings.judging.tasks if settings.judging.protocol else ()
     outcomes = [words for name, words in _OUTCOMES.items() if name in names]
-    groups = ["constructor", "composite", "judge"]
-    has_many = len(study.targets) >= LEAST_RANDOM_TARGETS
-    targets = (
-        " Targets had random intercepts too, and each factor's effect could differ between them."
-        if has_many
-        else " The results speak for these targets alone."
-    )
+    lineups = {each.label for each in participants_screens if each.step == "lineup"}
     if outcomes:
+        has_several = settings.targets_each > 1 or study.outside or settings.judging.average_of
+        groups = ["maker" if study.outside else "participant", *["composite"] * bool(has_several)]
         yield (
             f"The analysis was of {listed(outcomes)}. It used mixed models with a mean for each "
-            f"condition, and crossed random intercepts for {listed(groups)}. They were logistic"
-            f"{', or linear for ratings' * ('likeness' in names)}.{targets}"
+            f"condition, and random intercepts for {listed([*groups, 'judge'])}. They were logistic"
+            f"{', or linear for ratings' * ('likeness' in names)}."
         )
     if {"naming", "photograph_naming"} <= {*names}:
         yield (
             "A composite was scored only for judges who named its photograph (conditional naming). "
             "An answer that was not among the accepted names was coded blind to condition."
         )
-    if "lineup" in participants_steps:
+    if lineups:
+        rows = (row for row in planned_rows(study, 0) if row["position"])
+        most = len(lineups) * max(Counter(row["slot"] for row in rows).values(), default=0)
         yield (
             "How often participants chose the target from a lineup that held it was analysed with "
-            f"a logistic mixed model that had a random intercept for participant.{targets}"
+            "a logistic model that had a mean for each condition"
+            + ", and a random intercept for participant" * (most > 1)
+            + "."
         )
-    kinds = [settings.memory] * ("lineup" in participants_steps)
+    yield (
+        "Targets had random intercepts, and each factor's effect could differ between them."
+        if len(study.targets) >= LEAST_RANDOM_TARGETS or settings.by_target
+        else "Each target had a fixed effect, unless one target's answers were all alike. So the "
+        "results speak for these targets alone."
+    )
+    yield "A random intercept was dropped if it repeated another, or had one answer to a group."
+    kinds = [settings.memory] * bool(lineups)
     kinds += [settings.judging] * ("lineup" in names)
     if absent := [each for each in kinds if each.target_absent]:
         area = " and the partial area under the ROC curve" * any(k.confidence for k in absent)
