@@ -1,6 +1,7 @@
 """One way of asking for consent, in the lab and in a browser."""
 
 import json
+import tomllib
 
 import pytest
 
@@ -79,3 +80,10 @@ def test_a_text_past_its_limit_is_named(experiment2, name, most):
     printed = facerecall("check", experiment2, code=1)
     assert name in printed
     assert f"at most {most} characters" in printed
+
+
+def test_a_lineup_studys_examples_are_of_a_lineup_and_are_pointed_out(lineup):
+    texts = tomllib.loads((lineup / "study.toml").read_text(encoding="utf-8"))["text"]
+    assert "likeness" not in texts["participant_consent"]
+    assert "lineup" in texts["debrief"]
+    assert facerecall("check", lineup).count("is still the example") == 2

@@ -14,6 +14,7 @@ from typing import Any
 from facerecall.authoring import outside
 from facerecall.authoring.casting import Casting, TooFewPeopleError, cast
 from facerecall.authoring.drafts import drafting, refuse_if_in_use
+from facerecall.authoring.examples import own_examples
 from facerecall.authoring.identities import draw_pairs, set_aside_lookalikes
 from facerecall.authoring.loading import load_study
 from facerecall.authoring.rebuilding import build
@@ -135,7 +136,7 @@ def create_study(
             seed=seed,
             credit=face_set.credit + _CREDIT_THE_TARGETS * bool(face_set.credit and target_faces),
             controls=controls,
-            text=_description_wording(controls, casting.faces),
+            text=_description_wording(controls, casting.faces) | own_examples(protocol),
             by_target={column: changes} if levels else {},
         )
         with drafting(folder) as draft:

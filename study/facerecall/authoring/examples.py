@@ -1,11 +1,24 @@
 """Finding the wording that an ethics committee approves, where people would not get it."""
 
+import tomllib
 from collections.abc import Iterator
 
 from facerecall.design.study import Study
+from facerecall.plumbing.files import read_typed_text
 from facerecall.settings.factors import cells
 from facerecall.settings.models import SHEETS
-from facerecall.settings.study_toml import bundled_text
+from facerecall.settings.study_toml import WORDING, bundled_text
+
+
+def own_examples(template: str) -> dict[str, str]:
+    """Where the usual examples would describe another kind of study."""
+    path = WORDING / f"examples/{template}.toml"
+    return tomllib.loads(read_typed_text(path)) if path.exists() else {}
+
+
+def is_example(name: str, text: str) -> bool:
+    examples = [bundled_text(), *(own_examples(path.stem) for path in WORDING.glob("examples/*"))]
+    return any(text == each[name].strip() for each in examples if name in each)
 
 
 def example_notes(study: Study) -> Iterator[str]:
@@ -17,10 +30,10 @@ def example_notes(study: Study) -> Iterator[str]:
         section = "judging" if name == "judge_consent" else "procedure"
         switch = name.rpartition("_")[2]
         states = {
-            (each.text[name] == bundled_text()[name].strip(), dict(dict(each)[section])[switch])
+            (is_example(name, each.text[name]), dict(dict(each)[section])[switch])
             for each in groups
         }
-        if any(is_example and (is_on or switch == "consent") for is_example, is_on in states):
+        if any(is_ours and (is_on or switch == "consent") for is_ours, is_on in states):
             yield f"text.{name} is still the example. Put your approved wording in its place."
         elif (False, False) in states:
             where = " in the lab" * (switch == "consent")

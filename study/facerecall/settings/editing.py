@@ -7,7 +7,6 @@ import tomlkit
 from tomlkit.items import InlineTable
 
 from facerecall.settings.factors import KINDS_OF_FACTOR, dotted
-from facerecall.settings.writing import inline
 
 Place = Sequence[str | int]
 """The way to a setting, such as ("timing", "delay_hours") or ("targets", 0, "video")."""
@@ -22,6 +21,15 @@ def with_changes(text: str, changes: Iterable[tuple[Place, Any]]) -> str:
     # A table that is removed takes with it the comments that lead up to the next one.
     lost = [line for line in text.splitlines() if line.startswith("#") and line not in changed]
     return "\n".join([changed.rstrip("\n"), *lost, ""]) if lost else changed
+
+
+def inline(changes: dict[str, Any]) -> str:
+    """A level's settings, on one line."""
+    pairs = [
+        f"{tomlkit.key(name.split('.')).as_string()} = {tomlkit.item(value).as_string()}"
+        for name, value in dotted(changes).items()
+    ]
+    return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
 
 
 def _set(document: tomlkit.TOMLDocument, place: Place, value: Any) -> None:

@@ -10,6 +10,7 @@ from tomlkit.items import Table
 
 from facerecall.plumbing.files import BUNDLED, read_typed_text, write_whole
 from facerecall.search import ENGINES
+from facerecall.settings.editing import inline, with_changes
 from facerecall.settings.factors import KINDS_OF_FACTOR, dotted
 from facerecall.settings.models import EngineSettings, Settings, TargetSettings
 from facerecall.settings.study_toml import WORDING
@@ -57,7 +58,8 @@ def write_settings(
     questions = read_typed_text(BUNDLED / "stimuli/questions.toml")
     texts = "\n".join(read_typed_text(WORDING / f"{name}.toml") for name in wording)
     tables = _tables(settings, omit, ("title", *main))
-    content = f"{head}\n{tables}\n{questions}{_TEXTS}{texts}{tomlkit.dumps(settings.text)}"
+    content = f"{head}\n{tables}\n{questions}{_TEXTS}{texts}"
+    content = with_changes(content, ((("text", n), text) for n, text in settings.text.items()))
     write_whole(path, content.encode())
 
 
@@ -71,15 +73,6 @@ def rewritten(typed: Mapping[str, Any]) -> str:
     questions = tomlkit.dumps({"questions": typed.get("questions", {})})
     texts = {n: tomlkit.string(text, multiline="\n" in text) for n, text in settings.text.items()}
     return f"{_HEAD}\n{_tables(settings, omit, ())}\n{questions}{_TEXTS}{tomlkit.dumps(texts)}"
-
-
-def inline(changes: dict[str, Any]) -> str:
-    """A level's settings, on one line."""
-    pairs = [
-        f"{tomlkit.key(name.split('.')).as_string()} = {tomlkit.item(value).as_string()}"
-        for name, value in dotted(changes).items()
-    ]
-    return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
 
 
 def _tables(settings: Settings, omit: Collection[str], main: Sequence[str]) -> str:

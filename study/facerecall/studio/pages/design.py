@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationError
 
+from facerecall.authoring.examples import is_example
 from facerecall.authoring.rehearsal import rehearsed_screens
 from facerecall.design import audit
 from facerecall.design.sets import planned_judges
@@ -73,7 +74,7 @@ def view(workspace: Workspace) -> dict[str, Any]:
         ],
         "questions": {name: each.model_dump() for name, each in settings.questions.items()},
         "texts": {name: settings.text[name] for name in (*sheets, *names) if name in settings.text},
-        "sheets": {name: settings.text[name] == bundled_text()[name].strip() for name in sheets},
+        "sheets": {name: is_example(name, settings.text[name]) for name in sheets},
         "has_power": (workspace.folder / POWER / "power.png").is_file(),
     }
 
@@ -135,7 +136,7 @@ def _outline(study: Study) -> dict[str, Any]:
         "participants": settings.planned_participants,
         "judges": planned_judges(settings, study.outside) if settings.judging.protocol else 0,
         "timelines": sorted(timelines.items(), key=lambda pair: pair[0] == "judge"),
-        "building_minutes": BUILDING_MINUTES,
+        "building_minutes": BUILDING_MINUTES * study.shows("construction"),
         "columns": columns,
         "rows": [[row.get(name) for name in columns] for row in rows[:_MOST_PLAN_ROWS]],
         "is_cut": len(rows) > _MOST_PLAN_ROWS,
