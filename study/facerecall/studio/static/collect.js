@@ -37,7 +37,6 @@ function server(data, own) {
   const stop = button("Stop the server", () => act("collect/stop"));
   if (!own.links) return card("In people's browsers", row(make("progress", { ariaLabel: "Starting" }), "The server is starting\u2026", stop));
   const address = (text, name) => make("p", {}, `${text}: `, link(own.links[name], own.links[name], { target: "_blank", rel: "noreferrer", className: "address" }));
-  const isStale = own.version !== now.state.version;
   return card(
     "In people's browsers",
     make(
@@ -46,9 +45,16 @@ function server(data, own) {
       make("div", {}, make("p", { className: "message good" }, own.qr ? "The server is running, for devices on this network." : "The server is running, for this computer only."), data.has_judges && address("Judges", "judge"), data.has_participants && address("Participants, one after another", "shared-build"), hint("Personal links and those for panels are on the page below.")),
       own.qr && data.has_judges && image(own.qr, "The QR code of the judges' link"),
     ),
-    isStale && messages("note", ["The study has changed since the server started, and visitors still get it as it was."]),
-    row(stop, isStale && primary("Restart it", () => act("collect/serve", { is_on_network: Boolean(own.qr), port: new URL(own.progress_page).port }))),
+    row(stop),
   );
+}
+
+// A server reads the study once, so that nobody meets a change that is half made.
+export function staleServer() {
+  const own = now.state.running.serve;
+  if (!own?.links || own.version === now.state.version) return null;
+  const restart = primary("Give visitors the changes", () => act("collect/serve", { is_on_network: Boolean(own.qr), port: new URL(own.progress_page).port }), { disabled: isBusy() || Boolean(now.verdict?.problems.length) });
+  return make("div", { className: "message problem pending" }, row(make("span", {}, "The server still gives visitors the study as it was before your changes."), restart));
 }
 
 export function render(data) {

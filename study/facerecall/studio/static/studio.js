@@ -117,7 +117,7 @@ function redraw() {
   replace(work, [job()]);
   const { name, data, problems } = shown;
   const [top, ...rest] = data ? PAGES[name].render(data) : [heading(TITLES[name] ?? "", problems.length ? "This page cannot be shown until a file is corrected." : "Loading\u2026"), messages("problem", problems)];
-  replace(page, [top, data && standing(), ...rest]);
+  replace(page, [top, collect.staleServer(), data && standing(), ...rest]);
   page.className = name;
   page.dataset.version = data?.version ?? "";
 }
