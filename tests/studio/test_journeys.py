@@ -26,7 +26,7 @@ def add_delay_factor(user):
     user.types("Name of level 2", "a day")
     user.page.get_by_label("What differs").select_option("timing.delay_hours")
     for level, hours in enumerate(("0", "24")):
-        user.page.get_by_label("Its delay hours").nth(level).fill(hours)
+        user.page.get_by_label(f"Delay hours in level {level + 1}").fill(hours)
     user.looks("a new factor")
     user.click("Add it")
     user.sees("Between participants")
@@ -202,6 +202,12 @@ def test_real_people_are_served_coded_reported_and_withdrawn(browser, naming):
         user.looks("serving")
 
         user.go("Design")
+        user.types("Title", "Another title")
+        user.click("Change it anyway")
+        user.sees("The server still gives visitors the study as it was")
+        user.looks("a stale server")
+        user.click("Give visitors the changes")
+        expect(user.page.get_by_text("The server still gives")).to_be_hidden(timeout=PATIENCE)
         user.click("Plan and power", "link")
         user.click("Work out the power")
         user.sees("Simulated power (%)")

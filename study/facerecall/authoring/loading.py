@@ -157,11 +157,12 @@ class _Loader:
         has_engine = engine or settings.engine.name in ENGINES
         if not ((space or not needs_space) and targets and has_engine and len(scripts) == 2):
             return None
+        kind = engine_class(settings.engine.name, engine)
         self.notes += [
             f'study.toml: engine.{name} has no effect on "{settings.engine.name}".'
-            for name in settings.engine.idle(engine_class(settings.engine.name, engine))
+            for name in settings.engine.idle(kind)
         ]
-        self.notes += _idle_controls(settings.controls, engine_class(settings.engine.name, engine))
+        self.notes += _idle_controls(settings.controls, kind, settings.engine.name)
         if settings.controls.mugshots and space and not problems:
             with collected(problems):
                 mugshot_path = gallery_file(folder, settings.controls, self.entries, self._prepared)
@@ -244,7 +245,7 @@ def _checked_engine(folder: Path, settings: Settings, space: FaceSpace) -> Scrip
     return script
 
 
-def _idle_controls(controls: Controls, engine: type[Engine]) -> list[str]:
+def _idle_controls(controls: Controls, engine: type[Engine], engine_name: str) -> list[str]:
     reasons = {
         "sides": controls.sides
         and not controls.has_sides
@@ -254,7 +255,7 @@ def _idle_controls(controls: Controls, engine: type[Engine]) -> list[str]:
         and "the hair is not shown",
         "best_choice": controls.best_choice == "variations"
         and not engine.offers_estimate
-        and "this engine offers no estimate",
+        and f'"{engine_name}" has no estimate to vary. Its witnesses choose among their own picks',
     }
     return [
         f"study.toml: controls.{name}: some or all of it has no effect, as {why}."

@@ -152,3 +152,5 @@ def simulate(
 
     totals = pilot(folder, participants, judges, seed, fresh=fresh)
     say(f"The pilot has {totals[0]} simulated participants and {totals[1]} simulated judges.")
+    if participants is None and judges is None:
+        say("Anyone who was excluded has been replaced, as in a real study.")

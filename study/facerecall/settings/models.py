@@ -154,7 +154,8 @@ class Question(Section):
 
 class Exclusions(Section):
     knows_someone: bool = Field(
-        default=True, description="Exclude a judge who knows someone in the photographs."
+        default=True,
+        description="Exclude a judge who knows someone shown. Judges who name are not asked.",
     )
     least_judging_seconds: float = Field(
         default=0, ge=0, description="Exclude a judge whose median time over a lineup is shorter."
@@ -180,7 +181,7 @@ class Timing(Section):
     )
     exposure_seconds: float = Field(default=15, gt=0, description="How long the target is shown.")
     filler_minutes: float = Field(
-        default=5, ge=0, le=240, description="Arithmetic between exposure and construction."
+        default=5, ge=0, le=240, description="Minutes of arithmetic after the exposure."
     )
     control_minutes: float = Field(
         default=10, ge=0, le=240, description="A control group's arithmetic, in place of building."
@@ -382,7 +383,10 @@ class Simulation(Section):
         description="Plant an effect: judges find the target this often. At 0 they go by pixels.",
     )
     remembered_percent: float = Field(
-        default=0, ge=0, lt=100, description="Likewise for participants in their own lineups."
+        default=0,
+        ge=0,
+        lt=100,
+        description="Plant an effect: witnesses pick rightly this often. At 0 they go by pixels.",
     )
     mistaken_percent: float = Field(
         default=50,

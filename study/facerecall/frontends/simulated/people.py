@@ -38,8 +38,8 @@ _CRITERION, _CORRELATION_SD = 0.8, 0.15
 MODEL = (
     "A simulated person picks the picture with the least pixel distance to the target (for a "
     "judge, to the composite), after Gaussian noise is added to the distances. Memory does not "
-    "fade, familiarity has no effect, and sums are guessed. It chooses hair, and uses no other "
-    "control. The number of picks is normal, kept "
+    "fade, familiarity has no effect, and sums are guessed. If it builds a composite, it "
+    "chooses hair and uses no other control. The number of picks is normal, kept "
     f"within {_FEWEST_PICKS} to {_MOST_PICKS}, with mean {_IN_VIEW[0]:g} (SD {_IN_VIEW[1]:g}) in "
     f"view and {_FROM_MEMORY[0]:g} (SD {_FROM_MEMORY[1]:g}) from memory. Minutes are modelled, not "
     f"measured: a screen takes a log-normal time with mean {_IN_VIEW[2]:g} s in view and "

@@ -51,7 +51,7 @@ async function addFactor(data) {
     values = [field.value, field.kind === "boolean" ? !field.value : field.options && field.kind !== "array" ? field.options.find((each) => each !== field.value) : field.value];
     const rows = names.map((box, index) => {
       const keep = (value) => (values[index] = value);
-      return row(labelled(`Name of level ${index + 1}`, box), labelled(`Its ${labelOf(field.name).toLowerCase()}`, control(field, values[index], keep, `new level ${index}`, null, { isLive: true })));
+      return row(labelled(`Name of level ${index + 1}`, box), labelled(`${labelOf(field.name)} in level ${index + 1}`, control(field, values[index], keep, `new level ${index}`, null, { isLive: true })));
     });
     levels.replaceChildren(hint(field.help), ...rows);
   }
@@ -91,7 +91,8 @@ function factor({ kind, name, levels }, data) {
   }
   async function addColumn() {
     const chooser = settingChooser(fields.filter((each) => !columns.includes(each.name)), kind);
-    const note = hint("To plant an effect for a pilot to find, choose \u201cSimulation: identified percent\u201d.");
+    const planting = fields.filter((each) => /^simulation\.(identified|remembered)/.test(each.name)).map((each) => `\u201c${fullLabel(each.name)}\u201d`);
+    const note = planting.length > 0 && hint(`To plant an effect for a pilot to find, choose ${planting.join(" or ")}. Then give every level a percentage.`);
     if (await dialog("Vary another setting", [labelled("Setting", chooser), note], "Add it")) edit(write(levels.map(([level, changes]) => [level, { ...changes, [chooser.value]: fieldOf(chooser.value).value }])));
   }
   const remove = async () => (await ask(`Remove the factor \u201c${name}\u201d?`, ["Its levels go with it."], "Remove it")) && edit([[[kind, name], null]]);

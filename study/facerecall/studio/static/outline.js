@@ -53,7 +53,7 @@ function power(data) {
   const said = job?.kind === "power" && job.state === "done" && make("pre", { tabIndex: 0 }, job.said.slice(0, -1).join("\n"));
   const picture = data.has_power && !isBusy() && Object.assign(image(`power.png?${job?.number}`, "Simulated power against the number of people"), { className: "figure" });
   const work = primary("Work out the power", () => act("design/power", { first_percent: rates[0].replace(",", "."), second_percent: rates[1].replace(",", ".") }), { disabled: isBusy() });
-  return card("Power", hint("If two conditions truly differed by this much, how often would your study find it? 80% is the usual aim. The first size is your own (or 6, if yours is smaller), and the others are twice and four times that."), row(boxes, work), picture, said);
+  return card("Power", hint("If two conditions truly differed by this much, how often would your study find it? 80% is the usual aim. The first size is your own (or 6, if yours is smaller), and the others are twice and four times that. If none is enough, plan more people and work it out again."), row(boxes, work), picture, said);
 }
 
 function sharing({ version }) {
@@ -75,7 +75,7 @@ export function plan(data) {
   const cell = (value) => (value === null ? "" : typeof value === "boolean" ? (value ? "yes" : "no") : String(value));
   const trials = outline && card(
     "Who sees what",
-    hint(`Each row is one trial, and a slot is one person.${outline.is_cut ? ` These are the first ${outline.rows.length}.` : ""} The timeline allows ${outline.building_minutes} minutes for a composite, which is a guess.`),
+    hint(`Each row is one trial, and a slot is one person.${outline.is_cut ? ` These are the first ${outline.rows.length}.` : ""}${outline.building_minutes ? ` The timeline allows ${outline.building_minutes} minutes for a composite, which is a guess.` : ""}`),
     table("The plan", outline.columns.map(words), outline.rows.map((cells) => cells.map(cell))),
   );
   return [trials, power(data), sharing(data)];

@@ -34,9 +34,9 @@ function photographs({ waiting, template }) {
     "div",
     {},
     make("h3", {}, "Your own"),
-    dropZone("photographs", "Drop a folder of photographs here. Each should show one face, from the front."),
+    dropZone("photographs", "Drop a folder of photographs here. Each should show one face, from the front.", () => document.getElementById("use photographs").scrollIntoView({ block: "center" })),
     count("photographs"),
-    row(primary("Use these photographs", () => begin({}), { disabled: disabled || !waiting.photographs }), waiting.photographs + waiting.targets > 0 && button("Start again", discard, { disabled: isBusy() })),
+    row(primary("Use these photographs", () => begin({}), { id: "use photographs", disabled: disabled || !waiting.photographs }), waiting.photographs + waiting.targets > 0 && button("Start again", discard, { disabled: isBusy() })),
     make("details", { id: "typed folder" }, make("summary", {}, "Or type the folder's path"), row(labelled("Folder", folder), button("Use this folder", () => folder.value && begin({ folder: folder.value }), { disabled }))),
     make(
       "details",

@@ -49,7 +49,7 @@ async function swap(target, old) {
 function lineup(target, [own, ...fillers], number, data) {
   const tiles = fillers.map((filler, index) => {
     const isSuspect = filler.person === target.innocent_suspect;
-    const part = isSuspect ? "suspect" : index < data.lineup_size - 1 ? "" : "spare";
+    const part = isSuspect ? "suspect" : index < data.lineup_size - 1 ? "" : index < data.lineup_size ? "spare" : "not used";
     const more = { type: "button", className: "tile", id: `filler ${target.person} ${number} ${index}`, ariaLabel: `Replace the filler ${filler.person}`, disabled: isBusy() || isSuspect, onclick: () => swap(target, filler) };
     return make("button", more, image(filler.picture), make("small", { dir: "auto" }, filler.person), part && tag(part), unlike(filler.differs));
   });
