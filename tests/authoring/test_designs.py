@@ -200,3 +200,5 @@ def test_the_planned_method_has_every_conditions_engine_and_the_models_real_term
     # Each participant makes one composite, so those are one grouping.
     assert "random intercepts for participant and judge" in method
     assert "mistaken name" in method
+    assert "came back after 24 hours to 48 hours" in method
+    assert "In \u201cold\u201d, they ended by choosing among the faces that they had" in method

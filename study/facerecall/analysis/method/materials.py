@@ -1,6 +1,6 @@
 """The targets, the fillers, and what drew and searched the composites."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from facerecall.analysis.findings import quoted
 from facerecall.analysis.method.words import either
@@ -54,14 +54,14 @@ def materials(records: Sequence[Record], results: Results) -> Iterator[str]:
     for credit in dict.fromkeys(record.manifest.settings.credit for record in records):
         yield f"The photographs were from: {credit}" if credit else "[Credit the photographs here.]"
     if len(results.lineups) or len(results.judgements):
-        yield from _fillers(targets, any(r.manifest.settings.demonstration for r in records))
+        yield from fillers(targets, any(r.manifest.settings.demonstration for r in records))
     yield from _building(records, results)
     yield (
         f"The software was facerecall {either(r.manifest.versions['facerecall'] for r in records)}."
     )
 
 
-def _fillers(targets: Sequence[Target], are_shared: bool) -> Iterator[str]:
+def fillers(targets: Sequence[Target], are_shared: bool) -> Iterator[str]:
     ways = {each.filler_choice for each in targets}
     if "" in ways:
         yield "[Say how the fillers were chosen.]"
@@ -102,30 +102,33 @@ def _building(records: Sequence[Record], results: Results) -> Iterator[str]:
         "Faces were searched by "
         f"{', or by '.join(dict.fromkeys(search(c.settings) for c, _ in built))}."
     )
-    offered = [_offered(c.settings.controls) for c, _ in built]
+    yield from controls_and_endings(
+        [
+            (label(made.target.levels), record.manifest.at(made.target.levels).settings)
+            for record in records
+            for made in record.constructions
+            if not made.faults
+        ]
+    )
+
+
+def controls_and_endings(conditions: Collection[tuple[str, Settings]]) -> Iterator[str]:
+    """Of each condition that builds, by its name."""
+    offered = [_offered(own.controls) for _, own in conditions]
     for words, test in (("Participants could", all), ("In some conditions they could", any)):
         names = [name for name in _CONTROLS if test(name in own for own in offered)]
         offered = [own - {*names} for own in offered]
         if names:
             *first, last = (_CONTROLS[name] for name in names)
             yield f"{words} {'; '.join(first)}{'; and ' * bool(first)}{last}."
-    conditions = [
-        (made.target.levels, record.manifest.at(made.target.levels).settings)
-        for record in records
-        for made in record.constructions
-        if not made.faults
-    ]
-    for sentence in dict.fromkeys(s for c, _ in built for s in _steps(c.settings)):
-        having = {label(levels) for levels, own in conditions if sentence in _steps(own)}
-        is_everywhere = len(having) == len({label(levels) for levels, _ in conditions})
-        who = "They" if is_everywhere else f"In {listed(map(quoted, sorted(having)))}, they"
+    for sentence in dict.fromkeys(each for _, own in conditions for each in _steps(own)):
+        having = [name for name, own in conditions if sentence in _steps(own)]
+        names = [quoted(name) for name in sorted({*having}) if name] or ["some sessions"]
+        who = "They" if len(having) == len(conditions) else f"In {listed(names)}, they"
         yield f"{who} {sentence}."
-    for outer in sorted({c.settings.controls.outer_features for c, _ in built} - {"shown"}):
-        where = (
-            ""
-            if all(c.settings.controls.outer_features == outer for c, _ in built)
-            else " in some conditions"
-        )
+    outers = {own.controls.outer_features for _, own in conditions}
+    for outer in sorted(outers - {"shown"}):
+        where = " in some conditions" * (len(outers) > 1)
         yield f"Hair, ears and neck were {outer} during the search{where}."
 
 
@@ -147,6 +150,8 @@ def _steps(settings: Settings) -> list[str]:
             f"ended by choosing among the engine's estimate and {VARIATIONS - 1} close variations "
             "of it, in random order"
         )
+    elif controls.best_choice == "variations" and engine:
+        steps.append("ended by choosing among the faces that they had picked")
     return steps
 
 

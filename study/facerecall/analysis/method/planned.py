@@ -8,7 +8,7 @@ from itertools import groupby
 from facerecall.analysis.findings import quoted
 from facerecall.analysis.method.factors import differences
 from facerecall.analysis.method.judging import SEES
-from facerecall.analysis.method.materials import MODELS, search
+from facerecall.analysis.method.materials import MODELS, controls_and_endings, fillers, search
 from facerecall.analysis.method.people import answered, rules_for_a_person, rules_for_a_trial
 from facerecall.analysis.method.words import duration, either
 from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS
@@ -19,7 +19,7 @@ from facerecall.design.sets import planned_judges
 from facerecall.design.steps.talking import FEATURE
 from facerecall.design.study import Study
 from facerecall.design.tasks import tasks
-from facerecall.design.timeline import timeline
+from facerecall.design.timeline import Stretch, timeline
 from facerecall.plumbing.english import counted, listed
 from facerecall.settings.factors import cells, label
 from facerecall.settings.models import LineupSettings
@@ -31,7 +31,7 @@ _STEPS = {
     "learning": "saw a face to learn",
     "exposure": "saw a target for {}",
     "filler_task": "did arithmetic for {}",
-    "return_visit": "left for at least {}",
+    "return_visit": "came back after {}",
     "construction": "built a composite",
     "composite_viewing": "saw another participant's composite",
     "lineup": "was tested with lineups",
@@ -90,21 +90,24 @@ def _materials(study: Study) -> Iterator[str]:
     each = f", of whom each participant had {settings.targets_each}" * bool(settings.protocol)
     yield f"The study had {counted(len(study.targets), 'target')}{each}."
     yield f"The photographs were from: {settings.credit or '[Credit them here.]'}"
-    building = [
-        study.at(levels)
+    if study.shows("lineup") or study.shows("judgement"):
+        yield " ".join(fillers(study.targets, settings.demonstration))
+    building = {
+        label(levels): study.at(levels)
         for levels in cells(settings.between | settings.within | settings.by_target)
         if "construction" in study.steps_at(levels)
-    ]
+    }
     if drawn := [
         f"{MODELS[own.space.model]}, fitted to {own.training_people} people"
-        for own in building
+        for own in building.values()
         if own.space
     ]:
-        searches = dict.fromkeys(search(own.settings) for own in building)
+        searches = dict.fromkeys(search(own.settings) for own in building.values())
         yield (
             f"Composites were drawn by {', or by '.join(dict.fromkeys(drawn))}. None of them was a "
             f"target or a filler. Faces were searched by {', or by '.join(searches)}."
         )
+        yield " ".join(controls_and_endings([(n, own.settings) for n, own in building.items()]))
     if study.outside:
         yield f"Judges saw {counted(len(study.outside), 'composite')} from elsewhere. [Say more.]"
 
@@ -137,12 +140,15 @@ def _steps(screens: Sequence[Screen]) -> Iterator[str]:
         for each in screens
         if each.step != "confidence"
     ]
-    stretches = [each for each in timeline(named) if each.step != "instruction"]
-    phrases = (
-        _STEPS.get(each.step, "").format(duration(each.seconds)) or f"did {quoted(each.step)}"
-        for each in stretches
-    )
-    yield from (words for words, _ in groupby(phrases))
+    latest = {each.away[0]: each.away[1] for each in screens if each.away}
+
+    def phrase(stretch: Stretch) -> str:
+        time = duration(stretch.seconds)
+        time += f" to {duration(latest[stretch.seconds])}" if stretch.is_away else ""
+        return _STEPS.get(stretch.step, "").format(time) or f"did {quoted(stretch.step)}"
+
+    stretches = (each for each in timeline(named) if each.step != "instruction")
+    yield from (words for words, _ in groupby(map(phrase, stretches)))
 
 
 def _lineups(whose: str, lineup: LineupSettings) -> str:
@@ -191,6 +197,7 @@ def _analysis(study: Study, participants_screens: Sequence[Screen]) -> Iterator[
             "A composite was scored only for judges who named its photograph (conditional naming). "
             "An answer that was not among the accepted names was coded blind to condition."
         )
+    most = 0
     if lineups:
         rows = (row for row in planned_rows(study, 0) if row["position"])
         most = len(lineups) * max(Counter(row["slot"] for row in rows).values(), default=0)
@@ -206,7 +213,8 @@ def _analysis(study: Study, participants_screens: Sequence[Screen]) -> Iterator[
         else "Each target had a fixed effect, unless one target's answers were all alike. So the "
         "results speak for these targets alone."
     )
-    yield "A random intercept was dropped if it repeated another, or had one answer to a group."
+    if outcomes or most > 1:
+        yield "A random intercept was dropped if it repeated another, or had one answer to a group."
     kinds = [settings.memory] * bool(lineups)
     kinds += [settings.judging] * ("lineup" in names)
     if absent := [each for each in kinds if each.target_absent]:
@@ -214,7 +222,9 @@ def _analysis(study: Study, participants_screens: Sequence[Screen]) -> Iterator[
         yield (
             "Choices of a filler when the target was present, and wrong choices when it was "
             f"absent, had the same model. Conditions were also compared in d\N{PRIME}{area}, by "
-            "dividing each difference by its bootstrap standard deviation."
+            "dividing each difference by its bootstrap standard deviation. False identifications "
+            "were choices of the innocent suspect where one was named. Otherwise they were all "
+            "choices from target-absent lineups, divided by the lineup's size."
         )
     yield (
         "Each pair of a factor's levels was compared, as was each two-way interaction. Comparisons "
