@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
 from facerecall.analysis import findings
@@ -122,6 +123,12 @@ def _measures(groups: dict[str, Counts], rows: pd.DataFrame, who: Choosers) -> l
     if flat := [quoted(n) for n, c in groups.items() if not c.rates[1].sum() and n != ALL]:
         lack = f"There were no false identifications for {listed(flat)}, so no such measure."
         summary, second = f"{summary} {lack}".strip(), f"{second} {lack}".strip()
+    is_unbounded = np.isfinite(frame["d'"]) & frame["d' from"].isna()
+    near = [n for n in frame.index[is_unbounded] if len(groups[n].resampled)]
+    if near:
+        where = "" if ALL in near else f" for {listed(map(quoted, near))}"
+        lack = f"A rate is too near 0 or 1 to give {D_PRIME} an interval{where}."
+        summary, first = f"{summary} {lack}", f"{first} {lack}"
     how = f"measured by {measures}. {method}"
     parts: list[Part] = [table]
     if contrasts := d_primes + areas:
