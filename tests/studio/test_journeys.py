@@ -80,6 +80,10 @@ def test_an_empty_folder_becomes_a_piloted_naming_study_with_two_conditions(
         expect(report).to_contain_text("a day")
         expect(report).to_contain_text("simulated", ignore_case=True)
         user.looks("results")
+        assert not studio.get("try")["is_outdated"]
+        studio.does("design/edit", changes=[[["title"], "Changed"]])
+        user.go("Try")
+        user.sees("The settings have changed since.")
 
     made = settings_of(study)
     assert {target["person"] for target in made["targets"]} == {"s3", "s11", "s24"}

@@ -15,11 +15,13 @@ class Trying(Change):
 
 def view(workspace: Workspace) -> dict[str, Any]:
     settings, pilot = workspace.settings(), workspace.folder / "results" / PILOT
+    begun = [path.stat().st_mtime for path in pilot.glob(f"sessions/*/{MANIFEST}")]
     return {
         "has_participants": bool(settings.protocol),
         "has_judges": settings.has_judges,
-        "piloted": sum(1 for _ in pilot.glob(f"sessions/*/{MANIFEST}")),
+        "piloted": len(begun),
         "has_report": (pilot / "report.html").is_file(),
+        "is_outdated": bool(begun) and min(begun) < workspace.settings_file.stat().st_mtime,
     }
 
 

@@ -62,6 +62,8 @@ function job() {
   return make("div", { className: "card outcome" }, row(make("strong", {}, title), dismiss), messages("problem", job.problems));
 }
 
+const banners = () => [job(), collect.staleServer()];
+
 // The problems that no control on this page shows, and a way to those of other pages.
 function standing() {
   const { verdict } = now;
@@ -114,10 +116,10 @@ function replace(root, children) {
 function redraw() {
   if ((isDue = isPressed) || (now.unanswered && page.dataset.version && page.className === shown.name)) return;
   replace(nav, steps());
-  replace(work, [job()]);
+  replace(work, banners());
   const { name, data, problems } = shown;
   const [top, ...rest] = data ? PAGES[name].render(data) : [heading(TITLES[name] ?? "", problems.length ? "This page cannot be shown until a file is corrected." : "Loading\u2026"), messages("problem", problems)];
-  replace(page, [top, collect.staleServer(), data && standing(), ...rest]);
+  replace(page, [top, data && standing(), ...rest]);
   page.className = name;
   page.dataset.version = data?.version ?? "";
 }
@@ -161,7 +163,7 @@ async function watch() {
   if (state && (!now.state || gist(state) !== gist(now.state)) && !(isBusy() && state.job?.state === "running")) await refresh();
   else if (state?.job?.state === "running" && !isPressed) {
     now.state.job = state.job;
-    replace(work, [job()]);
+    replace(work, banners());
   }
   setTimeout(watch, now.state && isBusy() ? 400 : 1500);
 }

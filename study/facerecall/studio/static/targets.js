@@ -105,7 +105,7 @@ export function render(data) {
   if (!isMade()) return beforeMaking(data);
   const hasLineups = data.targets.some((each) => each.fillers.length);
   const again = hasLineups && button("Choose all fillers again", () => act("targets/recast"), { disabled: isBusy() });
-  const lead = hasLineups ? "Each lineup is framed as it will be seen, but in a study the order varies. If a target stands out, click a filler to replace them. A spare is shown only if the target is absent." : data.has_participants ? "These are the people whom participants will see." : "These are the people whom the composites show.";
+  const lead = hasLineups ? "Each lineup is framed as it will be seen, but in a study the order varies. If a target stands out, click a filler to replace them. A spare is shown only if the target is absent, and anyone after that only in a larger lineup." : data.has_participants ? "These are the people whom participants will see." : "These are the people whom the composites show.";
   const notes = (now.verdict?.notes ?? []).filter(({ page, text }) => page === "targets" && !text.startsWith("Filler ")).map(({ text }) => text);
   return [
     heading("Targets and lineups", `${plural(data.targets.length, "target")}. ${lead}`),

@@ -38,7 +38,7 @@ export function render(data) {
     row(
       (data.has_report ? button : primary)(data.piloted ? "Run the pilot again" : "Run a pilot", () => act("try/pilot"), { id: "pilot", disabled: isBusy() }),
       data.has_report && !isBusy() && outLink("Read the pilot's report", "report/pilot", { className: "button primary" }),
-      data.piloted > 0 && !isBusy() && hint(`The last pilot had ${plural(data.piloted, "simulated person", "simulated people")}.`),
+      data.piloted > 0 && !isBusy() && hint(`The last pilot had ${plural(data.piloted, "simulated person", "simulated people")}.${data.is_outdated ? " The settings have changed since." : ""}`),
     ),
   );
   return [
