@@ -253,11 +253,13 @@ def _idle_controls(controls: Controls, engine: type[Engine], engine_name: str) -
         "ask_colours": "hair" in controls.ask_colours
         and not controls.hair
         and "the hair is not shown",
-        "best_choice": controls.best_choice == "variations"
-        and not engine.offers_estimate
-        and f'"{engine_name}" has no estimate to vary. Its witnesses choose among their own picks',
     }
-    return [
+    ending = (
+        f'study.toml: controls.best_choice: with "{engine_name}", witnesses end by choosing among '
+        "their own picks, since that engine has no estimate to vary. To end every condition alike, "
+        'set it to "picks".'
+    )
+    return [ending] * (controls.best_choice == "variations" and not engine.offers_estimate) + [
         f"study.toml: controls.{name}: some or all of it has no effect, as {why}."
         for name, why in reasons.items()
         if why
