@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO ?= demo
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --constraints constraints.txt
-TEST_PACKAGES := xvfb xauth xdotool chromium fonts-wqy-microhei nginx-light poppler-utils
+TEST_PACKAGES := xvfb xauth xdotool chromium libatomic1 fonts-wqy-microhei nginx-light poppler-utils
 QUICK_TESTS := faces records search test_docs.py test_spreadsheets.py \
   analysis/test_fairness.py analysis/test_statistics.py analysis/test_thesis.py \
   design/test_answers.py design/test_counterbalance.py design/test_factors.py design/test_plan.py \
