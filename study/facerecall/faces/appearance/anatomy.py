@@ -10,7 +10,14 @@ from PIL import Image
 
 from facerecall.faces.anatomy import Anatomy
 from facerecall.faces.appearance import sampling
-from facerecall.faces.appearance.geometry import INDICES, Warp, aligned, landmarks_of, resized
+from facerecall.faces.appearance.geometry import (
+    INDICES,
+    Warp,
+    aligned,
+    frame_size,
+    landmarks_of,
+    resized,
+)
 from facerecall.faces.appearance.painter import Painter
 from facerecall.faces.landmarks import find_mesh
 from facerecall.faces.photographs import is_grey, open_photograph
@@ -38,7 +45,8 @@ class AppearanceAnatomy(Anatomy):
         )
         gain = sampling.exposure_gain(sampling.whites(small, regions), arrays["whites"])
         lit = sampling.evenly_lit(whole, gain, regions, painter.mean.shape[-1])
-        colour = resized(sampling.face_colour(lit, regions), (self._face.shape[1], len(self._face)))
+        colour = sampling.face_colour(lit, resized(lit, frame_size(regions.height)), regions)
+        colour = resized(colour, (self._face.shape[1], len(self._face)))
         if is_grey(small):
             colour = sampling.tinted(colour, painter.mean)
         moves = aligned(points, arrays["head"])[:, :2] - self._warp.mean

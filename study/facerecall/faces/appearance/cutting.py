@@ -1,11 +1,10 @@
 """Cutting a style for the hair library out of a shape-free head."""
 
-import io
+from functools import cache, reduce
 from typing import Any
 
 import cv2
 import numpy as np
-from PIL import Image
 from scipy import ndimage
 
 from facerecall.faces.appearance.geometry import (
@@ -20,18 +19,20 @@ from facerecall.faces.appearance.geometry import (
 )
 from facerecall.faces.appearance.neck import below_the_ears
 from facerecall.faces.appearance.regions import Regions, ramp
-from facerecall.faces.appearance.sampling import spread
+from facerecall.faces.appearance.sampling import face_box, spread
 from facerecall.faces.landmarks import person_mask
 from facerecall.plumbing.arrays import FloatArray, Pixels
 
 _THUMBNAIL = (18, 24)
-_EXAMPLES, _AT_ONCE = 250, 1024
+_EXAMPLES, _GROUPS, _AT_ONCE = 256, 8, 512
 
 
-def cut_style(head: Floats, reached: Floats, regions: Regions, backdrop: Floats) -> dict[str, Any]:
-    """One style's arrays. `reached` is the photograph's coverage, at the size of `regions`."""
+def cut_style(
+    head: Floats, small: Floats, reached: Floats, regions: Regions, backdrop: Floats
+) -> dict[str, Any]:
+    """One style's arrays. `small` and `reached`, the photograph's coverage, fit `regions`."""
     size = (head.shape[1], len(head))
-    small, person = resized(head, frame_size(regions.height)), _matte(head, regions)
+    person = _matte(head, small, regions)
     solid = resized(person, frame_size(regions.height))
     skin = _skin(small, solid, regions)
     fringe = regions.hairy * ramp(skin, 0.85, 0.2)
@@ -39,27 +40,32 @@ def cut_style(head: Floats, reached: Floats, regions: Regions, backdrop: Floats)
     is_sure = hair >= min(0.9, np.quantile(hair, 0.99))
     colour = np.median(small[is_sure], axis=0)
 
-    # The donor's own features are wiped, so that they can neither show nor be recovered.
-    wiped = resized(ramp(regions.inset, 0.9, 1.0) * (1 - regions.hairy), size)
-    head = head + times(resized(spread(small, regions.clear), size) - head, wiped)
-    plain = np.tile(backdrop, (*head.shape[:2], 1))
-    figure = _without_spots(head, skin, regions) - plain  # how it differs from the backdrop
+    # How it differs from the backdrop. Channels come first, as NumPy is far quicker that way.
+    figure = _planes(_without_spots(_wiped(head, small, regions), skin, regions))
+    figure -= backdrop[:, None, None]
     # Where an edge is part background, swap that part for the backdrop. Mixing would leave a halo.
-    figure += times(plain - resized(spread(small, ramp(solid, 0.05, 0.0)), size), 1 - person)
+    outside, behind = 1 - person, backdrop - spread(small, ramp(solid, 0.05, 0.0))
+    for plane, own in zip(figure, _planes(behind), strict=True):
+        plane += resized(own, size) * outside
     reached = np.maximum(reached, regions.bare)
     opacity = ramp(person, 0.0, 0.25) * resized(reached, size)
-    figure, skin = times(figure, opacity), skin * reached
+    figure *= opacity
+    skin = skin * reached
     cover = np.maximum(person * opacity - resized(skin, size), 0)
 
     lower = below_the_ears(regions)
     hanging = _hanging(small, solid * reached, skin, is_sure, regions)
     # Between the strands there may be clothes, which are further from the hair than the backdrop.
     towards_hair = np.asarray(colour - backdrop)
-    is_behind = ramp(figure @ towards_hair / (np.linalg.norm(towards_hair) + 1), 25, 0)
-    gone = resized(lower, size) * np.maximum(1 - resized(hanging, size), is_behind)
-    figure, cover = times(figure, 1 - gone), cover * (1 - gone)
+    towards_hair /= np.linalg.norm(towards_hair) + 1
+    is_behind = ramp(np.tensordot(towards_hair, figure, 1), 25, 0)
+    stays = 1 - resized(lower, size) * np.maximum(resized(1 - hanging, size), is_behind)
+    figure *= stays
+    cover *= stays
     nape = resized(_nape(hanging * solid, skin, lower, regions), size) * (1 - cover)
-    head = plain + figure + times(_shaded_hair(colour, size) - plain, nape)
+    shaded, unshaded = _strands(size) * nape, 1 - nape
+    for plane, own, plain in zip(figure, colour, backdrop, strict=True):
+        plane += cv2.addWeighted(shaded, float(own), unshaded, float(plain), 0)
     cover, skin = cover + nape, skin * (1 - lower)
     small_cover = resized(cover, frame_size(regions.height))
     if (length := _length(small, small_cover, skin, regions)) == "bald":
@@ -67,13 +73,30 @@ def cut_style(head: Floats, reached: Floats, regions: Regions, backdrop: Floats)
         scalp = ramp(small.mean(axis=-1) / np.median(small[regions.clear > 0]), 0.35, 0.7)
         skin, cover = skin + scalp * small_cover, cover * (1 - resized(scalp, size))
     return {
-        "head": _packed(head, "JPEG"),
-        "masks": _packed(np.hstack([skin, fringe]) * np.float32(255), "PNG"),
-        "cover": _packed(cover * np.float32(255), "PNG"),
+        "head": _packed(cv2.merge([*figure[::-1]]), ".jpg"),
+        "masks": _packed(np.hstack([skin, fringe]) * np.float32(255), ".png"),
+        "cover": _packed(cover * np.float32(255), ".png"),
         "colour": colour,
         "length": length,
         "thumbnail": resized((small - backdrop) * small_cover[..., None], _THUMBNAIL),
     }
+
+
+def _planes(image: Floats) -> Floats:
+    planes = np.empty((image.shape[2], *image.shape[:2]), np.float32)
+    cv2.split(image, [*planes])
+    return planes
+
+
+def _wiped(head: Floats, small: Floats, regions: Regions) -> Floats:
+    """Without the donor's own features, so that they can neither show nor be recovered."""
+    head = head.copy()
+    face = face_box(head, regions)
+    size = (face.shape[1], len(face))
+    share = ramp(regions.inset, 0.9, 1.0) * (1 - regions.hairy)
+    plain = resized(spread(small, regions.clear)[regions.box], size)
+    face += times(plain - face, resized(share[regions.box], size))
+    return head
 
 
 def _without_spots(head: Floats, skin: Floats, regions: Regions) -> Floats:
@@ -119,9 +142,11 @@ def _nape(hanging: Floats, skin: Floats, lower: Floats, regions: Regions) -> Flo
     return lower * hidden * ramp(hair_nearby, 0.62, 0.8) * ramp(regions.depth, -0.35, -0.2)
 
 
-def _shaded_hair(colour: Floats, size: tuple[int, int]) -> Floats:
+@cache
+def _strands(size: tuple[int, int]) -> Floats:
+    """The brightness of hair in shade, as a share of its colour."""
     strands = np.random.default_rng(0).normal(1, 0.25, (12, 150)).astype(np.float32)
-    return np.asarray(resized(0.75 * colour * strands[..., None], size))
+    return np.asarray(resized(0.75 * strands, size))
 
 
 def _length(head: Floats, cover: Floats, skin: Floats, regions: Regions) -> str:
@@ -141,9 +166,8 @@ def backdrop_of(head: Floats) -> FloatArray:
     return np.asarray(np.median(np.hstack([head[:side, :side], head[:side, -side:]]), axis=(0, 1)))
 
 
-def _matte(head: Floats, regions: Regions) -> Floats:
+def _matte(head: Floats, small: Floats, regions: Regions) -> Floats:
     """The person's opacity, at the head's size."""
-    small = resized(head, frame_size(regions.height))
     scale = regions.height / 256
     rough = person_mask(np.broadcast_to(small, (*small.shape[:2], 3)).astype(np.uint8))
     rough = np.maximum(rough, ramp(regions.depth, 0.0, 0.04))
@@ -151,8 +175,9 @@ def _matte(head: Floats, regions: Regions) -> Floats:
     near = ramp(blur(ramp(rough, 0.1, 0.5), 6 * scale), 0.02, 0.2)
     # Near the edge, stray hairs are whatever differs from the background behind them.
     size = (head.shape[1], len(head))
-    behind = resized(spread(small, 1 - near), size)
-    differs = ramp(np.max(cv2.split(cv2.absdiff(head, behind)), axis=0), 4, 60)
+    gaps = resized(spread(small, 1 - near), size)
+    cv2.absdiff(head, gaps, gaps)
+    differs = ramp(reduce(np.maximum, map(np.asarray, cv2.split(gaps))), 4, 60)
     return np.asarray(
         np.maximum(resized(ramp(sure, 0.75, 0.98), size), differs * resized(near, size))
     )
@@ -166,7 +191,7 @@ def _skin(head: Floats, solid: Floats, regions: Regions) -> Floats:
     apart = np.minimum.reduce([regions.gaps[name] for name in ("eyes", "brows", "mouth")]) > 0.04
     face = apart & (regions.hairy < 0.05) & (regions.depth > 0.04) & (down < 0.55)
     throat = (across < 0.08) & (down > 1.1) & (down < 1.25)
-    shaded = [_looks(head * shade, scale)[face] for shade in (0.55, 0.75)]
+    shaded = [_looks(head[regions.box] * shade, scale)[face[regions.box]] for shade in (0.55, 0.75)]
     in_doubt = (solid > 0.1) & ((regions.depth < 0.06) | (regions.hairy > 0))
     from_lit = _distance(looks, looks[face], in_doubt)
     from_any = np.minimum(from_lit, _distance(looks, np.vstack([*shaded, looks[throat]]), in_doubt))
@@ -220,24 +245,29 @@ def _looks(head: Floats, scale: float) -> Floats:
 
 
 def _distance(looks: Floats, examples: Floats, wanted: Any) -> Floats:
-    """From each wanted pixel to the second nearest example. The others get 0."""
+    """From each wanted pixel to about the second nearest example. The others get 0."""
     if len(examples) < 3:
         return np.full(looks.shape[:2], 30, np.float32)
     centre, found = examples.mean(axis=0), np.zeros_like(looks[..., 0])
-    some, pixels = examples[:: max(1, len(examples) // _EXAMPLES)] - centre, looks[wanted] - centre
-    squares, lengths = (pixels**2).sum(axis=1), (some**2).sum(axis=1)
-    # With so few examples, trying them all is twice as quick as a k-d tree.
-    for at in range(0, len(pixels), _AT_ONCE):
-        gaps = pixels[at : at + _AT_ONCE] @ (-2 * some.T)
-        gaps += lengths
-        rows = np.arange(len(gaps))
-        gaps[rows, gaps.argmin(axis=1)] = np.inf
-        squares[at : at + _AT_ONCE] += gaps[rows, gaps.argmin(axis=1)]
-    found[wanted] = np.sqrt(np.maximum(squares, 0))
+    chosen = np.linspace(0, len(examples) - 1, _EXAMPLES).round().astype(int)
+    some, pixels = examples[chosen] - centre, looks[wanted] - centre
+    squares = np.einsum("ij,ij->i", pixels, pixels)
+    factors = np.column_stack([-2 * some, (some**2).sum(axis=1)])
+    pixels = np.vstack([pixels.T, np.ones_like(squares)])
+    # With so few examples, trying them all is quicker than a k-d tree. Each group of them has a
+    # nearest, and the second of those is taken, so that one stray example decides nothing.
+    in_groups = np.empty((_GROUPS, len(squares)), np.float32)
+    for at in range(0, len(squares), _AT_ONCE):
+        gaps = factors @ pixels[:, at : at + _AT_ONCE]
+        in_groups[:, at : at + _AT_ONCE] = gaps.reshape(-1, _GROUPS, gaps.shape[1]).min(axis=0)
+    nearest = second = np.full_like(squares, np.inf)
+    for own in in_groups:
+        nearest, second = np.minimum(nearest, own), np.minimum(second, np.maximum(nearest, own))
+    found[wanted] = np.sqrt(np.maximum(squares + second, 0))
     return found
 
 
-def _packed(pixels: Floats, kind: str) -> Pixels:
-    content = io.BytesIO()
-    Image.fromarray(to_bytes(pixels).squeeze()).save(content, kind, quality=92, compress_level=2)
-    return np.frombuffer(content.getvalue(), np.uint8)
+def _packed(pixels: Floats, ending: str) -> Pixels:
+    """OpenCV wants blue first."""
+    options = [cv2.IMWRITE_JPEG_QUALITY, 92] * (ending == ".jpg")
+    return np.asarray(cv2.imencode(ending, to_bytes(pixels), options)[1], np.uint8)

@@ -13,6 +13,7 @@ from facerecall.faces.appearance.geometry import (
     STEP,
     Warp,
     aligned,
+    frame_size,
     landmarks_of,
     mean_head,
     resized,
@@ -84,12 +85,12 @@ def fit(faces: Sequence[Surveyed], overlay_folder: Path | None) -> dict[str, Any
             else shape_free(open_photograph(face.path), points, warp, full)
         )
         lit = evenly_lit(whole, exposure_gain(levels[row], usual), regions, channels)
+        small = resized(lit, frame_size(regions.height))
+        colour = face_colour(lit, small, regions)
         if row not in donors:
-            return face_colour(lit, regions), {}
+            return colour, {}
         reached = coverage(face.size, points, warp, regions.height)
-        return face_colour(lit, regions), cut_style(
-            lit, reached, regions, backdrop.astype(np.float32)
-        )
+        return colour, cut_style(lit, small, reached, regions, backdrop.astype(np.float32))
 
     separated = on_every_core(separate, rows, "Separating shape and colour")
     colours, styles = [colour for colour, _ in separated], [separated[row][1] for row in donors]

@@ -24,8 +24,12 @@ _REACH = {"eyes": 0.075, "brows": 0.07, "nose": 0.09, "mouth": 0.11}
 
 def ramp(values: Floats, zero: float, one: float) -> Floats:
     """A smooth step from 0 where the values are `zero` to 1 where they are `one`."""
-    share = np.clip((values - zero) / (one - zero), 0, 1)
-    return np.asarray(share * share * (3 - 2 * share), dtype=np.float32)
+    share = np.asarray((values - zero) / (one - zero))
+    np.clip(share, 0, 1, out=share)
+    rest = 3 - 2 * share
+    share *= share
+    share *= rest
+    return np.asarray(share, dtype=np.float32)
 
 
 class Regions:

@@ -29,7 +29,7 @@ def shape_free(image: Image.Image, points: FloatArray, warp: Warp, height: int) 
     """The (height, width, 3) head, with the photograph's landmarks moved to the mean shape's."""
     places = _places(points, warp, height)
     shrink = max(1, int(np.linalg.norm(places[-1, 0] - places[0, 0]) / height / 1.2))
-    source = np.asarray(image.reduce(shrink))
+    source = np.asarray(image.reduce(shrink) if shrink > 1 else image)
     return np.asarray(remap(source, places / np.float32(shrink) - np.float32(0.5), cv2.INTER_CUBIC))
 
 
@@ -70,7 +70,7 @@ def evenly_lit(head: Pixels, gain: float, regions: Regions, channels: int) -> Fl
     slope = np.polyfit(across, np.log(grey[rows, columns] + 1), 1)[0]
     spots = np.clip((np.arange(colour.shape[1]) + 0.5) / colour.shape[1] - 0.5, -0.3, 0.3)
     colour *= (gain * np.exp(-slope * spots)).astype(np.float32)[:, None]
-    return np.asarray(np.minimum(colour, 255), dtype=np.float32)
+    return np.asarray(np.minimum(colour, 255, out=colour), dtype=np.float32)
 
 
 def _skin_likeness(head: Floats, regions: Regions) -> Floats:
@@ -109,13 +109,18 @@ def spread(image: Floats, known: Floats) -> Floats:
     return np.asarray((near + 0.05 * far) / (weight + 0.05), dtype=np.float32)
 
 
-def face_colour(head: Floats, regions: Regions) -> Pixels:
+def face_box(head: Floats, regions: Regions) -> Floats:
+    """A view of the head, which may be larger than `regions`."""
+    zoom = len(head) / regions.height
+    return head[tuple(slice(round(s.start * zoom), round(s.stop * zoom)) for s in regions.box)]
+
+
+def face_colour(head: Floats, small: Floats, regions: Regions) -> Pixels:
     """The face's box, with hair and everything past the jaw replaced by nearby skin.
 
     Its values are square roots of brightness, from 0 to 255. Sums of these darken a dark face
-    less than a pale one, as shadows do. `regions` may be smaller than the head.
+    less than a pale one, as shadows do. `small` is the head at the size of `regions`.
     """
-    small = resized(head, frame_size(regions.height))
     hair = regions.hairy * (1 - _skin_likeness(small, regions))
     hair = blur(cv2.dilate(hair, np.ones((3, 3))), regions.height / 256) * (regions.hairy > 0)
     keep = (ramp(regions.depth, 0.0, 0.025) * ramp(hair, 0.6, 0.05))[regions.box]
@@ -124,8 +129,7 @@ def face_colour(head: Floats, regions: Regions) -> Pixels:
         * ramp(np.minimum(regions.gaps["brows"], regions.gaps["eyes"]), 0.02, 0.06)[regions.box]
     )
     fill = spread(small[regions.box], source)
-    zoom = len(head) / regions.height
-    face = head[tuple(slice(round(s.start * zoom), round(s.stop * zoom)) for s in regions.box)]
+    face = face_box(head, regions)
     size = (face.shape[1], len(face))
     fill = resized(fill, size)
     face = fill + times(face - fill, resized(keep, size))
