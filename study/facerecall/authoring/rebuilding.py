@@ -1,6 +1,7 @@
 """Building what a study derives from its photographs: the face space and the sheets."""
 
 from collections.abc import Callable, Container, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ from facerecall.authoring.target_groups import training_group
 from facerecall.authoring.targets import Lineups
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import ROLES, Entry, by_person, person_key, read_catalogue
+from facerecall.faces.landmarks import Landmarks
 from facerecall.faces.photographs import OVERLAY_FOLDER, sheet_bytes
 from facerecall.faces.placing import USUAL_FRAME
 from facerecall.faces.recipe import WEIGHT_DECIMALS, Recipe
@@ -30,6 +32,9 @@ from facerecall.settings.models import TargetSettings
 from facerecall.settings.study_toml import read_settings
 
 CONTACT_SHEET = "stimuli/contact_sheet.png"
+
+_Known = Mapping[tuple[str, Landmarks], tuple[float, ...]]
+"""Weights, by a photograph's hash and landmarks."""
 
 
 def rebuild(
@@ -199,35 +204,49 @@ def _fit(
         if face.entry.role == "training"
         and (group is None or person_key(face.entry.person) in group)
     ]
-    space, content = None, b""
+    targets = [face for face in faces if face.entry.role == "target"]
+    content, weights = b"", {}
     if model != "none" and before and (kept := _fitted_before(model, training, stimuli, before)):
         space, content = kept
+        weights = _projected(space, targets, _projected_before(before, sha256(content)))
     elif model != "none":
         space = FaceSpace.of_model(model).fit(training, stimuli / OVERLAY_FOLDER)
-        content = space.to_bytes()
-    digest, measured = sha256(content) if space else "", {}
-    projected = {
-        (each.sha256, each.landmarks): each.weights
-        for own in ((before, *before.others.values()) if before else ())
-        for each in own.photographs.values()
-        if own.space_sha256 == digest
-    }
-    for face in faces:
-        weights = (
-            projected.get((face.sha256, face.landmarks))
-            or space.project(face.path).round(WEIGHT_DECIMALS).tolist()
-            if space and face.entry.role == "target"
-            else ()
-        )
-        measured[face.entry.photograph] = Measured(
+        with ThreadPoolExecutor(1) as meanwhile:
+            compressed = meanwhile.submit(space.to_bytes)
+            weights = _projected(space, targets, {})
+        content = compressed.result()
+    measured = {
+        face.entry.photograph: Measured(
             sha256=face.sha256,
             landmarks=face.landmarks,
-            weights=weights,
+            weights=weights.get(face, ()),
             person=face.entry.person,
             differs_from=face.entry.differs_from,
         )
+        for face in faces
+    }
+    digest = sha256(content) if content else ""
     overlays = overlays_sha256(stimuli)
     return Prepared(space_sha256=digest, photographs=measured, overlays_sha256=overlays), content
+
+
+def _projected_before(before: Prepared, space_sha256: str) -> _Known:
+    return {
+        (each.sha256, each.landmarks): each.weights
+        for own in (before, *before.others.values())
+        for each in own.photographs.values()
+        if own.space_sha256 == space_sha256
+    }
+
+
+def _projected(
+    space: FaceSpace, faces: Sequence[Surveyed], known: _Known
+) -> dict[Surveyed, tuple[float, ...]]:
+    return {
+        face: known.get((face.sha256, face.landmarks))
+        or tuple(space.project(face.path).round(WEIGHT_DECIMALS).tolist())
+        for face in faces
+    }
 
 
 def build_space(
