@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from facerecall.design.people import OutsidePicture, Photograph
+from facerecall.design.people import OutsidePicture, Photograph, Target
 from facerecall.design.study import Study
 from facerecall.faces.photographs import open_photograph, sheet_bytes
 from facerecall.faces.sheets import Tile, sheet
 from facerecall.faces.standardise import frame_alike
 from facerecall.plumbing.files import write_whole
+from facerecall.plumbing.progress import on_every_core
 from facerecall.settings.models import FILLER_LISTS, MOST_FILLERS, SOURCE
 
 LINEUP_SHEET, COMPOSITE_SHEET = "stimuli/lineups.png", "stimuli/composites.png"
@@ -30,18 +31,22 @@ def draw_lineups(study: Study) -> None:
     size = (settings.judging if settings.judging.protocol else settings.memory).lineup_size
     captions = ["target", *["filler"] * (size - 1)]
     captions += ["spare"] * (MOST_FILLERS + 1)
-    rows = [
-        (
-            f"Target {target.person}: {name}",
-            tiles([target.exposure], ["as studied"])
-            + tiles(
-                [target.lineup, *fillers, *filter(None, [target.suspect])],
-                captions[: len(fillers) + 1] + ["innocent suspect"] * bool(target.suspect),
-            ),
-        )
-        for target in study.targets
-        for name, fillers in zip(FILLER_LISTS, target.fillers, strict=False)
-    ]
+
+    def rows_of(target: Target) -> list[tuple[str, list[Tile]]]:
+        return [
+            (
+                f"Target {target.person}: {name}",
+                tiles([target.exposure], ["as studied"])
+                + tiles(
+                    [target.lineup, *fillers, *filter(None, [target.suspect])],
+                    captions[: len(fillers) + 1] + ["innocent suspect"] * bool(target.suspect),
+                ),
+            )
+            for name, fillers in zip(FILLER_LISTS, target.fillers, strict=False)
+        ]
+
+    drawn = on_every_core(rows_of, [t for t in study.targets if t.fillers], "Drawing the lineups")
+    rows = [row for own in drawn for row in own]
     alone = [
         tile
         for target in study.targets
