@@ -215,7 +215,7 @@ def test_real_people_are_served_coded_reported_and_withdrawn(browser, naming):
         user.click("Plan and power", "link")
         user.click("Work out the power")
         user.sees("Simulated power (%)")
-        user.page.locator("pre").scroll_into_view_if_needed()
+        user.page.locator("pre").hover()  # which scrolls to it, and waits out a redraw
         user.looks("power")
 
         user.go("Results")
