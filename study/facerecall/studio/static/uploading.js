@@ -29,7 +29,8 @@ async function upload(kind, given) {
   const shown = withoutTopFolder(given).filter(([name]) => !/(^|\/)(\.|thumbs\.db$|desktop\.ini$|__macosx)/i.test(name));
   const files = shown.filter(([name]) => limits.endings.some((ending) => name.toLowerCase().endsWith(ending)));
   const others = shown.filter((each) => !files.includes(each)).map(([name]) => name);
-  const problems = others.length ? [`Passed over, as they are of another kind: ${others.slice(0, 5).join(", ")}${others.length > 5 ? ` and ${others.length - 5} more` : ""}.`] : [];
+  const problems = [];
+  const notes = others.length ? [`These files were skipped, because they are of another kind: ${others.slice(0, 5).join(", ")}${others.length > 5 ? ` and ${others.length - 5} more` : ""}.`] : [];
   if (files.filter(([name]) => !name.toLowerCase().endsWith(".tem")).length > limits.files) {
     toast([`That is more than the limit of ${limits.files} files. Choose only those that you need.`]);
     return [];
@@ -56,7 +57,7 @@ async function upload(kind, given) {
   note.remove();
   now.isUploading = false;
   await hooks.refresh();
-  return Object.assign(stored, { problems });
+  return Object.assign(stored, { problems, notes });
 }
 
 async function send(kind, files, then) {
@@ -64,7 +65,8 @@ async function send(kind, files, then) {
   toast([]);
   const stored = await upload(kind, files);
   if (stored.length) await then(stored);
-  if (stored.problems?.length) toast(stored.problems);
+  const { problems = [], notes = [] } = stored;
+  if (problems.length || notes.length) toast([...problems, ...notes], stored.length && !problems.length ? "note" : "problem");
 }
 
 export function fileButton(text, kind, then, { id = text, ...more } = {}) {

@@ -60,9 +60,9 @@ export function table(name, columns, rows) {
   return make("div", { className: "table", tabIndex: 0, role: "group", ariaLabel: name }, make("table", {}, head, body));
 }
 
-export function toast(problems) {
+export function toast(lines, kind = "problem") {
   const close = button("Close", () => toast([]), { id: "" });
-  document.querySelector("#toast").replaceChildren(...(problems.length ? [messages("problem", problems), close] : []));
+  document.querySelector("#toast").replaceChildren(...(lines.length ? [messages(kind, lines), close] : []));
 }
 
 // It gives true if its form was sent. Without `action`, it closes only by Cancel or by `close`.
