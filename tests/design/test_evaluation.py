@@ -136,6 +136,21 @@ def test_a_study_that_is_under_way_adds_pictures_as_another_condition(experiment
     assert "cannot be caricatured" in facerecall("check", experiment1, code=1)
 
 
+def test_power_can_test_a_factor_that_pictures_from_elsewhere_lack(experiment2, orl, tmp_path):
+    append(experiment2, "[between.look]\nshort = { timing.exposure_seconds = 5 }\nlong = {}")
+    configure(experiment2, participants=6, judges_per_participant=4)
+    targets = [each["person"] for each in read_toml(experiment2 / "study.toml", 1)["targets"]]
+    facerecall("rebuild", experiment2, "--composites", pictures(tmp_path / "new", orl, targets))
+    facerecall("simulate", experiment2)
+    options = ("--measure", "identification", "--targets", 6, "--runs", 10)
+    options += ("--out", tmp_path / "power.png")
+    printed = facerecall("power", "--from", experiment2, "--pilot", "--factor", "look", *options)
+    judged = open_results(experiment2, pilot=True).judgements
+    for level in ("short", "long"):
+        rate = judged.loc[judged["factor_look"] == level, "correct"].mean()
+        assert f"{rate:.0%} in look {level}" in printed
+
+
 def test_a_judged_picture_cannot_move_to_another_condition(evaluation):
     configure(evaluation, tasks='["lineup"]')
     facerecall("sheets", evaluation, "--judges", 1)  # before there is any results folder
