@@ -9,7 +9,9 @@ import zipfile
 import pytest
 from PIL import Image
 
+from facerecall.analysis.results import open_results
 from facerecall.faces.catalogue import edit_catalogue, read_catalogue
+from facerecall.settings.toml_files import read_toml
 from support import (
     append,
     configure,
@@ -160,12 +162,42 @@ def test_what_is_no_design_is_refused(tmp_path, name, content, cause):
     assert [path.name for path in tmp_path.iterdir()] == ["design.zip"]
 
 
-def test_open_data_has_the_design_with_codes_for_names_and_it_still_makes_a_study(orl, tmp_path):
-    (faces := tmp_path / "faces").mkdir()
-    for number in range(1, 19):
-        (faces / f"Private {number}x").mkdir()
+@pytest.fixture
+def faces(orl, tmp_path):
+    for number in range(1, 29):
+        (folder := tmp_path / f"faces/Private {number}x").mkdir(parents=True)
         for shot in (1, 2):
-            shutil.copy(orl / f"s{number}/{shot}.png", faces / f"Private {number}x/{shot}.png")
+            shutil.copy(orl / f"s{number}/{shot}.png", folder)
+    return tmp_path / "faces"
+
+
+def test_a_design_with_codes_names_nobody_and_gives_the_same_pilot(faces, tmp_path):
+    command = ("--protocol", "naming", "--targets", 3, "--faces", faces)
+    facerecall("init", study := tmp_path / "study", *command)
+    facerecall("export", study, "--design", design := tmp_path / "design.zip", "--codes")
+    assert not [n for n, own in members(design).items() if b"private" in (n.encode() + own).lower()]
+    facerecall("init", again := tmp_path / "again", "--from", design, "--faces", faces)
+
+    def pilot(folder):
+        facerecall("simulate", folder, "--participants", 3, "--judges", 4)
+        named = open_results(folder, pilot=True).naming
+        in_order = [each["person"] for each in read_toml(folder / "study.toml", 1)["targets"]]
+        return [
+            *zip(
+                named["judge"],
+                map(in_order.index, named["target"]),
+                named["correct"].astype(str),
+                strict=True,
+            )
+        ]
+
+    assert len(first := pilot(study)) == 12
+    assert pilot(again) == first
+    report(study, "--pilot")
+    assert "Every session ran under the design" in (study / "results/pilot/report.html").read_text()
+
+
+def test_open_data_has_the_design_with_codes_for_names_and_it_still_makes_a_study(faces, tmp_path):
     facerecall("init", study := tmp_path / "study", "--protocol", "lineup", "--faces", faces)
     facerecall("simulate", study, "--participants", 4)
     facerecall("export", study, "--pilot")

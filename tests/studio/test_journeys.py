@@ -2,6 +2,7 @@
 
 import shutil
 import tomllib
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -16,6 +17,14 @@ from support import configure, facerecall, replace_in, rows, take_part, usual
 
 def settings_of(study):
     return tomllib.loads((study / "study.toml").read_text(encoding="utf-8"))
+
+
+def targets_of_design(user):
+    user.click("Export the design")
+    with user.page.expect_download(timeout=PATIENCE) as download:
+        user.click("Download the design", "link")
+    text = zipfile.Path(download.value.path(), "study.toml").read_text(encoding="utf-8")
+    return [each["person"] for each in tomllib.loads(text)["targets"]]
 
 
 def add_delay_factor(user):
@@ -220,6 +229,10 @@ def test_real_people_are_served_coded_reported_and_withdrawn(browser, naming):
         user.sees("Simulated power (%)")
         user.page.locator("pre").hover()  # which scrolls to it, and waits out a redraw
         user.looks("power")
+        assert "s3" not in targets_of_design(user)
+        user.page.get_by_label("Put codes in place").uncheck()
+        assert "s3" in targets_of_design(user)
+        user.looks("an exported design")
 
         user.go("Results")
         user.click("Gather new answers")

@@ -65,13 +65,21 @@ def export(
         Path | None,
         typer.Option(metavar="FILE", help="Write the design alone as a zip, to preregister it."),
     ] = None,
+    codes: Annotated[
+        bool,
+        typer.Option("--codes", help="With --design, put codes in place of people's names."),
+    ] = False,
 ) -> None:
     """Write open data, or the study's design, to share."""
     if design:
         if pilot or free_text or composites:
-            raise UserError("--design holds no data, so it takes no other option. Leave them out.")
-        _export_design(folder, design)
+            raise UserError(
+                "--design holds no data. Leave out --pilot, --free-text and --composites."
+            )
+        _export_design(folder, design, codes=codes)
         return
+    if codes:
+        raise UserError("--codes goes with --design. Open data has codes without it.")
     from facerecall.analysis.report.export import write_export
     from facerecall.records.places import EXPORT_FACES
 
@@ -84,12 +92,16 @@ def export(
     say("Read it all before you share it.")
 
 
-def _export_design(folder: Path, file: Path) -> None:
+def _export_design(folder: Path, file: Path, *, codes: bool) -> None:
     from facerecall.analysis.report.design_export import export_design
 
-    first = export_design(folder, file)
+    first = export_design(folder, file, codes=codes)
     say(f"Wrote {file}. It holds no photograph, face space, completion address or data.")
-    say("It does hold the names of the people in your photographs. Read it before you share it.")
+    if codes:
+        say("The people in your photographs have codes, unless they are famous.")
+    else:
+        say("It names the people in your photographs. If it will be public, add --codes.")
+    say("Read it before you share it.")
     say(f"This design was first exported on {first:%Y-%m-%d at %H:%M} UTC.")
     say("The report will say whether the sessions ran under it.")
 

@@ -1,4 +1,4 @@
-"""A design for open data, in which the people in the photographs have codes in place of names."""
+"""A design to publish, in which the people in the photographs have codes in place of names."""
 
 from collections import Counter
 from collections.abc import Mapping

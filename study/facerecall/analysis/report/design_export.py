@@ -14,6 +14,7 @@ from typing import Any
 import nbformat
 
 from facerecall.analysis.method.planned import planned_method
+from facerecall.analysis.report.design_codes import hide_other_names, put_in_codes
 from facerecall.authoring import design_file, outside
 from facerecall.authoring.design_file import ABOUT, CODE_ENDINGS, CODE_FOLDERS, About, Stimulus
 from facerecall.authoring.loading import load_study
@@ -45,14 +46,17 @@ To make the study again:
 _COMPLETION = r"https?://\S*(?:submissions/complete|credit_token=|[?&]cc=)\S*"
 
 
-def export_design(folder: Path, file: Path) -> datetime:
+def export_design(folder: Path, file: Path, *, codes: bool) -> datetime:
     """The study keeps a copy, to compare its sessions with. Returns when it was first exported."""
     if file.exists() and not (zipfile.is_zipfile(file) and zipfile.Path(file, ABOUT).exists()):
         raise UserError(f"{file}: it exists already, and is left as it is. Name a new file.")
     with present_design(folder) as (files, about):
         kept = design_file.keep(folder, files, about)
-    write_whole(file, kept.read_bytes())
-    with design_file.unpacked(kept) as (_, about):
+    with design_file.unpacked(kept) as (files, about):
+        if codes:
+            put_in_codes(files, about, known={})
+            hide_other_names(files)
+        write_whole(file, design_file.packed(files))
         return about.exported
 
 

@@ -39,6 +39,10 @@ class Editing(Change):
     )
 
 
+class Exporting(Change):
+    codes: bool
+
+
 class Powering(Change):
     first_percent: _Percent
     second_percent: _Percent
@@ -116,8 +120,9 @@ def power(workspace: Workspace, change: Powering) -> None:
         workspace.start("power", "Working out the power", command, can_stop=True)
 
 
-def export(workspace: Workspace, _: Change) -> None:
+def export(workspace: Workspace, change: Exporting) -> None:
     command = ["export", workspace.folder, "--design", workspace.folder / EXPORTED]
+    command += ["--codes"] * change.codes
     workspace.start("design", "Exporting the design", command)
 
 

@@ -2,11 +2,12 @@
 
 import { make } from "./elements.js";
 import { act, hooks, isBusy, now, post } from "./session.js";
-import { button, capital, card, hint, image, labelled, link, primary, row, table, words } from "./widgets.js";
+import { button, capital, card, hint, image, labelled, link, primary, row, table, tick, words } from "./widgets.js";
 
 const STEPS = { instruction: "Reading", questionnaire: "Questions", exposure: "Sees the target", filler_task: "Arithmetic", construction: "Builds a composite", judgement: "Lineup", return_visit: "Away" };
 let known = { version: "", outline: undefined };
-let exportedVersion = "";
+let exported = {};
+let codes = true;
 const rates = ["20", "40"];
 
 // It is undefined while it is being worked out, and null if the study has problems.
@@ -58,14 +59,22 @@ function power(data) {
 
 function sharing({ version }) {
   const { job } = now.state;
-  const isReady = job?.kind === "design" && job.state === "done" && exportedVersion === version;
-  function run() {
-    exportedVersion = version;
-    act("design/export");
+  const isReady = job?.kind === "design" && job.state === "done" && exported.version === version && exported.codes === codes;
+  // Until the new export has begun, the file is the one from before, which may have names.
+  async function run() {
+    const asked = { version, codes };
+    exported = {};
+    if (!(await act("design/export", { codes })).refusal) exported = asked;
+    await hooks.refresh();
+  }
+  function choose(isOn) {
+    codes = isOn;
+    hooks.redraw();
   }
   return card(
     "Preregister or share the design",
-    hint("You get a zip file with the settings, the plan and a draft Method. It names the people in your photographs, but holds no photograph or data. The report will say whether the sessions ran under it."),
+    hint("You get a zip file with the settings, the plan and a draft Method. It holds no photograph or data. The report will say whether the sessions ran under it."),
+    tick("Put codes in place of the names of people who are not famous", codes, choose),
     row(isReady ? link("Download the design", "design.zip", { className: "button primary", download: "design.zip" }) : button("Export the design", run, { disabled: isBusy() })),
   );
 }
