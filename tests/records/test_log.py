@@ -1,3 +1,6 @@
+import errno
+import os
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -70,3 +73,32 @@ def test_a_write_that_fails_halfway_leaves_the_log_whole(content, tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         writer.close()
     assert path.read_bytes() == content
+
+
+def test_a_batch_waits_for_the_disk_once_and_is_taken_back_if_that_fails(
+    content, tmp_path, monkeypatch
+):
+    create_log(path := tmp_path / "events.csv")
+    writer, synced = LogWriter(path, 0), []
+    monkeypatch.setattr(os, "fsync", lambda _: synced.append(path.read_bytes()))
+    with writer.batch():
+        for event in EVENTS:
+            writer.append(event)
+    assert synced == [content]
+
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    def two_more():
+        with writer.batch():
+            writer.append(EVENTS[0])
+            writer.append(EVENTS[1])
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(UserError, match="No space left"):
+        two_more()
+    assert path.read_bytes() == content
+    monkeypatch.undo()
+    two_more()
+    writer.close()
+    assert read_log(path) == ([*EVENTS, *EVENTS[:2]], b"")

@@ -5,7 +5,8 @@ import io
 import json
 import os
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import fields
 from itertools import count
 from pathlib import Path
@@ -70,14 +71,16 @@ def set_aside(path: Path, torn: bytes) -> Path:
 
 class LogWriter:
     def __init__(self, path: Path, rows: int) -> None:
-        self._path, self._rows = path, rows
+        self._path, self._is_batching = path, False
         try:
             self._file = path.open("ab", buffering=0)
         except OSError as error:
             raise _unwritable(path, error) from None
+        self._opened = os.fstat(self._file.fileno())
+        self._rows, self._size = self._synced = rows, self._opened.st_size
 
     def append(self, event: Event) -> None:
-        """When this returns, the event is on the disk."""
+        """When this returns, the event is on the disk. In a `batch`, it is when that ends."""
         details = json.dumps(event.details, separators=(",", ":")) if event.details else ""
         cells = {**vars(event), "details": details}.values()
         text = io.StringIO()
@@ -87,19 +90,43 @@ class LogWriter:
                 *(" ".join(c.splitlines()) if isinstance(c, str) else c for c in cells),
             ]
         )
-        rest, start = _sealed(text.getvalue().encode()) + b"\n", self._file.tell()
+        line = rest = _sealed(text.getvalue().encode()) + b"\n"
         try:
-            if not os.path.samestat(os.fstat(self._file.fileno()), self._path.stat()):
-                raise OSError(0, "another program replaced it")
             while rest:
                 rest = rest[self._file.write(rest) :]
+        except OSError as error:
+            raise self._undone(error) from None
+        self._rows, self._size = self._rows + 1, self._size + len(line)
+        if not self._is_batching:
+            self.sync()
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Events that share one wait for the disk."""
+        self._is_batching = True
+        try:
+            yield
+        finally:
+            self._is_batching = False
+            self.sync()
+
+    def sync(self) -> None:
+        if (self._rows, self._size) == self._synced:
+            return
+        try:
+            if not os.path.samestat(self._opened, self._path.stat()):
+                raise OSError(0, "another program replaced it")
             os.fsync(self._file.fileno())
         except OSError as error:
-            with suppress(OSError):
-                self._file.truncate(start)
-                self._file.seek(start)
-            raise _unwritable(self._path, error) from None
-        self._rows += 1
+            raise self._undone(error) from None
+        self._synced = self._rows, self._size
+
+    def _undone(self, error: OSError) -> UserError:
+        """Take back whatever may not have reached the disk."""
+        self._rows, self._size = self._synced
+        with suppress(OSError):
+            self._file.truncate(self._size)
+        return _unwritable(self._path, error)
 
     def close(self) -> None:
         self._file.close()

@@ -1,12 +1,12 @@
 """A session: one person's protocol, run against its log.
 
-The log is the only state. A response is validated, appended and flushed before the protocol
-moves on, and resuming is replaying.
+The log is the only state. A response is validated, appended and flushed before the person
+sees another screen, and resuming is replaying.
 """
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, Self
@@ -91,6 +91,10 @@ class Session:
     def close(self) -> None:
         self._log.close()
         self._lock.release()
+
+    def batch(self) -> AbstractContextManager[None]:
+        """For a front end that shows nothing until the end of it, and then has all on the disk."""
+        return self._log.batch()
 
     @property
     def finished(self) -> bool:
@@ -247,6 +251,7 @@ class Session:
 
     def _finish(self) -> None:
         self._write("finished")
+        self._log.sync()  # a mark with no such line would read as a log that was cut short
         with suppress(OSError):  # the log is whole without it
             (self._folder / END_MARK).write_bytes(b"This session ran to its end.\n")
 

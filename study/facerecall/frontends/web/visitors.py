@@ -175,7 +175,8 @@ class Visitors:
                     if record and is_running(record.folder):
                         return self._endings(link, message).notice("elsewhere")
                     visit.session = self.enrolment.open(link.role, id, within_plan=not link.id)
-                reply = act(visit, visit.session)
+                with visit.session.batch():
+                    reply = act(visit, visit.session)
             except NoPlaceError as error:
                 return self._endings(link, message).no_place(error.reason)
             except TooEarlyError:
