@@ -1,13 +1,14 @@
 """The least that a server could do for a response: sync one line, and return a ready body."""
 
 import os
-import socket
 import sys
 from functools import cache
 from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
+
+from facerecall.plumbing.sockets import listen
 
 app, log = FastAPI(), Path(sys.argv[1]).open("ab", buffering=0)  # noqa: SIM115
 
@@ -25,6 +26,6 @@ def answer(size: int, request: Request):
     return Response(body(size), media_type="application/json")
 
 
-listener = socket.create_server(("127.0.0.1", 0), backlog=2048)
+listener = listen("127.0.0.1", 0)
 print(listener.getsockname()[1], flush=True)
 uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="error")).run([listener])

@@ -2,7 +2,6 @@
 
 import secrets
 import signal
-import socket
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 import uvicorn
 
 from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.sockets import listen
 from facerecall.studio.app import create_app
 from facerecall.studio.guard import Guard
 from facerecall.studio.workspace import Workspace
@@ -20,7 +20,7 @@ def run_studio(folder: Path, port: int, say: Callable[[str], None], *, opens_bro
     """Returns after Ctrl-C."""
     workspace, key = Workspace(folder), secrets.token_urlsafe(18)
     try:
-        listener = socket.create_server(("127.0.0.1", port))
+        listener = listen("127.0.0.1", port)
     except OSError as error:
         raise UserError(
             f"--port {port}: it cannot be used ({error.strerror}). Give another."

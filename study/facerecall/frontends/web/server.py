@@ -22,6 +22,7 @@ from facerecall.frontends.web.visitors import Visitors
 from facerecall.frontends.web.warming import warm_up
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
+from facerecall.plumbing.sockets import listen
 from facerecall.records.locks import claiming
 
 _SWEEP_SECONDS = 1
@@ -76,9 +77,8 @@ def serve(
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=2048)
+        return listen(host, port)
     except OSError as error:
         raise UserError(
             f"--host {host} --port {port}: it cannot be used ({error.strerror}). Give another "
