@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.responses import (
@@ -13,8 +13,9 @@ from fastapi.responses import (
     RedirectResponse,
     Response,
 )
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
+from starlette.requests import ClientDisconnect
 
 from facerecall.frontends.web import limits, links
 from facerecall.frontends.web.addresses import is_local
@@ -28,11 +29,24 @@ from facerecall.plumbing.errors import UserError
 
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
+_Sent = TypeVar("_Sent", bound=Message)
 
 
 class _Looking(BaseModel):
     base: str = Field(pattern=r"^https?://\S+/$", max_length=500)
     door: Door | None = None
+
+
+async def _read(request: Request, model: type[_Sent]) -> _Sent:
+    """Another site's form cannot call what it sends JSON."""
+    if not request.headers.get("content-type", "").startswith("application/json"):
+        raise HTTPException(422)
+    try:
+        return model.model_validate_json(await request.body())
+    except ValidationError:
+        raise HTTPException(422) from None
+    except ClientDisconnect:
+        raise HTTPException(400) from None
 
 
 def create_app(
@@ -75,10 +89,23 @@ def create_app(
                 warn(str(error))
             return PlainTextResponse("The study cannot go on just now.", 503)
 
-    async def visit(link: Link, message: Message, work: Callable[[Link, Any], Any]) -> Response:
-        if not requests.allows(link.id or message.ticket):
-            raise HTTPException(429)
-        return await attend(link.role, lambda: work(link, message))
+    def add_action(action: str, model: type[_Sent], work: Callable[[Link, _Sent], Any]) -> None:
+        async def visit(request: Request) -> Response:
+            link, message = link_at(**request.path_params), await _read(request, model)
+            is_newcomer = isinstance(message, Opening) and message.consent
+            if is_newcomer and not newcomers.allows(limits.address_of(request.scope)):
+                raise HTTPException(429)
+            if not requests.allows(link.id or message.ticket):
+                raise HTTPException(429)
+            return await attend(link.role, lambda: work(link, message))
+
+        app.add_route(f"/{{name}}/{{key}}/{action}", visit, methods=["POST"])
+
+    # These come by the thousand, so they are tried first and go without FastAPI's slower reading.
+    add_action("answer", Answering, visitors.answer)
+    add_action("open", Opening, visitors.open)
+    add_action("preview", Dragging, visitors.preview)
+    add_action("expose", Showing, visitors.expose)
 
     @app.exception_handler(404)
     async def unknown(*_: object) -> Response:
@@ -112,24 +139,5 @@ def create_app(
         if not visitors.keys.fits(key, "experimenter"):
             raise HTTPException(404)
         return await attend("judge", work)
-
-    @app.post("/{name}/{key}/open")
-    async def open_(name: str, key: str, message: Opening, request: Request) -> Response:
-        link = link_at(name, key)
-        if message.consent and not newcomers.allows(limits.address_of(request.scope)):
-            raise HTTPException(429)
-        return await visit(link, message, visitors.open)
-
-    @app.post("/{name}/{key}/expose")
-    async def expose(name: str, key: str, message: Showing) -> Response:
-        return await visit(link_at(name, key), message, visitors.expose)
-
-    @app.post("/{name}/{key}/preview")
-    async def preview(name: str, key: str, message: Dragging) -> Response:
-        return await visit(link_at(name, key), message, visitors.preview)
-
-    @app.post("/{name}/{key}/answer")
-    async def answer(name: str, key: str, message: Answering) -> Response:
-        return await visit(link_at(name, key), message, visitors.answer)
 
     return limits.Limits(app)
