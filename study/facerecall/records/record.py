@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from facerecall.design.context import SESSION_FORMAT
 from facerecall.design.decisions import Decision, decisions
@@ -25,6 +26,9 @@ from facerecall.records.manifest import Manifest
 from facerecall.records.migrations import composite_id, migrated_events, migrated_manifest
 from facerecall.records.places import LOG, MANIFEST
 from facerecall.records.trials import Construction, Trial, trials
+
+_MANIFESTS: WeakValueDictionary[str, Manifest] = WeakValueDictionary()
+"""Those in use, by their hashes. A server reads a session again whenever its log has grown."""
 
 
 def composite_name(trial: int) -> str:
@@ -194,9 +198,9 @@ def begin_record(folder: Path, manifest: Manifest) -> None:
 def read_record(folder: Path, codes: Mapping[str, int | None] | None = None) -> Record:
     content = (folder / MANIFEST).read_bytes()
     # Git on Windows may convert the line ends of a shared study.
-    manifest, digest = (
-        read_stored(folder / MANIFEST, content, Manifest, SESSION_FORMAT, migrated_manifest),
-        sha256(content.replace(b"\r", b"")),
+    digest = sha256(content.replace(b"\r", b""))
+    manifest = _MANIFESTS[digest] = _MANIFESTS.get(digest) or read_stored(
+        folder / MANIFEST, content, Manifest, SESSION_FORMAT, migrated_manifest
     )
     events, torn = read_log(folder / LOG)
     if not events and not (folder / LOG).read_bytes().count(b"\n"):

@@ -6,12 +6,13 @@ from operator import getitem
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ValidationError
+from pydantic_core import to_json
 
 from facerecall.settings.models import STORED, Settings
 
 
 @lru_cache(256)  # thousands of sessions store the same settings, and share one copy
-def _read(text: str) -> Settings:
+def _read(text: bytes) -> Settings:
     values = json.loads(text)
     try:
         return Settings.model_validate(values, context=STORED)
@@ -22,7 +23,7 @@ def _read(text: str) -> Settings:
 
 
 def _stored(value: Any) -> Any:
-    return _read(json.dumps(value)) if isinstance(value, dict) else value
+    return _read(to_json(value)) if isinstance(value, dict) else value
 
 
 StoredSettings = Annotated[Settings, BeforeValidator(_stored)]
