@@ -254,7 +254,7 @@ def _people(
     # Block by block, so that each finds the one before it in the cache.
     for people in range(_BLOCK, max(1, turns.stop) + _BLOCK, _BLOCK):
         columns = plan(shape, people)
-    values = np.stack([*columns.values()], axis=-1)[turns].tolist()
+    values = np.stack([each[turns] for each in columns.values()], axis=-1).tolist()
     return [[dict(zip(columns, trial, strict=True)) for trial in person] for person in values]
 
 
