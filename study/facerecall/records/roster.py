@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,6 +25,7 @@ class Roster:
         self._archive = archive
         self._ours: dict[str, BaseFileLock] = {}
         """Sessions that this process opened, which need no rereading while they stay open."""
+        self._closed: deque[str] = deque()
         self._codes_stamp: tuple[int, ...] | None = None
         self._listed_at = 0.0
         self._folder_stamp: tuple[int, ...] | None = None
@@ -69,9 +70,11 @@ class Roster:
         is_stale = time.monotonic() - self._listed_at > _STALE_SECONDS
         if is_stale or self._folder_stamp != _stamp_of(self._archive.sessions):
             self.refresh()
-        for name in [name for name, lock in self._ours.items() if not lock.is_locked]:
-            del self._ours[name]
-            self._read(name)
+        while self._closed:
+            name = self._closed.popleft()
+            if name in self._ours and not self._ours[name].is_locked:  # or it was opened again
+                del self._ours[name]
+                self._read(name)
 
     def changed_judges(self) -> list[Record] | None:
         """Since this was last asked. None if anything else has changed too."""
@@ -85,6 +88,10 @@ class Roster:
         self.running.add(name)
         self._file(record)
         self._folder_stamp = _stamp_of(self._archive.sessions)
+
+    def closed(self, name: str) -> None:
+        """Any thread may say this at any time. It saves asking a thousand locks at each arrival."""
+        self._closed.append(name)
 
     def folders_like(self, id: str) -> list[Path]:
         """Those whose names differ from it in letter case at most."""

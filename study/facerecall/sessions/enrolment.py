@@ -142,7 +142,7 @@ class Enrolment:
                     self._offers.pop(id, None)
                 record = (None if plan else self._begun(role, id)) or read_record(folder)
                 roster.opened(record, lock)
-            session = Session(record, self.archive.materials, lock, clock or Clock())
+            session = Session(record, self.archive.materials, lock, clock or Clock(), roster.closed)
             # A browser may have shown the whole of it, and still be trying to say so.
             if self._medium != "browser":
                 session.skip_interrupted()

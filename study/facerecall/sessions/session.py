@@ -5,7 +5,7 @@ sees another screen, and resuming is replaying.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -52,8 +52,15 @@ class Session:
     """A front end repeats: take `view()`, draw it, call `shown`, then call `respond`."""
 
     def __init__(
-        self, record: Record, materials: Materials, lock: BaseFileLock, clock: Clock
+        self,
+        record: Record,
+        materials: Materials,
+        lock: BaseFileLock,
+        clock: Clock,
+        on_close: Callable[[str], None] = lambda _: None,
     ) -> None:
+        """`on_close` is given the name of its folder."""
+        self._on_close = on_close
         self.manifest = manifest = materials.with_faces(record.manifest)
         self.id = record.id
         self.notices: list[str] = []
@@ -91,6 +98,7 @@ class Session:
     def close(self) -> None:
         self._log.close()
         self._lock.release()
+        self._on_close(self._folder.name)
 
     def batch(self) -> AbstractContextManager[None]:
         """For a front end that shows nothing until the end of it, and then has all on the disk."""
