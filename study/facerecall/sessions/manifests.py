@@ -45,8 +45,8 @@ def new_manifest(
     videos = [t.video for t in person.targets if t.video and isinstance(person, Participant)]
     pictures = [c.face for c in person.composites if isinstance(c.face, OutsidePicture)]
     files: Sequence[Photograph | Video | OutsidePicture] = [*person.photographs, *videos, *pictures]
-    for file in files:
-        materials.keep(study.folder / "stimuli" / file.path, file.sha256, file.path)
+    for path, digest in dict.fromkeys((file.path, file.sha256) for file in files):
+        materials.keep(study.folder / "stimuli" / path, digest, path)
     own = study.at({f: level for f, level in person.levels.items() if f in study.settings.between})
     script = own.protocol
     materials.keep_composites(person)
