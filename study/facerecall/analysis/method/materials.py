@@ -81,16 +81,17 @@ def fillers(targets: Sequence[Target], are_shared: bool) -> Iterator[str]:
 
 
 def _building(records: Sequence[Record], results: Results) -> Iterator[str]:
-    built = [
-        (record.manifest.at(made.target.levels), record.manifest.training_people)
-        for record in records
-        for made in record.constructions
-        if not made.faults
-    ]
-    if not built:
+    conditions, training_people = [], {}
+    for record in records:
+        for levels in (made.target.levels for made in record.constructions if not made.faults):
+            own = record.manifest.at(levels)
+            conditions.append((label(levels), own.settings))
+            digest = own.space_sha256
+            training_people[digest] = record.manifest.training_people.get(digest)
+    if not conditions:
         return
     drawn = []
-    for digest, people in {c.space_sha256: n.get(c.space_sha256) for c, n in built}.items():
+    for digest, people in training_people.items():
         space = results.archive.materials.space(digest)
         drawn.append(
             f"{MODELS[space.model]} with {space.dimensions} dimensions, fitted to "
@@ -98,18 +99,9 @@ def _building(records: Sequence[Record], results: Results) -> Iterator[str]:
         )
     yield f"Composites were drawn by {', or by '.join(dict.fromkeys(drawn))}."
     yield "Nobody in those photographs was a target or a filler."
-    yield (
-        "Faces were searched by "
-        f"{', or by '.join(dict.fromkeys(search(c.settings) for c, _ in built))}."
-    )
-    yield from controls_and_endings(
-        [
-            (label(made.target.levels), record.manifest.at(made.target.levels).settings)
-            for record in records
-            for made in record.constructions
-            if not made.faults
-        ]
-    )
+    searches = dict.fromkeys(search(settings) for _, settings in conditions)
+    yield f"Faces were searched by {', or by '.join(searches)}."
+    yield from controls_and_endings(conditions)
 
 
 def controls_and_endings(conditions: Collection[tuple[str, Settings]]) -> Iterator[str]:
