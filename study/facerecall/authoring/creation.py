@@ -136,7 +136,7 @@ def create_study(
             seed=seed,
             credit=face_set.credit + _CREDIT_THE_TARGETS * bool(face_set.credit and target_faces),
             controls=controls,
-            text=_description_wording(controls, casting.faces) | own_examples(protocol),
+            text=_description_wording(controls, casting.faces) | own_examples().get(protocol, {}),
             by_target={column: changes} if levels else {},
         )
         with drafting(folder) as draft:

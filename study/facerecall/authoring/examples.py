@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator
+from functools import cache
 
 from facerecall.design.study import Study
 from facerecall.plumbing.files import read_typed_text
@@ -10,14 +11,15 @@ from facerecall.settings.models import SHEETS
 from facerecall.settings.study_toml import WORDING, bundled_text
 
 
-def own_examples(template: str) -> dict[str, str]:
-    """Where the usual examples would describe another kind of study."""
-    path = WORDING / f"examples/{template}.toml"
-    return tomllib.loads(read_typed_text(path)) if path.exists() else {}
+@cache
+def own_examples() -> dict[str, dict[str, str]]:
+    """By template, where the usual examples would describe another kind of study."""
+    paths = WORDING.glob("examples/*.toml")
+    return {path.stem: tomllib.loads(read_typed_text(path)) for path in paths}
 
 
 def is_example(name: str, text: str) -> bool:
-    examples = [bundled_text(), *(own_examples(path.stem) for path in WORDING.glob("examples/*"))]
+    examples = [bundled_text(), *own_examples().values()]
     return any(text == each[name].strip() for each in examples if name in each)
 
 
