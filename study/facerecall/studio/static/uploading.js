@@ -23,7 +23,7 @@ function withoutTopFolder(files) {
   return isOneFolder ? files.map(([name, file]) => [name.slice(name.indexOf("/") + 1), file]) : files;
 }
 
-// Gives the names under which they were stored.
+// `stored` has the names under which they were stored.
 async function upload(kind, given) {
   const limits = now.state.limits[kind];
   const shown = withoutTopFolder(given).filter(([name]) => !/(^|\/)(\.|thumbs\.db$|desktop\.ini$|__macosx)/i.test(name));
@@ -32,8 +32,7 @@ async function upload(kind, given) {
   const problems = [];
   const notes = others.length ? [`These files were skipped, because they are of another kind: ${others.slice(0, 5).join(", ")}${others.length > 5 ? ` and ${others.length - 5} more` : ""}.`] : [];
   if (files.filter(([name]) => !name.toLowerCase().endsWith(".tem")).length > limits.files) {
-    toast([`That is more than the limit of ${limits.files} files. Choose only those that you need.`]);
-    return [];
+    return { stored: [], problems: [`That is more than the limit of ${limits.files} files. Choose only those that you need.`], notes: [] };
   }
   const bar = make("progress", { max: files.length, value: 0, ariaLabel: "Files copied" });
   const note = make("div", { className: "card job" }, make("strong", {}, `Copying ${plural(files.length, "file")}`), bar);
@@ -57,15 +56,14 @@ async function upload(kind, given) {
   note.remove();
   now.isUploading = false;
   await hooks.refresh();
-  return Object.assign(stored, { problems, notes });
+  return { stored, problems, notes };
 }
 
 async function send(kind, files, then) {
   if (!files.length || isBusy()) return;
   toast([]);
-  const stored = await upload(kind, files);
+  const { stored, problems, notes } = await upload(kind, files);
   if (stored.length) await then(stored);
-  const { problems = [], notes = [] } = stored;
   if (problems.length || notes.length) toast([...problems, ...notes], stored.length && !problems.length ? "note" : "problem");
 }
 
