@@ -89,3 +89,28 @@ def test_a_signed_number_stays_a_number_and_a_formula_stays_text(tmp_path):
     write_table(tmp_path / "t.csv", ["answer"], [{"answer": each} for each in numbers + formulas])
     written = [row["answer"] for row in rows(tmp_path / "t.csv")]
     assert written == [*numbers, "'-2+3", "'-A1", "'=2", "'+1 (a bit)"]
+
+
+def test_a_workbook_keeps_its_far_columns_and_the_rows_after_a_long_gap(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "wide.xlsx"
+    others = [f"a question with a long name, number {n}" for n in range(400)]
+    book.active.append(["page", *others, "last"])
+    book.active.append(["A", *range(400), "near"])
+    book.active.cell(60_000, 1, "B")
+    book.active.cell(60_000, 402, "far")
+    book.save(path)
+    found = read_table(path, ["page"])
+    assert {line: (row["page"], row["last"]) for line, row in found.items()} == {
+        2: ("A", "near"),
+        60_000: ("B", "far"),
+    }
+
+
+def test_a_workbook_with_too_many_rows_is_refused_and_not_cut(tmp_path):
+    book, path = openpyxl.Workbook(write_only=True), tmp_path / "long.xlsx"
+    sheet = book.create_sheet()
+    for row in (["page"], *[[1]] * 49_999, [], [2]):
+        sheet.append(row)
+    book.save(path)
+    with pytest.raises(UserError, match="limit of 50,000 rows"):
+        read_table(path, ["page"])

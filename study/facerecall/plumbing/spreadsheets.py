@@ -6,8 +6,10 @@ import os
 import re
 import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from facerecall.plumbing.english import listed
 from facerecall.plumbing.errors import UserError
@@ -17,7 +19,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 _NUMBER = re.compile(r"[+-]([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
 _LINES_ABOVE_HEADER = 30
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-_MOST_ROWS, _MOST_COLUMNS = 50_000, 100
+_MOST_ROWS, _MOST_CELLS = 50_000, 20_000_000
 _ANSWERS = {
     **dict.fromkeys(["yes", "y", "x", "1", "true", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}"], True),
     **dict.fromkeys(["no", "n", "0", "false", "-"], False),
@@ -130,21 +132,31 @@ def _workbook_sheets(path: Path) -> list[str]:
     refuse_large(path)
     try:
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
-            sheets = [
-                [*sheet.iter_rows(1, _MOST_ROWS + 1, 1, _MOST_COLUMNS, values_only=True)]
-                for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True)
-            ]
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            return [_as_csv(path, sheet) for sheet in book]
+    except UserError:
+        raise
     except Exception:  # damage can show as an error of the zip file, its compression or its XML
         raise UserError(
             f'{path}: it cannot be read. Save it as .xlsx, or as "CSV UTF-8".'
         ) from None
-    if any(len(rows) > _MOST_ROWS and any(rows[-1]) for rows in sheets):
-        raise UserError(f"{path}: it has over {_MOST_ROWS:,} rows. Is it the right file?")
-    texts = [io.StringIO() for _ in sheets]
-    for text, rows in zip(texts, sheets, strict=True):
-        cells = ([tidy("" if cell is None else str(cell)) for cell in row] for row in rows)
-        csv.writer(text, lineterminator="\n").writerows(cells)
-    return [text.getvalue() for text in texts]
+
+
+def _as_csv(path: Path, sheet: Any) -> str:
+    """All of it, or an error."""
+    sheet.reset_dimensions()  # some programs state a smaller size than a sheet has
+    text, rows, cells = io.StringIO(), 0, 0
+    writer = csv.writer(text, lineterminator="\n")
+    for row in sheet.iter_rows(values_only=True):
+        rows += row.count(None) < len(row)
+        cells += max(1, len(row))
+        if rows > _MOST_ROWS or cells > _MOST_CELLS:
+            raise UserError(
+                f"{path}: it is past the limit of {_MOST_ROWS:,} rows or {_MOST_CELLS:,} cells. "
+                'Delete what is not needed, or save it as "CSV UTF-8".'
+            )
+        writer.writerow(["" if cell is None else tidy(str(cell)) for cell in row])
+    return text.getvalue()
 
 
 def _find_header(
@@ -152,11 +164,14 @@ def _find_header(
 ) -> tuple[int, str, list[str]] | None:
     for number, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
         for separator in ",;\t|":
-            cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
+            try:
+                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            except csv.Error:
+                continue
             header = [column_key(cell) for cell in cells]
             if not {*map(column_key, required)} <= {*header}:
                 continue
-            if twice := [name for name in header if name and header.count(name) > 1]:
+            if twice := [name for name, count in Counter(header).items() if name and count > 1]:
                 raise UserError(f'{path}: two columns are called "{twice[0]}". Rename one.')
             return number, separator, header
     return None
