@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facerecall.plumbing.errors import UserError
-from facerecall.plumbing.spreadsheets import read_table, tidy, whole_number, write_table
+from facerecall.plumbing.spreadsheets import as_text, read_table, tidy, whole_number, write_table
+from facerecall.records.naming_codes import Codes
 from support import rows
 
 CLEAN = [{"photograph": "a, b.jpg", "person": "007"}, {"photograph": "é.jpg", "person": "NA"}]
@@ -114,3 +115,19 @@ def test_a_workbook_with_too_many_rows_is_refused_and_not_cut(tmp_path):
     book.save(path)
     with pytest.raises(UserError, match="limit of 50,000 rows"):
         read_table(path, ["page"])
+
+
+@given(st.text("'=-07/.e:%#aMy ", min_size=1).map(tidy).filter(bool))
+def test_text_that_is_kept_from_excel_reads_back_unchanged(tmp_path_factory, text):
+    path = tmp_path_factory.mktemp("table") / "t.csv"
+    write_table(path, ["n", "text"], [{"n": 1, "text": as_text(text)}])
+    assert read_table(path, ["text"]) == {2: {"n": "1", "text": text}}
+
+
+def test_typed_names_that_excel_would_convert_keep_their_codes(tmp_path):
+    converted = {"007": "7", "1/2": "01-Feb", "May 5": "05-May", "true": "TRUE", "1e3": "1.00E+03"}
+    Codes(tmp_path).add(("1-2", answer, None) for answer in converted)
+    typed = rows(path := tmp_path / "naming_codes.csv")
+    cells = [[(converted | {"1-2": "01-Feb"}).get(c, c or "1") for c in r.values()] for r in typed]
+    path.write_text("\r\n".join(map(",".join, [typed[0], *cells])), "utf-8-sig")
+    assert sorted(Codes(tmp_path).answers()) == sorted(("1-2", each, 1) for each in converted)

@@ -17,6 +17,12 @@ from facerecall.plumbing.files import read_typed_text, refuse_large, write_whole
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _NUMBER = re.compile(r"[+-]([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
+# What Excel would take for a number, a date, a time, a truth value or an error.
+_CONVERTED = re.compile(
+    r"[(.,$€£ ]*\d.*|(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*[ ./-]*\d.*"
+    r"|true|false|wahr|falsch|vrai|faux|#.*",
+    re.IGNORECASE,
+)
 _LINES_ABOVE_HEADER = 30
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _MOST_ROWS, _MOST_CELLS = 50_000, 20_000_000
@@ -80,7 +86,13 @@ def write_table(
     *,
     for_excel: bool = False,
 ) -> None:
-    """Write CSV in which no text can run as a spreadsheet formula. None is an empty cell.
+    write_whole(path, table_bytes(columns, rows, for_excel=for_excel))
+
+
+def table_bytes(
+    columns: Sequence[str], rows: Iterable[Mapping[str, object]], *, for_excel: bool = False
+) -> bytes:
+    """CSV in which no text can run as a spreadsheet formula. None is an empty cell.
 
     A table that people edit is `for_excel`, which knows UTF-8 only by a byte-order mark. One for
     programs has no mark, since many would take it for a part of the first column's name.
@@ -89,9 +101,15 @@ def write_table(
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(_inert, columns))
     writer.writerows([_inert(row.get(column)) for column in columns] for row in rows)
-    write_whole(
-        path, text.getvalue().encode("utf-8-sig" if for_excel else "utf-8", "backslashreplace")
-    )
+    return text.getvalue().encode("utf-8-sig" if for_excel else "utf-8", "backslashreplace")
+
+
+def as_text(cell: str) -> str:
+    """For a cell that must come back from Excel as it is, such as 007 or 1/2.
+
+    It gets an apostrophe, which `read_table` takes off.
+    """
+    return f"'{cell}" if _would_be_converted(cell) else cell
 
 
 def append_row(path: Path, columns: Sequence[str], row: Mapping[str, object]) -> None:
@@ -183,7 +201,12 @@ def column_key(cell: str) -> str:
 
 def _clean(cell: str) -> str:
     cell = tidy(cell)
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+    return cell[1:] if cell.startswith("'") and _would_be_converted(cell) else cell
+
+
+def _would_be_converted(cell: str) -> bool:
+    bare = cell.lstrip("'")
+    return bare.startswith(_FORMULA_STARTS) or bool(_CONVERTED.fullmatch(bare))
 
 
 def _inert(cell: object) -> object:

@@ -5,7 +5,14 @@ from pathlib import Path
 
 from facerecall.design.names import answer_key
 from facerecall.plumbing.errors import UserError
-from facerecall.plumbing.spreadsheets import read_table, tables_named, tidy, write_table, yes_or_no
+from facerecall.plumbing.spreadsheets import (
+    as_text,
+    read_table,
+    tables_named,
+    tidy,
+    write_table,
+    yes_or_no,
+)
 
 FILE = "naming_codes.csv"
 _COLUMNS = ("target", "answer", "correct")
@@ -92,4 +99,5 @@ class Codes:
 
     def _write(self, rows: list[dict[str, str]]) -> None:
         columns = [*dict.fromkeys([*_COLUMNS, *(column for row in rows for column in row)])]
-        write_table(self.path, columns, rows, for_excel=True)
+        kept = (row | {name: as_text(row[name]) for name in ("target", "answer")} for row in rows)
+        write_table(self.path, columns, kept, for_excel=True)
