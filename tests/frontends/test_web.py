@@ -286,6 +286,7 @@ def test_a_restart_keeps_a_watched_exposure_and_its_slot_and_a_reload_keeps_the_
         assert len(open_results(experiment2).constructions) == 2
 
         log = next(experiment2.glob("results/sessions/*/events.csv"))
+        log.with_name("events.spare").unlink()
         log.write_bytes(log.read_bytes().replace(b",10.0,", b",10,"))
         assert "damaged" in server.look()["some_dropouts"][0]
         assert "full" in Visitor(link, panel=second).load()["notice"]

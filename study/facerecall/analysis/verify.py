@@ -1,7 +1,8 @@
 """Checking that each log is consistent, and that its composites follow from it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -18,6 +19,8 @@ from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.errors import UserError, collected
 from facerecall.plumbing.progress import track
 from facerecall.records.archive import Archive
+from facerecall.records.locks import claiming
+from facerecall.records.log import read_log, restore
 from facerecall.records.manifest import current_versions
 from facerecall.records.materials import MATERIALS, MUGSHOTS, Materials
 from facerecall.records.places import LOG
@@ -67,6 +70,17 @@ def verify(archive: Archive) -> Verdict:
     return verdict
 
 
+def restore_logs(folders: Iterable[Path]) -> Iterator[str]:
+    """Those sessions' logs that were changed, from their spares. It says what it has done."""
+    for folder in folders:
+        with suppress(UserError, OSError):  # verify names what cannot be read
+            if read_record(folder).log.name != LOG:
+                with claiming(folder, "it is running.") as lock:
+                    aside = restore(folder / LOG)
+                    lock.release()
+                yield f"{folder / LOG}: it had been changed, and is restored. Yours is {aside}."
+
+
 def verify_construction(folder: Path) -> Verdict:
     """A folder that `facerecall construct` wrote."""
     record = read_record(folder)
@@ -77,6 +91,15 @@ def verify_construction(folder: Path) -> Verdict:
 
 def _verify_session(record: Record, materials: Materials, verdict: Verdict) -> None:
     log, versions = record.folder / LOG, record.manifest.versions
+    if record.log != log:
+        try:
+            read_log(log)
+        except UserError as error:
+            verdict.problems.append(
+                f"{str(error).rpartition(': ')[0]}: it has been edited, or saved by a spreadsheet. "
+                f"Nothing is lost, since {record.log.name} is read in its place. To put it right, "
+                "run this command again with --restore."
+            )
     if record.torn:
         verdict.notes.append(f"{log}: its last line is half written. Resuming sets it aside.")
     found = list(_inconsistencies(record))

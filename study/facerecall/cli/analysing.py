@@ -29,6 +29,9 @@ def verify(
         Path, typer.Argument(metavar="DIR", help="A study's folder, or one from construct.")
     ],
     pilot: Pilot = False,
+    restore: Annotated[
+        bool, typer.Option("--restore", help="First put back any log that was edited.")
+    ] = False,
 ) -> None:
     """Check each log, and build and draw each composite again from it."""
     from facerecall.analysis import verify as analysis
@@ -37,6 +40,10 @@ def verify(
     from facerecall.records.places import MANIFEST
 
     is_one = (folder / MANIFEST).is_file() and (folder / MATERIALS).is_dir()
+    if restore:
+        folders = [folder] if is_one else Archive(folder, pilot=pilot).folders()
+        for note in analysis.restore_logs(folders):
+            warn(f"Note: {note}")
     verdict = (
         analysis.verify_construction(folder)
         if is_one

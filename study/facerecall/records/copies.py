@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Container, Iterator
-from itertools import islice
 from pathlib import Path
 
 from facerecall.plumbing.files import sha256
+from facerecall.records.log import first_line
 from facerecall.records.places import LOG, MANIFEST, PILOT, TRY_OUTS
 
 _NOT_DATA = (PILOT, TRY_OUTS, ".git", ".venv")
@@ -16,12 +16,8 @@ def fingerprint(folder: Path) -> str:
 
     The first event has the time to a millisecond, and the manifest's hash.
     """
-    try:
-        with (folder / LOG).open("rb") as log:
-            first = b"".join(islice(log, 1, 2))
-    except OSError:
-        return ""
-    return sha256(first.rstrip())[:24] if first.endswith(b"\n") else ""
+    first = first_line(folder / LOG)
+    return sha256(first)[:24] if first else ""
 
 
 def other_name(id: str, folder: Path) -> str:

@@ -8,6 +8,6 @@ PUBLICATION, EXPORT, EXPORT_FACES = "publication", "export", "export_faces.csv"
 DERIVED = ("tables", "notebooks", "report.html", PUBLICATION, EXPORT, EXPORT_FACES)
 
 # In a session's folder.
-MANIFEST, LOG = "session.json", "events.csv"
+MANIFEST, LOG, SPARE_LOG = "session.json", "events.csv", "events.spare"
 END_MARK = "finished.txt"
 """Written after a log's last line, since a log that is cut short looks merely unfinished."""

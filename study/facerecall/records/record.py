@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -21,10 +22,10 @@ from facerecall.plumbing.files import read_stored, sha256, write_whole
 from facerecall.plumbing.spreadsheets import tidy
 from facerecall.records.copies import other_name
 from facerecall.records.faults import exclusion
-from facerecall.records.log import create_log, read_log
+from facerecall.records.log import create_log, read_intact, read_log
 from facerecall.records.manifest import Manifest
 from facerecall.records.migrations import composite_id, migrated_events, migrated_manifest
-from facerecall.records.places import LOG, MANIFEST
+from facerecall.records.places import END_MARK, LOG, MANIFEST
 from facerecall.records.trials import Construction, Trial, trials
 
 _MANIFESTS: WeakValueDictionary[str, Manifest] = WeakValueDictionary()
@@ -51,6 +52,8 @@ class Record:
     manifest_sha256: str
     events: list[Event]
     torn: bytes
+    log: Path
+    """The file that the events were read from. It is the spare if events.csv has been changed."""
     codes: Mapping[str, int | None] = field(default_factory=dict)
     """The analyst's, for typed names."""
 
@@ -195,6 +198,11 @@ def begin_record(folder: Path, manifest: Manifest) -> None:
     write_whole(folder / MANIFEST, manifest.model_dump_json(indent=1).encode())
 
 
+def mark_the_end(folder: Path) -> None:
+    with suppress(OSError):  # the log is whole without it
+        (folder / END_MARK).write_bytes(b"This session ran to its end.\n")
+
+
 def read_record(folder: Path, codes: Mapping[str, int | None] | None = None) -> Record:
     content = (folder / MANIFEST).read_bytes()
     # Git on Windows may convert the line ends of a shared study.
@@ -202,7 +210,7 @@ def read_record(folder: Path, codes: Mapping[str, int | None] | None = None) -> 
     manifest = _MANIFESTS[digest] = _MANIFESTS.get(digest) or read_stored(
         folder / MANIFEST, content, Manifest, SESSION_FORMAT, migrated_manifest
     )
-    events, torn = read_log(folder / LOG)
+    events, torn, log = read_intact(folder / LOG)
     if not events and not (folder / LOG).read_bytes().count(b"\n"):
         raise cut_short(folder)  # its header was there before the manifest was
     if events and events[0].details.get("manifest_sha256") != digest:
@@ -213,13 +221,13 @@ def read_record(folder: Path, codes: Mapping[str, int | None] | None = None) -> 
     judge = manifest.person
     if manifest.format < 4 and isinstance(judge, Judge) and judge.kind == "composites":
         events = migrated_events(events, judge.composites)
-    return Record(folder, manifest, digest, events, torn, codes or {})
+    return Record(folder, manifest, digest, events, torn, log, codes or {})
 
 
 def cut_short(folder: Path) -> UserError:
     return UserError(
         f"{folder / LOG}: it has been cut short, and responses are missing. Restore it from a "
-        "backup, or move this session's folder out of the study to go on without it."
+        "backup, or go on without this session by running facerecall discard."
     )
 
 

@@ -14,11 +14,12 @@ from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
 from facerecall.records.archive import SPOILT_COLUMNS, Archive
 from facerecall.records.copies import fingerprint, folders_under, other_name, sessions_under
 from facerecall.records.locks import claiming, lock_on
+from facerecall.records.log import restore
 from facerecall.records.marks import mark, read_marks, session_mark
 from facerecall.records.materials import MATERIALS
 from facerecall.records.naming_codes import FILE, Codes
-from facerecall.records.places import END_MARK, LOG, PRIVATE
-from facerecall.records.record import Record, read_record
+from facerecall.records.places import END_MARK, LOG, PRIVATE, SPARE_LOG
+from facerecall.records.record import Record, mark_the_end, read_record
 from facerecall.records.visitors import read_arrivals, write_arrivals
 from facerecall.records.withdrawals import mark_and_count
 from facerecall.settings.study_toml import read_settings
@@ -143,9 +144,15 @@ class _Merge:
             )
         if len(theirs.events) > common:
             with claiming(folder, "this session is running. Close it, and merge again.") as lock:
-                for path in sorted(_files(theirs.folder), key=lambda p: p.name == END_MARK):
-                    if path.name == LOG or not (folder / path.name).exists():
+                if ours.log.name != LOG:
+                    restore(folder / LOG)
+                for path in _files(theirs.folder):
+                    if path.name != END_MARK and not (folder / path.name).exists():
                         write_whole(folder / path.name, path.read_bytes())
+                for name in (LOG, SPARE_LOG):
+                    write_whole(folder / name, theirs.log.read_bytes())
+                if theirs.finished:
+                    mark_the_end(folder)
                 lock.release()
         self._outcome.sessions[LONGER if len(theirs.events) > common else ALREADY] += 1
 

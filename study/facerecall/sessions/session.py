@@ -6,7 +6,7 @@ sees another screen, and resuming is replaying.
 
 import math
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, Self
@@ -32,11 +32,11 @@ from facerecall.plumbing.clock import Clock
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
 from facerecall.records.drawing import draw_faces
-from facerecall.records.log import LogWriter, set_aside
+from facerecall.records.log import LogWriter, restore, set_aside
 from facerecall.records.manifest import current_versions
 from facerecall.records.materials import Materials
-from facerecall.records.places import END_MARK, LOG
-from facerecall.records.record import Record, composite_name, period
+from facerecall.records.places import LOG
+from facerecall.records.record import Record, composite_name, mark_the_end, period
 from facerecall.records.showings import details_of, reproduces
 from facerecall.records.unsent import keep_unsent, read_unsent
 from facerecall.sessions.views import View, view_of
@@ -233,6 +233,9 @@ class Session:
                 f'"{record.id}" is back too early, and nothing was changed. They can carry on '
                 f"{period(*back)}."
             )
+        if record.log.name != LOG:
+            aside = restore(self._folder / LOG)
+            self.notices.append(f"The log had been changed, and is restored. Yours is {aside}.")
         if record.torn:
             aside = set_aside(self._folder / LOG, record.torn)
             details["torn_line"] = aside.name
@@ -260,8 +263,7 @@ class Session:
     def _finish(self) -> None:
         self._write("finished")
         self._log.sync()  # a mark with no such line would read as a log that was cut short
-        with suppress(OSError):  # the log is whole without it
-            (self._folder / END_MARK).write_bytes(b"This session ran to its end.\n")
+        mark_the_end(self._folder)
 
     def _elapsed(self) -> float:
         return self._clock.seconds() - self._zero

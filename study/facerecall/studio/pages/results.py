@@ -91,9 +91,8 @@ def code(workspace: Workspace, change: Coding) -> None:
 
 def report(workspace: Workspace, change: OfData) -> None:
     options = [workspace.folder, *["--pilot"] * change.pilot]
-    workspace.start(
-        "report", "Making the report", ["verify", *options], ["report", *options], can_stop=True
-    )
+    commands = (["verify", *options, "--restore"], ["report", *options])
+    workspace.start("report", "Making the report", *commands, can_stop=True)
 
 
 def export(workspace: Workspace, change: Exporting) -> None:
