@@ -7,6 +7,7 @@ import pytest
 
 from facerecall.analysis.report.writing import run_notebooks
 from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.written import Written
 from support import REPOSITORY, facerecall
 
 
@@ -60,7 +61,7 @@ def test_a_missing_library_is_named_and_no_notebook_is_blamed(
     cell = nbformat.v4.new_code_cell("import gpboost")
     nbformat.write(nbformat.v4.new_notebook(cells=[cell]), notebook := tmp_path / "a.ipynb")
     with pytest.raises(UserError, match=remedy) as refusal:
-        run_notebooks([notebook], tmp_path, {})
+        run_notebooks([notebook], Written(tmp_path), {})
     assert "notebook" not in str(refusal.value)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.delitem(sys.modules, "gpboost", raising=False)

@@ -22,6 +22,7 @@ from facerecall.plumbing.arrays import FloatArray
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import BUNDLED, sha256, write_whole
 from facerecall.plumbing.progress import track
+from facerecall.plumbing.written import Written, write_named
 
 MOST_TESTED, OFF_BY = 300, 5
 MEASURES = {
@@ -103,8 +104,7 @@ def write_space_report(
     file: Path, test: Path | None, out: Path, left_out: Callable[[str], None]
 ) -> None:
     space = FaceSpace.load(file)
-    if out.exists() and f"<title>{_TITLE}".encode() not in out.read_bytes()[:1000]:
-        raise UserError(f"{out}: it exists already, and is left as it is. Give another --out.")
+    Written(out.parent).refuse_to_replace(out)
     names = list_photographs(test, MOST_TESTED) if test else []
     held_out, notes = _measure(space, test, names) if test else ({}, [])
     for note in notes:
@@ -114,9 +114,9 @@ def write_space_report(
         write_whole(faces := Path(scratch, "faces.npz"), archive_bytes(arrays, 1))
         variables = {_SPACE: str(file.resolve()), _HELD_OUT: str(faces)}
         notebook = BUNDLED / "analysis/spaces/inside.ipynb"
-        sections = run_notebooks([notebook], Path(scratch), variables)
+        sections = run_notebooks([notebook], Written(Path(scratch)), variables)
     sections += [note_html("Left out of the held-out faces", "h2")] * bool(notes)
-    write_whole(out, page_html(f"{_TITLE} {file.name}", [], [*sections, *map(note_html, notes)]))
+    write_named(out, page_html(f"{_TITLE} {file.name}", [], [*sections, *map(note_html, notes)]))
 
 
 def _measure(

@@ -21,6 +21,7 @@ from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.errors import suggest
 from facerecall.plumbing.frozen import Frozen
 from facerecall.records.archive import Archive
+from facerecall.records.derived import derived_files
 from facerecall.records.record import Record
 from facerecall.records.trials import Construction
 
@@ -121,7 +122,7 @@ class Results:
         show(*things, simulated=self.simulated)
 
     def save(self, *things: Part) -> None:
-        save_parts(self.archive.folder, things, simulated=self.simulated)
+        save_parts(derived_files(self.archive.folder), things, simulated=self.simulated)
 
     def _faces(self, record: Record, made: Construction, target: str) -> Faces:
         materials = self.archive.materials

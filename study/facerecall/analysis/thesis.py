@@ -10,8 +10,9 @@ from facerecall.analysis import figures, tables
 from facerecall.analysis.models import describe
 from facerecall.analysis.page import figure_html, html_of, note_html, page_html, table_html
 from facerecall.analysis.stats.mixed import Fit, fit
-from facerecall.analysis.tidy.frames import write_frame
-from facerecall.plumbing.files import BUNDLED, write_whole
+from facerecall.analysis.tidy.frames import csv_bytes
+from facerecall.plumbing.files import BUNDLED
+from facerecall.plumbing.written import Written
 
 _DATA = BUNDLED / "results/thesis"
 _EXPERIMENTS = {1: "Experiment 1: target in view", 2: "Experiment 2: from memory"}
@@ -22,7 +23,7 @@ def write_thesis(out: Path) -> pd.DataFrame:
     raw = pd.read_csv(_DATA / "constructions.csv").rename(columns={"target": "condition"})
     raw["chance"] = tables.CHANCE
     printed = pd.read_csv(_DATA / "printed.csv", dtype=str)
-    compared, sections = [], []
+    compared, sections, written = [], [], Written(out)
     for experiment, heading in _EXPERIMENTS.items():
         rows, in_view = raw[raw["experiment"] == experiment], experiment == 1
         sections.append(note_html(heading, "h2"))
@@ -55,11 +56,13 @@ def write_thesis(out: Path) -> pd.DataFrame:
         ]
         for each in describe(reanalysis(rows), f"experiment{experiment}", "Identification"):
             if isinstance(each, tables.Table):
-                write_frame(out / f"{each.name}.csv", each.frame.reset_index())
+                written.write(out / f"{each.name}.csv", csv_bytes(each.frame.reset_index()))
             sections.append(html_of(each))
     comparison = pd.concat(compared)
-    write_frame(out / "tables.csv", comparison[["table", "target", "statistic", "value"]])
-    write_frame(out / "comparison.csv", comparison)
+    written.write(
+        out / "tables.csv", csv_bytes(comparison[["table", "target", "statistic", "value"]])
+    )
+    written.write(out / "comparison.csv", csv_bytes(comparison))
     head = [
         note_html(
             "The data are from Rosenthal, A Computerised Face Recall System Using Eigenfaces, "
@@ -71,7 +74,7 @@ def write_thesis(out: Path) -> pd.DataFrame:
             "Here only, SDs of counts divide by n, as the thesis's do."
         ),
     ]
-    write_whole(
+    written.write(
         out / "report.html", page_html("The thesis's tables, recomputed", [], head + sections)
     )
     return comparison

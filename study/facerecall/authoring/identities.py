@@ -19,6 +19,7 @@ from facerecall.faces.survey import Surveyed
 from facerecall.gallery.resemblance import Resemblance
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
+from facerecall.plumbing.written import Written
 
 Pair = tuple[Surveyed, Surveyed]
 
@@ -87,7 +88,7 @@ def doubtful_pairs(faces: Sequence[Surveyed]) -> list[Pair]:
 
 
 def draw_pairs(folder: Path, pairs: Sequence[Pair]) -> None:
-    write_whole(folder / PAIRS_SHEET, sheet_bytes(sheet_of_groups(pairs)))
+    Written(folder / "stimuli").write(folder / PAIRS_SHEET, sheet_bytes(sheet_of_groups(pairs)))
 
 
 def _doubts(resemblance: Resemblance) -> list[Pair]:
@@ -137,7 +138,8 @@ def _stop_if_names_are_wrong(resemblance: Resemblance, doubled: int, source: Fac
 def _write_draft(folder: Path, groups: Sequence[Sequence[Surveyed]]) -> Path:
     """It never replaces an earlier draft, which may have been half corrected."""
     names = (f"faces_draft_{n}.csv" if n > 1 else "faces_draft.csv" for n in count(1))
-    path = next(folder / name for name in names if not (folder / name).exists())
+    paths = (folder / name for name in names)
+    path = next(each for each in paths if not (each.exists() or each.with_suffix(".pdf").exists()))
     taken, named, faces = set[str](), [], [face for group in groups for face in group]
     kinds = dict(zip(faces, kinds_named([face.path.stem for face in faces]), strict=True))
     for group in groups:

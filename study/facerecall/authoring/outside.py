@@ -111,7 +111,14 @@ def copy_into(study: Path, rows: Sequence[Listed]) -> None:
     """Beside any that the study has. One that is there already is left as it is."""
     folder = study / FOLDER
     kept = read_list(folder) if has_outside_composites(study) else []
-    table = [vars(row) for row in kept]
+    if workbooks := [
+        each for each in tables_named(folder / TABLE) if each.suffix.lower() != ".csv"
+    ]:
+        raise UserError(
+            f'{workbooks[0]}: rows are added to {TABLE} alone. Save it as "CSV UTF-8" under that '
+            "name, and move the workbook to another folder."
+        )
+    table = [*read_table(folder / TABLE, _NEEDED).values()] if kept else []
     for row in rows:
         if any((row.sha256, row.condition) == (each.sha256, each.condition) for each in kept):
             continue
@@ -119,10 +126,12 @@ def copy_into(study: Path, rows: Sequence[Listed]) -> None:
         if copy.exists() and sha256(copy.read_bytes()) != row.sha256:
             copy = copy.with_stem(f"{copy.stem}-{row.sha256[:6]}")
         write_whole(copy, row.path.read_bytes())
-        if tem := tem_beside(row.path):
+        if (tem := tem_beside(row.path)) and not tem_beside(copy):
             shutil.copyfile(tem, copy.with_suffix(".tem"))
-        table.append(vars(row) | {"image": copy.relative_to(folder).as_posix()})
-    write_table(folder / TABLE, COLUMNS, table, for_excel=True)
+        cells = {name: getattr(row, name) for name in COLUMNS}
+        table.append(cells | {"image": copy.relative_to(folder).as_posix()})
+    columns = dict.fromkeys([*COLUMNS, *table[0]])  # with any of the user's own
+    write_table(folder / TABLE, [*columns], table, for_excel=True)
 
 
 def place_all(rows: Sequence[Listed], frame: Picture, stimuli: Path) -> dict[str, Placed]:

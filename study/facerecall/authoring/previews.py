@@ -7,8 +7,8 @@ from facerecall.design.study import Study
 from facerecall.faces.photographs import open_photograph, sheet_bytes
 from facerecall.faces.sheets import Tile, sheet
 from facerecall.faces.standardise import frame_alike
-from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.progress import on_every_core
+from facerecall.plumbing.written import Written
 from facerecall.settings.models import FILLER_LISTS, MOST_FILLERS, SOURCE
 
 LINEUP_SHEET, COMPOSITE_SHEET = "stimuli/lineups.png", "stimuli/composites.png"
@@ -55,7 +55,9 @@ def draw_lineups(study: Study) -> None:
         + tiles([target.lineup], ["for judges"])
     ]
     rows += [("Targets" * (at == 0), alone[at : at + 8]) for at in range(0, len(alone), 8)]
-    write_whole(study.folder / LINEUP_SHEET, sheet_bytes(sheet(rows, 200)))
+    Written(study.folder / "stimuli").write(
+        study.folder / LINEUP_SHEET, sheet_bytes(sheet(rows, 200))
+    )
 
 
 def draw_outside_composites(study: Study) -> None:
@@ -73,4 +75,6 @@ def draw_outside_composites(study: Study) -> None:
         ]
         heading = f"Target {target.person}"
         rows += [(heading * (at == 0), tiles[at : at + 8]) for at in range(0, len(tiles), 8)]
-    write_whole(study.folder / COMPOSITE_SHEET, sheet_bytes(sheet(rows, 200)))
+    Written(study.folder / "stimuli").write(
+        study.folder / COMPOSITE_SHEET, sheet_bytes(sheet(rows, 200))
+    )

@@ -27,6 +27,7 @@ from facerecall.faces.standardise import Picture
 from facerecall.faces.survey import Surveyed, find_copies, remember, survey
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256, write_whole
+from facerecall.plumbing.written import Written, write_named
 from facerecall.settings.factors import every_condition
 from facerecall.settings.models import TargetSettings
 from facerecall.settings.study_toml import read_settings
@@ -138,7 +139,7 @@ def prepare(
     write_whole(stimuli / "prepared.json", prepared.model_dump_json().encode())
     remember(stimuli, faces)
     by_role = sorted(faces, key=lambda face: ROLES.index(face.entry.role))
-    write_whole(folder / CONTACT_SHEET, sheet_bytes(contact_sheet(by_role)))
+    Written(stimuli).write(folder / CONTACT_SHEET, sheet_bytes(contact_sheet(by_role)))
 
 
 def _fillers_of(cast: Sequence[TargetSettings]) -> dict[str, tuple[str, ...]]:
@@ -255,6 +256,8 @@ def build_space(
     """Fit a folder's photographs, but nobody whom its faces.csv holds out. Also gives the sheet."""
     if out.exists():
         raise UserError(f"{out}: it exists already, and is left as it is. Name a new file.")
+    sheet_path = out.with_name(f"{out.stem}_contact_sheet.png")
+    Written(out.parent).refuse_to_replace(sheet_path)
     everyone = read_folder(folder)
     held_out = by_person(e for e in everyone.entries if e.role in ("target", "filler", "practice"))
     in_group = {e.photograph for e in only_group(everyone, group, LEAST_TRAINING_PEOPLE).entries}
@@ -272,7 +275,6 @@ def build_space(
     if len(faces) < 2:
         raise UserError(f"{folder}: a face space needs two usable photographs or more. Add some.")
     space = FaceSpace.of_model(model).fit(faces, folder / OVERLAY_FOLDER)
-    sheet_path = out.with_name(f"{out.stem}_contact_sheet.png")
     space.save(out)
-    write_whole(sheet_path, sheet_bytes(contact_sheet(faces)))
+    write_named(sheet_path, sheet_bytes(contact_sheet(faces)))
     return space, sheet_path

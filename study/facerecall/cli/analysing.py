@@ -15,6 +15,7 @@ def report(folder: Folder, pilot: Pilot = False) -> None:
     """Make the report and all its tables from the logs."""
     from facerecall.analysis.report.writing import write_report
     from facerecall.frontends.simulated.people import MODEL
+    from facerecall.plumbing.written import Written
 
     page = write_report(folder, pilot=pilot, notes=[MODEL] if pilot else [])
     say(f"Wrote {page}, the tables in {page.with_name('tables')},")
@@ -22,6 +23,8 @@ def report(folder: Folder, pilot: Pilot = False) -> None:
         "and the Method, Results, tables and figures for a paper in "
         f"{page.with_name('publication')}."
     )
+    for note in Written(page.parent).notes():
+        warn(f"Note: {note}")
 
 
 def verify(

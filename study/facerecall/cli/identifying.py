@@ -40,6 +40,7 @@ def identify(
     from facerecall.gallery import probes as work
     from facerecall.gallery.folders import open_gallery
     from facerecall.plumbing.files import write_whole
+    from facerecall.plumbing.written import Written
 
     paths = work.list_probes(probes or [])
     if not (paths or ((save_index or pgm) and not (csv or picture))):
@@ -56,7 +57,8 @@ def identify(
     outputs = [path.resolve() for path in (csv, picture, save_index, pgm) if path]
     if len(set(outputs)) < len(outputs):
         raise UserError("Two of the outputs have one name. Give each its own.")
-    work.refuse_to_replace(csv, picture)
+    for path in filter(None, (csv, picture)):
+        Written(path.parent).refuse_to_replace(path)
 
     index = open_gallery(gallery, method, eigenfaces, pgm)
     _describe(index)

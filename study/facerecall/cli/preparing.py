@@ -114,13 +114,14 @@ def plan(
     """Show who will see what, and how evenly the design is crossed."""
     from facerecall.authoring.loading import load_study
     from facerecall.design import audit
+    from facerecall.plumbing.written import write_named
 
     study = load_study(folder)
     rows = audit.planned_rows(study)
     for line in audit.summary(study, rows):
         say(line)
     if csv:
-        audit.write_plan(csv, rows)
+        write_named(csv, audit.plan_csv(rows))
         say(f"Wrote {len(rows)} trials to {csv}.")
     if problems := audit.confounds(study):
         raise UserError(*problems)

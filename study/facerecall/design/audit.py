@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
-from pathlib import Path
 from typing import NamedTuple
 
 from facerecall.design.plan import Trial, judge_trials, planned_trials
@@ -13,8 +12,7 @@ from facerecall.design.study import Study
 from facerecall.design.tasks import Row
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.english import counted, listed
-from facerecall.plumbing.errors import UserError
-from facerecall.plumbing.spreadsheets import write_table
+from facerecall.plumbing.spreadsheets import table_bytes
 from facerecall.settings.factors import cells, label
 from facerecall.settings.models import BUILT
 
@@ -145,11 +143,9 @@ def _judges_summary(study: Study, rows: Sequence[Row]) -> Iterator[str]:
         yield f"{counted(unjudged, 'composite')} would be in no whole set, and so not be judged."
 
 
-def write_plan(path: Path, rows: Sequence[Row]) -> None:
+def plan_csv(rows: Sequence[Row]) -> bytes:
     columns = [*dict.fromkeys([*_COLUMNS, *(name for row in rows for name in row)])]
-    if path.exists() and not path.read_bytes().startswith(",".join(_COLUMNS).encode()):
-        raise UserError(f"{path}: it exists already, and is left as it is. Name a new file.")
-    write_table(path, columns, rows)
+    return table_bytes(columns, rows)
 
 
 def _participants(study: Study) -> Iterator[Row]:

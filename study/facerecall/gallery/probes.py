@@ -13,14 +13,13 @@ from facerecall.faces.sheets import sheet
 from facerecall.gallery.index import Gallery, Match
 from facerecall.gallery.reading import read_face
 from facerecall.plumbing.errors import UserError
-from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.progress import track
-from facerecall.plumbing.spreadsheets import write_table
+from facerecall.plumbing.spreadsheets import table_bytes
+from facerecall.plumbing.written import write_named
 
 LIMIT = "This is a machine's research measure, not evidence of identity."
 COLUMNS = ("probe", "rank", "match", "distance", "verdict", "photograph")
 MOST_PICTURED = 200
-_PICTURE_MARK = "facerecall identify"
 
 
 @dataclass(frozen=True)
@@ -67,17 +66,6 @@ def _find(gallery: Gallery, path: Path, top: int) -> Finding:
     return Finding(f"{path}{label}", verdict, matches, reading.thumbnail)
 
 
-def refuse_to_replace(table: Path | None, picture: Path | None) -> None:
-    """Only this command's own output is written over."""
-    header, taken = ",".join(COLUMNS).encode() + b"\n", []
-    if table and table.exists() and not table.read_bytes().startswith(header):
-        taken.append(table)
-    if picture and picture.exists() and _comment(picture) != _PICTURE_MARK:
-        taken.append(picture)
-    if taken:
-        raise UserError(f"{taken[0]}: it exists already, and is left as it is. Name a new file.")
-
-
 def write_csv(path: Path, findings: Sequence[Finding]) -> None:
     rows: list[dict[str, object]] = []
     for each in findings:
@@ -91,7 +79,7 @@ def write_csv(path: Path, findings: Sequence[Finding]) -> None:
             for rank, match in enumerate(each.matches, 1)
         ]
         rows += [{"probe": each.probe, "verdict": each.verdict, **row} for row in ranked or [{}]]
-    write_table(path, COLUMNS, rows)
+    write_named(path, table_bytes(COLUMNS, rows))
 
 
 def write_picture(path: Path, gallery: Gallery, findings: Sequence[Finding]) -> None:
@@ -102,7 +90,7 @@ def write_picture(path: Path, gallery: Gallery, findings: Sequence[Finding]) -> 
             for rank, match in enumerate(each.matches[:10], 1)
         ]
         rows.append((f"{each.verdict.capitalize()}: {each.probe[-50:]}", tiles))
-    write_whole(path, png_bytes(sheet(rows, 150, LIMIT), _PICTURE_MARK))
+    write_named(path, png_bytes(sheet(rows, 150, LIMIT)))
 
 
 def _comment(path: Path) -> str:

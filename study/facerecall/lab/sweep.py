@@ -12,7 +12,7 @@ import pandas as pd
 
 from facerecall.analysis.page import figure_png, note_html, page_html
 from facerecall.analysis.report.writing import run_notebooks
-from facerecall.analysis.tidy.frames import write_frame
+from facerecall.analysis.tidy.frames import csv_bytes
 from facerecall.design.engines import try_out
 from facerecall.faces.sets import obtain
 from facerecall.lab.folds import open_fold, prepare_folds
@@ -23,6 +23,7 @@ from facerecall.lab.results import RECORD, Sweep, summarise
 from facerecall.lab.workers import complete
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
+from facerecall.plumbing.written import Written
 from facerecall.records.manifest import current_versions
 from facerecall.settings.models import FILLERS
 
@@ -70,14 +71,13 @@ def run_sweep(plan: Plan, out: Path, say: Callable[[str], None]) -> Sweep:
     if plan.judged_at and runs["identified"].isna().all():
         say("No fold has seven people of one sex, so nothing was judged. Use fewer folds.")
     # A failure below must not leave another plan's numbers beside this one's.
-    for name in _OUTPUTS:
-        (out / name).unlink(missing_ok=True)
-    write_frame(out / "runs.csv", _with_settings(plan, runs))
-    write_frame(out / "summary.csv", _with_settings(plan, summarise(runs)))
+    (written := Written(out)).clear(*(out / name for name in _OUTPUTS))
+    written.write(out / "runs.csv", csv_bytes(_with_settings(plan, runs)))
+    written.write(out / "summary.csv", csv_bytes(_with_settings(plan, summarise(runs))))
     explained = [stand_in(own).explained for own in samples.values() if own]
     _record(out, plan, [*_method(plan, folds, explained, face_set.credit)])
     sweep = Sweep(out)
-    write_whole(out / "curves.png", figure_png(sweep.curves(), simulated=True))
+    written.write(out / "curves.png", figure_png(sweep.curves(), simulated=True))
     return sweep
 
 
@@ -86,9 +86,10 @@ def write_report(plan: Plan, sweep: Sweep) -> Path:
     notebook = sweep.folder / f"{plan.settings.notebook}.ipynb"
     if not notebook.is_file():
         shutil.copyfile(PRESETS / notebook.name, notebook)
-    sections = [*map(note_html, sweep.method), *run_notebooks([notebook], sweep.folder, {})]
+    written = Written(sweep.folder)
+    sections = [*map(note_html, sweep.method), *run_notebooks([notebook], written, {})]
     page = sweep.folder / "report.html"
-    write_whole(page, page_html(f"{plan.settings.title} (simulated)", [_BANNER], sections))
+    written.write(page, page_html(f"{plan.settings.title} (simulated)", [_BANNER], sections))
     return page
 
 

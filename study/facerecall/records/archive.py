@@ -38,7 +38,8 @@ class Archive:
     def make_private(self) -> Path:
         """Only its owner can read that folder, and Git passes over it."""
         self.private.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_whole(self.private / ".gitignore", b"*\n")
+        if not (self.private / ".gitignore").exists():
+            write_whole(self.private / ".gitignore", b"*\n")
         return self.private
 
     def read_codes(self) -> None:

@@ -4,8 +4,9 @@ PRIVATE = "private"
 
 # Under results/.
 PILOT, TRY_OUTS = "pilot", "tryouts"
-PUBLICATION, EXPORT, EXPORT_FACES = "publication", "export", "export_faces.csv"
-DERIVED = ("tables", "notebooks", "report.html", PUBLICATION, EXPORT, EXPORT_FACES)
+REPORT, TABLES, NOTEBOOKS, PUBLICATION = "report.html", "tables", "notebooks", "publication"
+EXPORT, EXPORT_FACES = "export", "export_faces.csv"
+DERIVED = (TABLES, NOTEBOOKS, REPORT, PUBLICATION, EXPORT, EXPORT_FACES)
 
 # In a session's folder.
 MANIFEST, LOG, SPARE_LOG = "session.json", "events.csv", "events.spare"

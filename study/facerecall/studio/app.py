@@ -14,6 +14,7 @@ from starlette.concurrency import run_in_threadpool
 from facerecall.frontends import web
 from facerecall.plumbing.errors import UserError
 from facerecall.records.archive import Archive
+from facerecall.records.derived import derived_files
 from facerecall.settings.toml_files import explain
 from facerecall.studio import overview, pictures, uploads
 from facerecall.studio.pages import collect, design, faces, results, start, targets, trying
@@ -136,7 +137,7 @@ def create_app(workspace: Workspace) -> FastAPI:
             io.BytesIO(),
         )
         with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-            for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+            for path in derived_files(folder.parent).ours(folder):
                 archive.write(path, path.relative_to(folder))
         saved_as = f"{'simulated-' * (data == 'pilot')}{name}.zip"
         headers = {"content-disposition": f'attachment; filename="{saved_as}"'}

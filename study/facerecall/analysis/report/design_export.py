@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -27,6 +26,7 @@ from facerecall.faces.photographs import OVERLAY_FOLDER
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import read_typed_text, sha256, write_whole
 from facerecall.plumbing.spreadsheets import write_table
+from facerecall.plumbing.written import Written, write_named
 from facerecall.settings.factors import dotted
 from facerecall.settings.models import FORMAT
 from facerecall.settings.online import Online
@@ -48,15 +48,14 @@ _COMPLETION = r"https?://\S*(?:submissions/complete|credit_token=|[?&]cc=)\S*"
 
 def export_design(folder: Path, file: Path, *, codes: bool) -> datetime:
     """The study keeps a copy, to compare its sessions with. Returns when it was first exported."""
-    if file.exists() and not (zipfile.is_zipfile(file) and zipfile.Path(file, ABOUT).exists()):
-        raise UserError(f"{file}: it exists already, and is left as it is. Name a new file.")
+    Written(file.parent).refuse_to_replace(file)
     with present_design(folder) as (files, about):
         kept = design_file.keep(folder, files, about)
     with design_file.unpacked(kept) as (files, about):
         if codes:
             put_in_codes(files, about, known={})
             hide_other_names(files)
-        write_whole(file, design_file.packed(files))
+        write_named(file, design_file.packed(files))
         return about.exported
 
 
@@ -73,7 +72,7 @@ def present_design(folder: Path) -> Iterator[tuple[Path, About]]:
         write_whole(files / "study.toml", text.encode())
         write_whole(files / "README.md", _README.encode())
         write_whole(files / "method.md", planned_method(study).encode())
-        audit.write_plan(files / "plan.csv", audit.planned_rows(study))
+        write_whole(files / "plan.csv", audit.plan_csv(audit.planned_rows(study)))
         write_catalogue(files / CATALOGUE, study.entries)
         _copy_code(study, files)
         about = About(

@@ -1,7 +1,6 @@
 """Open data: a Psych-DS bundle with a codebook, and lineups as pyWitness reads them."""
 
 import json
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,13 +16,15 @@ from facerecall.analysis.report.face_codes import face_codes, names_are_codes, w
 from facerecall.analysis.report.flow import flow_table, flows
 from facerecall.analysis.results import Results
 from facerecall.analysis.tidy.codebook import meaning, private_columns, row_of
-from facerecall.analysis.tidy.frames import write_frame
+from facerecall.analysis.tidy.frames import csv_bytes
 from facerecall.authoring import design_file
 from facerecall.faces.photographs import open_photograph, png_bytes
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256, write_whole
-from facerecall.plumbing.spreadsheets import write_table
+from facerecall.plumbing.spreadsheets import table_bytes
+from facerecall.plumbing.written import files_at
 from facerecall.records.archive import Archive
+from facerecall.records.derived import derived_files
 from facerecall.records.locks import deriving
 from facerecall.records.places import EXPORT, EXPORT_FACES
 from facerecall.settings.study_toml import read_settings
@@ -52,13 +53,14 @@ def write_export(
                 f"{results.archive.sessions}: nobody has finished, so there is nothing to export. "
                 + ("Run facerecall simulate first." if pilot else "For the pilot, add --pilot.")
             )
-        out = results.archive.folder / EXPORT
-        with TemporaryDirectory(dir=results.archive.folder, prefix=".") as scratch:
+        written, out = derived_files(results.archive.folder), results.archive.folder / EXPORT
+        with TemporaryDirectory() as scratch:
             title = settings.title + " (simulated pilot)" * pilot
-            notes = _fill(draft := Path(scratch, EXPORT), results, title, free_text, composites)
-            if out.exists():
-                shutil.rmtree(out)
-            draft.rename(out)
+            notes = _fill(Path(scratch), results, title, free_text, composites)
+            written.clear(out)
+            for path in files_at([Path(scratch)]):
+                written.write(out / path.relative_to(scratch), path.read_bytes())
+    notes += [f"{path} is yours, and not part of the export." for path in written.others(out)]
     return out, notes
 
 
@@ -68,7 +70,8 @@ def _fill(out: Path, results: Results, title: str, free_text: bool, composites: 
     study, pilot = results.archive.study, results.simulated
     if codes:
         key = [{"code": code, "person": person} for person, code in codes.items()]
-        write_table(results.archive.folder / EXPORT_FACES, ["code", "person"], key, for_excel=True)
+        content = table_bytes(["code", "person"], key, for_excel=True)
+        derived_files(results.archive.folder).write(results.archive.folder / EXPORT_FACES, content)
     refused = [record.id for record in results.records if record.lacks_consent]
     kept = {
         name: frame[~frame["id"].isin(refused)] if "id" in frame else frame
@@ -98,14 +101,13 @@ def _fill(out: Path, results: Results, title: str, free_text: bool, composites: 
         ],
         columns=["table", "column", "meaning"],
     )
-    write_frame(out / "codebook.csv", book)
+    write_whole(out / "codebook.csv", csv_bytes(book))
     for name, frame in tables.items():
-        write_frame(out / _path(name), frame)
+        write_whole(out / _path(name), csv_bytes(frame))
     notes = _write_for_pywitness(out, tables)
     counts = flows(results)
-    write_frame(
-        out / "flow.csv", flow_table(counts).frame.reset_index().assign(simulated=int(pilot))
-    )
+    flow = flow_table(counts).frame.reset_index().assign(simulated=int(pilot))
+    write_whole(out / "flow.csv", csv_bytes(flow))
     notes += _write_design(out, results, codes)
     paragraphs = method(results)
     readme = [
@@ -176,7 +178,8 @@ def _write_for_pywitness(out: Path, tables: Mapping[str, pd.DataFrame]) -> list[
     """Returns what pyWitness could not do with them."""
     notes = []
     for name in (name for name in ("judgements", "lineups") if name in tables):
-        write_frame(out / "pywitness" / f"{name}.csv", table := for_pywitness(tables[name]))
+        table = for_pywitness(tables[name])
+        write_whole(out / "pywitness" / f"{name}.csv", csv_bytes(table))
         notes += [f"pywitness/{name}.csv: {each}" for each in obstacles(table)]
     if (out / "pywitness").is_dir():
         write_whole(out / "pywitness/README.md", "\n\n".join([_PYWITNESS, *notes]).encode() + b"\n")

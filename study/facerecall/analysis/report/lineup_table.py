@@ -1,6 +1,5 @@
 """A report on any table of lineups in pyWitness's format."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,9 +22,10 @@ from facerecall.analysis.stats.mixed import Fit, fit
 from facerecall.analysis.stats.outcomes import memory_factors
 from facerecall.plumbing.english import counted, listed
 from facerecall.plumbing.errors import UserError
-from facerecall.plumbing.files import write_whole
-from facerecall.plumbing.spreadsheets import write_table
-from facerecall.records.places import PUBLICATION
+from facerecall.plumbing.spreadsheets import table_bytes
+from facerecall.plumbing.written import Written
+from facerecall.records.derived import derived_files
+from facerecall.records.places import PUBLICATION, REPORT, TABLES
 
 MEASURES = "measures.csv"
 _Ends = tuple[float, float] | None
@@ -48,10 +48,10 @@ def write_lineup_report(
     """Returns what was found, as sentences. `ends` are those of the confidence scale, if known."""
     rows = read_lineups(file, by, where)
     simulated, who = bool(rows["simulated"].any()), _choosers(file, rows, ends)
-    _make_room(out)
+    written = _make_room(out)
     parts = [Heading("The lineups"), *effects.own_memory(rows, who)]
-    save_parts(out, parts, simulated=simulated)
-    write_table(out / MEASURES, _COLUMNS, _measures(rows, who.confidences))
+    save_parts(written, parts, simulated=simulated)
+    written.write(out / MEASURES, table_bytes(_COLUMNS, _measures(rows, who.confidences)))
 
     assembly, sections = (
         Assembly([html_of(each, simulated=simulated) for each in parts], simulated=simulated),
@@ -60,7 +60,7 @@ def write_lineup_report(
     for heading, text in (("Analysis", assembly.analysis), ("Results", assembly.results)):
         sections += paragraphs_html(f"{heading}, for a paper", text)
         if text:
-            save_text(out, heading.lower(), text)
+            save_text(written, heading.lower(), text)
     people = rows["judge" if "judge" in rows else "participant"].nunique()
     who_saw = counted(people, "person", "people")
     first = " ".join(
@@ -72,9 +72,9 @@ def write_lineup_report(
     page = page_html(
         f"The lineups of {file.name}", [SIMULATED] * simulated, [assembly.page([first], sections)]
     )
-    write_whole(out / "report.html", page)
+    written.write(out / REPORT, page)
     summaries = (each.summary for each in parts if isinstance(each, Finding))
-    return [*[SIMULATED] * simulated, first, *filter(None, summaries)]
+    return [*[SIMULATED] * simulated, first, *filter(None, summaries), *written.notes()]
 
 
 def _choosers(file: Path, rows: pd.DataFrame, ends: _Ends) -> Choosers:
@@ -140,17 +140,18 @@ def _fit(rows: pd.DataFrame) -> Fit:
     return fit(rows, "correct", memory_factors(rows), groups)
 
 
-def _make_room(out: Path) -> None:
+def _make_room(out: Path) -> Written:
     """An earlier run's files go, and anyone else's are never touched."""
     last = out / MEASURES
-    is_ours = last.is_file() and last.read_bytes().startswith(",".join(_COLUMNS).encode())
-    names = (MEASURES, "report.html", "tables", PUBLICATION)
+    is_ours = last.is_file() and ",".join(_COLUMNS) in last.read_text("utf-8", "replace")
+    names = (MEASURES, REPORT, TABLES, PUBLICATION)
     if out.is_file() or (not is_ours and any((out / name).exists() for name in names)):
         raise UserError(f"{out}: it holds other results, and is left as it is. Give another --out.")
-    write_table(last, _COLUMNS, [])
-    for folder in (out / "tables" / "summaries", out / PUBLICATION):
-        if folder.is_dir():
-            shutil.rmtree(folder)
+    written = derived_files(out)
+    written.write(last, table_bytes(_COLUMNS, []))
+    written.clear(out / REPORT, out / TABLES)
+    written.remove(out / PUBLICATION)
+    return written
 
 
 def _measures(rows: pd.DataFrame, scale: Sequence[float]) -> Iterator[dict[str, object]]:

@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 import docx
 import matplotlib
@@ -17,9 +16,9 @@ from matplotlib.figure import Figure
 from facerecall.analysis.page import caption, printed
 from facerecall.analysis.parts import Part
 from facerecall.analysis.tables import Table
-from facerecall.analysis.tidy.frames import write_frame
-from facerecall.plumbing.files import write_whole
-from facerecall.records.places import PUBLICATION
+from facerecall.analysis.tidy.frames import csv_bytes
+from facerecall.plumbing.written import Written
+from facerecall.records.places import PUBLICATION, TABLES
 
 SYMBOL = re.compile(r"\b(d(?=\N{PRIME})|t(?=\(\d)|(?:OR|SD|[Mnpz])(?= [=<>] ))")
 """Of a statistic, which the APA sets in italics."""
@@ -39,25 +38,30 @@ _LATEX = {
 }
 
 
-def save_parts(folder: Path, parts: Iterable[Part], *, simulated: bool) -> None:
+def save_parts(written: Written, parts: Iterable[Part], *, simulated: bool) -> None:
     """Each table and figure that has a name. A figure's name is its label."""
     for part in parts:
         if isinstance(part, Table) and (part.number or part.name):
             name = (
                 f"table_{part.number.replace('.', '_')}" if part.number else _file_name(part.name)
             )
-            _save_table(folder, name, part, simulated=simulated)
+            _save_table(written, name, part, simulated=simulated)
             frame = part.frame.copy()
             frame.columns = pd.Index(
                 [" ".join(map(str, c)) if isinstance(c, tuple) else str(c) for c in frame.columns]
             )
-            path = folder / "tables" / "summaries" / f"{name}.csv"
-            write_frame(path, frame.reset_index().assign(simulated=int(simulated)))
+            path = written.folder / TABLES / "summaries" / f"{name}.csv"
+            written.write(path, csv_bytes(frame.reset_index().assign(simulated=int(simulated))))
         elif isinstance(part, Figure) and (name := _file_name(str(part.get_label()))):
-            save_figure(folder / PUBLICATION / name, part, simulated=simulated)
+            for kind, content in figure_files(part, simulated=simulated).items():
+                _publish(written, f"{name}.{kind}", content)
 
 
-def _save_table(folder: Path, name: str, table: Table, *, simulated: bool) -> None:
+def _publish(written: Written, name: str, content: bytes) -> None:
+    written.write_draft(written.folder / PUBLICATION / name, content)
+
+
+def _save_table(written: Written, name: str, table: Table, *, simulated: bool) -> None:
     """As Word and LaTeX, rounded as in the report, with rules in the APA's style."""
     cells, title = printed(table), caption(table, simulated=simulated)
     head = [
@@ -73,7 +77,7 @@ def _save_table(folder: Path, name: str, table: Table, *, simulated: bool) -> No
         *(r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"),
         *(r"\end{tabular}", r"\end{table}", ""),
     ]
-    write_whole(folder / PUBLICATION / f"{name}.tex", "\n".join(source).encode())
+    _publish(written, f"{name}.tex", "\n".join(source).encode())
     document = docx.Document()
     document.add_paragraph().add_run(_xml(title)).italic = True
     grid = document.add_table(0, len(head))
@@ -88,32 +92,34 @@ def _save_table(folder: Path, name: str, table: Table, *, simulated: bool) -> No
                     parse_xml(f"<w:tcBorders {nsdecls('w')}>{rules}</w:tcBorders>")
                 )
     document.save(content := io.BytesIO())
-    write_whole(folder / PUBLICATION / f"{name}.docx", content.getvalue())
+    _publish(written, f"{name}.docx", content.getvalue())
 
 
-def save_text(folder: Path, name: str, paragraphs: list[str]) -> None:
-    write_whole(folder / PUBLICATION / f"{name}.txt", "\n\n".join(paragraphs).encode() + b"\n")
+def save_text(written: Written, name: str, paragraphs: list[str]) -> None:
+    _publish(written, f"{name}.txt", "\n\n".join(paragraphs).encode() + b"\n")
     document = docx.Document()
     for paragraph in paragraphs:
-        written = document.add_paragraph()
+        typeset = document.add_paragraph()
         for number, piece in enumerate(SYMBOL.split(_xml(paragraph))):
-            written.add_run(piece).italic = number % 2 == 1
+            typeset.add_run(piece).italic = number % 2 == 1
     document.save(content := io.BytesIO())
-    write_whole(folder / PUBLICATION / f"{name}.docx", content.getvalue())
+    _publish(written, f"{name}.docx", content.getvalue())
 
 
-def save_figure(stem: Path, figure: Figure, *, simulated: bool) -> None:
+def figure_files(figure: Figure, *, simulated: bool) -> dict[str, bytes]:
     """As PDF, and as PNG at 300 dots an inch. A sheet of faces keeps its own pixels."""
     dpi = figure.dpi if any(axes.images for axes in figure.axes) else 300
     label = figure.text(0, 1, "SIMULATED" * simulated, color="#b3261e", va="bottom")
+    files = {}
     for kind in ("pdf", "png"):
         undated = {"CreationDate": None} if kind == "pdf" else {}
         with matplotlib.rc_context({"pdf.fonttype": 42}):  # journals refuse Type 3 fonts
             figure.savefig(
                 content := io.BytesIO(), format=kind, dpi=dpi, bbox_inches="tight", metadata=undated
             )
-        write_whole(stem.with_name(f"{stem.name}.{kind}"), content.getvalue())
+        files[kind] = content.getvalue()
     label.remove()
+    return files
 
 
 def _file_name(typed: str) -> str:

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import shutil
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,29 +23,31 @@ from facerecall.analysis.report.assembly import Assembly, paragraphs_html
 from facerecall.analysis.report.overview import banners, opening, overview
 from facerecall.analysis.report.publication import save_text
 from facerecall.analysis.results import REPORT_VARIABLE, Reporting, Results
-from facerecall.analysis.tidy.frames import write_frame
+from facerecall.analysis.tidy.frames import csv_bytes
 from facerecall.plumbing.errors import UserError
-from facerecall.plumbing.files import read_typed_text, write_whole
+from facerecall.plumbing.files import read_typed_text
 from facerecall.plumbing.libraries import missing_library
 from facerecall.plumbing.progress import track
+from facerecall.plumbing.written import Written
 from facerecall.records.archive import Archive
+from facerecall.records.derived import derived_files
 from facerecall.records.locks import deriving
 from facerecall.records.naming_codes import Codes
-from facerecall.records.places import PUBLICATION
+from facerecall.records.places import NOTEBOOKS, PUBLICATION, REPORT, TABLES
 from facerecall.settings.study_toml import read_settings
 
 
 def write_report(study: Path, *, pilot: bool, notes: Sequence[str] = ()) -> Path:
     """`notes` are sentences for the head of the report."""
     with deriving(folder := Archive(study, pilot=pilot).folder):
-        return _write_report(study, folder, pilot, notes)
+        return _write_report(study, derived_files(folder), pilot, notes)
 
 
-def _write_report(study: Path, folder: Path, pilot: bool, notes: Sequence[str]) -> Path:
+def _write_report(study: Path, written: Written, pilot: bool, notes: Sequence[str]) -> Path:
     settings = read_settings(study / "study.toml")
     results = Results(study, pilot=pilot)
     reporting = Reporting(study=study.resolve(), pilot=pilot, snapshot=results.snapshot)
-    _write_tables(results)
+    _write_tables(results, written)
     cautions, first = banners(results, settings), opening(results, settings)
     data, paragraphs = overview(results, settings), method(results)
     del results
@@ -54,7 +55,7 @@ def _write_report(study: Path, folder: Path, pilot: bool, notes: Sequence[str]) 
     notebooks = sorted((study / "analysis").glob("[!.]*.ipynb"))
     with TemporaryDirectory() as scratch:
         (file := Path(scratch, "reporting.json")).write_bytes(reporting.model_dump_json().encode())
-        analyses = run_notebooks(notebooks, folder, {REPORT_VARIABLE: str(file)})
+        analyses = run_notebooks(notebooks, written, {REPORT_VARIABLE: str(file)})
     assembly = Assembly(analyses, simulated=pilot)
     sections = [*data, *map(note_html, notes)]
     for heading, text in (
@@ -63,23 +64,20 @@ def _write_report(study: Path, folder: Path, pilot: bool, notes: Sequence[str]) 
     ):
         sections += paragraphs_html(f"{heading}, for a paper", text)
         if text:
-            save_text(folder, heading.lower(), text)
+            save_text(written, heading.lower(), text)
     title = settings.title + " (simulated pilot)" * pilot
-    write_whole(
-        folder / "report.html", page_html(title, cautions, [assembly.page(first, sections)])
-    )
-    return folder / "report.html"
+    page = written.folder / REPORT
+    written.write(page, page_html(title, cautions, [assembly.page(first, sections)]))
+    return page
 
 
-def _write_tables(results: Results) -> None:
-    folder = results.archive.folder
+def _write_tables(results: Results, written: Written) -> None:
+    folder = written.folder
     # A failure below must not leave last time's numbers beside the new tables.
-    (folder / "report.html").unlink(missing_ok=True)
-    for derived in (folder / "tables" / "summaries", folder / "notebooks", folder / PUBLICATION):
-        if derived.is_dir():
-            shutil.rmtree(derived)
+    written.clear(folder / REPORT, folder / TABLES, folder / NOTEBOOKS)
+    written.remove(folder / PUBLICATION)
     for name, frame in results.tables.items():
-        write_frame(folder / "tables" / f"{name}.csv", frame)
+        written.write(folder / TABLES / f"{name}.csv", csv_bytes(frame))
     list_names_to_code(results)
 
 
@@ -96,7 +94,7 @@ def list_names_to_code(results: Results) -> None:
     )
 
 
-def run_notebooks(paths: Sequence[Path], folder: Path, variables: dict[str, str]) -> list[str]:
+def run_notebooks(paths: Sequence[Path], written: Written, variables: dict[str, str]) -> list[str]:
     """Their output as HTML. Executed copies go into the folder's notebooks.
 
     They share one Python, which is slow to start, but none sees another's variables.
@@ -119,7 +117,7 @@ def run_notebooks(paths: Sequence[Path], folder: Path, variables: dict[str, str]
         notebooks = [_execute(path, client) for path in track(paths, "Running the notebooks")]
     pages = []
     for path, notebook in zip(paths, notebooks, strict=True):
-        write_whole(folder / "notebooks" / path.name, nbformat.writes(notebook).encode())
+        written.write(written.folder / NOTEBOOKS / path.name, nbformat.writes(notebook).encode())
         place = {"metadata": {"path": str(path.parent)}}
         pages.append(str(exporter.from_notebook_node(notebook, place)[0]))
     return pages

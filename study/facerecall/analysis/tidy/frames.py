@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import product
-from pathlib import Path
 from typing import cast
 
 import pandas as pd
@@ -25,7 +24,7 @@ from facerecall.analysis.tidy.trial_rows import construction_rows, memory_rows, 
 from facerecall.design.people import Judge
 from facerecall.design.tasks import Row, tasks
 from facerecall.faces.catalogue import person_key
-from facerecall.plumbing.spreadsheets import write_table
+from facerecall.plumbing.spreadsheets import table_bytes
 from facerecall.records.archive import Archive
 from facerecall.records.record import Record
 from facerecall.records.trials import Construction
@@ -118,10 +117,10 @@ def tidy_tables(
     return tables
 
 
-def write_frame(path: Path, frame: pd.DataFrame) -> None:
+def csv_bytes(frame: pd.DataFrame) -> bytes:
     columns, cells = [*map(str, frame.columns)], frame.astype(object).where(frame.notna(), None)
     rows = (dict(zip(columns, row, strict=True)) for row in cells.itertuples(index=False))
-    write_table(path, columns, rows)
+    return table_bytes(columns, rows)
 
 
 def _participant_rows(

@@ -1,6 +1,5 @@
 """Running simulated people through a study's real protocols and logs."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from facerecall.frontends.simulated.people import SimulatedPerson
 from facerecall.plumbing.clock import Clock
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.progress import track
+from facerecall.records.removal import empty_archive
 from facerecall.sessions.enrolment import Enrolment
 from facerecall.sessions.session import Session
 
@@ -35,8 +35,8 @@ def pilot(
     """Bring the pilot up to these numbers, or to the study's plan. Returns how many it holds."""
     enrolment = Enrolment(folder, simulation_seed=seed)
     study = enrolment.study
-    if fresh and enrolment.archive.folder.is_dir():
-        shutil.rmtree(enrolment.archive.folder)
+    if fresh:
+        empty_archive(enrolment.archive)
     records, problems = enrolment.archive.read_all()
     if problems:
         raise UserError(*problems)

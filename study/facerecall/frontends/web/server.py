@@ -21,8 +21,8 @@ from facerecall.frontends.web.links import common_path, personal_path
 from facerecall.frontends.web.visitors import Visitors
 from facerecall.frontends.web.warming import warm_up
 from facerecall.plumbing.errors import UserError
-from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.sockets import listen
+from facerecall.plumbing.written import Written
 from facerecall.records.locks import claiming
 
 _SWEEP_SECONDS = 1
@@ -107,11 +107,11 @@ def _announce(
     keys = visitors.keys
     if visitors.enrolment.archive.try_out:
         say("This is a try-out. Its links are its own, and nothing in it is counted.")
-    (qr := keys.folder / "judges.png").unlink(missing_ok=True)
+    (written := Written(keys.folder)).remove(qr := keys.folder / "judges.png")
     if visitors.settings.has_judges:
         say(f"Judges: {(link := base + common_path(keys, 'judge'))}")
         if not is_local(base):
-            write_whole(qr, qr_png(link))
+            written.write(qr, qr_png(link))
             say(f"Its QR code, for a slide: {qr}")
     if visitors.settings.protocol:
         first = visitors.enrolment.station.id("online", 1)

@@ -2,7 +2,6 @@
 
 import math
 import re
-import shutil
 import tomllib
 from contextlib import suppress
 from typing import Annotated, Any
@@ -19,6 +18,8 @@ from facerecall.faces.attributes import questions_for
 from facerecall.faces.catalogue import read_catalogue
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import read_typed_text, write_whole
+from facerecall.plumbing.written import Written
+from facerecall.records.derived import derived_files
 from facerecall.settings.editing import with_changes
 from facerecall.settings.factors import KINDS_OF_FACTOR, can_vary, cells, dotted, label
 from facerecall.settings.models import FORMAT, SHEETS, Settings
@@ -115,7 +116,7 @@ def power(workspace: Workspace, change: Powering) -> None:
     options: list[object] = ["--rates", change.first_percent, change.second_percent]
     options += own_size(settings, is_memory=bool(workspace.template().leads))
     with workspace.alone():
-        shutil.rmtree(folder, ignore_errors=True)
+        Written(folder).make_way(*(folder / f"power.{kind}" for kind in ("png", "pdf", "csv")))
         command = ["power", *options, "--out", folder / "power.png"]
         workspace.start("power", "Working out the power", command, can_stop=True)
 
@@ -123,7 +124,9 @@ def power(workspace: Workspace, change: Powering) -> None:
 def export(workspace: Workspace, change: Exporting) -> None:
     command = ["export", workspace.folder, "--design", workspace.folder / EXPORTED]
     command += ["--codes"] * change.codes
-    workspace.start("design", "Exporting the design", command)
+    with workspace.alone():
+        derived_files((file := workspace.folder / EXPORTED).parent).make_way(file)
+        workspace.start("design", "Exporting the design", command)
 
 
 def _outline(study: Study) -> dict[str, Any]:
