@@ -1,5 +1,6 @@
 """Copies of a study that run apart, and are brought together."""
 
+import re
 import shutil
 from collections import Counter
 
@@ -11,9 +12,11 @@ from facerecall.analysis.results import open_results
 from facerecall.design.plan import group_of
 from facerecall.design.screens import Response
 from facerecall.design.stations import Share, Station
+from facerecall.records.visitors import Arrival, write_arrivals
+from facerecall.sessions.enrolment import Enrolment
 from facerecall.settings.models import Settings
 from serving import Server, Visitor
-from support import configure, facerecall, report, take_part, usual
+from support import configure, facerecall, replace_in, report, rows, set_in, take_part, usual
 
 
 def copy_of(study):
@@ -167,3 +170,58 @@ def test_a_merge_locks_nobody_out_and_gives_newcomers_links(experiment1):
         links = {each["id"]: each["link"] for each in server.look()["personal"]}
         for id in ("online-001", "online-s2-001"):
             assert Visitor(links[id]).load()["screen"]["step"] == "construction"
+
+
+def test_withdraw_asks_which_of_two_people_with_one_id_is_meant(unplanned):
+    study, other = unplanned
+    facerecall("merge", study, other)
+    before, merged = names(study), names(study)[-1]
+    printed = facerecall("withdraw", study, "p1", "--yes", code=1)
+    assert names(study) == before
+    offered = re.findall(r"(p1\.\w{6}): the participant who began on", printed)
+    (own,) = {*offered} - {merged}
+    facerecall("withdraw", study, merged, "--yes")
+    assert own in facerecall("withdraw", study, "p1", "--yes", code=1)
+    assert "p1" in names(study)
+    facerecall("withdraw", study, own, "--yes")
+    assert names(study) == before[:2]
+
+
+@pytest.mark.parametrize("part", ["..", ".", "results", "results/sessions"])
+def test_any_folder_above_or_inside_a_copy_brings_all_of_it(experiment2, tmp_path, part):
+    set_in(experiment2, "judging", tasks=["naming"])
+    take_part(experiment2, "gone")
+    take_part(experiment2, "p1")
+    other = shutil.copytree(experiment2, tmp_path / "stick/room 2")
+    facerecall("withdraw", other, "gone", "--yes")
+    take_part(other, "j1", "judge", answer=names_it("Bob"))
+    report(other)
+    replace_in(other / "results/naming_codes.csv", "Bob,", "Bob,1")
+    write_arrivals(other / "private", [Arrival("j1", "prolific", "a" * 24)])
+    for _ in range(2):
+        given = (other / part).resolve()
+        assert "was withdrawn" in facerecall("merge", experiment2, given, code=1)
+        assert "was withdrawn" in facerecall("export", experiment2, code=1)
+    assert "gone" not in {maker.id for maker in Enrolment(experiment2).counts().participants}
+    facerecall("withdraw", experiment2, "gone", "--yes")
+    assert [row["people"] for row in rows(experiment2 / "results/withdrawn.csv")] == ["1"]
+    assert rows(experiment2 / "private/visitors.csv")[0]["panel_id"] == "a" * 24
+    assert open_results(experiment2).naming["correct"].tolist() == [1, 1]
+
+
+def names_it(name):
+    return lambda view: Response("typed", 5, text=name) if view.widgets.entry else usual(view)
+
+
+def test_a_name_that_two_copies_code_differently_is_reported_until_they_agree(experiment2):
+    set_in(experiment2, "judging", tasks=["naming"])
+    take_part(experiment2, "p1")
+    take_part(experiment2, "j1", "judge", answer=names_it("Bob"))
+    report(experiment2)
+    other = copy_of(experiment2)
+    for study, code in ((experiment2, 1), (other, 0)):
+        replace_in(study / "results/naming_codes.csv", "Bob,", f"Bob,{code}")
+    for _ in range(2):
+        assert "is coded 1 here" in facerecall("merge", experiment2, other, code=1)
+    replace_in(other / "results/naming_codes.csv", "Bob,0", "Bob,1")
+    facerecall("merge", experiment2, other)

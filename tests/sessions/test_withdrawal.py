@@ -2,6 +2,10 @@ import io
 import json
 import re
 import shutil
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from unittest.mock import patch
 
 import nbformat
 import pytest
@@ -114,8 +118,7 @@ def test_copies_in_the_study_go_too_and_a_zip_is_pointed_out(study):
     shutil.copytree(results, study / "backup")
     shutil.copytree(results / "sessions" / ID, results / f"sessions/{ID} - Copy")
     shutil.make_archive(study / "old", "zip", results)
-    (results / ".killed/export").mkdir(parents=True)
-    (results / ".killed/export/answers.csv").write_text(WORDS)
+    (results / f".{'0' * 32}.part").write_text(WORDS)  # as a killed report leaves it
     printed = facerecall("withdraw", study, ID, "--yes")
     assert f"the copy in {study / 'backup/sessions' / ID}" in printed
     assert "old.zip holds" in printed
@@ -188,3 +191,62 @@ def test_a_panels_judge_who_loses_a_composite_halfway_is_still_paid(experiment1)
     facerecall("withdraw", experiment1, "p1", "--yes")
     with Server(experiment1) as server:
         assert Visitor(server.judge, panel=panel).load()["redirect"] == "http://127.0.0.1/paid"
+
+
+def test_the_users_own_files_stay_and_those_that_may_hold_the_person_are_named(study):
+    report(study)
+    results = study / "results"
+    table = (results / "tables/constructions.csv").read_bytes()
+    named = {
+        ".git/HEAD": b"ref",
+        f"sessions/{ID}/events (conflicted copy).csv": b"",
+        "tables/constructions (conflicted copy).csv": table,
+        "publication/method.docx": b"edited",
+        "sessions/other/notes.txt": f"came with {ID}".encode(),
+    }
+    for name, content in (named | {"sessions/other/room.txt": b"B"}).items():
+        (results / name).parent.mkdir(exist_ok=True)
+        (results / name).write_bytes(content)
+    printed = facerecall("withdraw", study, ID, "--yes")
+    assert {name: (results / name).read_bytes() for name in named} == named
+    notes = [line for line in printed.splitlines() if line.startswith("Note: ")]
+    assert len(notes) == len(named)
+    assert all(str(results / name.removesuffix("/HEAD")) in printed for name in named)
+    assert not (results / "tables/constructions.csv").exists()
+    facerecall("verify", study)
+    with pytest.raises(UserError, match="has withdrawn"):
+        take_part(study, ID)
+
+
+class KilledError(BaseException):
+    pass
+
+
+def test_a_withdrawal_that_is_killed_at_any_write_is_counted_once(experiment1, tmp_path):
+    take_part(experiment1, "p1")
+    take_part(experiment1, "j1", "judge")
+    for writes in count():
+        study, left = shutil.copytree(experiment1, tmp_path / str(writes)), iter(range(writes))
+
+        def dying(real, left=left):
+            def call(*arguments, **options):
+                if next(left, None) is None:
+                    raise KilledError
+                return real(*arguments, **options)
+
+            return call
+
+        with (
+            patch.object(Path, "replace", dying(Path.replace)),
+            patch.object(Path, "unlink", dying(Path.unlink)),
+            suppress(KilledError),
+            Withdrawal(study, "p1", pilot=False) as withdrawal,
+        ):
+            withdrawal.carry_out()
+            break
+        if (study / "results/withdrawn.csv").exists():
+            assert "was withdrawn" in facerecall("report", study, code=1)
+        facerecall("withdraw", study, "p1", "--yes")
+        assert [row["people"] for row in rows(study / "results/withdrawn.csv")] == ["1"]
+        assert not [*study.glob("results/sessions/p1/*"), *study.glob("results/*/composite-*")]
+    assert writes > 10

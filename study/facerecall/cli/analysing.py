@@ -133,8 +133,8 @@ def withdraw(
             typer.confirm("Remove them?", abort=True)
         withdrawal.carry_out()
     say("They are removed. Backups, shared exports and printed pages are yours to deal with.")
-    for path in withdrawal.mentions():
-        warn(f"Note: {path} holds the same text as that ID. Check whether it means this person.")
+    for sentence in withdrawal.leftovers():
+        warn(f"Note: {sentence}")
     say(f"To remake the tables: {command('report', folder, *['--pilot'] * pilot)}")
 
 

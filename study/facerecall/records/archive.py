@@ -1,19 +1,20 @@
 """A study's results folder: real people's, the pilot's or the try-outs'. They never mix."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.errors import UserError, collected
 from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.spreadsheets import read_table, tidy
-from facerecall.records.copies import fingerprint, sessions_under
-from facerecall.records.marks import read_marks, session_mark
+from facerecall.records.copies import fingerprint, full_name, sessions_under
+from facerecall.records.marks import session_mark
 from facerecall.records.materials import MATERIALS, Materials
 from facerecall.records.naming_codes import Codes
 from facerecall.records.places import END_MARK, LOG, MANIFEST, PILOT, PRIVATE, TRY_OUTS
 from facerecall.records.record import Record, cut_short, read_record
+from facerecall.records.withdrawals import all_marks
 
 SPOILT_COLUMNS = ("page", "reason")
 _LEAST_FREE_BYTES = 100_000_000
@@ -74,30 +75,37 @@ class Archive:
             )
         return record
 
+    def marks(self) -> set[str]:
+        """Of all that has been withdrawn."""
+        return all_marks(self.folder, self.private)
+
+    def refuse_withdrawn(self, folder: Path, marks: Container[str]) -> None:
+        """A backup, a merge or a withdrawal that was cut short can leave such a session here."""
+        if marks and session_mark(folder) in marks:
+            raise UserError(
+                f"{folder}: this person was withdrawn, and their session is here again, or still. "
+                f'Run: facerecall withdraw "{self.study}" {full_name(folder)}'
+                + " --pilot"
+                * self.pilot
+            )
+
     def read_all(self) -> tuple[list[Record], list[str]]:
         """The sessions that can be read, and what is wrong with the others."""
         records: list[Record] = []
         problems: list[str] = []
-        try:
+        marks: set[str] = set()
+        with collected(problems):
             self.read_codes()
-        except UserError as error:
-            problems.extend(error.problems)
+        with collected(problems):
+            marks = self.marks()
         for folder in self.folders():
-            try:
+            with collected(problems):
+                self.refuse_withdrawn(folder, marks)
                 has_ended = (folder / END_MARK).exists()  # asked first, as it may end meanwhile
                 if record := self.read(folder):
                     if has_ended and not record.finished:
                         raise cut_short(folder)
                     records.append(record)
-            except UserError as error:
-                problems.extend(error.problems)
-        marks = read_marks(self.private)
-        problems += [
-            f"{record.folder}: this person was withdrawn, and their session is here again. "
-            f'Run: facerecall withdraw "{self.study}" {record.id}'
-            for record in records
-            if marks and session_mark(record.folder) in marks
-        ]
         return records, problems + [
             f"{folder}: it holds sessions that lie in the wrong place, and are not counted. "
             f'Bring them in with: facerecall merge "{self.study}" "{folder}"'

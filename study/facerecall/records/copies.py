@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 
 from facerecall.plumbing.files import sha256
+from facerecall.plumbing.spreadsheets import tidy
 from facerecall.records.log import first_line
 from facerecall.records.places import LOG, MANIFEST, PILOT, TRY_OUTS
 
@@ -23,6 +24,13 @@ def fingerprint(folder: Path) -> str:
 def other_name(id: str, folder: Path) -> str:
     """For a session whose ID someone else has too."""
     return f"{id}.{fingerprint(folder)[:6]}"
+
+
+def full_name(folder: Path) -> str:
+    """It names that session and no other, even where stations gave two people one ID."""
+    name = tidy(folder.name)
+    is_full = name == other_name(name.rpartition(".")[0], folder)
+    return name if is_full or not fingerprint(folder) else other_name(name, folder)
 
 
 def folders_under(top: Path, passing: Container[Path] = ()) -> Iterator[tuple[Path, list[str]]]:

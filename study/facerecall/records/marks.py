@@ -1,16 +1,17 @@
 """One-way hashes, by which people who withdrew are known again."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from facerecall.plumbing.files import sha256
 from facerecall.plumbing.spreadsheets import read_table, write_table
 from facerecall.records.copies import fingerprint
+from facerecall.records.places import MANIFEST
 
 _MARKS, _MARK_COLUMNS = "withdrawn_marks.csv", ("mark", "role", "rule")
 
 Marks = Mapping[str, tuple[str, str]]
-"""The mark of a session has the role and the rule that it was counted under. Others have none."""
+"""With a role and a rule, if it is the mark of a session that an earlier release counted."""
 
 
 def mark(kind: str, name: str) -> str:
@@ -23,11 +24,16 @@ def read_marks(private: Path) -> Marks:
     return {row["mark"]: (row["role"], row["rule"]) for row in rows}
 
 
-def add_marks(private: Path, new: Marks) -> None:
-    marks = {**new, **read_marks(private)}
+def add_marks(private: Path, new: Iterable[str]) -> None:
+    known = read_marks(private)
+    marks = {**dict.fromkeys(new, ("", "")), **known}
     rows = [dict(zip(_MARK_COLUMNS, (m, *own), strict=True)) for m, own in sorted(marks.items())]
-    write_table(private / _MARKS, _MARK_COLUMNS, rows)
+    if len(marks) > len(known):
+        write_table(private / _MARKS, _MARK_COLUMNS, rows)
 
 
 def session_mark(folder: Path) -> str:
-    return mark("session", fingerprint(folder))
+    """From its first event or, if it has none, from its manifest and when that was written."""
+    if not (known_by := fingerprint(folder)) and (manifest := folder / MANIFEST).is_file():
+        known_by = f"{sha256(manifest.read_bytes())} {manifest.stat().st_mtime_ns}"
+    return mark("session", known_by)

@@ -3,6 +3,7 @@
 With these, nothing that is later done to the stimuli folder can change a session or a report.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -32,6 +33,12 @@ from facerecall.records.manifest import Manifest, StoredCondition
 from facerecall.settings.factors import Levels
 
 MATERIALS, MUGSHOTS = "materials", "mugshots.npz"
+_NAME = re.compile(r"[0-9a-f]{16}\.\w+|composite-[acx][0-9a-f]{11}\.json")
+
+
+def is_a_material(name: str) -> bool:
+    """By its file's name."""
+    return bool(_NAME.fullmatch(name))
 
 
 class _KeptComposite(Frozen):
@@ -60,9 +67,12 @@ class Materials:
 
     def take_from(self, folder: Path, is_withdrawn: Callable[[str], bool]) -> None:
         """Whatever another folder of materials has and this one lacks. It is asked about IDs."""
-        for path in folder.glob("[!.]*"):
-            is_new = path.is_file() and not (self._folder / path.name).exists()
-            if is_new and not is_withdrawn(path.stem.removeprefix("composite-")):
+        for path in folder.glob("*"):
+            is_new = is_a_material(path.name) and not (self._folder / path.name).exists()
+            if not is_new:
+                continue
+            members = _read_composite(path).members if path.name.startswith("composite-a") else ()
+            if not any(map(is_withdrawn, (path.stem.removeprefix("composite-"), *members))):
                 write_whole(self._folder / path.name, path.read_bytes())
 
     def space(self, digest: str) -> FaceSpace:
@@ -112,7 +122,7 @@ class Materials:
 
     def composite_ids(self, pattern: str = "*") -> list[str]:
         paths = self._folder.glob(self._composite_path(pattern).name)
-        return [path.stem.removeprefix("composite-") for path in paths]
+        return [path.stem.removeprefix("composite-") for path in paths if is_a_material(path.name)]
 
     def with_faces(self, manifest: Manifest) -> Manifest:
         """For running a session. A withdrawn composite gets a stand-in that cannot be drawn."""

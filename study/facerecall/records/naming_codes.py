@@ -79,11 +79,21 @@ class Codes:
         return [(r["target"], r["answer"], self.codes[key]) for key, r in self._by_key().items()]
 
     def take_from(self, other: "Codes", given: Iterable[tuple[str, str]]) -> None:
-        """Its codes of those (target, answer) pairs, where this file has none."""
-        keys = {key for pair in given if self.codes.get(key := answer_key(*pair)) is None}
-        taken = {key: row for key, row in other._by_key().items() if key in keys and row["correct"]}
-        if taken:
+        """Its codes of those (target, answer) pairs. Any that differs from ours is an error."""
+        keys = {answer_key(*pair) for pair in given}
+        theirs = {
+            key: row for key, row in other._by_key().items() if key in keys and row["correct"]
+        }
+        if taken := {key: row for key, row in theirs.items() if self.codes.get(key) is None}:
             self._write([*(self._by_key() | taken).values()])
+        if conflicts := [
+            f'{self.path}: "{row["answer"]}" for the target "{row["target"]}" is coded '
+            f"{self.codes[key]} here, which counts, and {other.codes[key]} in {other.path}. "
+            "Decide which is right, and give it that code in both."
+            for key, row in theirs.items()
+            if key not in taken and self.codes[key] != other.codes[key]
+        ]:
+            raise UserError(*conflicts)
 
     def _by_key(self) -> dict[str, dict[str, str]]:
         rows = sorted(self._rows.values(), key=lambda row: bool(row["correct"]))

@@ -7,13 +7,13 @@ from pathlib import Path
 from facerecall.records.archive import Archive
 from facerecall.records.derived import derived_files
 from facerecall.records.locks import LOCK
-from facerecall.records.materials import MATERIALS
+from facerecall.records.materials import MATERIALS, is_a_material
 from facerecall.records.places import DERIVED, END_MARK, LOG, MANIFEST, SPARE_LOG
+from facerecall.records.withdrawals import WITHDRAWN
 
 HALF_WRITTEN = re.compile(r"\.[0-9a-f]{32}\.part")
 """What `write_whole` leaves if it is killed."""
 _NUMBERED = re.compile(r"composite-\d+\.png|(torn|unsent)-\d+\.txt|edited-\d+\.csv")
-_MATERIAL = re.compile(r"[0-9a-f]{16}\.\w+|composite-[acx][0-9a-f]{11}\.json")
 # Either of these tells whose session it was, if its removal is cut short.
 _LAST = (MANIFEST, SPARE_LOG, LOG)
 
@@ -21,10 +21,6 @@ _LAST = (MANIFEST, SPARE_LOG, LOG)
 def is_of_a_session(name: str) -> bool:
     is_numbered = _NUMBERED.fullmatch(name) or HALF_WRITTEN.fullmatch(name)
     return bool(is_numbered) or name in (*_LAST, END_MARK, LOCK)
-
-
-def is_a_material(name: str) -> bool:
-    return bool(_MATERIAL.fullmatch(name) or HALF_WRITTEN.fullmatch(name))
 
 
 def remove_session(folder: Path) -> None:
@@ -46,4 +42,4 @@ def empty_archive(archive: Archive) -> None:
     for path in archive.folder.glob(f"{MATERIALS}/*"):
         if is_a_material(path.name):
             path.unlink()
-    (archive.folder / "withdrawn.csv").unlink(missing_ok=True)
+    (archive.folder / WITHDRAWN).unlink(missing_ok=True)

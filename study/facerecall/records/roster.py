@@ -42,6 +42,9 @@ class Roster:
         self._spellings: dict[str, list[str]] = defaultdict(list)
         self._watched: dict[str, tuple[int, ...] | None] = {}
         self._changed: dict[str, Record] | None = None
+        self._marks: set[str] = set()
+        with suppress(UserError):  # check and report name it
+            self._marks = self._archive.marks()
 
     def refresh(self) -> None:
         folder = self._archive.sessions
@@ -126,7 +129,9 @@ class Roster:
         # Someone else's damaged log must not turn a person away. check and report name it.
         self.damaged.pop(name, None)
         try:
-            record = record or self._archive.read(folder)
+            if not record:
+                self._archive.refuse_withdrawn(folder, self._marks)
+                record = self._archive.read(folder)
         except (UserError, OSError) as error:
             self.damaged[name] = str(error)
         self._watched[name] = stamp if record else None

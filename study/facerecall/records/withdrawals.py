@@ -1,41 +1,59 @@
-"""How many people withdrew."""
+"""withdrawn.csv: how many people withdrew. Each is counted with their mark, and so only once."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
 
 from facerecall.plumbing.errors import UserError
-from facerecall.plumbing.spreadsheets import read_table, write_table
-from facerecall.records.archive import Archive
-from facerecall.records.marks import Marks, add_marks, read_marks
+from facerecall.plumbing.spreadsheets import read_table, whole_number, write_table
+from facerecall.records.marks import read_marks
 
-_COLUMNS = ("role", "rule", "people")
+WITHDRAWN = "withdrawn.csv"
 
 
-def withdrawn(archive: Archive) -> defaultdict[str, Counter[str]]:
-    """By role, and then by rule."""
-    path, counts = archive.folder / "withdrawn.csv", defaultdict[str, Counter[str]](Counter)
-    for line, row in read_table(path, _COLUMNS).items() if path.exists() else ():
+class Departure(NamedTuple):
+    role: str
+    rule: str
+    people: int = 1
+    mark: str = ""
+    """The session's. An earlier release's row has none, and may count several people."""
+    slot: int | None = None
+    """The one that a participant left free."""
+
+
+def read_departures(results: Path) -> list[Departure]:
+    path, found = results / WITHDRAWN, []
+    for line, row in read_table(path, ("role", "rule", "people")).items() if path.exists() else ():
         if not row["people"].isdecimal():
             raise UserError(f"{path}, line {line}: people must be a whole number. Correct it.")
-        counts[row["role"]][row["rule"]] += int(row["people"])
+        mark, slot = row.get("mark", ""), whole_number(row.get("slot", ""))
+        found.append(Departure(row["role"], row["rule"], int(row["people"]), mark, slot))
+    return found
+
+
+def count_departures(results: Path, private: Path, departures: Iterable[Departure]) -> None:
+    """Those that are not counted yet."""
+    rows = read_departures(results)
+    known = {each.mark for each in (*rows, *counted_earlier(private))}
+    if new := {each.mark: each for each in departures if each.mark not in known}:
+        table = (each._asdict() for each in (*rows, *new.values()))
+        write_table(results / WITHDRAWN, Departure._fields, table)
+
+
+def counted_earlier(private: Path) -> list[Departure]:
+    """An earlier release kept a session's role and rule with its mark, apart from the count."""
+    marks = read_marks(private).items()
+    return [Departure(role, rule, mark=mark) for mark, (role, rule) in marks if role]
+
+
+def withdrawn(results: Path) -> defaultdict[str, Counter[str]]:
+    """By role, and then by rule."""
+    counts = defaultdict[str, Counter[str]](Counter)
+    for each in read_departures(results):
+        counts[each.role][each.rule] += each.people
     return counts
 
 
-def count_withdrawal(archive: Archive, role: str, rule: str) -> None:
-    counts = withdrawn(archive)
-    counts[role][rule] += 1
-    rows = [(who, *each) for who, rules in counts.items() for each in rules.items()]
-    write_table(
-        archive.folder / "withdrawn.csv",
-        _COLUMNS,
-        [dict(zip(_COLUMNS, r, strict=True)) for r in rows],
-    )
-
-
-def mark_and_count(archive: Archive, marks: Marks) -> None:
-    """A session that has its mark already is not counted again."""
-    known = read_marks(archive.private)
-    if new := {each: own for each, own in marks.items() if each not in known}:
-        add_marks(archive.make_private(), new)
-    for role, rule in new.values():
-        if role:
-            count_withdrawal(archive, role, rule)
+def all_marks(results: Path, private: Path) -> set[str]:
+    return {*read_marks(private), *(each.mark for each in read_departures(results))} - {""}

@@ -32,6 +32,7 @@ from facerecall.records.locks import claiming, lock_on
 from facerecall.records.manifest import Manifest, Medium
 from facerecall.records.marks import Marks, mark, read_marks
 from facerecall.records.materials import MATERIALS
+from facerecall.records.places import MANIFEST
 from facerecall.records.record import Record, begin_record, read_record
 from facerecall.records.roster import Roster
 from facerecall.records.station_file import read_station
@@ -85,7 +86,8 @@ class Enrolment:
     def is_withdrawn(self, kind: str, name: str) -> bool:
         """A merge can bring the mark of an ID that someone else has here."""
         is_marked = bool(self._marks) and mark(kind, name) in self._marks
-        return is_marked and not (kind == "id" and (self.archive.sessions / name).is_dir())
+        is_here = kind == "id" and (self.archive.sessions / name / MANIFEST).is_file()
+        return is_marked and not is_here
 
     @cached_property
     def _marks(self) -> Marks:
@@ -335,7 +337,7 @@ class Enrolment:
         used = sum(record.id.startswith(begins) for record in self._roster.records)
         ids = (
             self.station.id(kind, n)
-            for n in count(1 + used + withdrawn(self.archive)[role].total())
+            for n in count(1 + used + withdrawn(self.archive.folder)[role].total())
         )
         return next(
             id for id in ids if not (self._roster.folders_like(id) or self.is_withdrawn("id", id))

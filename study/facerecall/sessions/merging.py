@@ -12,16 +12,22 @@ from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.progress import track
 from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
 from facerecall.records.archive import SPOILT_COLUMNS, Archive
-from facerecall.records.copies import fingerprint, folders_under, other_name, sessions_under
+from facerecall.records.copies import fingerprint, other_name
 from facerecall.records.locks import claiming, lock_on
 from facerecall.records.log import restore
-from facerecall.records.marks import mark, read_marks, session_mark
+from facerecall.records.marks import add_marks, mark, session_mark
 from facerecall.records.materials import MATERIALS
 from facerecall.records.naming_codes import FILE, Codes
-from facerecall.records.places import END_MARK, LOG, PRIVATE, SPARE_LOG
+from facerecall.records.origins import Origin, origins
+from facerecall.records.places import END_MARK, LOG, SPARE_LOG
 from facerecall.records.record import Record, mark_the_end, read_record
 from facerecall.records.visitors import read_arrivals, write_arrivals
-from facerecall.records.withdrawals import mark_and_count
+from facerecall.records.withdrawals import (
+    all_marks,
+    count_departures,
+    counted_earlier,
+    read_departures,
+)
 from facerecall.settings.study_toml import read_settings
 
 ADDED, LONGER, ALREADY, WITHDRAWN = "added", "brought up to date", "here already", "withdrawn"
@@ -38,49 +44,69 @@ class Outcome:
 def merge(study: Path, others: Sequence[Path]) -> Outcome:
     """Each of `others` is a study's folder, or any folder with sessions in it. None is changed."""
     archive, outcome = Archive(study, pilot=False), Outcome()
-    merges = [_Merge(archive, other, outcome) for other in others]
+    merges = [
+        _Merge(archive, each, outcome) for other in others for each in _copies(archive, other)
+    ]
     archive.sessions.mkdir(parents=True, exist_ok=True)
     busy = "this study is being served. Stop the server first."
     with claiming(archive.make_private(), busy) as server, lock_on(archive.folder):
+        for each in merges:  # first, since another of the copies may still have that person
+            each.take_withdrawals()
         for each in merges:
             each.carry_out()
         server.release()
+    marks = archive.marks()
+    for folder in archive.folders():
+        with collected(outcome.problems):
+            archive.refuse_withdrawn(folder, marks)
     return outcome
 
 
+def _copies(archive: Archive, other: Path) -> list[Origin]:
+    if not other.is_dir():
+        raise UserError(f"{other}: there is no such folder. Give the other copy of the study.")
+    if other.resolve() == archive.study.resolve():
+        raise UserError(f"{other}: it is the study itself. Give the other copy.")
+    found = [each for each in origins(other) if each.results.resolve() != archive.folder.resolve()]
+    if not found:
+        raise UserError(f"{other}: it holds no sessions. Give the other copy of the study.")
+    return found
+
+
 class _Merge:
-    def __init__(self, archive: Archive, other: Path, outcome: Outcome) -> None:
-        if not other.is_dir():
-            raise UserError(f"{other}: there is no such folder. Give the other copy of the study.")
-        if other.resolve() == archive.study.resolve():
-            raise UserError(f"{other}: it is the study itself. Give the other copy.")
-        self._archive, self._other, self._outcome = archive, other, outcome
+    def __init__(self, archive: Archive, origin: Origin, outcome: Outcome) -> None:
+        self._archive, self._origin, self._outcome = archive, origin, outcome
         self._records: list[Record] = []
-        folders = sessions_under(other)
-        if not (folders or (other / "study.toml").is_file()):
-            raise UserError(f"{other}: it holds no sessions. Give the other copy of the study.")
-        for folder in track(folders, "Reading the sessions"):
+        for folder in track(origin.sessions, "Reading the sessions"):
             with collected(outcome.problems):
                 record = read_record(folder)
                 if record.events and not (record.manifest.simulated or record.manifest.is_try_out):
                     self._records.append(record)
         self._refuse_another_study()
 
+    def take_withdrawals(self) -> None:
+        """Those who are still here stop every report until they are withdrawn here too."""
+        archive, origin = self._archive, self._origin
+        marked = [each for each in read_departures(origin.results) if each.mark]
+        count_departures(
+            archive.folder, archive.private, [*counted_earlier(origin.private), *marked]
+        )
+        add_marks(archive.private, all_marks(origin.results, origin.private))
+
     def carry_out(self) -> None:
-        archive = self._archive
+        archive, marks = self._archive, self._archive.marks()
         here = {session_mark(f): f for f in archive.folders() if fingerprint(f)}
-        self._take_withdrawals(here)
-        marks = read_marks(archive.private)
         # Materials come first, so that a merge that is cut short leaves no session without them.
-        for folder, _ in folders_under(self._other):
-            if folder.name == MATERIALS:
-                archive.materials.take_from(folder, lambda id: mark("composite", id) in marks)
+        archive.materials.take_from(
+            self._origin.results / MATERIALS, lambda id: mark("composite", id) in marks
+        )
         names, taken = {}, {tidy(folder.name).casefold() for folder in archive.folders()}
         for record in track(self._records, "Merging"):
             key = session_mark(record.folder)
             if key in marks:
                 self._outcome.sessions[WITHDRAWN] += 1
-            elif key in here:
+                continue
+            if key in here:
                 with collected(self._outcome.problems):
                     self._bring_up_to_date(here[key], record)
             elif record.manifest.medium == "paper" and record.id.casefold() in taken:
@@ -97,16 +123,18 @@ class _Merge:
         own += [record.manifest.settings for record in self._archive.read_all()[0]]
         titles = {settings.title for settings in own}
         targets = {person_key(target.person) for settings in own for target in settings.targets}
-        for record in self._records:
-            theirs = record.manifest.settings
+        stated = {record.folder: record.manifest.settings for record in self._records}
+        if not stated and self._origin.settings.is_file():
+            stated = {self._origin.settings: read_settings(self._origin.settings)}
+        for where, theirs in stated.items():
             if theirs.title not in titles:
                 raise UserError(
-                    f'{record.folder}: it is from a study called "{theirs.title}", so nothing was '
+                    f'{where}: it is from a study called "{theirs.title}", so nothing was '
                     "merged. If that is this study, put that title in study.toml while you merge."
                 )
             if not targets & {person_key(target.person) for target in theirs.targets}:
                 raise UserError(
-                    f"{record.folder}: it is from a study with other targets, so nothing was "
+                    f"{where}: it is from a study with other targets, so nothing was "
                     "merged. Give a copy of this study."
                 )
 
@@ -116,8 +144,8 @@ class _Merge:
         self._outcome.sessions[ADDED] += 1
         if is_taken:
             self._outcome.notes.append(
-                f'"{record.id}" of {self._other} is now "{name}", since someone here has that ID. '
-                "If they are one person, withdraw the later session."
+                f'"{record.id}" of {self._origin.results.parent} is now "{name}", since someone '
+                "here has that ID. If they are one person, discard the later session."
             )
         return self._archive.sessions / name
 
@@ -156,27 +184,17 @@ class _Merge:
                 lock.release()
         self._outcome.sessions[LONGER if len(theirs.events) > common else ALREADY] += 1
 
-    def _take_withdrawals(self, here: dict[str, Path]) -> None:
-        known = read_marks(self._archive.private)
-        new = {m: own for m, own in read_marks(self._other / PRIVATE).items() if m not in known}
-        for key in sorted(new.keys() & here.keys()):
-            del new[key]
-            self._outcome.problems.append(
-                f"{here[key]}: this person was withdrawn in {self._other}, and is still here. "
-                f'Run: facerecall withdraw "{self._archive.study}" {here[key].name}'
-            )
-        mark_and_count(self._archive, new)
-
     def _take_tables(self, names: dict[str, str]) -> None:
         """`names` has the ID here of each of the other copy's sessions."""
-        archive, results = self._archive, self._other / "results"
-        theirs = read_arrivals(self._other / PRIVATE)
+        archive, results = self._archive, self._origin.results
+        theirs = read_arrivals(self._origin.private)
         if new := [each._replace(id=names[each.id]) for each in theirs if each.id in names]:
             write_arrivals(archive.private, dict.fromkeys([*read_arrivals(archive.private), *new]))
         if (results / FILE).exists():
             answers = (a for record in self._records if record.id in names for a in record.answers)
             given = [(each.shown.target, each.typed) for each in answers if each.typed]
-            Codes(archive.folder).take_from(Codes(results), given)
+            with collected(self._outcome.problems):
+                Codes(archive.folder).take_from(Codes(results), given)
         if (spoilt := results / archive.spoilt.relative_to(archive.folder)).exists():
             tables = [read_table(p, SPOILT_COLUMNS) for p in (spoilt, archive.spoilt) if p.exists()]
             rows = {row["page"]: row for table in tables for row in table.values()}

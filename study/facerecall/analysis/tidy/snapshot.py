@@ -35,7 +35,7 @@ def take_snapshot(archive: Archive) -> tuple[Snapshot, list[Record]]:
     snapshot = Snapshot(
         logs={each.folder.name: (len(each.events), bool(each.torn)) for each in records},
         spoilt_pages=archive.spoilt_pages(),
-        withdrawn={role: dict(rules) for role, rules in withdrawn(archive).items()},
+        withdrawn={role: dict(rules) for role, rules in withdrawn(archive.folder).items()},
         naming_codes=dict(archive.codes),
     )
     return snapshot, records

@@ -42,7 +42,9 @@ class Recognition:
                 panel and is_withdrawn(panel.panel, panel.panel_id)
             )
         is_marked = is_withdrawn("browser", self._keys.browser(message.ticket))
-        return is_withdrawn("id", id) or (is_marked and not (self._sessions / id).exists())
+        return is_withdrawn("id", id) or (
+            is_marked and not (self._sessions / id / MANIFEST).exists()
+        )
 
     def remember(self, message: Message, id: str, sittings_done: int) -> None:
         """A panel ID stays with the session that had it first."""

@@ -102,12 +102,12 @@ def export(workspace: Workspace, change: Exporting) -> None:
 
 
 def withdraw(workspace: Workspace, change: Withdrawing) -> list[str]:
-    """What would be removed or, once the experimenter is sure, what still mentions the ID."""
+    """What would be removed or, once the experimenter is sure, which files are left to look at."""
     with workspace.alone(), Withdrawal(workspace.folder, change.id, pilot=False) as withdrawal:
         if not change.is_sure:
             return workspace.plain([*withdrawal.summary()])
         withdrawal.carry_out()
-    return workspace.plain([str(path) for path in withdrawal.mentions()])
+    return workspace.plain(withdrawal.leftovers())
 
 
 ACTIONS = (gather, code, report, export, withdraw)

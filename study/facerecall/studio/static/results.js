@@ -81,7 +81,7 @@ async function withdraw() {
   const { result: mentions } = await act("results/withdraw", { id, is_sure: true });
   if (!mentions) return;
   show({ id: "" });
-  const rest = ["Backups, shared exports and printed pages are yours to deal with. Make the report again.", ...mentions.map((path) => `${path} holds the same text as that ID. Check whether it means this person.`)];
+  const rest = ["Backups, shared exports and printed pages are yours to deal with. Make the report again.", ...mentions];
   dialog(`${id} is withdrawn`, rest.map((line) => make("p", {}, line)), null, { isNews: true });
 }
 
