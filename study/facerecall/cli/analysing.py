@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from facerecall.cli.options import Folder, Pilot
+from facerecall.cli.options import Folder, Pilot, SessionId
 from facerecall.cli.output import command, say, warn
 from facerecall.plumbing.english import counted
 from facerecall.plumbing.errors import UserError
@@ -118,7 +118,7 @@ def _export_design(folder: Path, file: Path, *, codes: bool) -> None:
 
 def withdraw(
     folder: Folder,
-    id: Annotated[str, typer.Argument(metavar="ID", help="A session's ID, or a panel ID.")],
+    id: SessionId,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
     pilot: Pilot = False,
 ) -> None:

@@ -56,6 +56,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         running.status,
         stations.station,
         stations.merge,
+        running.discard,
         analysing.withdraw,
     ],
     "Analyse": [

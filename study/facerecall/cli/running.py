@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from facerecall.cli.options import Folder, Pilot, TryOut, Windowed
+from facerecall.cli.options import Folder, Pilot, SessionId, TryOut, Windowed
 from facerecall.cli.output import command, say, warn
 from facerecall.plumbing.errors import UserError
 
@@ -66,6 +66,25 @@ def status(folder: Folder, pilot: Pilot = False) -> None:
         say(f"Judges: {len(counts.judges)} finished, {counts.judges_needed} more needed{so_far}.")
     if state.problems:
         raise UserError(*state.problems)
+
+
+def discard(
+    folder: Folder,
+    id: SessionId,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why. The report gives it.")] = "",
+    undo: Annotated[bool, typer.Option("--undo", help="Let the session count again.")] = False,
+) -> None:
+    """Leave one session out of the results, and keep its data."""
+    from facerecall.sessions import discarding
+
+    if undo:
+        say(f"{discarding.take_back(folder, id)} is no longer discarded.")
+    elif not reason:
+        raise UserError('Say why, as in: --reason "The fire alarm went off".')
+    else:
+        say(f"{discarding.discard(folder, id, reason)} is discarded, and their slot is free.")
+        say(f"To take that back: {command('discard', folder, id, '--undo')}")
+    say(f"To remake the tables: {command('report', folder)}")
 
 
 def _conduct(folder: Path, role: str, id: str | None, windowed: bool, try_out: bool) -> None:

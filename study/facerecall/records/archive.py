@@ -9,6 +9,7 @@ from facerecall.plumbing.errors import UserError, collected
 from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.spreadsheets import read_table, tidy
 from facerecall.records.copies import fingerprint, full_name, sessions_under
+from facerecall.records.discards import Discard, read_discards
 from facerecall.records.marks import session_mark
 from facerecall.records.materials import MATERIALS, Materials
 from facerecall.records.naming_codes import Codes
@@ -33,7 +34,9 @@ class Archive:
         self.sessions = self.folder / "sessions"
         self.spoilt = self.folder / "paper" / "spoilt.csv"
         self.codes: Mapping[str, int | None] = {}
-        """Of typed names, as `read_codes` last found them. They can decide who is excluded."""
+        """Of typed names, as `read_decisions` last found them. They can decide who is excluded."""
+        self.discards: Mapping[str, Discard] = {}
+        """Likewise, by ID."""
         self.materials = Materials(self.folder / MATERIALS)
 
     def make_private(self) -> Path:
@@ -43,8 +46,15 @@ class Archive:
             write_whole(self.private / ".gitignore", b"*\n")
         return self.private
 
-    def read_codes(self) -> None:
+    def read_decisions(self) -> None:
+        """What the experimenter has decided since the sessions ran."""
+        discards = read_discards(self.folder).items()
+        self.discards = {id: each for id, each in discards if each.reason}
         self.codes = Codes(self.folder).codes
+
+    def why_discarded(self, folder: Path) -> str:
+        found = self.discards.get(tidy(folder.name))
+        return found.reason if found and found.fingerprint in ("", fingerprint(folder)) else ""
 
     def folders(self) -> list[Path]:
         return sorted(self.sessions.iterdir()) if self.sessions.is_dir() else []
@@ -56,7 +66,7 @@ class Archive:
             if (folder / LOG).is_file() and (folder / LOG).read_bytes().count(b"\n") > 1:
                 raise UserError(f"{folder / MANIFEST}: it is missing. Restore it from a backup.")
             return None
-        record = read_record(folder, self.codes)
+        record = read_record(folder, self.codes, self.why_discarded(folder))
         if record.manifest.simulated != self.pilot:
             kind = "simulated" if record.manifest.simulated else "real"
             raise UserError(
@@ -95,22 +105,32 @@ class Archive:
         problems: list[str] = []
         marks: set[str] = set()
         with collected(problems):
-            self.read_codes()
+            self.read_decisions()
         with collected(problems):
             marks = self.marks()
         for folder in self.folders():
             with collected(problems):
                 self.refuse_withdrawn(folder, marks)
-                has_ended = (folder / END_MARK).exists()  # asked first, as it may end meanwhile
-                if record := self.read(folder):
-                    if has_ended and not record.finished:
-                        raise cut_short(folder)
+                if record := self._read_whole(folder):
                     records.append(record)
         return records, problems + [
             f"{folder}: it holds sessions that lie in the wrong place, and are not counted. "
             f'Bring them in with: facerecall merge "{self.study}" "{folder}"'
             for folder in self._strays()
         ]
+
+    def _read_whole(self, folder: Path) -> Record | None:
+        """Damage to a session that is discarded is no problem."""
+        try:
+            has_ended = (folder / END_MARK).exists()  # asked first, as it may end meanwhile
+            record = self.read(folder)
+            if record and has_ended and not record.finished:
+                raise cut_short(folder)
+        except UserError:
+            if self.why_discarded(folder):
+                return None
+            raise
+        return record
 
     def _strays(self) -> list[Path]:
         """Folders in the results with sessions that are not copies of those here."""

@@ -20,6 +20,7 @@ from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import read_stored, sha256, write_whole
 from facerecall.plumbing.spreadsheets import tidy
+from facerecall.records import discards
 from facerecall.records.copies import other_name
 from facerecall.records.faults import exclusion
 from facerecall.records.log import create_log, read_intact, read_log
@@ -56,6 +57,8 @@ class Record:
     """The file that the events were read from. It is the spare if events.csv has been changed."""
     codes: Mapping[str, int | None] = field(default_factory=dict)
     """The analyst's, for typed names."""
+    discarded: str = ""
+    """The experimenter's reason, if they have left this session out."""
 
     @cached_property
     def id(self) -> str:
@@ -91,7 +94,9 @@ class Record:
 
     @cached_property
     def excluded(self) -> str:
-        """Why this person's answers exclude them, if they do."""
+        """Why this person is excluded, if they are."""
+        if self.discarded:
+            return discards.RULE
         judged = self.judgements if self.finished else []
         if reason := exclusion(self.answers, judged, self.manifest.settings.exclusions):
             return reason
@@ -131,7 +136,9 @@ class Record:
 
     def state(self, *, is_running: bool) -> str:
         if self.excluded:
-            return f"excluded, {self.excluded}"
+            return (
+                f"discarded ({self.discarded})" if self.discarded else f"excluded, {self.excluded}"
+            )
         if self.finished:
             return "finished" if self.counts else "finished, with no valid trial"
         if (back := self.expected_back) and not is_running:
@@ -203,7 +210,9 @@ def mark_the_end(folder: Path) -> None:
         (folder / END_MARK).write_bytes(b"This session ran to its end.\n")
 
 
-def read_record(folder: Path, codes: Mapping[str, int | None] | None = None) -> Record:
+def read_record(
+    folder: Path, codes: Mapping[str, int | None] | None = None, discarded: str = ""
+) -> Record:
     content = (folder / MANIFEST).read_bytes()
     # Git on Windows may convert the line ends of a shared study.
     digest = sha256(content.replace(b"\r", b""))
@@ -221,7 +230,7 @@ def read_record(folder: Path, codes: Mapping[str, int | None] | None = None) -> 
     judge = manifest.person
     if manifest.format < 4 and isinstance(judge, Judge) and judge.kind == "composites":
         events = migrated_events(events, judge.composites)
-    return Record(folder, manifest, digest, events, torn, log, codes or {})
+    return Record(folder, manifest, digest, events, torn, log, codes or {}, discarded)
 
 
 def cut_short(folder: Path) -> UserError:

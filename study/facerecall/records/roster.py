@@ -12,6 +12,7 @@ from facerecall.design.people import Judge
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import tidy
 from facerecall.records.archive import Archive
+from facerecall.records.discards import DISCARDED
 from facerecall.records.locks import is_running
 from facerecall.records.naming_codes import FILE
 from facerecall.records.places import LOG
@@ -26,7 +27,7 @@ class Roster:
         self._ours: dict[str, BaseFileLock] = {}
         """Sessions that this process opened, which need no rereading while they stay open."""
         self._closed: deque[str] = deque()
-        self._codes_stamp: tuple[int, ...] | None = None
+        self._decision_stamps: list[tuple[int, ...] | None] = []
         self._listed_at = 0.0
         self._folder_stamp: tuple[int, ...] | None = None
         self._forget()
@@ -53,7 +54,7 @@ class Roster:
         self._ours = {name: lock for name, lock in self._ours.items() if lock.is_locked}
         finished = [name for name, record in self.participants.items() if record.finished]
         is_replaced = any(self._watched[name] != self._stamp(name) for name in finished)
-        if self._has_new_codes() or self._names - names or is_replaced:
+        if self._has_new_decisions() or self._names - names or is_replaced:
             self._forget()
         for name in names - self._names:
             self._add(name)
@@ -109,13 +110,15 @@ class Roster:
     def records(self) -> list[Record]:
         return [*self.participants.values(), *self.judges.values()]
 
-    def _has_new_codes(self) -> bool:
-        before, stamp = self._archive.codes, _stamp_of(self._archive.folder / FILE)
-        if stamp != self._codes_stamp:
-            self._codes_stamp = stamp
+    def _has_new_decisions(self) -> bool:
+        archive = self._archive
+        before = (archive.codes, archive.discards)
+        stamps = [_stamp_of(archive.folder / name) for name in (FILE, DISCARDED)]
+        if stamps != self._decision_stamps:
+            self._decision_stamps = stamps
             with suppress(UserError, OSError):  # it turns nobody away. check and report name it
-                self._archive.read_codes()
-        return self._archive.codes != before
+                archive.read_decisions()
+        return (archive.codes, archive.discards) != before
 
     def _add(self, name: str) -> None:
         self._names.add(name)
@@ -133,7 +136,8 @@ class Roster:
                 self._archive.refuse_withdrawn(folder, self._marks)
                 record = self._archive.read(folder)
         except (UserError, OSError) as error:
-            self.damaged[name] = str(error)
+            if not self._archive.why_discarded(folder):
+                self.damaged[name] = str(error)
         self._watched[name] = stamp if record else None
         self.running.discard(name)
         if record:

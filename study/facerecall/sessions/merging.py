@@ -13,6 +13,7 @@ from facerecall.plumbing.progress import track
 from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
 from facerecall.records.archive import SPOILT_COLUMNS, Archive
 from facerecall.records.copies import fingerprint, other_name
+from facerecall.records.discards import read_discards, write_discards
 from facerecall.records.locks import claiming, lock_on
 from facerecall.records.log import restore
 from facerecall.records.marks import add_marks, mark, session_mark
@@ -77,8 +78,9 @@ class _Merge:
     def __init__(self, archive: Archive, origin: Origin, outcome: Outcome) -> None:
         self._archive, self._origin, self._outcome = archive, origin, outcome
         self._records: list[Record] = []
+        discarded = {id for id, each in read_discards(origin.results).items() if each.reason}
         for folder in track(origin.sessions, "Reading the sessions"):
-            with collected(outcome.problems):
+            with collected([] if tidy(folder.name) in discarded else outcome.problems):
                 record = read_record(folder)
                 if record.events and not (record.manifest.simulated or record.manifest.is_try_out):
                     self._records.append(record)
@@ -190,6 +192,11 @@ class _Merge:
         theirs = read_arrivals(self._origin.private)
         if new := [each._replace(id=names[each.id]) for each in theirs if each.id in names]:
             write_arrivals(archive.private, dict.fromkeys([*read_arrivals(archive.private), *new]))
+        discards = read_discards(archive.folder)
+        for id, each in read_discards(results).items():
+            if id in names and (names[id] not in discards or discards[names[id]].time < each.time):
+                discards[names[id]] = each
+        write_discards(archive.folder, discards)
         if (results / FILE).exists():
             answers = (a for record in self._records if record.id in names for a in record.answers)
             given = [(each.shown.target, each.typed) for each in answers if each.typed]

@@ -13,7 +13,8 @@ from facerecall.settings.models import SOURCE
 
 def refuse_relabelled(study: Study, judges: Iterable[Record], materials: Materials) -> None:
     """Under a new condition or target it would count as another composite, and split its data."""
-    judged = {c.id: c for record in judges for c in record.manifest.given if not c.space_sha256}
+    kept = (record for record in judges if not record.discarded)
+    judged = {c.id: c for record in kept for c in record.manifest.given if not c.space_sha256}
     listed = {each.id: each.face for each in study.outside}
     unjudged = {
         face.sha256
@@ -27,6 +28,5 @@ def refuse_relabelled(study: Study, judges: Iterable[Record], materials: Materia
                 "not_ready",
                 f"{study.folder / FOLDER / TABLE}: {picture.image} has been judged with the target "
                 f'"{target.person}" and the condition "{target.levels[SOURCE]}", and other names '
-                "would split its data. Put those back, or move its judges' sessions out of the "
-                "study.",
+                "would split its data. Put those back, or discard its judges' sessions.",
             )

@@ -15,6 +15,7 @@ from facerecall.plumbing.written import files_at
 from facerecall.records.archive import SPOILT_COLUMNS, Archive
 from facerecall.records.copies import fingerprint, folders_under, full_name, sessions_under
 from facerecall.records.derived import derived_files
+from facerecall.records.discards import read_discards, write_discards
 from facerecall.records.locks import claiming, deriving, is_running, lock_on
 from facerecall.records.marks import add_marks, mark, session_mark
 from facerecall.records.materials import MATERIALS, Materials
@@ -174,6 +175,8 @@ class Withdrawal:
         for folder, _ in folders_under(self._top):
             for id in self._composites if folder.name == MATERIALS else ():
                 Materials(folder).remove_composite(id)
+        discards = read_discards(self._archive.folder).items()
+        write_discards(self._archive.folder, {id: own for id, own in discards if id != self._id})
         for folder in self._emptied():
             remove_session(folder)
         if self._arrivals:

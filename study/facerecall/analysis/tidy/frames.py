@@ -25,6 +25,7 @@ from facerecall.design.people import Judge
 from facerecall.design.tasks import Row, tasks
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.spreadsheets import table_bytes
+from facerecall.records import discards
 from facerecall.records.archive import Archive
 from facerecall.records.record import Record
 from facerecall.records.trials import Construction
@@ -58,6 +59,11 @@ def tidy_tables(
         {"id": f"paper-{code}", "role": "judge", "target": "", "rule": "spoilt the page"}
         | {"reason": f"a spoilt page: {reason}"}
         for code, reason in snapshot.spoilt_pages.items()
+    ]
+    rows["left_out"] += [
+        {"id": id, "role": each.role, "target": "", "rule": discards.RULE, "reason": each.reason}
+        for id, each in sorted(snapshot.discards.items())
+        if id not in {record.id for record in records}  # it is damaged, or has been moved away
     ]
     counted, baselines = [r for r in records if r.counts], Baselines(archive.materials)
     counts = Counts(records[0].manifest.settings, records) if records else None

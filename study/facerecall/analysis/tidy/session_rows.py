@@ -103,7 +103,7 @@ def own_step_rows(record: Record, composites: Container[str]) -> Iterator[Row]:
 def left_out(record: Record) -> Iterator[Row]:
     """Whatever of one session is in no table, with the reason."""
     if record.excluded:
-        yield left(record, record.excluded)
+        yield left(record, record.excluded, record.discarded)
     elif not record.finished:
         rule = "has not come back" if record.expected_back else "has not finished"
         yield left(record, rule, f"{rule} ({len(record.answers)} responses so far)")

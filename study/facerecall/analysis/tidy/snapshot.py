@@ -5,6 +5,7 @@ from dataclasses import replace
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.frozen import Frozen
 from facerecall.records.archive import Archive
+from facerecall.records.discards import Discard
 from facerecall.records.record import Record
 from facerecall.records.withdrawals import withdrawn
 
@@ -15,10 +16,11 @@ class Snapshot(Frozen):
     spoilt_pages: dict[str, str]
     withdrawn: dict[str, dict[str, int]]
     naming_codes: dict[str, int | None]
+    discards: dict[str, Discard]
 
     def read_again(self, archive: Archive) -> list[Record]:
         """The sessions as they were. A log only grows, so its first events are those of then."""
-        records, archive.codes = [], self.naming_codes
+        records, archive.codes, archive.discards = [], self.naming_codes, self.discards
         for name, (count, was_torn) in self.logs.items():
             record = archive.read(archive.sessions / name)
             if not record or len(record.events) < count:
@@ -37,5 +39,6 @@ def take_snapshot(archive: Archive) -> tuple[Snapshot, list[Record]]:
         spoilt_pages=archive.spoilt_pages(),
         withdrawn={role: dict(rules) for role, rules in withdrawn(archive.folder).items()},
         naming_codes=dict(archive.codes),
+        discards=dict(archive.discards),
     )
     return snapshot, records
