@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facerecall.analysis.results import open_results
-from facerecall.design.plan import group_of, judge_trials, next_slot, participant_trials
+from facerecall.design.plan import group_of, judge_trials, participant_trials
+from facerecall.design.seating import Seating
 from facerecall.design.sets import Made, planned_composites, sets_of
 from facerecall.settings.models import Settings
 from support import append, configure, facerecall, rows, set_in
@@ -96,9 +97,9 @@ def assert_crossed(table):
 @given(designs(), st.integers(1, 32), st.sets(st.integers(0, 60), max_size=20))
 def test_every_pair_of_a_participants_variables_is_crossed(study, turns, dropouts):
     groups = len(study.between.get("group", "1"))
-    begun, finished = [], []
+    study, begun, finished = study.model_copy(update={"participants": groups * turns}), [], []
     while len(finished) < groups * turns:
-        begun.append(next_slot(begun, finished, groups * turns))
+        begun.append(min(Seating(study).free(finished), key=begun.__contains__))
         finished += begun[-1:] * (len(begun) not in dropouts)
     table = planned(study, finished)
     assert_crossed([row for row in table if row["group"] == table[0]["group"]])

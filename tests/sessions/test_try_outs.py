@@ -23,7 +23,7 @@ def test_a_try_out_judge_borrows_composites_until_their_maker_withdraws(piloted)
     given = take_part(piloted, None, "judge", try_out=True).person.composites
     assert {each.id for each in given} == {*read_record(piloted / "results/sessions/p1").made}
     facerecall("withdraw", piloted, "p1", "--yes")
-    assert not (piloted / "results/tryouts").exists()
+    assert not [*piloted.glob("results/tryouts/*/[!.]*")]
 
 
 def test_skipping_every_wait_spoils_no_trial(delayed):

@@ -62,10 +62,13 @@ def rebuild(
 ) -> None:
     """Change the targets or fillers, or apply your changes to faces.csv."""
     from facerecall.authoring import outside, rebuilding, recasting
+    from facerecall.sessions.changes import refuse_other_targets
 
     recasts = bool(recast or lineups or target)
     if sum(map(bool, (recasts, swap, composites or refit))) > 1:
         raise UserError("Those options make several changes. Run rebuild once for each.")
+    if target:
+        refuse_other_targets(folder, target)
     if recasts:
         describe(recasting.recast(folder, lineups, target or ()))
     elif swap:
@@ -86,14 +89,19 @@ def check(
     from facerecall.authoring.previews import draw_lineups
     from facerecall.frontends.checking import check_study
     from facerecall.frontends.psychopy.readiness import screen_notes
+    from facerecall.sessions.changes import notes_on_changes
 
-    study, problems = check_study(folder)
+    study, problems, counts = check_study(folder)
     if study:
         draw_lineups(study)
-    if problems or not study:
+    if problems or not (study and counts):
         raise UserError(*problems)
     describe(study)
-    for note in (*example_notes(study), *screen_notes(study.settings)):
+    for note in (
+        *notes_on_changes(study, counts),
+        *example_notes(study),
+        *screen_notes(study.settings),
+    ):
         warn(f"Note: {note}")
     if station:
         from facerecall.frontends.psychopy.self_test import try_station

@@ -20,7 +20,7 @@ def station(
     """Give this copy its own IDs and share of the plan."""
     from facerecall.design.stations import MOST_STATIONS, Share, Station
     from facerecall.records.archive import Archive
-    from facerecall.records.station_file import write_station
+    from facerecall.records.station_file import read_station, write_station
     from facerecall.settings.study_toml import read_settings
 
     if not 1 <= number <= of <= MOST_STATIONS:
@@ -32,9 +32,9 @@ def station(
     settings = read_settings(folder / "study.toml")
     write_station(archive, own)
     say(f"{folder} is station {number} of {of}.")
-    if settings.protocol:
-        share = Share(settings, own).planned
-        say(f"Its share is {share} of the {settings.planned_participants} participants.")
+    if planned := settings.planned_participants:
+        share = sum(map(Share(settings, read_station(archive)).__contains__, range(planned)))
+        say(f"Its share is {share} of the {planned} participants.")
     if of > 1:
         say("Give each other copy its own number. Bring them together with facerecall merge.")
 

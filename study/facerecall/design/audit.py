@@ -13,8 +13,8 @@ from facerecall.design.tasks import Row
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.english import counted, listed
 from facerecall.plumbing.spreadsheets import table_bytes
-from facerecall.settings.factors import cells, label
-from facerecall.settings.models import BUILT
+from facerecall.settings.factors import cells, in_condition, label
+from facerecall.settings.models import BUILT, Settings
 
 VARIABLES = ("condition", "target", "order", "familiar", "target_present", "position", "filler_set")
 _COLUMNS = ("role", "set", "slot", *VARIABLES)
@@ -72,7 +72,7 @@ def confounds(study: Study) -> list[str]:
         return [
             f"study.toml: participants: {people} cannot make one whole set for a judge. {more}."
         ]
-    problems = [*_unfit_sources(study)]
+    problems = [*_identical_levels(settings), *_unfit_sources(study)]
     for role, remedy in (("participant", more), ("judge", "Raise judges_per_participant")):
         own = [row for row in rows if row["role"] == role]
         # Groups share their positions on purpose, so those are judged within one condition.
@@ -88,6 +88,24 @@ def confounds(study: Study) -> list[str]:
             for one, other in tied.values()
         ]
     return problems
+
+
+def _identical_levels(settings: Settings) -> Iterator[str]:
+    """Two levels that name no setting are for something that the experimenter does."""
+    for kind in ("between", "within", "between_judges"):
+        for factor, levels in getattr(settings, kind).items():
+            others = cells({f: own for f, own in settings.factors.items() if f != factor})
+            for one, other in combinations(levels, 2):
+                if (levels[one] or levels[other]) and all(
+                    in_condition(settings, rest | {factor: one})
+                    == in_condition(settings, rest | {factor: other})
+                    for rest in others
+                ):
+                    yield (
+                        f'study.toml: {kind}.{factor}: the levels "{one}" and "{other}" have the '
+                        "same settings, so people would get the same in both. Change one. If they "
+                        "differ in something that you do yourself, give neither any setting."
+                    )
 
 
 def _unfit_sources(study: Study) -> Iterator[str]:

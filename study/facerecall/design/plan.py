@@ -1,7 +1,6 @@
 """Who sees what: from the settings and a slot to its trials. Nothing here reads a file or a log."""
 
-import itertools
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
@@ -67,14 +66,11 @@ def group_of(settings: Settings, slot: int) -> tuple[Levels, int]:
     return groups[in_blocks(slot, len(groups), settings.seed, "group")], slot // len(groups)
 
 
-def next_slot(begun: Collection[int], held: Collection[int], planned: int) -> int:
-    """A new one until the planned number have begun. After that, a dropout's is filled again."""
-    new = first_free({*begun, *held})
-    return new if new < planned else first_free(held)
-
-
-def first_free(taken: Collection[int]) -> int:
-    return next(slot for slot in itertools.count() if slot not in taken)
+def slot_of(settings: Settings, group: Levels, turn: int) -> int:
+    """The reverse of `group_of`."""
+    count = len(cells(settings.between))
+    block = range(turn * count, (turn + 1) * count)
+    return next(slot for slot in block if group_of(settings, slot)[0] == group)
 
 
 def participant_trials(

@@ -4,11 +4,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count, islice
 from typing import NamedTuple
 
 from facerecall.design.people import Composite, Judge, JudgeKind, Target
-from facerecall.design.plan import group_of, participant_trials, planned_trials
+from facerecall.design.plan import planned_trials
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.files import sha256
 from facerecall.settings.factors import Key, Levels, cells, in_condition, key
@@ -16,6 +15,9 @@ from facerecall.settings.models import AVERAGE, SOURCE, Settings
 
 Place = tuple[str, Key]
 """A composite's ID, and levels between judges. Each such pair needs judges of its own."""
+
+Need = tuple[Key | None, str]
+"""A composite of a target in one condition or, with None, in any that a yoked group may see."""
 
 _Piles = defaultdict[tuple[Key, str], list[str]]
 """By condition and target, the IDs of composites."""
@@ -45,8 +47,8 @@ class Made(NamedTuple):
 
 def assigned_levels(target: Target, settings: Settings) -> Levels:
     """Without those that belong to the target, which every set of targets has all of."""
-    assigned = {*settings.between, *settings.within, SOURCE}
-    return {factor: level for factor, level in target.levels.items() if factor in assigned}
+    assigned = (*settings.between, *settings.within, SOURCE)
+    return {factor: target.levels[factor] for factor in assigned if factor in target.levels}
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ class JudgedSet:
 
     @property
     def places(self) -> list[Place]:
-        return [(id, key(self.levels)) for id in self.ids]
+        levels = tuple(sorted(self.levels.items()))
+        return [(id, levels) for id in self.ids]
 
 
 def places_of(judge: Judge, settings: Settings) -> list[Place]:
@@ -93,7 +96,8 @@ def _grouped(settings: Settings, made: Sequence[Made], is_final: bool) -> list[J
     targets, found = [person_key(each.person) for each in settings.targets], []
     if sees == "participant":
         makers: dict[tuple[int, str], list[str]] = defaultdict(list)
-        for each in sorted(made, key=lambda each: (each.slot, each.target)):
+        order = {name: place for place, name in enumerate(targets)}  # which no renaming changes
+        for each in sorted(made, key=lambda each: (each.slot, order.get(each.target, len(order)))):
             if not (each.members or each.is_outside):
                 makers[each.slot, each.maker].append(each.id)
         found = [JudgedSet(slot, tuple(ids)) for (slot, _), ids in makers.items()]
@@ -193,37 +197,53 @@ def planned_composites(
     return [*made, *averages(settings, made), *(Made.of(each, settings) for each in outside)]
 
 
-def gaps(settings: Settings, made: Sequence[Made]) -> Counter[tuple[Key, str]]:
-    """For each condition and target, how many composites the planned sets still lack."""
-    if settings.judging.sees not in ("condition", "mixed"):
+def gaps(settings: Settings, built: Sequence[Made], averaged: Sequence[Made]) -> Counter[Need]:
+    """How many more composites the planned sets, their averages and any yoked group need.
+
+    `built` is in the order of making.
+    """
+    judging, conditions = settings.judging, _every_cell(settings)
+    yoked = [c for c in conditions if in_condition(settings, c).procedure.sees_composite]
+    needs_each = judging.sees in ("condition", "mixed")
+    if not (needs_each or judging.average_of or yoked):
         return Counter()
     planned = {each.id: each for each in planned_composites(settings)}
-    due = (
-        planned[id]
-        for own in sets_of(settings, [*planned.values()], is_final=True)
-        for id in own.ids
-        if not planned[id].members
+    sets = sets_of(settings, [*planned.values()], is_final=True)
+    judged = [planned[id] for id in {id for each in sets for id in each.ids}]
+    due = Counter[Need](cell_and_target(each) for each in judged if needs_each and not each.members)
+    for trial in (each for own in (planned_trials(settings) if yoked else ()) for each in own):
+        if trial.levels in yoked:
+            due[None, person_key(settings.targets[trial.item].person)] = 1
+    lacking = due - needs_met(settings, ((each.levels, each.target) for each in built))
+    members = Counter[Need](cell_and_target(planned[id]) for each in judged for id in each.members)
+    return lacking | (members - _toward_averages(built, averaged))
+
+
+def _toward_averages(built: Sequence[Made], averaged: Sequence[Made]) -> Counter[Need]:
+    """Those in an average, and those that can yet be. One in an earlier face space cannot."""
+    members = {id for each in averaged for id in each.members}
+    latest = {cell_and_target(each): each.space for each in built}
+    return Counter(
+        cell_and_target(each)
+        for each in built
+        if each.id in members or each.space == latest[cell_and_target(each)]
     )
-    return Counter(map(cell_and_target, due)) - Counter(map(cell_and_target, made))
+
+
+def needs_met(settings: Settings, trials: Iterable[tuple[Levels, str]]) -> Counter[Need]:
+    """By trials with those levels and targets."""
+    met = Counter[Need]()
+    for (cell, target), count in Counter((key(levels), name) for levels, name in trials).items():
+        procedure = in_condition(settings, dict(cell)).procedure
+        if procedure.builds:
+            met[cell, target] += count
+        if procedure.builds and not procedure.sees_composite:
+            met[None, target] += count
+    return met
 
 
 def cell_and_target(made: Made) -> tuple[Key, str]:
     return key(made.levels), made.target
-
-
-def slot_for_gaps(
-    settings: Settings, lacking: Container[tuple[Key, str]], taken: Container[int]
-) -> int:
-    """Of the slots after the planned ones, the first that fills the most gaps."""
-
-    def filled(slot: int) -> int:
-        group, turn = group_of(settings, slot)
-        trials = participant_trials(settings, group, range(turn, turn + 1))[0]
-        targets = settings.targets
-        return sum((key(t.levels), person_key(targets[t.item].person)) in lacking for t in trials)
-
-    free = (slot for slot in count(settings.planned_participants) if slot not in taken)
-    return max(islice(free, 2 * settings.one_round), key=filled)
 
 
 def planned_judges(settings: Settings, outside: Sequence[Composite] = ()) -> int:

@@ -17,7 +17,8 @@ _RUN = 8  # turns that go together past the planned number, as in the plan's own
 
 
 class Station(Frozen):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
+    """In format 1, each station has one stretch of the participants that were first planned."""
     number: int = Field(default=1, ge=1)
     of: int = Field(default=1, ge=1, le=MOST_STATIONS)
 
@@ -26,7 +27,7 @@ class Station(Frozen):
         return f"{kind}-{count:03}" if self.of == 1 else f"{kind}-s{self.number}-{count:03}"
 
     def turns(self, planned: int) -> range:
-        """Its share of that many. The plan is balanced along any stretch, so this is one."""
+        """Its share of that many judges. The plan is balanced along any stretch, so this is one."""
         first, end = (math.ceil(planned * n / self.of) for n in (self.number - 1, self.number))
         return range(first, end)
 
@@ -44,36 +45,27 @@ class Station(Frozen):
 
     @property
     def goes_backwards(self) -> bool:
-        """Through groups and sets, so that what it leaves unfilled, its neighbour fills first."""
+        """Through the judges' sets, so that what it leaves unfilled, its neighbour fills first."""
         return self.number % 2 == 0
 
 
 class Share:
-    """One station's participants' slots, numbered from 0 in the order that it fills them."""
+    """One station's participants' slots. They stay its own whatever number is planned.
 
-    def __init__(self, settings: Settings, station: Station) -> None:
-        self._station, self._seed = station, settings.seed
-        self._groups = groups = len(cells(settings.between))
-        self._planned_turns = math.ceil(settings.planned_participants / groups)
-        turns = station.turns(self._planned_turns)
-        self.planned = max(
-            0, min(settings.planned_participants, turns.stop * groups) - turns.start * groups
-        )
+    A turn has one slot of each group, in a random order. The turns go round the stations at random.
+    """
 
-    def slot(self, index: int) -> int:
-        station, groups = self._station, self._groups
+    def __init__(self, settings: Settings, station: Station, first: Settings | None = None) -> None:
+        """`first` has the settings that the study's first participant had."""
+        self._station, self._groups = station, len(cells(settings.between))
+        first = first or settings
+        turns = math.ceil(first.planned_participants / len(cells(first.between)))
+        self._in_stretches = turns if station.format == 1 else 0
+
+    def __contains__(self, slot: int) -> bool:
+        station, turn = self._station, slot // self._groups
         if station.of == 1:
-            return index
-        lap, place = divmod(index, groups)
-        start = (station.number - 1) // 2 * groups // math.ceil(station.of / 2)
-        group = self._group((start + (-1 - place if station.goes_backwards else place)) % groups)
-        first = station.turn(lap, self._planned_turns) * groups
-        return next(slot for slot in range(first, first + groups) if self._group(slot) == group)
-
-    def indexes(self, slots: Collection[int]) -> set[int]:
-        """Of those that are this station's."""
-        count = max(slots, default=0) + self._groups
-        return {index for index in range(count) if self.slot(index) in slots}
-
-    def _group(self, slot: int) -> int:
-        return in_blocks(slot, self._groups, self._seed, "group")
+            return True
+        if turn < self._in_stretches:
+            return turn in station.turns(self._in_stretches)
+        return in_blocks(turn - self._in_stretches, station.of, "station") == station.number - 1

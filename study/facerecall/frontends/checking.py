@@ -7,6 +7,7 @@ from facerecall.design.audit import confounds
 from facerecall.design.study import Study
 from facerecall.frontends.psychopy.readiness import text_problems
 from facerecall.plumbing.errors import UserError
+from facerecall.sessions.counts import Counts
 from facerecall.sessions.enrolment import Enrolment
 
 
@@ -14,6 +15,8 @@ class Checked(NamedTuple):
     study: Study | None
     """None if it cannot be loaded."""
     problems: list[str]
+    counts: Counts | None = None
+    """Of its real people."""
 
 
 def check_study(folder: Path) -> Checked:
@@ -24,4 +27,5 @@ def check_study(folder: Path) -> Checked:
     except UserError as error:
         return Checked(None, [*error.problems, *problems])
     problems += text_problems(study.settings)
-    return Checked(study, problems or [*confounds(study), *enrolment.obstacles()])
+    problems = problems or [*confounds(study), *enrolment.obstacles()]
+    return Checked(study, problems, enrolment.counts())

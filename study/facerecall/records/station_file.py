@@ -9,8 +9,10 @@ _FILE = "station.json"
 
 def read_station(archive: Archive) -> Station:
     path = archive.private / _FILE
-    return read_stored(path, path.read_bytes(), Station, 1) if path.exists() else Station()
+    return read_stored(path, path.read_bytes(), Station, 2) if path.exists() else Station()
 
 
 def write_station(archive: Archive, station: Station) -> None:
-    write_whole(archive.make_private() / _FILE, station.model_dump_json().encode())
+    before = read_station(archive)
+    if (before.number, before.of) != (station.number, station.of):  # or its share would move
+        write_whole(archive.make_private() / _FILE, station.model_dump_json().encode())

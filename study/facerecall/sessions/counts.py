@@ -1,16 +1,17 @@
 """How many people have finished, and how many are needed. Whatever wants to know asks here."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from facerecall.design.people import Composite, Judge
+from facerecall.design.people import Composite, Judge, Participant
+from facerecall.design.seating import Seating
 from facerecall.design.sets import (
     JudgedSet,
     Made,
+    Need,
     Place,
     averages,
     baseline_id,
@@ -21,7 +22,7 @@ from facerecall.design.sets import (
 from facerecall.plumbing.english import listed
 from facerecall.records.record import Record
 from facerecall.sessions.holdings import JudgesSlots
-from facerecall.settings.factors import Key, cells, key
+from facerecall.settings.factors import cells
 from facerecall.settings.models import AVERAGE, SOURCE, Settings
 
 _MOST_NAMED = 10
@@ -49,23 +50,31 @@ class Counts:
     ) -> None:
         self._settings, self._running, self._mock_version = settings, running, mock_version
         self._records, self._outside = {each.folder.name: each for each in records}, outside
+        self.seating = Seating(settings)
         self.participants = [r for r in self._records.values() if r.trials and r.counts]
         """Those who have finished, and count."""
         self.participants.sort(key=lambda each: (each.events[-1].time, each.manifest.person.slot))
 
-    @cached_property
+    @property
     def participants_needed(self) -> int:
-        """To reach the planned number, and then to fill any gaps that lost trials left in sets."""
-        short = self._settings.planned_participants - len(self.participants)
-        return (
-            short
-            if short > 0
-            else math.ceil(self.gaps.total() / (self._settings.targets_each or 1))
-        )
+        return len(self._vacancies)
 
     @cached_property
-    def gaps(self) -> Counter[tuple[Key, str]]:
-        return gaps(self._settings, self._singles)
+    def _vacancies(self) -> list[int]:
+        """The planned slots that nobody who counts fills, and more for what lost trials left."""
+        seating = self.seating
+        filled = seating.filled(self.slots_of(self.participants))
+        return [*seating.free(filled), *seating.extra(filled, self.gaps)]
+
+    def slots_of(self, participants: Iterable[Record]) -> list[int]:
+        """In the plan as it is now, of those for whom it has a place."""
+        manifests = (record.manifest for record in participants)
+        slots = (self.seating.slot(cast(Participant, m.person), m.settings) for m in manifests)
+        return [slot for slot in slots if slot is not None]
+
+    @cached_property
+    def gaps(self) -> Counter[Need]:
+        return gaps(self._settings, self._singles, self._averages)
 
     @cached_property
     def composites(self) -> dict[str, Judgeable]:
@@ -135,9 +144,10 @@ class Counts:
         for record in (*self.participants, *self.judges):
             person, settings = record.manifest.person, record.manifest.settings
             judged = places_of(person, settings) if isinstance(person, Judge) else ()
-            holders[
-                person.slot, frozenset(judged), (judged and settings.judging.tasks) or ()
-            ].append(record.id)
+            slot = person.slot if judged else (*self.slots_of([record]), record.id)[0]
+            holders[slot, frozenset(judged), (judged and settings.judging.tasks) or ()].append(
+                record.id
+            )
         shared = [listed(sorted(ids)) for ids in holders.values() if len(ids) > 1]
         more = f"; and {len(shared) - _MOST_NAMED} more" * (len(shared) > _MOST_NAMED)
         sentence = (
@@ -181,7 +191,8 @@ class Counts:
         return len(self._slots.finished[place])
 
     def _places(self, id: str) -> list[Place]:
-        return [(id, key(levels)) for levels in cells(self._settings.between_judges)]
+        groups = cells(self._settings.between_judges)
+        return [JudgedSet(0, (id,), levels=levels).places[0] for levels in groups]
 
     @cached_property
     def _built(self) -> dict[str, Judgeable]:

@@ -37,11 +37,13 @@ from facerecall.records.record import Record, begin_record, read_record
 from facerecall.records.roster import Roster
 from facerecall.records.station_file import read_station
 from facerecall.records.withdrawals import withdrawn
+from facerecall.sessions.changes import refuse_stranding
 from facerecall.sessions.counts import Counts, Slots
 from facerecall.sessions.manifests import new_manifest
 from facerecall.sessions.relabelling import refuse_relabelled
 from facerecall.sessions.session import Session
 from facerecall.sessions.slots import next_participant
+from facerecall.sessions.vacancies import Vacancies
 from facerecall.settings.factors import Levels, cells, in_condition
 from facerecall.settings.models import Settings
 
@@ -173,6 +175,9 @@ class Enrolment:
                 refuse_unconfirmed(self.study)
         with collected(problems), self.roster() as roster:
             refuse_relabelled(self.study, roster.judges.values(), self.archive.materials)
+        with collected(problems), self.roster() as roster:
+            if not self.archive.try_out:
+                refuse_stranding(self.study.settings, roster.records, roster.running)
         with collected(problems):
             for each in counts.sets:
                 self.judge_of(counts, each, "", 0)
@@ -356,6 +361,7 @@ class Enrolment:
         if not self._may_admit:
             refuse_unconfirmed(study)
             refuse_relabelled(study, self._roster.judges.values(), self.archive.materials)
+            refuse_stranding(study.settings, self._roster.records, self._roster.running)
             self._may_admit = True
         if role == "judge":
             counts = self._counts_for_judges()
@@ -371,10 +377,17 @@ class Enrolment:
             )
         self._offers = {k: v for k, v in self._offers.items() if v[1] > time.monotonic()}
         offers = {who: slot for who, (slot, _) in self._offers.items()}
-        counts = self._running_counts()
-        return next_participant(
-            study, self._roster, counts, self.station, id, offers, within_plan=within_plan
-        ), []
+        roster = self._roster
+        vacancies = Vacancies(
+            study.settings,
+            self._running_counts(),
+            self.archive,
+            self.station,
+            roster.participants.values(),
+            roster.running,
+            roster.damaged_slots(),
+        )
+        return next_participant(study, vacancies, roster, id, offers, within_plan=within_plan), []
 
 
 def _checked_id(typed: str) -> str:

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from facerecall.authoring.loading import load_study
 from facerecall.authoring.outside import has_outside_composites
 from facerecall.design.assignment import mock_version
+from facerecall.plumbing.english import counted
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
 from facerecall.records.record import Record
 from facerecall.records.station_file import read_station
 from facerecall.records.visitors import read_arrivals
+from facerecall.sessions.changes import left_behind
 from facerecall.sessions.counts import Counts
 from facerecall.sessions.due_back import due_back
+from facerecall.sessions.vacancies import Vacancies
 from facerecall.settings.factors import label
 from facerecall.settings.models import Settings
 
@@ -65,12 +68,25 @@ def status(archive: Archive, settings: Settings) -> Status:
             + "; ".join(f"{n} in {name}" for name, n in sorted(groups.items()) if name)
             + "."
         )
-    if counts.waiting:
-        notes.append(f"{counts.waiting} composites cannot be judged until their set is whole.")
+    if counts.waiting and settings.judging.protocol:
+        are = counted(counts.waiting, "composite is", "composites are")
+        notes.append(
+            f"{counted(counts.waiting, 'composite')} cannot be judged until their set is whole."
+            if counts.participants_needed
+            else f"{are} spare: the plan's sets are whole without them, so they are not judged."
+        )
+    notes += left_behind(counts)
     notes += counts.shared_slots
     notes += [each.sentence for each in due_back(records, read_arrivals(archive.private))]
     if (station := read_station(archive)).of > 1:
         notes.append(f"This is station {station.number} of {station.of}. Merge to count everyone.")
+        own = [record for record in records if not record.judge_kind]
+        here = len([*Vacancies(settings, counts, archive, station, own, ()).wanted()])
+        if settings.protocol and here < counts.participants_needed:
+            notes.append(
+                f"It has room for {counted(here, 'more participant')}. To run the other stations' "
+                "here too, merge them and then make this station 1 of 1."
+            )
     return Status(participants, counts, notes, problems)
 
 

@@ -30,7 +30,7 @@ def state(workspace: Workspace) -> dict[str, Any]:
 
 def verdict(workspace: Workspace) -> dict[str, Any]:
     """That of `facerecall check`, with the setting or page that each problem belongs to."""
-    study, problems = workspace.checked()
+    study, problems, _ = workspace.checked()
     notes = [*study.notes, *example_notes(study)] if study else []
     doubtful = confirmation.unconfirmed(study) if study else []
     refusal = confirmation.refusal(study, doubtful) if study and doubtful else None

@@ -1,0 +1,159 @@
+"""What a change to a study means for the people who have taken part already."""
+
+from collections import Counter
+from collections.abc import Collection, Container, Iterator, Sequence
+from pathlib import Path
+
+from facerecall.design.people import Photograph, Target
+from facerecall.design.seating import outline
+from facerecall.design.sets import assigned_levels, built_cells
+from facerecall.design.study import Study
+from facerecall.faces.catalogue import person_key
+from facerecall.plumbing.english import counted, listed, some_of
+from facerecall.plumbing.errors import NoPlaceError
+from facerecall.records.archive import Archive
+from facerecall.records.locks import is_running
+from facerecall.records.record import Record
+from facerecall.sessions.counts import Counts
+from facerecall.sessions.holdings import holds_its_slot
+from facerecall.settings.factors import key, label
+from facerecall.settings.models import Settings, TargetSettings
+from facerecall.settings.study_toml import read_settings
+
+
+def refuse_stranding(
+    settings: Settings, records: Collection[Record], running: Container[str] = ()
+) -> None:
+    """Settings that would split a condition in two, or leave composites without their judges."""
+    before = {id(record.manifest.settings): record.manifest.settings for record in records}.values()
+    if any(_shape(each) == _shape(settings) for each in before):
+        return  # someone has begun under them, and `left_behind` says what that cost
+    holders = [record for record in records if holds_its_slot(record, running)]
+    problems = [*_renamed(settings, before, holders)] or [*_unjudged(settings, records, holders)]
+    if problems:
+        raise NoPlaceError("not_ready", "\n".join(problems))
+
+
+def refuse_for_study(study: Path, settings: Settings) -> None:
+    """Before those settings are saved."""
+    records = Archive(study, pilot=False).read_all()[0]
+    running = {r.folder.name for r in records if not r.finished and is_running(r.folder)}
+    refuse_stranding(settings, records, running)
+
+
+def refuse_other_targets(study: Path, names: Sequence[str]) -> None:
+    """Before the study is cast with them."""
+    targets = tuple(TargetSettings(person=name) for name in names)
+    settings = read_settings(study / "study.toml").model_copy(update={"targets": targets})
+    refuse_for_study(study, settings)
+
+
+def left_behind(counts: Counts) -> list[str]:
+    """A sentence about those who count, and for whom the plan has no place any more."""
+    ids = [record.id for record in counts.participants if not counts.slots_of([record])]
+    sentence = (
+        f"{counted(len(ids), 'participant')} had a target or a condition that the study no longer "
+        f"has: {some_of(ids)}. They stay in the tables, and others take their places in the plan."
+    )
+    return [sentence] if ids else []
+
+
+def earlier_lineups(study: Study, counts: Counts) -> dict[tuple[Photograph, ...], int]:
+    """Lineups that judges still get, and that the study has changed since. How many each has.
+
+    A composite is judged among its maker's fillers.
+    """
+    judging, found = study.settings.judging, Counter[tuple[Photograph, ...]]()
+    now = {_members_of(target) for target in study.targets}
+    for id, (composite, makers) in counts.composites.items():
+        is_due = "lineup" in judging.tasks and counts.judged(id) < judging.judges_per_participant
+        if judging.protocol and makers and is_due and _members_of(composite.target) not in now:
+            found[_members_of(composite.target)] += 1
+    return found
+
+
+def notes_on_changes(study: Study, counts: Counts) -> list[str]:
+    return left_behind(counts) + [
+        f'Target "{members[0].person}" has {counted(count, "composite")} from before its lineup '
+        f"changed. Judges get those with the fillers {listed(p.person for p in members[1:])}."
+        for members, count in earlier_lineups(study, counts).items()
+    ]
+
+
+def _members_of(target: Target) -> tuple[Photograph, ...]:
+    """Of its judges' lineup, with the target first."""
+    return target.lineup, *target.judges_fillers, *filter(None, [target.suspect])
+
+
+def _shape(settings: Settings) -> tuple[object, ...]:
+    return outline(settings), settings.judging.sees, built_cells(settings)
+
+
+def _levels(settings: Settings) -> set[tuple[str, str]]:
+    return {(factor, level) for factor, levels in settings.factors.items() for level in levels}
+
+
+def _renamed(
+    settings: Settings, before: Collection[Settings], holders: Sequence[Record]
+) -> Iterator[str]:
+    earlier = set().union(*map(_levels, before))
+    factors = {factor for factor, _ in earlier}
+    for factor, level in sorted(earlier - _levels(settings)):
+        is_kept = factor in settings.factors
+        new = [
+            f'"{name}"' if is_kept else f'the factor "{own}"'
+            for own, name in sorted(_levels(settings) - earlier)
+            if (own == factor if is_kept else own not in factors)
+        ]
+        ids = [
+            record.id
+            for record in holders
+            if any(each.levels.get(factor) == level for each in record.manifest.person.targets)
+        ]
+        if new and ids:
+            yield (
+                f'study.toml: {some_of(ids)} took part in the level "{level}" of "{factor}", which '
+                f"is gone, and {listed(new)} is new. Another name would split that condition in "
+                "two. Put the old name back, and correct it in your paper. To drop those people, "
+                "discard their sessions first."
+            )
+
+
+def _unjudged(
+    settings: Settings, records: Collection[Record], holders: Sequence[Record]
+) -> Iterator[str]:
+    judging, counts, cells = settings.judging, Counts(settings, records), built_cells(settings)
+    if not judging.protocol or judging.sees == "all":
+        return
+    due = [
+        (composite.target, makers)
+        for id, (composite, makers) in counts.composites.items()
+        if counts.judged(id) < judging.judges_per_participant
+        and (composite.members or judging.sees != "participant")
+    ]
+    due += [
+        (target, [record])
+        for record in holders
+        if not (record.finished or record.judge_kind or judging.sees == "participant")
+        for target in record.manifest.person.targets
+        if record.manifest.at(target.levels).settings.procedure.builds
+    ]
+    targets, stranded = (
+        {person_key(each.person) for each in settings.targets},
+        dict[str, list[str]](),
+    )
+    for target, makers in due:
+        levels = {
+            f: v for f, v in assigned_levels(target, settings).items() if f in settings.factors
+        }
+        if person_key(target.person) not in targets:
+            stranded.setdefault(f'of "{target.person}"', []).extend(each.id for each in makers)
+        elif key(levels) not in cells:
+            what = f'in "{label(levels)}"' if levels else "from before the factors"
+            stranded.setdefault(what, []).extend(each.id for each in makers)
+    for what, ids in stranded.items():
+        yield (
+            f"study.toml: the composites {what}, by {some_of([*dict.fromkeys(ids)])}, would never "
+            "be judged, since the study would have no place for them. Undo that change, or have "
+            "them judged first, or discard those sessions."
+        )

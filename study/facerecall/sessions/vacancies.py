@@ -1,0 +1,58 @@
+"""The slots that this copy of a study can give out, now that some people are under way."""
+
+from collections.abc import Collection, Container, Iterable, Iterator
+
+from facerecall.design.sets import assigned_levels, needs_met
+from facerecall.design.stations import Share, Station
+from facerecall.faces.catalogue import person_key
+from facerecall.records.archive import Archive
+from facerecall.records.record import Record
+from facerecall.records.withdrawals import read_departures
+from facerecall.sessions.counts import Counts
+from facerecall.sessions.holdings import holds_its_slot
+from facerecall.settings.models import Settings
+
+
+class Vacancies:
+    def __init__(
+        self,
+        settings: Settings,
+        counts: Counts,
+        archive: Archive,
+        station: Station,
+        participants: Collection[Record],
+        running: Container[str],
+        kept: Iterable[int] = (),
+    ) -> None:
+        """`kept` has slots that are filled by sessions which cannot be read."""
+        self._settings, self._counts, self._archive = settings, counts, archive
+        holders = [record for record in participants if holds_its_slot(record, running)]
+        self._under_way = [record for record in holders if not record.finished]
+        self._begun = {*counts.slots_of(participants)}
+        self.filled = counts.seating.filled([*counts.slots_of(holders), *kept])
+        begun = (record for record in participants if record.events and station.format == 1)
+        first = min(begun, key=lambda record: record.events[0].time, default=None)
+        self._share = Share(settings, station, first.manifest.settings if first else None)
+
+    def wanted(self) -> Iterator[int]:
+        """In the order in which they are given out.
+
+        Its own new slots come first, and then its dropouts'. After those come any that a merge has
+        shown to be left at another station, and any that make up for lost trials.
+        """
+        free = self._counts.seating.free(self.filled)
+        yield from (slot for slot in free if slot not in self._begun and slot in self._share)
+        yield from (slot for slot in free if slot in self._begun and slot in self._share)
+        left = self._begun | {each.slot for each in read_departures(self._archive.folder)}
+        yield from (slot for slot in free if slot in left and slot not in self._share)
+        coming = (
+            (assigned_levels(target, self._settings), person_key(target.person))
+            for record in self._under_way
+            for target in record.manifest.person.targets
+        )
+        lacking = self._counts.gaps - needs_met(self._settings, coming)
+        yield from self._counts.seating.extra(self.filled, lacking)
+
+    def beyond(self) -> Iterator[int]:
+        """For people whom the study does not need, without end."""
+        return filter(self._share.__contains__, self._counts.seating.beyond(self.filled))
