@@ -1,13 +1,17 @@
 """Changing a study's cast by command, and its settings in place."""
 
+import re
+import shutil
 import tomllib
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from facerecall.authoring.loading import load_study
 from facerecall.faces import findings
 from facerecall.settings.editing import with_changes
-from support import facerecall, replace_in, rows
+from support import facerecall, replace_in, rows, take_part
 
 TYPED = """# About it all
 title = "Old" # beside
@@ -80,3 +84,49 @@ def test_a_rebuild_is_the_same_with_its_findings_damaged(experiment2):
     (experiment2 / "stimuli" / findings.FILE).write_bytes(b"damaged")
     facerecall("rebuild", experiment2)
     assert (experiment2 / "stimuli/prepared.json").read_bytes() == before
+
+
+@pytest.mark.parametrize("template", ["experiment2", "lineup"])
+@pytest.mark.parametrize("was_a_filler", [False, True])
+def test_a_target_who_stays_keeps_the_fillers_that_were_picked(request, template, was_a_filler):
+    study = request.getfixturevalue(template)
+    first = targets_of(study)[0]
+    named = {name for each in targets_of(study) for name in re.findall(r"s\d+", str(each))}
+    picked, free = sorted(roles_of(study).keys() - named)[:2]
+    facerecall("rebuild", study, "--swap", first["person"], first["fillers"][0], picked)
+    before = targets_of(study)[0]["fillers"]
+    new = before[2] if was_a_filler else free
+    facerecall("rebuild", study, "--target", first["person"], "--target", new)
+    after = targets_of(study)[0]["fillers"]
+    assert [old == now for old, now in zip(before, after, strict=True)] == [
+        n != new for n in before
+    ]
+    facerecall("confirm", study)
+    assert "ready to run" in facerecall("check", study)
+
+
+def test_a_target_that_a_camera_named_has_no_accepted_name_until_it_is_renamed(
+    own_folder, orl, tmp_path
+):
+    (known := tmp_path / "known").mkdir()
+    for number, name in ((37, "IMG_4151"), (38, "Ben")):
+        shutil.copy(orl / f"s{number}/1.png", known / f"{name}.png")
+    options = ("--protocol", "naming", "--faces", own_folder, "--target-faces", known)
+    printed = facerecall("init", study := tmp_path / "study", *options)
+    assert 'Target "IMG_4151" has no accepted name' in printed
+    assert "someone else's" in facerecall("rebuild", study, "--rename", "IMG_4151", "S1", code=1)
+    facerecall("rebuild", study, "--rename", "IMG_4151", "Ada King")
+    assert {each["person"]: each["names"] for each in targets_of(study)} == {
+        "Ada King": ["Ada King"],
+        "Ben": ["Ben"],
+    }
+    take_part(study, "p1", until=lambda view: True)
+    assert "two people" in facerecall("rebuild", study, "--rename", "Ada King", "Ada", code=1)
+
+
+def test_a_filler_is_renamed_in_every_list(experiment2):
+    old = targets_of(experiment2)[0]["fillers"][0]
+    before = str(targets_of(experiment2))
+    facerecall("rebuild", experiment2, "--rename", old, "Cy")
+    assert str(targets_of(experiment2)) == before.replace(f"'{old}'", "'Cy'")
+    assert {each.filler_choice for each in load_study(experiment2).targets} == {"cast"}

@@ -188,3 +188,26 @@ def test_its_design_makes_it_again_and_a_picture_that_is_added_later_is_reported
     page = (again / "results/report.html").read_text()
     assert "The differences were in the composites from elsewhere." in page
     facerecall("export", again)
+
+
+def test_a_target_may_be_called_by_their_photograph_and_a_near_miss_is_suggested(orl, tmp_path):
+    (faces := tmp_path / "faces").mkdir()
+    for number in range(1, 25):
+        shutil.copy(orl / f"s{number}/1.png", faces / f"{number:03}{'fm'[number % 2]}.png")
+    (folder := tmp_path / "pictures").mkdir()
+    shutil.copy(orl / "s17/3.png", folder / "a.png")
+    command = ("init", tmp_path / "study", "--protocol", "evaluation", "--faces", faces)
+    (folder / "composites.csv").write_text("image,target,condition\na.png,017x,sketch")
+    assert 'Did you mean "017"' in facerecall(*command, "--composites", folder, code=1)
+    replace_in(folder / "composites.csv", "017x", "017m")
+    assert "Targets: 017." in facerecall(*command, "--composites", folder)
+
+
+def test_added_pictures_leave_the_users_own_columns_in_the_table(evaluation, orl, tmp_path):
+    table = evaluation / "stimuli/composites/composites.csv"
+    table.write_text(table.read_text("utf-8").replace("\n", ",paid\n"), "utf-8")
+    (folder := tmp_path / "more").mkdir()
+    shutil.copy(orl / "s1/5.png", folder / "new.png")
+    (folder / "composites.csv").write_text("image,target,condition\nnew.png,s1,Alpha")
+    facerecall("rebuild", evaluation, "--composites", folder)
+    assert [row["paid"] for row in rows(table)] == [*["paid"] * 7, ""]

@@ -65,23 +65,25 @@ def cast(
     seed: int | None,
     source: str,
     groups: Sequence[Collection[str]] = (),
+    kept: Sequence[TargetSettings] = (),
 ) -> Casting:
     """Roles that the entries already have are kept, and `named` people become targets.
 
     Any further targets are chosen by the `seed`. Without one, there are none. They come equally
-    from any `groups`, which have `person_key`s.
+    from any `groups`, which have `person_key`s. The targets in `kept` keep their fillers.
     """
     pool = _Pool(faces, needs, source)
     pool.take_named_targets(named)
     share = share or pool.spare() < needs.fillers * needs.lineups * pool.plain_targets_wanted()
     if seed is not None:
         pool.choose_targets(np.random.default_rng(seed), share, groups)
+    staying = pool.keep_fillers(kept, share)
     fillers = pool.choose_fillers(share)
     practice = pool.choose_practice()
     targets = []
     for target in pool.having("target"):
-        lists = zip(FILLER_LISTS, fillers[target], strict=False)
-        named_lists = {name: [*map(pool.name, people)] for name, people in lists}
+        lists = staying.get(target) or [[*map(pool.name, people)] for people in fillers[target]]
+        named_lists = dict(zip(FILLER_LISTS, lists, strict=False))
         targets.append(TargetSettings.model_validate({"person": pool.name(target), **named_lists}))
     roles = pool.roles_of_photographs()
     with_roles = [
@@ -103,6 +105,8 @@ class _Pool:
         self.photographs = [best_first(rows, turns) for rows in usable.values()]
         self.people = [rows[0] for rows in self.photographs]
         self.roles = [max(row.role for row in rows) for rows in self.photographs]
+        self.settled: set[int] = set()
+        """Targets who keep their fillers, and those fillers."""
         if len(self.people) < needs.people(sharing=True) - needs.fillers * needs.lineups:
             raise self._too_few()
         matching = match([[surveyed[row.photograph] for row in rows] for rows in self.photographs])
@@ -205,6 +209,48 @@ class _Pool:
             np.sort(self.costs[np.ix_(members, others)])[:, 1 : each + 1].sum(axis=1) / each
         )
 
+    def keep_fillers(
+        self, kept: Sequence[TargetSettings], share: bool
+    ) -> dict[int, list[list[str]]]:
+        """By target, the names in each lineup. Only a filler who is now a target is replaced."""
+        index, targets = {key: at for at, key in enumerate(self.keys)}, self.having("target")
+        lists = {index[person_key(t.person)]: [*map(list, t.lineups)] for t in kept if t.lineups}
+        own = {
+            target: {index.get(person_key(name), target) for names in each for name in names}
+            for target, each in lists.items()
+        }
+        self.settled = {*lists, *(at for each in own.values() for at in each if at not in targets)}
+        for filler in self.settled - {*targets}:
+            self.roles[filler] = "filler"
+        for target, lineups in lists.items():
+            for names in lineups:
+                for place, name in enumerate(names):
+                    if index.get(person_key(name)) in targets:
+                        names[place] = self.name(self._replacement(target, own[target], share))
+        return lists
+
+    def _replacement(self, target: int, own: set[int], share: bool) -> int:
+        """The best filler for that target who is not among its `own`, whom they then join."""
+        if not (free := [at for at in self._free([target], share) if at not in own]):
+            raise self._too_few()
+        best = free[int(np.argmin(self._filler_costs(target, free)))]
+        self.roles[best] = "filler"
+        own.add(best)
+        self.settled.add(best)
+        return best
+
+    def _free(self, targets: list[int], share: bool) -> list[int]:
+        """Those who could be fillers of these targets."""
+        apart = is_apart(self.people[targets[0]])
+        others = self.having("", "filler", apart=apart)
+        taken = [at for at in others if at in self.settled]
+        free = [at for at in others if at not in self.settled]
+        if apart or not taken:
+            return free
+        # The rest must be left to train the face space.
+        free.sort(key=lambda at: self.costs[targets, at].sum())
+        return (taken if share else []) + free[: max(0, self.spare() - len(taken))]
+
     def choose_fillers(self, share: bool) -> dict[int, list[list[int]]]:
         """For each target, the fillers of each lineup. If people allow, each ends with a spare."""
         lineups: dict[int, list[list[int]]] = {}
@@ -212,11 +258,12 @@ class _Pool:
         if not count:
             return {target: [] for target in self.having("target")}
         for apart in (False, True):
-            if not (targets := self.having("target", apart=apart)):
+            targets = [at for at in self.having("target", apart=apart) if at not in self.settled]
+            if not targets:
                 continue
-            others = self.having("", "filler", apart=apart)
+            others = self._free(targets, share)
             costs = np.array([self._filler_costs(target, others) for target in targets])
-            most = len(others) if apart else self.spare()
+            most = len(others) if apart else min(len(others), self.spare())
             chosen = (_shared if share and not apart else _separate)(costs, self.needs, most)
             if len(chosen[0]) < each:
                 raise self._too_few_apart(targets, len(others)) if apart else self._too_few()

@@ -17,7 +17,7 @@ from facerecall.authoring.drafts import drafting, refuse_if_in_use
 from facerecall.authoring.examples import own_examples
 from facerecall.authoring.identities import draw_pairs, set_aside_lookalikes
 from facerecall.authoring.loading import load_study
-from facerecall.authoring.rebuilding import build
+from facerecall.authoring.rebuilding import build, fillers_of
 from facerecall.authoring.roles import (
     TARGET_FOLDER,
     is_from_target_folder,
@@ -28,7 +28,8 @@ from facerecall.authoring.templates import TEMPLATES, Template
 from facerecall.design.construction.describing import answer_words
 from facerecall.design.study import CATALOGUE, MOCK_PROTOCOL, Study
 from facerecall.faces.attributes import BAND, questions_for
-from facerecall.faces.catalogue import by_person, person_key, write_catalogue
+from facerecall.faces.catalogue import by_person, person_key, person_meant, write_catalogue
+from facerecall.faces.file_names import is_from_a_camera
 from facerecall.faces.landmarks import tem_beside
 from facerecall.faces.photographs import OVERLAY_FOLDER
 from facerecall.faces.sets import FaceSet, obtain, only_group, read_folder, usable_faces
@@ -88,8 +89,6 @@ def create_study(
         left_out(reason)
 
     pictures = outside.read_list(composites, leave_out) if composites else []
-    targets = [*{person_key(n): n for n in (*targets, *(p.target for p in pictures))}.values()]
-    target_count = target_count if template.has_participants else len(targets)
     with TemporaryDirectory() as scratch:
         face_set = only_group(
             obtain(source, Path(scratch, "faces")), group, template.needs.training
@@ -99,8 +98,13 @@ def create_study(
             if other:
                 own = _gather(read_folder(other), name, leave_out)
                 faces += _apart(own, faces, famous=other == familiar)
-        people = [*dict.fromkeys(face.entry.person for face in faces)]
-        outside.refuse_unknown_targets(pictures, people, "a person with a usable photograph")
+        entries = [face.entry for face in faces]
+        pictures = outside.with_known_targets(
+            pictures, entries, "a person with a usable photograph"
+        )
+        names = [*(person_meant(name, entries) for name in targets), *(p.target for p in pictures)]
+        targets = [*{person_key(name): name for name in names}.values()]
+        target_count = target_count if template.has_participants else len(targets)
         faces, lookalikes = set_aside_lookalikes(
             without_copies(faces, leave_out), face_set, leave_out, targets
         )
@@ -146,7 +150,7 @@ def create_study(
             build(
                 draft,
                 [face for face in casting.faces if face.entry.role != "unused"],
-                casting.targets,
+                fillers_of(casting.targets),
             )
             remember(draft / "stimuli", faces)
             if reasons:
@@ -246,7 +250,9 @@ def _gather(face_set: FaceSet, subfolder: str, left_out: Callable[[str], None]) 
 
 
 def with_name(target: TargetSettings) -> TargetSettings:
-    return target.model_copy(update={"names": (tidy(re.sub("[_,;]", " ", target.person)),)})
+    """Its own name is accepted, unless a camera gave it."""
+    name = tidy(re.sub("[_,;]", " ", target.person))
+    return target.model_copy(update={"names": () if is_from_a_camera(name) else (name,)})
 
 
 def _targets_from(

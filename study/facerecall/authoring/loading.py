@@ -190,6 +190,7 @@ class _Loader:
         self._problems += outside.unfit_settings(rows, conditions)
         if len(targets) < len(conditions[0].targets):
             return ()
+        rows = outside.of_targets(rows, [each.person for each in targets], self.entries)
         found = outside.outside_composites(rows, targets, shown)
         self.notes += outside.notes_on(rows, shown)
         self._problems += [

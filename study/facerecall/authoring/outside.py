@@ -3,12 +3,12 @@
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from facerecall.authoring.prepared import REBUILD, Placed
 from facerecall.design.people import Composite, OutsidePicture, Target
-from facerecall.faces.catalogue import person_key, plain_name
+from facerecall.faces.catalogue import Entry, by_person, person_key, person_meant, plain_name
 from facerecall.faces.landmarks import NoFaceError, find_landmarks, tem_beside
 from facerecall.faces.photographs import list_photographs, open_photograph, png_bytes
 from facerecall.faces.placing import placed
@@ -65,7 +65,7 @@ def read_list(folder: Path, left_out: Callable[[str], None] = lambda _: None) ->
         elif len(row["condition"]) > _LONGEST_CONDITION:
             problems.append(f"{where}: shorten the condition to {_LONGEST_CONDITION} characters.")
         elif not (image := on_disk.get(typed) or on_disk.get(typed.casefold())):
-            remedy = suggest(typed, pictures) if len(pictures) < 20 else "Correct its name."
+            remedy = suggest(typed, pictures)
             problems.append(f'{where}: there is no picture "{typed}" in that folder. {remedy}')
         else:
             condition, maker = (
@@ -95,30 +95,58 @@ def _repeats(rows: Sequence[Listed]) -> Iterator[str]:
             )
 
 
-def refuse_unknown_targets(rows: Sequence[Listed], people: Sequence[str], what: str) -> None:
-    """`what` says who those people are."""
-    known = {*map(person_key, people)}
+def with_known_targets(rows: Sequence[Listed], entries: Sequence[Entry], what: str) -> list[Listed]:
+    """Each with its target's own name. `what` says who the people in those entries are."""
+    people = by_person(entries)
+    meant = {name: person_meant(name, entries) for name in {row.target for row in rows}}
     if problems := [
         f'{row.where}: "{row.target}" is not {what}. '
-        + (suggest(row.target, people) if len(people) < 20 else "Correct the name.")
+        + suggest(row.target, (own[0].person for own in people.values()))
         for row in rows
-        if person_key(row.target) not in known
+        if person_key(meant[row.target]) not in people
     ]:
         raise UserError(*problems)
+    return [replace(row, target=meant[row.target]) for row in rows]
+
+
+def of_targets(
+    rows: Sequence[Listed], names: Sequence[str], entries: Sequence[Entry]
+) -> list[Listed]:
+    """`with_known_targets`, in a study whose targets have those names."""
+    keys = {*map(person_key, names)}
+    targets = [entry for entry in entries if person_key(entry.person) in keys]
+    return with_known_targets(rows, targets, "one of the study's targets")
+
+
+def rename_target(study: Path, old: str, new: str) -> None:
+    rows = _typed_rows(study)
+    if own := [row for row in rows if person_key(row["target"]) == person_key(old)]:
+        for row in own:
+            row["target"] = new
+        _write_rows(study, rows)
+
+
+def _typed_rows(study: Path) -> list[dict[str, str]]:
+    """With any columns of the user's own."""
+    tables = tables_named(study / FOLDER / TABLE)
+    return [*read_table(tables[0], _NEEDED).values()] if tables else []
+
+
+def _write_rows(study: Path, rows: Sequence[Mapping[str, str]]) -> None:
+    table = study / FOLDER / TABLE
+    if workbooks := [each for each in tables_named(table) if each.suffix.lower() != ".csv"]:
+        raise UserError(
+            f'{workbooks[0]}: changes are written to {TABLE} alone. Save it as "CSV UTF-8" under '
+            "that name, and move the workbook to another folder."
+        )
+    write_table(table, [*dict.fromkeys([*COLUMNS, *rows[0]])], rows, for_excel=True)
 
 
 def copy_into(study: Path, rows: Sequence[Listed]) -> None:
     """Beside any that the study has. One that is there already is left as it is."""
     folder = study / FOLDER
     kept = read_list(folder) if has_outside_composites(study) else []
-    if workbooks := [
-        each for each in tables_named(folder / TABLE) if each.suffix.lower() != ".csv"
-    ]:
-        raise UserError(
-            f'{workbooks[0]}: rows are added to {TABLE} alone. Save it as "CSV UTF-8" under that '
-            "name, and move the workbook to another folder."
-        )
-    table = [*read_table(folder / TABLE, _NEEDED).values()] if kept else []
+    table = _typed_rows(study)
     for row in rows:
         if any((row.sha256, row.condition) == (each.sha256, each.condition) for each in kept):
             continue
@@ -130,8 +158,7 @@ def copy_into(study: Path, rows: Sequence[Listed]) -> None:
             shutil.copyfile(tem, copy.with_suffix(".tem"))
         cells = {name: getattr(row, name) for name in COLUMNS}
         table.append(cells | {"image": copy.relative_to(folder).as_posix()})
-    columns = dict.fromkeys([*COLUMNS, *table[0]])  # with any of the user's own
-    write_table(folder / TABLE, [*columns], table, for_excel=True)
+    _write_rows(study, table)
 
 
 def place_all(rows: Sequence[Listed], frame: Picture, stimuli: Path) -> dict[str, Placed]:
@@ -164,7 +191,6 @@ def place_all(rows: Sequence[Listed], frame: Picture, stimuli: Path) -> dict[str
 def outside_composites(
     rows: Sequence[Listed], targets: Sequence[Target], shown: Mapping[str, Placed]
 ) -> tuple[Composite, ...]:
-    refuse_unknown_targets(rows, [each.person for each in targets], "one of the study's targets")
     if new := [row for row in rows if row.sha256 not in shown]:
         raise UserError(
             f"{new[0].where}: {new[0].image} is new or has changed. To frame it, {REBUILD}."

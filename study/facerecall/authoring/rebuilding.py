@@ -44,12 +44,12 @@ def rebuild(
     """Catch up with edits to faces.csv, the pictures or the targets, and add those composites."""
     targets = [each.person for each in read_settings(folder / "study.toml").targets]
     if composites:
-        outside.refuse_unknown_targets(composites, targets, "one of the study's targets")
+        composites = outside.of_targets(composites, targets, read_catalogue(folder / CATALOGUE))
         with TemporaryDirectory() as scratch:  # so that a picture that cannot be used is not added
             outside.place_all(composites, USUAL_FRAME, Path(scratch))
         outside.copy_into(folder, composites)
     entries = [e for e in read_catalogue(folder / CATALOGUE) if e.role not in ("", "unused")]
-    return build(folder, survey_again(folder, entries), refit=refit)
+    return build(folder, survey_again(folder, entries), {}, refit=refit)
 
 
 def survey_again(folder: Path, entries: Sequence[Entry]) -> list[Surveyed]:
@@ -80,12 +80,12 @@ def _never_compared(folder: Path, faces: Sequence[Surveyed]) -> list[Surveyed]:
 def build(
     folder: Path,
     faces: Sequence[Surveyed],
-    cast: Sequence[TargetSettings] = (),
+    cast: Mapping[str, tuple[str, ...]],
     *,
     refit: bool = False,
 ) -> Study:
-    """Of the faces that have a role. `cast` has the targets, if casting has just chosen them."""
-    prepare(folder, faces, _fillers_of(cast), refit=refit)
+    """Of the faces that have a role. `cast` has any fillers that casting has just chosen."""
+    prepare(folder, faces, cast, refit=refit)
     study = load_study(folder)
     draw_lineups(study)
     draw_outside_composites(study)
@@ -121,7 +121,7 @@ def prepare(
         name: _fit(each.face_model, faces, groups.get(name), stimuli, None if refit else before)
         for name, each in wanted.items()
     }
-    chosen = {"cast": dict(cast) or (before.cast if before else {})}
+    chosen = {"cast": (before.cast if before else {}) | dict(cast)}
     fitted = {
         name: (each.model_copy(update=chosen), content) for name, (each, content) in fitted.items()
     }
@@ -142,7 +142,7 @@ def prepare(
     Written(stimuli).write(folder / CONTACT_SHEET, sheet_bytes(contact_sheet(by_role)))
 
 
-def _fillers_of(cast: Sequence[TargetSettings]) -> dict[str, tuple[str, ...]]:
+def fillers_of(cast: Sequence[TargetSettings]) -> dict[str, tuple[str, ...]]:
     return {
         person_key(each.person): tuple(person_key(name) for names in each.lineups for name in names)
         for each in cast

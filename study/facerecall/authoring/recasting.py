@@ -1,6 +1,6 @@
 """Changing a study's cast: other targets, fillers that are chosen again, or one other filler."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,26 +10,38 @@ import numpy as np
 from facerecall.authoring.casting import Needs, cast
 from facerecall.authoring.creation import with_name
 from facerecall.authoring.matching import differences, match
-from facerecall.authoring.rebuilding import build, survey_again
+from facerecall.authoring.rebuilding import build, fillers_of, survey_again
 from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE, best_first, is_apart
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.attributes import numeric_columns
-from facerecall.faces.catalogue import Entry, by_person, edit_catalogue, person_key, read_catalogue
+from facerecall.faces.catalogue import (
+    Entry,
+    by_person,
+    edit_catalogue,
+    person_key,
+    person_meant,
+    read_catalogue,
+)
 from facerecall.faces.survey import Surveyed, remember, survey
 from facerecall.plumbing.errors import UserError, suggest
-from facerecall.plumbing.files import read_typed_text, write_whole
+from facerecall.plumbing.files import put_back_on_failure, read_typed_text, write_whole
 from facerecall.settings.editing import Place, with_changes
 from facerecall.settings.factors import every_condition
 from facerecall.settings.models import FILLER_LISTS, Settings, TargetSettings
 from facerecall.settings.study_toml import read_settings
 
 
-def recast(folder: Path, lineups: int | None, targets: Sequence[str] = ()) -> Study:
-    """Each target gets fillers for so many `lineups`. Without other `targets`, they stay."""
+def recast(
+    folder: Path, lineups: int | None, targets: Sequence[str] = (), *, keep: bool = False
+) -> Study:
+    """Each target gets fillers for so many `lineups`. Without other `targets`, they stay.
+
+    With `keep`, a target who stays keeps their fillers.
+    """
     settings, table = read_settings(folder / "study.toml"), folder / CATALOGUE
-    targets = [
-        *{person_key(n): n for n in targets or [t.person for t in settings.targets]}.values()
-    ]
+    entries = read_catalogue(table)
+    names = [person_meant(n, entries) for n in targets] or [t.person for t in settings.targets]
+    targets = [*{person_key(name): name for name in names}.values()]
     sizes = [
         each.lineup_size
         for condition in every_condition(settings).values()
@@ -46,7 +58,8 @@ def recast(folder: Path, lineups: int | None, targets: Sequence[str] = ()) -> St
     suspects = {
         person_key(t.innocent_suspect) for t in settings.targets if person_key(t.person) in wanted
     }
-    faces = survey_again(folder, _without_roles(read_catalogue(table), wanted))
+    faces = survey_again(folder, _without_roles(entries, wanted))
+    kept = [each for each in settings.targets if keep and person_key(each.person) in wanted]
     staying = [face for face in faces if person_key(face.entry.person) in suspects]
     casting = cast(
         [face for face in faces if face not in staying],
@@ -55,13 +68,17 @@ def recast(folder: Path, lineups: int | None, targets: Sequence[str] = ()) -> St
         share=settings.demonstration,
         seed=None,
         source=str(table),
+        kept=kept,
     )
     casting.faces.extend(replace(f, entry=replace(f.entry, role="filler")) for f in staying)
     changes = [
         *_new_targets(settings, casting.targets),
         (["demonstration"], casting.shares_fillers),
     ]
-    return _carry_out(folder, changes, casting.faces, casting.targets)
+    chosen = fillers_of(casting.targets)
+    for each in kept:
+        del chosen[person_key(each.person)]
+    return _carry_out(folder, changes, casting.faces, chosen)
 
 
 def swap(folder: Path, target: str, old: str, new: str) -> Study:
@@ -83,7 +100,7 @@ def swap(folder: Path, target: str, old: str, new: str) -> Study:
     joining = {row.photograph for row in rows}
     entries = [replace(e, role="filler") if e.photograph in joining else e for e in entries]
     faces = survey_again(folder, [each for each in entries if each.role not in ("", "unused")])
-    return _carry_out(folder, [(["targets", number, holding[0]], fillers)], faces)
+    return _carry_out(folder, [(["targets", number, holding[0]], fillers)], faces, {})
 
 
 def suggested_fillers(folder: Path, target: str) -> list[tuple[Surveyed, list[str]]]:
@@ -175,19 +192,14 @@ def _carry_out(
     folder: Path,
     changes: Sequence[tuple[Place, Any]],
     faces: Sequence[Surveyed],
-    chosen: Sequence[TargetSettings] = (),
+    chosen: Mapping[str, tuple[str, ...]],
 ) -> Study:
     """Everyone else becomes unused. A failure changes nothing."""
     settings, table = folder / "study.toml", folder / CATALOGUE
     roles = {entry.photograph: "unused" for entry in read_catalogue(table)}
     roles |= {face.entry.photograph: face.entry.role for face in faces}
-    before = {each: each.read_bytes() for each in (settings, table) if each.exists()}
     remember(folder / "stimuli", faces)
-    try:
+    with put_back_on_failure(settings, table):
         edit_catalogue(table, {name: {"role": role} for name, role in roles.items()})
         write_whole(settings, with_changes(read_typed_text(settings), changes).encode())
         return build(folder, [face for face in faces if face.entry.role != "unused"], chosen)
-    except BaseException:
-        for each, content in before.items():
-            write_whole(each, content)
-        raise

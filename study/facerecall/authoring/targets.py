@@ -60,6 +60,11 @@ class Lineups:
             for name, count in names.items()
             if count > 1
         ]
+        self.notes += [
+            f'Target "{target.person}" has no accepted name, so you would code every answer.'
+            for target in settings.targets
+            if "naming" in settings.judging.tasks and not target.names
+        ]
         uses: Counter[str] = Counter()
         for target in settings.targets:
             lists, suspects = _without_suspect(target), [*filter(None, [target.innocent_suspect])]

@@ -55,24 +55,31 @@ def rebuild(
         tuple[str, str, str] | None,
         typer.Option(metavar="TARGET OLD NEW", help="Replace one of a target's fillers."),
     ] = None,
+    rename: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="OLD NEW", help="Give a person in the photographs another name."),
+    ] = None,
     composites: Composites = None,
     refit: Annotated[
         bool, typer.Option("--refit", help="Fit the face space even if its faces are the same.")
     ] = False,
 ) -> None:
     """Change the targets or fillers, or apply your changes to faces.csv."""
-    from facerecall.authoring import outside, rebuilding, recasting
-    from facerecall.sessions.changes import refuse_other_targets
+    from facerecall.authoring import outside, rebuilding, recasting, renaming
+    from facerecall.sessions.changes import refuse_other_targets, refuse_renaming
 
     recasts = bool(recast or lineups or target)
-    if sum(map(bool, (recasts, swap, composites or refit))) > 1:
+    if sum(map(bool, (recasts, swap, rename, composites or refit))) > 1:
         raise UserError("Those options make several changes. Run rebuild once for each.")
     if target:
         refuse_other_targets(folder, target)
     if recasts:
-        describe(recasting.recast(folder, lineups, target or ()))
+        describe(recasting.recast(folder, lineups, target or (), keep=not (recast or lineups)))
     elif swap:
         describe(recasting.swap(folder, *swap))
+    elif rename:
+        refuse_renaming(folder, rename[0])
+        describe(renaming.rename(folder, *rename))
     else:
         added = outside.read_list(composites, left_out) if composites else []
         describe(rebuilding.rebuild(folder, added, refit=refit))

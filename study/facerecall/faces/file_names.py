@@ -46,6 +46,13 @@ def infer_entries(folder: Path, photographs: list[str]) -> list[Entry]:
     ]
 
 
+def is_from_a_camera(name: str) -> bool:
+    """Such as IMG 4151, P1010042 or WhatsApp Image 2026-03-01."""
+    first = re.split(r"[\d ._-]", name.lstrip("_"))[0]
+    is_numbered = bool(_CAMERA.fullmatch(first) and re.search(r"\d", name))
+    return is_numbered or bool(re.search(r"\d{4}", name))
+
+
 def kinds_named(stems: list[str]) -> list[str]:
     """For a draft: an expression in each name, or else its last letters, if there are few such."""
     words = [re.findall(r"[a-z]+", stem.casefold()) or [""] for stem in stems]

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+_MOST_OFFERED = 60
+
 
 class UserError(Exception):
     """Problems that the user can put right. Each says where, what, and what to do."""
@@ -33,8 +35,9 @@ def collected(problems: list[str]) -> Iterator[None]:
 
 
 def suggest(wrong: str, allowed: Iterable[str]) -> str:
-    """A sentence that offers the nearest allowed name, or else all of them."""
-    names = list(allowed)
+    """A sentence that offers the nearest allowed name, or else the others."""
+    names = {name.casefold(): name for name in allowed}
     if nearest := get_close_matches(wrong.casefold(), names, n=1):
-        return f'Did you mean "{nearest[0]}"?'
-    return f"Use one of: {', '.join(names)}."
+        return f'Did you mean "{names[nearest[0]]}"?'
+    more = f", or one of {len(names) - _MOST_OFFERED} more" * (len(names) > _MOST_OFFERED)
+    return f"Use one of: {', '.join([*names.values()][:_MOST_OFFERED])}{more}."

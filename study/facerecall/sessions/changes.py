@@ -7,10 +7,10 @@ from pathlib import Path
 from facerecall.design.people import Photograph, Target
 from facerecall.design.seating import outline
 from facerecall.design.sets import assigned_levels, built_cells
-from facerecall.design.study import Study
-from facerecall.faces.catalogue import person_key
+from facerecall.design.study import CATALOGUE, Study
+from facerecall.faces.catalogue import person_key, person_meant, read_catalogue
 from facerecall.plumbing.english import counted, listed, some_of
-from facerecall.plumbing.errors import NoPlaceError
+from facerecall.plumbing.errors import NoPlaceError, UserError
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
 from facerecall.records.record import Record
@@ -43,9 +43,28 @@ def refuse_for_study(study: Path, settings: Settings) -> None:
 
 def refuse_other_targets(study: Path, names: Sequence[str]) -> None:
     """Before the study is cast with them."""
-    targets = tuple(TargetSettings(person=name) for name in names)
+    entries = read_catalogue(study / CATALOGUE)
+    targets = tuple(TargetSettings(person=person_meant(name, entries)) for name in names)
     settings = read_settings(study / "study.toml").model_copy(update={"targets": targets})
     refuse_for_study(study, settings)
+
+
+def refuse_renaming(study: Path, name: str) -> None:
+    """The logs would keep the old name, and the tables would take them for two people."""
+    ids = [
+        record.id
+        for record in Archive(study, pilot=False).read_all()[0]
+        if not record.excluded
+        and any(
+            person_key(p.person) == person_key(name) for p in record.manifest.person.photographs
+        )
+    ]
+    if ids:
+        raise UserError(
+            f'{study / CATALOGUE}: {some_of(ids)} began with "{name}" under that name, and another '
+            "would make two people of them in the tables. Keep it: no participant sees it, and an "
+            "export gives it a code. What judges must type is under the target's accepted names."
+        )
 
 
 def left_behind(counts: Counts) -> list[str]:
