@@ -90,7 +90,7 @@ def export(
         return
     if codes:
         raise UserError("--codes goes with --design. Open data has codes without it.")
-    from facerecall.analysis.report.export import write_export
+    from facerecall.analysis.sharing.open_data import write_export
     from facerecall.records.places import EXPORT_FACES
 
     out, notes = write_export(folder, pilot=pilot, free_text=free_text, composites=composites)
@@ -103,7 +103,7 @@ def export(
 
 
 def _export_design(folder: Path, file: Path, *, codes: bool) -> None:
-    from facerecall.analysis.report.design_export import export_design
+    from facerecall.analysis.sharing.design_export import export_design
 
     first = export_design(folder, file, codes=codes)
     say(f"Wrote {file}. It holds no photograph, face space, completion address or data.")

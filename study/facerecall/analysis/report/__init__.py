@@ -1,1 +1,1 @@
-"""The report, its Method and files for a paper, and open data."""
+"""The report, and its Method and files for a paper."""

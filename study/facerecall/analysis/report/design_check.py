@@ -5,8 +5,8 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 
-from facerecall.analysis.report.design_export import without_addresses
 from facerecall.analysis.results import Results
+from facerecall.analysis.sharing.design_export import without_addresses
 from facerecall.authoring import outside
 from facerecall.authoring.design_file import About, code_in, kept_designs, unpacked
 from facerecall.design.study import CATALOGUE

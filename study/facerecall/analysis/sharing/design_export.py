@@ -13,7 +13,7 @@ from typing import Any
 import nbformat
 
 from facerecall.analysis.method.planned import planned_method
-from facerecall.analysis.report.design_codes import hide_other_names, put_in_codes
+from facerecall.analysis.sharing.public_design import hide_other_names, put_in_codes
 from facerecall.authoring import design_file, outside
 from facerecall.authoring.design_file import ABOUT, CODE_ENDINGS, CODE_FOLDERS, About, Stimulus
 from facerecall.authoring.loading import load_study

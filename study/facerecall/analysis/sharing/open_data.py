@@ -10,11 +10,11 @@ import pandas as pd
 from facerecall.analysis.method.paragraphs import method
 from facerecall.analysis.pywitness import for_pywitness, obstacles
 from facerecall.analysis.report.design_check import conformity
-from facerecall.analysis.report.design_codes import hide_other_names, put_in_codes
-from facerecall.analysis.report.design_export import present_design
-from facerecall.analysis.report.face_codes import face_codes, names_are_codes, with_codes
 from facerecall.analysis.report.flow import flow_table, flows
 from facerecall.analysis.results import Results
+from facerecall.analysis.sharing.design_export import present_design
+from facerecall.analysis.sharing.face_codes import face_codes, names_are_codes, with_codes
+from facerecall.analysis.sharing.public_design import hide_other_names, put_in_codes
 from facerecall.analysis.tidy.codebook import meaning, private_columns, row_of
 from facerecall.analysis.tidy.frames import csv_bytes
 from facerecall.authoring import design_file
