@@ -33,7 +33,7 @@ def members(file):
 
 
 def export(study, file):
-    facerecall("export", study, "--design", file)
+    facerecall("export", study, "--design", file, "--names")
     return members(file)
 
 
@@ -120,10 +120,10 @@ def test_the_report_says_which_sessions_left_the_design(lineup, tmp_path):
 
 
 def test_other_photographs_and_scripts_are_pointed_out_and_nothing_is_run(lineup, orl, tmp_path):
-    (lineup / "analysis/helper.py").write_text("")
+    (lineup / "protocols/helper.py").write_text("")
     sign = tmp_path / "it ran"
     with (lineup / "protocols/lineup.py").open("a") as script:
-        script.write(f"\nopen({str(sign)!r}, 'w').close()\n")
+        script.write(f"\nopen({str(sign)!r}, 'w').close()\ndef later():\n    import helper\n")
     export(lineup, design := tmp_path / "design.zip")
     sign.unlink()
     target = next(row for row in rows(lineup / "stimuli/faces.csv") if row["role"] == "target")
@@ -134,7 +134,7 @@ def test_other_photographs_and_scripts_are_pointed_out_and_nothing_is_run(lineup
         f"The photographs differ from the design's. These do: stimuli/photographs/{name}."
         in printed
     )
-    assert "analysis/helper.py and protocols/lineup.py" in printed
+    assert "protocols/helper.py and protocols/lineup.py" in printed
     assert not sign.exists()
 
     (faces / name).unlink()
@@ -174,7 +174,7 @@ def faces(orl, tmp_path):
 def test_a_design_with_codes_names_nobody_and_gives_the_same_pilot(faces, tmp_path):
     command = ("--protocol", "naming", "--targets", 3, "--faces", faces)
     facerecall("init", study := tmp_path / "study", *command)
-    facerecall("export", study, "--design", design := tmp_path / "design.zip", "--codes")
+    facerecall("export", study, "--design", design := tmp_path / "design.zip")
     assert not [n for n, own in members(design).items() if b"private" in (n.encode() + own).lower()]
     facerecall("init", again := tmp_path / "again", "--from", design, "--faces", faces)
 

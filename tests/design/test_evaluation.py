@@ -172,7 +172,7 @@ def test_its_design_makes_it_again_and_a_picture_that_is_added_later_is_reported
     evaluation, orl, tmp_path
 ):
     configure(evaluation, judges_per_participant=1, sees='"all"', tasks='["likeness"]')
-    facerecall("export", evaluation, "--design", design := tmp_path / "design.zip")
+    facerecall("export", evaluation, "--design", design := tmp_path / "design.zip", "--names")
     again, folder = tmp_path / "again", pictures(tmp_path / "pictures", orl, TARGETS)
     assert "b0.jpg" in facerecall("init", again, "--from", design, "--faces", "orl", code=1)
     facerecall("init", again, "--from", design, "--faces", "orl", "--composites", folder)

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -21,6 +21,7 @@ ABOUT, KEPT = "design.json", "designs"
 """In the zip; and in a study, the folder for each design that it exported or was made from."""
 CODE_FOLDERS, CODE_ENDINGS = ("protocols", "engines", "analysis"), (".py", ".ipynb")
 FORMAT = 1
+_LATEST = "latest.json"
 _MOST_BYTES, _MOST_FILES = 50_000_000, 6000
 
 
@@ -46,11 +47,16 @@ class About(Frozen):
     """As in prepared.json."""
 
 
-def packed(folder: Path) -> bytes:
+class _Latest(Frozen):
+    format: Literal[1] = 1
+    name: str
+
+
+def packed(files: Mapping[str, bytes]) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for name, path in files_of(folder).items():
-            archive.writestr(zipfile.ZipInfo(name), path.read_bytes(), zipfile.ZIP_DEFLATED)
+        for name in sorted(files):
+            archive.writestr(zipfile.ZipInfo(name), files[name], zipfile.ZIP_DEFLATED)
     return content.getvalue()
 
 
@@ -85,11 +91,13 @@ def files_of(folder: Path) -> dict[str, Path]:
 
 def keep(study: Path, folder: Path, about: About) -> Path:
     """A design that the study has already keeps the time of its first export."""
-    facts = {name: sha256(path.read_bytes()) for name, path in files_of(folder).items()}
+    files = {name: path.read_bytes() for name, path in files_of(folder).items()}
+    facts = {name: sha256(content) for name, content in files.items()}
     facts[ABOUT] = about.model_dump_json(exclude={"exported"})
     path = study / KEPT / f"design-{sha256(json.dumps(facts).encode())[:8]}.zip"
     if not path.exists():
-        write_whole(path, packed(folder))
+        write_whole(path, packed(files))
+    write_whole(study / KEPT / _LATEST, _Latest(name=path.name).model_dump_json().encode())
     return path
 
 
@@ -100,7 +108,14 @@ def kept_designs(study: Path) -> list[Path]:
         with unpacked(file) as (_, about):
             return about.exported
 
-    return sorted(study.glob(f"{KEPT}/design-*.zip"), key=exported)
+    return sorted(study.glob(f"{KEPT}/design-{'[0-9a-f]' * 8}.zip"), key=exported)
+
+
+def latest_design(study: Path) -> Path | None:
+    """The one that was exported last, even if it had been exported before."""
+    kept, note = kept_designs(study), study / KEPT / _LATEST
+    name = read_stored(note, note.read_bytes(), _Latest, 1).name if note.exists() else ""
+    return next((each for each in kept if each.name == name), kept[-1] if kept else None)
 
 
 def code_in(path: Path) -> str:

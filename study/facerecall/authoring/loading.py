@@ -1,6 +1,6 @@
 """Loading a study's folder, and finding everything in it that would spoil a session."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -18,7 +18,9 @@ from facerecall.design.people import Composite, Photograph, Target
 from facerecall.design.protocol import read_script
 from facerecall.design.scripts import Script
 from facerecall.design.study import CATALOGUE, DEMONSTRATION, MOCK_PROTOCOL, Study, StudyCondition
+from facerecall.faces.attributes import Attributes
 from facerecall.faces.catalogue import Entry, by_person, read_catalogue
+from facerecall.faces.columns import identifying
 from facerecall.faces.landmarks import read_tem, tem_beside
 from facerecall.faces.space import FaceSpace
 from facerecall.plumbing.errors import UserError, collected, suggest
@@ -311,7 +313,7 @@ def _changes_since_building(
                     f"{tem if moved else path}: it has changed since the face space was built. "
                     f"Put the old one back, or {REBUILD}."
                 )
-    fitted = dict(zip(space.trained_on, space.population.attributes, strict=True)) if space else {}
+    fitted = _attributes_learned(space, training.values()) if space else {}
     if training.keys() == fitted.keys():
         if training != fitted:
             problems.append(
@@ -324,3 +326,14 @@ def _changes_since_building(
             f"on, so a target or filler could be in the space. To refit it, {REBUILD}."
         )
     return problems
+
+
+def _attributes_learned(space: FaceSpace, now: Iterable[Attributes]) -> dict[str, Attributes]:
+    """By photograph. An earlier release kept names and addresses too, which no witness meets."""
+    population = space.population
+    idle = identifying(population.attributes) - {column for each in now for column in each}
+    idle -= {*population.scales, *population.questions}
+    return {
+        digest: {column: value for column, value in each.items() if column not in idle}
+        for digest, each in zip(space.trained_on, population.attributes, strict=True)
+    }

@@ -77,8 +77,8 @@ def export(
     ] = None,
     codes: Annotated[
         bool,
-        typer.Option("--codes", help="With --design, put codes in place of people's names."),
-    ] = False,
+        typer.Option("--codes/--names", help="With --design, --names keeps people's names."),
+    ] = True,
 ) -> None:
     """Write open data, or the study's design, to share."""
     if design:
@@ -88,12 +88,14 @@ def export(
             )
         _export_design(folder, design, codes=codes)
         return
-    if codes:
-        raise UserError("--codes goes with --design. Open data has codes without it.")
+    if not codes:
+        raise UserError("--names goes with --design. Open data always has codes.")
     from facerecall.analysis.sharing.open_data import write_export
+    from facerecall.records.export_options import ExportOptions
     from facerecall.records.places import EXPORT_FACES
 
-    out, notes = write_export(folder, pilot=pilot, free_text=free_text, composites=composites)
+    options = ExportOptions(free_text=free_text, composites=composites)
+    out, notes = write_export(folder, options, pilot=pilot)
     say(f"Wrote {out}. It has pseudonyms in place of IDs, and no dates or photographs.")
     if (key := out.with_name(EXPORT_FACES)).exists():
         say(f"Targets and fillers have codes. {key} says who they are: do not share it.")
@@ -105,12 +107,14 @@ def export(
 def _export_design(folder: Path, file: Path, *, codes: bool) -> None:
     from facerecall.analysis.sharing.design_export import export_design
 
-    first = export_design(folder, file, codes=codes)
+    first, notes = export_design(folder, file, codes=codes)
     say(f"Wrote {file}. It holds no photograph, face space, completion address or data.")
     if codes:
         say("The people in your photographs have codes, unless they are famous.")
     else:
-        say("It names the people in your photographs. If it will be public, add --codes.")
+        say("It names the people in your photographs. If it will be public, leave out --names.")
+    for note in notes:
+        warn(f"Note: {note}")
     say("Read it before you share it.")
     say(f"This design was first exported on {first:%Y-%m-%d at %H:%M} UTC.")
     say("The report will say whether the sessions ran under it.")

@@ -15,7 +15,7 @@ Attributes = Mapping[str, str]
 
 BAND = " \N{EN DASH} "
 """Between the ends of a third of a measure."""
-_LEAST_IN_GROUP = 4
+LEAST_IN_GROUP = 4
 _MOST_ANSWERS = 8
 _LEAST_SPREAD = 0.35  # a witness whose description was wrong can still get away from it
 _CATEGORIES = ("sex", "gender", "ethnicity", "race", "group")
@@ -135,7 +135,7 @@ def questions_for(people: Sequence[Attributes]) -> dict[str, list[str]]:
     offered = {}
     for column, groups in _groups(people).items():
         sizes = Counter(filter(None, groups))
-        answers = [name for name, n in sizes.most_common(_MOST_ANSWERS) if n >= _LEAST_IN_GROUP]
+        answers = [name for name, n in sizes.most_common(_MOST_ANSWERS) if n >= LEAST_IN_GROUP]
         if len(answers) > 1:
             offered[column] = sorted(answers, key=_answer_order)
     return offered

@@ -5,8 +5,8 @@ PRIVATE = "private"
 # Under results/.
 PILOT, TRY_OUTS = "pilot", "tryouts"
 REPORT, TABLES, NOTEBOOKS, PUBLICATION = "report.html", "tables", "notebooks", "publication"
-EXPORT, EXPORT_FACES = "export", "export_faces.csv"
-DERIVED = (TABLES, NOTEBOOKS, REPORT, PUBLICATION, EXPORT, EXPORT_FACES)
+EXPORT, EXPORT_FACES, EXPORT_OPTIONS = "export", "export_faces.csv", "export_options.json"
+DERIVED = (TABLES, NOTEBOOKS, REPORT, PUBLICATION, EXPORT, EXPORT_FACES, EXPORT_OPTIONS)
 
 # In a session's folder.
 MANIFEST, LOG, SPARE_LOG = "session.json", "events.csv", "events.spare"

@@ -47,6 +47,9 @@ _CLAUSES: dict[str, Callable[[Any], str]] = {
     "sequential": _either("faces were shown one at a time", "faces were shown all at once"),
     "videos": _either("the target was seen in a video", "the target was seen in a photograph"),
     "inner_faces": _either("only the inner part of each face was shown", "whole faces were shown"),
+    "mugshot_gallery": _either(
+        "the mugshots were other people", "the mugshots were training faces"
+    ),
     "stretch": lambda factor: f"composites were shown at {times(factor)} their height",
     "caricature_percent": lambda percent: f"composites were caricatured by {percent:g}%",
     "identified_percent": _planted("judges"),

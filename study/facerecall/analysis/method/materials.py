@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from facerecall.analysis.findings import quoted
 from facerecall.analysis.method.words import either
 from facerecall.analysis.results import Results
+from facerecall.design.attributes import may_be_named
 from facerecall.design.people import Target
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.english import counted, listed
@@ -54,14 +55,15 @@ def materials(records: Sequence[Record], results: Results) -> Iterator[str]:
     for credit in dict.fromkeys(record.manifest.settings.credit for record in records):
         yield f"The photographs were from: {credit}" if credit else "[Credit the photographs here.]"
     if len(results.lineups) or len(results.judgements):
-        yield from fillers(targets, any(r.manifest.settings.demonstration for r in records))
+        are_shared = any(record.manifest.settings.demonstration for record in records)
+        yield from fillers(targets, records[0].manifest.settings, are_shared)
     yield from _building(records, results)
     yield (
         f"The software was facerecall {either(r.manifest.versions['facerecall'] for r in records)}."
     )
 
 
-def fillers(targets: Sequence[Target], are_shared: bool) -> Iterator[str]:
+def fillers(targets: Sequence[Target], settings: Settings, are_shared: bool) -> Iterator[str]:
     ways = {each.filler_choice for each in targets}
     if "" in ways:
         yield "[Say how the fillers were chosen.]"
@@ -73,8 +75,11 @@ def fillers(targets: Sequence[Target], are_shared: bool) -> Iterator[str]:
             + "."
         )
     shared = [name for name in targets[0].shared if all(name in each.shared for each in targets)]
-    if shared:
-        yield f"Every filler matched the target in {listed(n.replace('_', ' ') for n in shared)}."
+    words = [name.replace("_", " ") for name in shared if may_be_named(name, settings)]
+    if unnamed := len(shared) - len(words):
+        words.append(f"[name {counted(unnamed, 'more column')} of faces.csv]")
+    if words:
+        yield f"Every filler matched the target in {listed(words)}."
     if are_shared and len({each.person for each in targets}) > 1:
         yield "The targets shared fillers."
     yield "All the photographs in a lineup were of one kind, and were framed alike."

@@ -91,7 +91,7 @@ def _materials(study: Study) -> Iterator[str]:
     yield f"The study had {counted(len(study.targets), 'target')}{each}."
     yield f"The photographs were from: {settings.credit or '[Credit them here.]'}"
     if study.shows("lineup") or study.shows("judgement"):
-        yield " ".join(fillers(study.targets, settings.demonstration))
+        yield " ".join(fillers(study.targets, settings, settings.demonstration))
     building = {
         label(levels): study.at(levels)
         for levels in cells(settings.between | settings.within | settings.by_target)

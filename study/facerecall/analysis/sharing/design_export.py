@@ -10,12 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import nbformat
-
 from facerecall.analysis.method.planned import planned_method
-from facerecall.analysis.sharing.public_design import hide_other_names, put_in_codes
+from facerecall.analysis.sharing.face_codes import FaceCodes
+from facerecall.analysis.sharing.public_code import public_code
+from facerecall.analysis.sharing.public_design import README, PublicDesign
 from facerecall.authoring import design_file, outside
-from facerecall.authoring.design_file import ABOUT, CODE_ENDINGS, CODE_FOLDERS, About, Stimulus
+from facerecall.authoring.design_file import ABOUT, About, Stimulus
 from facerecall.authoring.loading import load_study
 from facerecall.authoring.prepared import read_prepared
 from facerecall.design import audit
@@ -33,30 +33,22 @@ from facerecall.settings.online import Online
 from facerecall.settings.toml_files import read_toml
 from facerecall.settings.writing import rewritten
 
-_README = """# The design of a facerecall study
-
-`method.md` describes it, and `plan.csv` lists every planned trial. `study.toml` has the settings
-and the wording, `protocols` the procedures, and `analysis` the notebooks. `design.json` has the
-SHA-256 hash of each photograph and video. The photographs themselves are not here.
-
-To make the study again:
-
-    facerecall init mystudy --from THIS_FILE.zip --faces FOLDER_OF_PHOTOGRAPHS
-"""
 _COMPLETION = r"https?://\S*(?:submissions/complete|credit_token=|[?&]cc=)\S*"
 
 
-def export_design(folder: Path, file: Path, *, codes: bool) -> datetime:
-    """The study keeps a copy, to compare its sessions with. Returns when it was first exported."""
+def export_design(folder: Path, file: Path, *, codes: bool) -> tuple[datetime, list[str]]:
+    """The study keeps a copy, to compare its sessions with.
+
+    Returns when it was first exported, and what its author should know.
+    """
     Written(file.parent).refuse_to_replace(file)
     with present_design(folder) as (files, about):
         kept = design_file.keep(folder, files, about)
     with design_file.unpacked(kept) as (files, about):
-        if codes:
-            put_in_codes(files, about, known={})
-            hide_other_names(files)
-        write_named(file, design_file.packed(files))
-        return about.exported
+        design = PublicDesign(files, about)
+        shared = design.files(FaceCodes(design.people()) if codes else None)
+        write_named(file, design_file.packed(shared))
+        return about.exported, design.notes()
 
 
 @contextmanager
@@ -70,7 +62,7 @@ def present_design(folder: Path) -> Iterator[tuple[Path, About]]:
             | {"online": {"dropout_minutes": study.settings.online.dropout_minutes}}
         )
         write_whole(files / "study.toml", text.encode())
-        write_whole(files / "README.md", _README.encode())
+        write_whole(files / "README.md", README.encode())
         write_whole(files / "method.md", planned_method(study).encode())
         write_whole(files / "plan.csv", audit.plan_csv(audit.planned_rows(study)))
         write_catalogue(files / CATALOGUE, study.entries)
@@ -101,23 +93,10 @@ def _as_list(value: object) -> list[object]:
 
 
 def _copy_code(study: Study, files: Path) -> None:
-    """A notebook goes without its output, which would be data."""
-    found = (path for name in CODE_FOLDERS for path in (study.folder / name).glob("**/[!.]*"))
-    for path in (each for each in found if each.suffix in CODE_ENDINGS):
-        if any(part.startswith(".") for part in path.relative_to(study.folder).parts):
-            continue
-        text = without_addresses(read_typed_text(path), study.settings.online)
-        if path.suffix == ".ipynb":
-            design_file.code_in(path)  # which refuses what is no notebook
-            notebook = nbformat.reads(text, as_version=4)
-            notebook.metadata.pop("widgets", None)
-            for cell in notebook.cells:
-                is_code = cell.cell_type == "code"
-                cell.update({"outputs": [], "execution_count": None} if is_code else {})
-                cell.update(metadata={})
-                cell.pop("attachments", None)
-            text = nbformat.writes(notebook)
-        write_whole(files / path.relative_to(study.folder), text.encode())
+    """Only what the design needs."""
+    for name, content in public_code(study.folder, study.settings).items():
+        text = without_addresses(content.decode(), study.settings.online)
+        write_whole(files / name, text.encode())
     named = {
         script.path
         for each in study.conditions.values()
@@ -136,7 +115,8 @@ def _list_stimuli(study: Study, files: Path) -> Iterator[tuple[str, Stimulus]]:
     folder, stimuli = study.folder, study.folder / "stimuli"
     paths = [stimuli / entry.photograph for entry in study.entries]
     if outside.has_outside_composites(folder):
-        rows = outside.read_list(folder / outside.FOLDER)
+        names = [target.person for target in study.targets]
+        rows = outside.of_targets(outside.read_list(folder / outside.FOLDER), names, study.entries)
         write_table(files / outside.FOLDER / outside.TABLE, outside.COLUMNS, map(vars, rows))
         paths += [row.path for row in rows]
     for tem in [*filter(None, map(tem_beside, paths))]:

@@ -1,54 +1,49 @@
-"""Codes for the people in the photographs, whose names have no place in open data."""
+"""Codes for the people in the photographs, whose names have no place in what is shared."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
 
-import pandas as pd
-
-from facerecall.analysis.results import Results
-from facerecall.authoring.roles import TARGET_FOLDER
 from facerecall.faces.catalogue import person_key
-from facerecall.faces.sets import LONDON_CREDIT, ORL_CREDIT
-from facerecall.plumbing.files import sha256
-
-_NAMING = ("target", "picked", "members", "match")
-_BETWEEN_MEMBERS = ";"
+from facerecall.faces.sets import published_as
 
 
-def names_are_codes(results: Results) -> bool:
-    """As in the published sets."""
-    targets = [each for record in results.records for each in record.manifest.person.targets]
-    credits = {record.manifest.settings.credit for record in results.records}
-    has_own = any(each.lineup.path.startswith(f"{TARGET_FOLDER}/") for each in targets)
-    return credits <= {ORL_CREDIT, LONDON_CREDIT} and not has_own
+class Seen(NamedTuple):
+    """One photograph of a person."""
+
+    person: str
+    sha256: str
+    is_famous: bool = False
 
 
-def face_codes(results: Results, secret: str) -> dict[str, str]:
-    """By `person_key`. A famous target needs none."""
-    if names_are_codes(results):
-        return {}
-    targets = [each for record in results.records for each in record.manifest.person.targets]
-    famous = {person_key(p.person) for each in targets if each.famous for p in each.photographs}
-    names = {person_key(p.person) for r in results.records for p in r.manifest.person.photographs}
-    names |= {person_key(name) for name in results.tables["mugshots"]["match"]}
-    shuffled = sorted(names - famous, key=lambda name: sha256(f"{secret}{name}".encode()))
-    return {name: f"F{number:04}" for number, name in enumerate(shuffled, 1)}
+class FaceCodes:
+    """Only the famous keep their names, and the people of a published set that is credited."""
 
+    def __init__(self, *groups: Iterable[Seen], credit: str = "") -> None:
+        """The numbers go by the photographs' hashes, group after group, and so tell no name."""
+        self._shared: dict[str, str] = {}
+        self.key: dict[str, str] = {}
+        """Who each code stands for."""
+        self._published: dict[str, str] = {}
+        people, firsts = defaultdict(list), dict[str, tuple[int, str]]()
+        for number, group in enumerate(groups):
+            for each in dict.fromkeys(group):
+                people[key := person_key(each.person)].append(each)
+                firsts[key] = min(firsts.get(key, (number, each.sha256)), (number, each.sha256))
+        for key in sorted(people, key=firsts.__getitem__):
+            own, name = people[key], people[key][0].person
+            files = {each.sha256: published_as(name, each.sha256, credit) for each in own}
+            if all(files.values()):
+                self._published |= files
+            elif not any(each.is_famous for each in own):
+                name = f"F{len(self.key) + 1:04}"
+                self.key[name] = own[0].person
+            self._shared[key] = name
 
-def with_codes(frame: pd.DataFrame, codes: Mapping[str, str]) -> pd.DataFrame:
-    def coded(name: str) -> str:
-        return codes.get(person_key(name), name)
+    def __call__(self, name: str) -> str:
+        """Empty for someone who was not seen."""
+        return self._shared.get(person_key(name), "")
 
-    def all_coded(names: str) -> str:
-        return _BETWEEN_MEMBERS.join(sorted(map(coded, names.split(_BETWEEN_MEMBERS))))
-
-    if not codes:
-        return frame
-    changed = {
-        column: frame[column].map(all_coded if column == "members" else coded, na_action="ignore")
-        for column in _NAMING
-        if column in frame
-    }
-    if {"condition", "target"} <= set(frame.columns):
-        is_target = (frame["condition"] == frame["target"]).fillna(False)
-        changed["condition"] = frame["condition"].mask(is_target, changed["target"])
-    return frame.assign(**changed).drop(columns="photograph", errors="ignore")
+    def published_name(self, digest: str) -> str:
+        """Of that file in its set, if its person goes by their name there."""
+        return self._published.get(digest, "")

@@ -1,9 +1,9 @@
 """Open data: a Psych-DS bundle with a codebook, and lineups as pyWitness reads them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -12,21 +12,23 @@ from facerecall.analysis.pywitness import for_pywitness, obstacles
 from facerecall.analysis.report.design_check import conformity
 from facerecall.analysis.report.flow import flow_table, flows
 from facerecall.analysis.results import Results
+from facerecall.analysis.sharing.age_bands import FEWEST
 from facerecall.analysis.sharing.design_export import present_design
-from facerecall.analysis.sharing.face_codes import face_codes, names_are_codes, with_codes
-from facerecall.analysis.sharing.public_design import hide_other_names, put_in_codes
-from facerecall.analysis.tidy.codebook import meaning, private_columns, row_of
+from facerecall.analysis.sharing.face_codes import FaceCodes, Seen
+from facerecall.analysis.sharing.public_design import PublicDesign
+from facerecall.analysis.sharing.public_tables import PublicTables
+from facerecall.analysis.tidy.codebook import meaning, row_of
 from facerecall.analysis.tidy.frames import csv_bytes
 from facerecall.authoring import design_file
 from facerecall.faces.photographs import open_photograph, png_bytes
 from facerecall.plumbing.errors import UserError
-from facerecall.plumbing.files import sha256, write_whole
+from facerecall.plumbing.files import sha256
 from facerecall.plumbing.spreadsheets import table_bytes
-from facerecall.plumbing.written import files_at
 from facerecall.records.archive import Archive
 from facerecall.records.derived import derived_files
+from facerecall.records.export_options import ExportOptions
 from facerecall.records.locks import deriving
-from facerecall.records.places import EXPORT, EXPORT_FACES
+from facerecall.records.places import EXPORT, EXPORT_FACES, EXPORT_OPTIONS
 from facerecall.settings.study_toml import read_settings
 
 _DESCRIPTION, _DESIGN = "dataset_description.json", "design.zip"
@@ -39,151 +41,158 @@ _PYWITNESS = (
 )
 
 
-def write_export(
-    study: Path, *, pilot: bool, free_text: bool, composites: bool
-) -> tuple[Path, list[str]]:
+def write_export(study: Path, options: ExportOptions, *, pilot: bool) -> tuple[Path, list[str]]:
     """It replaces the last export, so that nothing left out now can linger from then.
 
-    Returns its folder, and what pyWitness could not do with it.
+    Returns its folder, and what its author should know.
     """
-    with deriving(Archive(study, pilot=pilot).folder):
+    with deriving(folder := Archive(study, pilot=pilot).folder):
         results, settings = Results(study, pilot=pilot), read_settings(study / "study.toml")
         if not any(record.counts for record in results.records):
             raise UserError(
                 f"{results.archive.sessions}: nobody has finished, so there is nothing to export. "
                 + ("Run facerecall simulate first." if pilot else "For the pilot, add --pilot.")
             )
-        written, out = derived_files(results.archive.folder), results.archive.folder / EXPORT
-        with TemporaryDirectory() as scratch:
-            title = settings.title + " (simulated pilot)" * pilot
-            notes = _fill(Path(scratch), results, title, free_text, composites)
-            written.clear(out)
-            for path in files_at([Path(scratch)]):
-                written.write(out / path.relative_to(scratch), path.read_bytes())
-    notes += [f"{path} is yours, and not part of the export." for path in written.others(out)]
-    return out, notes
-
-
-def _fill(out: Path, results: Results, title: str, free_text: bool, composites: bool) -> list[str]:
-    secret = "".join(r.manifest_sha256 + r.events[0].time for r in results.records if r.events)
-    names, codes = _pseudonyms(results, secret), face_codes(results, secret)
-    study, pilot = results.archive.study, results.simulated
-    if codes:
-        key = [{"code": code, "person": person} for person, code in codes.items()]
-        content = table_bytes(["code", "person"], key, for_excel=True)
-        derived_files(results.archive.folder).write(results.archive.folder / EXPORT_FACES, content)
-    refused = [record.id for record in results.records if record.lacks_consent]
-    kept = {
-        name: frame[~frame["id"].isin(refused)] if "id" in frame else frame
-        for name, frame in results.tables.items()
-    }
-    tables = {
-        name: _shareable(name, with_codes(frame, codes), names, free_text)
-        for name, frame in kept.items()
-        if len(frame)
-    }
-    if composites and "constructions" in tables:
-        made = tables["constructions"]
-        copies = [
-            f"materials/{p}_{t}.png"
-            for p, t in zip(made["participant"], made["trial"], strict=True)
-        ]
-        for source, copy in zip(
-            results.constructions.loc[made.index, "composite"], copies, strict=True
-        ):
-            write_whole(out / copy, png_bytes(open_photograph(study / source), "Simulated" * pilot))
-        made["composite"] = copies
-    book = pd.DataFrame(
-        [
-            (name, column, meaning(name, column))
-            for name, frame in tables.items()
-            for column in frame.columns
-        ],
-        columns=["table", "column", "meaning"],
-    )
-    write_whole(out / "codebook.csv", csv_bytes(book))
-    for name, frame in tables.items():
-        write_whole(out / _path(name), csv_bytes(frame))
-    notes = _write_for_pywitness(out, tables)
-    counts = flows(results)
-    flow = flow_table(counts).frame.reset_index().assign(simulated=int(pilot))
-    write_whole(out / "flow.csv", csv_bytes(flow))
-    notes += _write_design(out, results, codes)
-    paragraphs = method(results)
-    readme = [
-        f"# {title}",
-        *paragraphs,
-        "\n".join(f"- `{_path(name)}`: each row is {row_of(name)}." for name in tables),
-        "`codebook.csv` explains each column. An empty cell means that the column does not apply. "
-        "IDs are pseudonyms.",
-        *["`design.zip` has the study's design."] * (out / _DESIGN).exists(),
-        *conformity(results),
-        *notes,
+        export = _Export(results, settings.title + " (simulated pilot)" * pilot, options)
+        written, out = derived_files(folder), folder / EXPORT
+        written.make_way(folder / EXPORT_OPTIONS)
+        written.clear(out, folder / EXPORT_FACES)
+        for name, content in export.files.items():
+            written.write(out / name, content)
+        if key := [{"code": code, "person": name} for code, name in export.codes.key.items()]:
+            written.write(
+                folder / EXPORT_FACES, table_bytes(["code", "person"], key, for_excel=True)
+            )
+        written.write(folder / EXPORT_OPTIONS, options.model_dump_json().encode())
+    strays = [
+        f"{path} is yours, and not part of the export. Move it out before you share that folder."
+        for path in written.others(out)
     ]
-    write_whole(out / "README.md", "\n\n".join(readme).encode() + b"\n")
-    description = {
-        "@context": "https://schema.org/",
-        "@type": "Dataset",
-        "name": title,
-        "description": " ".join(paragraphs) or title,
-        "variableMeasured": [
-            {"@type": "PropertyValue", "name": column, "description": _described(rows)}
-            for column, rows in book.groupby("column", sort=False)
-        ],
-    }
-    write_whole(out / _DESCRIPTION, json.dumps(description, indent=1, ensure_ascii=False).encode())
-    return notes
+    return out, [*export.notes, *export.private_notes, *strays]
 
 
-def _write_design(out: Path, results: Results, codes: Mapping[str, str]) -> list[str]:
-    """The one that was exported last, or else the present one. Returns why there is none."""
-    kept = design_file.kept_designs(study := results.archive.study)
-    try:
-        with design_file.unpacked(kept[-1]) if kept else present_design(study) as (files, about):
-            if not names_are_codes(results):
-                put_in_codes(files, about, codes)
-            hide_other_names(files)
-            write_whole(out / _DESIGN, design_file.packed(files))
-    except UserError:
-        return ["The design is left out, since facerecall export --design fails for this study."]
-    return []
+class _Export:
+    def __init__(self, results: Results, title: str, options: ExportOptions) -> None:
+        self._results = results
+        self._secret = "".join(
+            r.manifest_sha256 + r.events[0].time for r in results.records if r.events
+        )
+        self.files: dict[str, bytes] = {}
+        self.notes: list[str] = []
+        """They go into the README too."""
+        self.private_notes: list[str] = []
+        self.codes = self._add_design()
+        shared = PublicTables(results, self._pseudonyms(), self.codes, free_text=options.free_text)
+        tables = shared.tables()
+        if options.composites and "constructions" in tables:
+            self._add_composites(tables["constructions"])
+        self.files |= {_path(name): csv_bytes(frame) for name, frame in tables.items()}
+        self._add_for_pywitness(tables)
+        flow = flow_table(flows(results)).frame.reset_index()
+        self.files["flow.csv"] = csv_bytes(flow.assign(simulated=int(results.simulated)))
+        self._add_descriptions(title, tables)
+
+    def _add_design(self) -> FaceCodes:
+        """The one that was exported last, or else the present one. The tables get its codes."""
+        study, seen = self._results.archive.study, [*self._seen()]
+        credit = " ".join({record.manifest.settings.credit for record in self._results.records})
+        try:
+            kept = design_file.latest_design(study)
+            with design_file.unpacked(kept) if kept else present_design(study) as (files, about):
+                design = PublicDesign(files, about)
+                codes = FaceCodes(design.people(), seen, credit=credit)
+                self.files[_DESIGN] = design_file.packed(design.files(codes))
+                self.private_notes += design.notes()
+                return codes
+        except UserError:
+            self.notes.append(
+                "The design is left out, since facerecall export --design fails for this study."
+            )
+            return FaceCodes(seen, credit=credit)
+
+    def _seen(self) -> Iterator[Seen]:
+        for person in (record.manifest.person for record in self._results.records):
+            famous = {p.person for each in person.targets if each.famous for p in each.photographs}
+            yield from (Seen(p.person, p.sha256, p.person in famous) for p in person.photographs)
+        matches = {*self._results.tables["mugshots"]["match"]}
+        manifests = (record.manifest for record in self._results.records)
+        galleries = {own.mugshots_sha256 for m in manifests for own in (m.at({}), *m.conditions)}
+        for gallery in map(self._results.archive.materials.mugshots, filter(None, galleries)):
+            pairs = zip(gallery.names, gallery.hashes, strict=True)
+            yield from (Seen(name, digest) for name, digest in pairs if name in matches)
+
+    def _pseudonyms(self) -> dict[str, str]:
+        """A typed ID may be a name. These tell neither it nor the order of arrival."""
+        tables = self._results.tables
+
+        def numbered(letter: str, ids: Iterable[str]) -> dict[str, str]:
+            shuffled = sorted(ids, key=lambda id: sha256(f"{self._secret}{id}".encode()))
+            return {id: f"{letter}{number:04}" for number, id in enumerate(shuffled, 1)}
+
+        people = pd.concat([tables[name][["id", "role"]] for name in ("sessions", "left_out")])
+        names: dict[str, str] = {}
+        for role, rows in people.drop_duplicates().groupby("role"):
+            names |= numbered(str(role)[0].upper(), rows["id"])
+        return names | numbered("M", {*tables["other_composites"]["participant"]} - names.keys())
+
+    def _add_composites(self, made: pd.DataFrame) -> None:
+        results, pairs = self._results, zip(made["participant"], made["trial"], strict=True)
+        made["composite"] = [f"materials/{person}_{trial}.png" for person, trial in pairs]
+        sources = results.constructions.loc[made.index, "composite"]
+        for source, name in zip(sources, made["composite"], strict=True):
+            image = open_photograph(results.archive.study / source)
+            self.files[name] = png_bytes(image, "Simulated" * results.simulated)
+
+    def _add_for_pywitness(self, tables: Mapping[str, pd.DataFrame]) -> None:
+        names, notes = [name for name in ("judgements", "lineups") if name in tables], []
+        for name in names:
+            table = for_pywitness(tables[name])
+            self.files[f"pywitness/{name}.csv"] = csv_bytes(table)
+            notes += [f"pywitness/{name}.csv: {each}" for each in obstacles(table)]
+        if names:
+            self.files["pywitness/README.md"] = "\n\n".join([_PYWITNESS, *notes]).encode() + b"\n"
+        self.notes += notes
+
+    def _add_descriptions(self, title: str, tables: Mapping[str, pd.DataFrame]) -> None:
+        meanings = [
+            (n, column, meaning(n, column))
+            for n, frame in tables.items()
+            for column in frame.columns
+        ]
+        book = pd.DataFrame(meanings, columns=["table", "column", "meaning"])
+        self.files["codebook.csv"] = csv_bytes(book)
+        paragraphs = method(_without_few_ages(self._results))
+        readme = [
+            f"# {title}",
+            *paragraphs,
+            "\n".join(f"- `{_path(name)}`: each row is {row_of(name)}." for name in tables),
+            "`codebook.csv` explains each column. An empty cell means that the column does not "
+            "apply. IDs are pseudonyms.",
+            *["`design.zip` has the study's design."] * (_DESIGN in self.files),
+            *conformity(self._results),
+            *self.notes,
+        ]
+        self.files["README.md"] = "\n\n".join(readme).encode() + b"\n"
+        description = {
+            "@context": "https://schema.org/",
+            "@type": "Dataset",
+            "name": title,
+            "description": " ".join(paragraphs) or title,
+            "variableMeasured": [
+                {"@type": "PropertyValue", "name": column, "description": _described(rows)}
+                for column, rows in book.groupby("column", sort=False)
+            ],
+        }
+        self.files[_DESCRIPTION] = json.dumps(description, indent=1, ensure_ascii=False).encode()
 
 
-def _pseudonyms(results: Results, secret: str) -> dict[str, str]:
-    """A typed ID may be a name or a panel's ID. These tell neither it nor the order of arrival."""
-    people = pd.concat([results.tables[name][["id", "role"]] for name in ("sessions", "left_out")])
-    names: dict[str, str] = {}
-    for role, rows in people.drop_duplicates().groupby("role"):
-        shuffled = sorted(rows["id"], key=lambda id: sha256(f"{secret}{id}".encode()))
-        names |= {id: f"{str(role)[0].upper()}{n:04}" for n, id in enumerate(shuffled, 1)}
-    makers = {*results.tables["other_composites"]["participant"]} - names.keys()
-    shuffled = sorted(makers, key=lambda name: sha256(f"{secret}{name}".encode()))
-    return names | {name: f"M{number:04}" for number, name in enumerate(shuffled, 1)}
-
-
-def _shareable(
-    name: str, frame: pd.DataFrame, names: dict[str, str], free_text: bool
-) -> pd.DataFrame:
-    frame = frame.drop(columns=["started", "slot", "composite", "reason"], errors="ignore")
-    people = [column for column in ("id", "judge", "participant") if column in frame]
-    frame = frame.assign(**{column: frame[column].map(names) for column in people})
-    if not free_text and name == "answers":
-        frame = frame.assign(answer=frame["answer"].where(frame["is_free_text"] == 0))
-    if not free_text:
-        frame = frame.drop(columns=private_columns(name))
-    return frame.sort_values(people[0], kind="stable")
-
-
-def _write_for_pywitness(out: Path, tables: Mapping[str, pd.DataFrame]) -> list[str]:
-    """Returns what pyWitness could not do with them."""
-    notes = []
-    for name in (name for name in ("judgements", "lineups") if name in tables):
-        table = for_pywitness(tables[name])
-        write_whole(out / "pywitness" / f"{name}.csv", csv_bytes(table))
-        notes += [f"pywitness/{name}.csv: {each}" for each in obstacles(table)]
-    if (out / "pywitness").is_dir():
-        write_whole(out / "pywitness/README.md", "\n\n".join([_PYWITNESS, *notes]).encode() + b"\n")
-    return notes
+def _without_few_ages(results: Results) -> Results:
+    """For the Method. The mean and SD of a few ages would give them away."""
+    answers, own = results.tables["answers"], copy(results)
+    is_age = (answers["question"] == "age") & answers["answer"].notna()
+    is_few = is_age.groupby(answers["role"]).transform("sum") < FEWEST
+    own.tables = results.tables | {"answers": answers[~(is_age & is_few)]}
+    return own
 
 
 def _path(table: str) -> str:

@@ -1,116 +1,158 @@
-"""A design to publish, in which the people in the photographs have codes in place of names."""
+"""A design as it is shared. It is put together afresh, from the parts that are listed here."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from facerecall.analysis.sharing.face_codes import FaceCodes, Seen
+from facerecall.analysis.sharing.public_catalogue import public_entries, unshared_scales
+from facerecall.analysis.sharing.public_code import public_code
+from facerecall.analysis.sharing.public_settings import public_settings
 from facerecall.authoring import outside
 from facerecall.authoring.design_file import ABOUT, About
+from facerecall.authoring.roles import TARGET_FOLDER
 from facerecall.design.study import CATALOGUE
-from facerecall.faces.catalogue import by_person, person_key, read_catalogue, write_catalogue
+from facerecall.faces.catalogue import catalogue_bytes, person_key, read_catalogue
+from facerecall.faces.landmarks import read_tem, tem_bytes
 from facerecall.faces.photographs import OVERLAY_FOLDER
-from facerecall.plumbing.files import write_whole
-from facerecall.plumbing.spreadsheets import read_table, write_table
-from facerecall.settings.models import FILLER_LISTS, FORMAT
+from facerecall.plumbing.files import BUNDLED
+from facerecall.plumbing.spreadsheets import read_table, table_bytes
+from facerecall.settings.models import FORMAT, Settings
 from facerecall.settings.toml_files import read_toml
 from facerecall.settings.writing import rewritten
 
+README = """# The design of a facerecall study
 
-def put_in_codes(files: Path, about: About, known: Mapping[str, str]) -> None:
-    """Change an unpacked design. `known` has the codes that the tables use, by `person_key`."""
-    entries = [e for e in read_catalogue(files / CATALOGUE) if e.role not in ("", "unused")]
-    people = by_person(entries)
-    hashed = sorted(
-        people, key=lambda key: about.stimuli[f"stimuli/{people[key][0].photograph}"].sha256
-    )
-    codes = {key: f"T{number:04}" for number, key in enumerate(hashed, 1)} | dict(known)
-    codes |= {key: rows[0].person for key, rows in people.items() if rows[0].famous}
-    unused = {e.photograph for e in read_catalogue(files / CATALOGUE)} - {
-        e.photograph for e in entries
-    }
-    paths = _numbered(about, unused)
+`method.md` describes it, and `plan.csv` lists every planned trial. `study.toml` has the settings
+and the wording, `protocols` the procedures, and `analysis` the notebooks. `design.json` has the
+SHA-256 hash of each photograph and video. The photographs themselves are not here.
 
-    def coded(name: str) -> str:
-        return codes.get(person_key(name), "") if name else ""
+To make the study again:
 
-    def moved(name: str) -> str:
-        return paths[f"stimuli/{name}"].removeprefix("stimuli/")
+    facerecall init mystudy --from THIS_FILE.zip --faces FOLDER_OF_PHOTOGRAPHS
+"""
+_FOLDERS = ("photographs", TARGET_FOLDER, "familiar", "composites")
 
-    write_catalogue(
-        files / CATALOGUE,
-        [
-            replace(
-                each,
-                photograph=moved(each.photograph),
-                person=coded(each.person),
-                differs_from=tuple(
-                    n for n in (coded(o) or o * (o == "everyone") for o in each.differs_from) if n
-                ),
-            )
+
+class PublicDesign:
+    """Of an unpacked design that the study keeps to itself."""
+
+    def __init__(self, files: Path, about: About) -> None:
+        self._files, self._about = files, about
+        self._typed = read_toml(files / "study.toml", FORMAT)
+        self._settings = Settings.model_validate(self._typed)
+        entries = read_catalogue(files / CATALOGUE)
+        self._entries = [each for each in entries if each.role not in ("", "unused")]
+        self._unused = {
+            PurePosixPath("stimuli", each.photograph).with_suffix("")
             for each in entries
-        ],
-    )
-    typed = read_toml(files / "study.toml", FORMAT)
-    typed["practice_person"] = coded(typed.get("practice_person", ""))
-    for target in typed["targets"]:
-        target |= {n: coded(target[n]) for n in ("person", "innocent_suspect") if n in target}
-        target |= {name: [*map(coded, target[name])] for name in FILLER_LISTS if name in target}
-        if target.get("video"):
-            target["video"] = moved(target["video"].replace("\\", "/"))
-    write_whole(files / "study.toml", rewritten(typed).encode())
-    plan = [*read_table(files / "plan.csv", ["target"]).values()]
-    write_table(files / "plan.csv", [*plan[0]], [r | {"target": coded(r["target"])} for r in plan])
-    if (table := files / outside.FOLDER / outside.TABLE).exists():
-        rows = [*read_table(table, outside.COLUMNS).values()]
-        for row in rows:
-            row["image"] = moved(f"composites/{row['image']}").removeprefix("composites/")
-            row["target"] = coded(row["target"])
-        write_table(table, outside.COLUMNS, rows)
-    for name in (name for name in about.stimuli if (files / name).exists()):
-        content = (files / name).read_bytes()
-        (files / name).unlink()
-        if name in paths:
-            write_whole(files / paths[name], content)
-    cast = {
-        person_key(coded(target)): tuple(person_key(coded(name)) for name in fillers)
-        for target, fillers in about.cast.items()
-        if coded(target)
-    }
-    stimuli = {new: about.stimuli[old] for old, new in paths.items()}
-    changed = about.model_copy(update={"stimuli": stimuli, "cast": cast})
-    write_whole(files / ABOUT, changed.model_dump_json(indent=1).encode())
+            if each.role in ("", "unused")
+        } - {PurePosixPath("stimuli", each.photograph).with_suffix("") for each in self._entries}
 
+    def people(self) -> list[Seen]:
+        hashes = self._about.stimuli
+        return [
+            Seen(each.person, hashes[f"stimuli/{each.photograph}"].sha256, each.famous)
+            for each in self._entries
+        ]
 
-def hide_other_names(files: Path) -> None:
-    """The accepted names of targets who are not famous, and the makers of outside composites."""
-    famous = {person_key(each.person) for each in read_catalogue(files / CATALOGUE) if each.famous}
-    typed = read_toml(files / "study.toml", FORMAT)
-    for target in typed["targets"]:
-        if "names" in target and person_key(target["person"]) not in famous:
-            target["names"] = [target["person"]]
-    write_whole(files / "study.toml", rewritten(typed).encode())
-    if (table := files / outside.FOLDER / outside.TABLE).exists():
-        rows = [*read_table(table, outside.COLUMNS).values()]
-        makers = [*dict.fromkeys(["", *(row["maker"] for row in rows)])]
-        for row in rows:
-            row["maker"] = row["maker"] and f"maker {makers.index(row['maker'])}"
-        write_table(table, outside.COLUMNS, rows)
+    def notes(self) -> list[str]:
+        """For its author alone."""
+        return [
+            f'Witnesses have a slider for the column "{column}" of faces.csv, which the design '
+            f"leaves out. To share it, give that slider's wording as the text slider_{column}."
+            for column in unshared_scales(self._entries, self._settings)
+        ]
 
+    def files(self, codes: FaceCodes | None) -> dict[str, bytes]:
+        """By their names. Without `codes`, people and their files go by their own."""
+        paths = self._paths(codes)
+        known = {person_key(each.person) for each in self._entries}
+        famous = {person_key(each.person) for each in self._entries if each.famous}
 
-def _numbered(about: About, unused: set[str]) -> dict[str, str]:
-    """A new path for each stimulus that is in use. Landmarks stay beside their photograph."""
-    skipped = {PurePosixPath("stimuli", name).with_suffix("") for name in unused}
-    stems: dict[PurePosixPath, str] = {}
-    counts, paths = Counter[str](), {}
-    for name in about.stimuli:
-        path = PurePosixPath(name)
-        if (stem := path.with_suffix("")) in skipped:
-            continue
-        top = path.parts[1] if len(path.parts) > 2 else "videos"
-        if stem not in stems:
+        def person(name: str) -> str:
+            return "" if person_key(name) not in known else codes(name) if codes else name
+
+        def file(name: str) -> str:
+            return paths.get(PurePosixPath(name.replace("\\", "/")).as_posix(), "")
+
+        def stimulus(name: str) -> str:
+            return file(f"stimuli/{name}").removeprefix("stimuli/")
+
+        typed = public_settings(
+            self._typed, person, file, lambda name: not codes or person_key(name) in famous
+        )
+        plan = [*read_table(self._files / "plan.csv", ["target"]).values()]
+        about = About(
+            release=self._about.release,
+            exported=self._about.exported,
+            stimuli={
+                paths[old]: self._about.stimuli[old] for old in sorted(paths, key=paths.__getitem__)
+            },
+            cast={
+                person_key(person(target)): tuple(person_key(person(name)) for name in fillers)
+                for target, fillers in self._about.cast.items()
+                if person(target)
+            },
+        )
+        shared = {
+            "README.md": README.encode(),
+            "method.md": (self._files / "method.md").read_bytes(),
+            "study.toml": rewritten(typed).encode(),
+            "plan.csv": table_bytes(
+                [*plan[0]], (r | {"target": person(r["target"])} for r in plan)
+            ),
+            CATALOGUE: catalogue_bytes(
+                public_entries(self._entries, self._settings, person, stimulus)
+            ),
+            ABOUT: about.model_dump_json(indent=1).encode(),
+            **public_code(self._files, self._settings),
+        }
+        for old, new in paths.items():
+            if old.lower().endswith(".tem") and (self._files / old).is_file():
+                shared[new] = tem_bytes(read_tem(self._files / old).points)
+        if (self._files / (table := f"{outside.FOLDER}/{outside.TABLE}")).exists():
+            rows = [*read_table(self._files / table, outside.COLUMNS).values()]
+            makers = [*dict.fromkeys(["", *(row["maker"] for row in rows)])]
+            for row in rows:
+                row["image"] = stimulus(f"composites/{row['image']}").removeprefix("composites/")
+                row["target"] = person(row["target"])
+                if codes and row["maker"]:
+                    row["maker"] = f"maker {makers.index(row['maker'])}"
+            shared[table] = table_bytes(outside.COLUMNS, rows)
+        return shared
+
+    def _paths(self, codes: FaceCodes | None) -> dict[str, str]:
+        """The name to share for each stimulus that is in use."""
+        paths = [PurePosixPath(name) for name in self._about.stimuli]
+        paths = [path for path in paths if path.with_suffix("") not in self._unused]
+        if not codes:
+            return {str(path): str(path) for path in paths}
+        stems = dict(self._stems(paths, codes))
+        return {
+            str(path): stems[path.with_suffix("")] + ending
+            for path in paths
+            if path.with_suffix("") in stems
+            for ending in [path.suffix * bool(re.fullmatch(r"\.\w{1,4}", path.suffix))]
+        }
+
+    def _stems(
+        self, paths: list[PurePosixPath], codes: FaceCodes
+    ) -> Iterator[tuple[PurePosixPath, str]]:
+        """Landmarks share their picture's. Only overlays are numbered in their names' order."""
+        counts = Counter[str]()
+        hashes = {path: self._about.stimuli[str(path)].sha256 for path in paths}
+        pictures = [path for path in paths if path.suffix.lower() != ".tem"]
+        for path in sorted(
+            pictures, key=lambda p: "" if p.parts[1] == OVERLAY_FOLDER else hashes[p]
+        ):
+            top = path.parts[1] if path.parts[1] in _FOLDERS and len(path.parts) > 2 else "others"
+            name = codes.published_name(hashes[path]).rpartition(".")[0] * (top != "composites")
+            if path.parts[1] == OVERLAY_FOLDER:
+                top = f"{OVERLAY_FOLDER}/{path.parts[2].casefold()}"
+                if not (BUNDLED / "stimuli" / top).is_dir() or path.suffix.lower() != ".png":
+                    continue
+                name = path.stem * (BUNDLED / "stimuli" / top / path.name).is_file()
             counts[top] += 1
-            stems[stem] = f"stimuli/{top}/{counts[top]:04}"
-        is_named_for_nobody = top == OVERLAY_FOLDER or path.suffix == ".npz"
-        paths[name] = name if is_named_for_nobody else stems[stem] + path.suffix
-    return paths
+            yield path.with_suffix(""), f"stimuli/{top}/{name or f'{counts[top]:04}'}"

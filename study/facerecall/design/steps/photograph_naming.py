@@ -44,7 +44,7 @@ def _exclusion(works: Sequence[Work]) -> str:
 
 
 def _simulate(judge: SimulatedJudge, composite: Composite) -> Response:
-    is_known = judge.random("knows", composite.target.person).random() < _KNOWN
+    is_known = judge.random("knows", composite.trial).random() < _KNOWN
     return simulated_name(judge, composite, is_right=is_known)
 
 

@@ -103,7 +103,10 @@ class SimulatedPerson:
         """The choice from that lineup, if the settings plant a rate for it."""
         own = session.manifest.during(screen.target, screen.trial).settings.simulation
         percent = own.remembered_percent if screen.step == "lineup" else own.identified_percent
-        random = self.random("planted", screen.trial or f"{screen.target} {screen.label}")
+        # By the target's place, so that a design gives the same pilot with codes as with names.
+        targets = enumerate(session.manifest.person.targets)
+        place = next((place for place, each in targets if each.person == screen.target), None)
+        random = self.random("planted", screen.trial or f"{place} {screen.label}")
         return (
             planted(screen, percent / 100, own.mistaken_percent / 100, random) if percent else None
         )

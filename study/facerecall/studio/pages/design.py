@@ -123,7 +123,7 @@ def power(workspace: Workspace, change: Powering) -> None:
 
 def export(workspace: Workspace, change: Exporting) -> None:
     command = ["export", workspace.folder, "--design", workspace.folder / EXPORTED]
-    command += ["--codes"] * change.codes
+    command += ["--codes" if change.codes else "--names"]
     with workspace.alone():
         derived_files((file := workspace.folder / EXPORTED).parent).make_way(file)
         workspace.start("design", "Exporting the design", command)

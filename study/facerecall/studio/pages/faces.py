@@ -16,10 +16,10 @@ from facerecall.faces.catalogue import (
     Entry,
     by_person,
     edit_catalogue,
-    is_attribute,
     person_key,
     read_catalogue,
 )
+from facerecall.faces.columns import is_attribute
 from facerecall.faces.findings import key_of, read_findings
 from facerecall.faces.landmarks import MARK_BY_HAND, Points, find_landmarks, tem_beside, write_tem
 from facerecall.faces.photographs import open_photograph, photograph_sha256

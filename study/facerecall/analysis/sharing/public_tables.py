@@ -1,0 +1,124 @@
+"""The tidy tables as they are shared. A column is among them only if it is on a list here."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from facerecall.analysis.results import Results
+from facerecall.analysis.sharing.age_bands import with_age_bands
+from facerecall.analysis.sharing.face_codes import FaceCodes
+from facerecall.analysis.tidy.codebook import FACTOR, private_columns
+from facerecall.design import screens
+from facerecall.design.attributes import may_be_named
+from facerecall.design.decisions import LINEUP_COLUMNS
+from facerecall.design.tasks import tasks
+
+NUMBERS = {
+    *("trial", "simulated", "seconds", "position", "correct", "rating", "choice", "screen", "rank"),
+    *("in_view", "choices", "best_choice", "minutes", "total_minutes", "minutes_away", "difs"),
+    *("exposure_seconds", "delay_minutes", "judges_correct", "judges_incorrect", "is_estimate"),
+    *("chance", "skin_tone", "marks", "is_best", "difs_of_choice", "smallest_difs", "faces"),
+    *("faces_closer", "built", "is_free_text", "number", "answer", "distance", "gallery"),
+    *("machine_rank", "machine_rank_of_projection", "finished", "counted", "sittings"),
+    *("hidden_seconds", "window_width", "window_height", *LINEUP_COLUMNS),
+    *(column for task in tasks().values() for column in task.columns),
+}
+"""Each is shared only while it holds nothing but numbers."""
+OUR_WORDS = {
+    *("familiarity", "outcome", "place", "engine", "hair_colour", "eye_colour", "task", "role"),
+    *("medium", "setup", "version", "rule", "sum", "question", "condition"),
+    *("composite_id", "seen_composite_id", "member_ids"),
+}
+"""They hold facerecall's own words, or the names of the design's levels and questions."""
+PEOPLE, FACES = ("id", "judge", "participant"), ("target", "picked", "match")
+SCRIPTS_WORDS = ("lineup", "step", "label", "response")
+_RESPONSES = (screens.FACE, screens.TYPED, screens.TIMEOUT, screens.INTERRUPTED, screens.RETURNED)
+_USUAL_WORDS = {*_RESPONSES, "before", "after", "later", "question", "yes", "no", "place"}
+_WORD = re.compile(r"[^\W_]+")
+
+
+class PublicTables:
+    def __init__(
+        self, results: Results, pseudonyms: Mapping[str, str], codes: FaceCodes, *, free_text: bool
+    ) -> None:
+        self._results, self._pseudonyms, self._codes = results, pseudonyms, codes
+        self._free_text = free_text
+        manifests = (record.manifest for record in results.records)
+        self._settings = [*{id(each.settings): each.settings for each in manifests}.values()]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Those that have rows, in the order of the pseudonyms."""
+        refused = [record.id for record in self._results.records if record.lacks_consent]
+        found = {}
+        for name, whole in self._results.tables.items():
+            frame = whole[~whole["id"].isin(refused)] if "id" in whole else whole
+            if len(frame):
+                columns = {column: self._column(name, frame, column) for column in frame.columns}
+                shared = pd.DataFrame({n: own for n, own in columns.items() if own is not None})
+                first = next(column for column in PEOPLE if column in shared)
+                found[name] = shared.sort_values(first, kind="stable")
+        return found
+
+    def _column(self, table: str, frame: pd.DataFrame, name: str) -> "pd.Series | None":
+        """None for one that is not shared."""
+        cells = frame[name]
+
+        def each(change: Callable[[str], str]) -> pd.Series:
+            return cells.map({cell: change(cell) for cell in cells.dropna().unique()})
+
+        if name in private_columns(table):
+            return cells if self._free_text else None
+        if (table, name) == ("answers", "answer"):
+            return self._answers(frame)
+        if name in PEOPLE:
+            return cells.map(self._pseudonyms)
+        if name in FACES:
+            return each(self._codes)
+        if name == "members":
+            return each(lambda names: ";".join(sorted(map(self._codes, names.split(";")))))
+        if name == "condition" and "target" in frame:
+            return cells.mask((cells == frame["target"]).fillna(False), each(self._codes))
+        if (table, name) == ("controls", "response"):
+            return each(self._control)
+        if name in SCRIPTS_WORDS:
+            return each(self._from_a_script)
+        if name in OUR_WORDS or name.startswith(FACTOR):
+            return cells
+        is_numeric = infer_dtype(cells.dropna()) in (
+            "integer",
+            "floating",
+            "mixed-integer-float",
+            "empty",
+        )
+        return cells if name in NUMBERS and is_numeric else None
+
+    def _answers(self, frame: pd.DataFrame) -> pd.Series:
+        questions = {name: q for own in self._settings for name, q in own.questions.items()}
+        answers = with_age_bands(frame, questions)["answer"]
+        return answers if self._free_text else answers.where(frame["is_free_text"] == 0)
+
+    def _control(self, response: str) -> str:
+        """A slider may be named for a column of faces.csv."""
+        kind, _, column = response.partition(".")
+        is_named = kind != "scale" or any(may_be_named(column, own) for own in self._settings)
+        return response if is_named else "scale.other"
+
+    def _from_a_script(self, cell: str) -> str:
+        """A word that the script does not spell out came from the data, and may be a name."""
+
+        def shared(word: re.Match[str]) -> str:
+            bare = re.sub(r"\d{1,3}$", "", word[0])
+            is_known = self._free_text or not bare or {word[0], bare} & self._vocabulary
+            return self._codes(word[0]) * bool(bare) or (word[0] if is_known else "?")
+
+        is_a_number = re.fullmatch(r"0|[1-9]\d?|100", cell)
+        return cell if is_a_number else self._codes(cell) or _WORD.sub(shared, cell)
+
+    @cached_property
+    def _vocabulary(self) -> set[str]:
+        texts = {record.manifest.protocol.source for record in self._results.records}
+        texts |= {name for own in self._settings for name in (*own.text, *own.questions)}
+        return _USUAL_WORDS.union(*map(_WORD.findall, texts))
