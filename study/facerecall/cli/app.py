@@ -76,8 +76,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
 for panel, commands in _COMMANDS.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
-for command in (studio.look_over, studio.list_names):
-    app.command(hidden=True)(command)
+app.command(hidden=True)(studio.look_over)
 
 
 def _print_version(is_wanted: bool) -> None:

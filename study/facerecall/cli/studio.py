@@ -1,11 +1,11 @@
-"""The studio, and the two pieces of long work that only it asks for."""
+"""The studio, and the long work that only it asks for."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from facerecall.cli.options import Folder, Pilot
+from facerecall.cli.options import Folder
 from facerecall.cli.output import say
 
 
@@ -34,10 +34,3 @@ def look_over(folder: Folder, copy: Path | None = None) -> None:
     if copy:
         incoming.copy_in(copy, folder / INCOMING / incoming.MAIN)
     incoming.look_over(folder / ("stimuli" if is_made else INCOMING), new_role="unused" * is_made)
-
-
-def list_names(folder: Folder, pilot: Pilot = False) -> None:
-    from facerecall.analysis.report.writing import list_names_to_code
-    from facerecall.analysis.results import Results
-
-    list_names_to_code(Results(folder, pilot=pilot))

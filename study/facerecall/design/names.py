@@ -26,6 +26,15 @@ def name_key(name: str) -> str:
     return "".join(each for each in letters if unicodedata.category(each)[0] in "LMN")
 
 
+def accepted_codes(settings: Settings) -> dict[str, int | None]:
+    """The names that the study accepts now, which may be more than a session began with."""
+    return {_accepted(t.person, name): 1 for t in settings.targets for name in t.names}
+
+
+def _accepted(target: str, name: str) -> str:
+    return f"{person_key(target)}\naccepts\n{name_key(name)}"
+
+
 def score(
     settings: Settings, codes: Mapping[str, int | None], target: str, typed: str
 ) -> int | None:
@@ -35,6 +44,8 @@ def score(
     if (code := codes.get(answer_key(target, typed))) is not None:
         return code
     named = {
-        person_key(t.person) for t in settings.targets if name_key(typed) in map(name_key, t.names)
+        person_key(t.person)
+        for t in settings.targets
+        if name_key(typed) in map(name_key, t.names) or _accepted(t.person, typed) in codes
     }
     return int(person_key(target) in named) if named and name_key(typed) else None

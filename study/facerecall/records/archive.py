@@ -2,9 +2,11 @@
 
 import shutil
 from collections.abc import Container, Mapping
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from facerecall.design.names import accepted_codes
 from facerecall.plumbing.errors import UserError, collected
 from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.spreadsheets import read_table, tidy
@@ -16,6 +18,7 @@ from facerecall.records.naming_codes import Codes
 from facerecall.records.places import END_MARK, LOG, MANIFEST, PILOT, PRIVATE, TRY_OUTS
 from facerecall.records.record import Record, cut_short, read_record
 from facerecall.records.withdrawals import all_marks
+from facerecall.settings.study_toml import read_settings
 
 SPOILT_COLUMNS = ("page", "reason")
 _LEAST_FREE_BYTES = 100_000_000
@@ -50,7 +53,10 @@ class Archive:
         """What the experimenter has decided since the sessions ran."""
         discards = read_discards(self.folder).items()
         self.discards = {id: each for id, each in discards if each.reason}
-        self.codes = Codes(self.folder).codes
+        accepted = {}
+        with suppress(UserError):  # which any command that needs the settings will report
+            accepted = accepted_codes(read_settings(self.study / "study.toml"))
+        self.codes = accepted | Codes(self.folder).codes
 
     def why_discarded(self, folder: Path) -> str:
         found = self.discards.get(tidy(folder.name))

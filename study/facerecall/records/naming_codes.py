@@ -67,10 +67,11 @@ class Codes:
     def code(self, target: str, answer: str, is_right: bool | None) -> None:
         """None takes a code back."""
         key, cell = answer_key(target, answer), "" if is_right is None else str(int(is_right))
+        new = [] if key in self.codes else [{"target": target, "answer": tidy(answer)}]
         self._write(
             [
                 row | {"correct": cell} if answer_key(row["target"], row["answer"]) == key else row
-                for row in self._rows.values()
+                for row in (*self._rows.values(), *new)
             ]
         )
 

@@ -113,7 +113,8 @@ class Roster:
     def _has_new_decisions(self) -> bool:
         archive = self._archive
         before = (archive.codes, archive.discards)
-        stamps = [_stamp_of(archive.folder / name) for name in (FILE, DISCARDED)]
+        files = (archive.folder / FILE, archive.folder / DISCARDED, archive.study / "study.toml")
+        stamps = [*map(_stamp_of, files)]
         if stamps != self._decision_stamps:
             self._decision_stamps = stamps
             with suppress(UserError, OSError):  # it turns nobody away. check and report name it

@@ -1,7 +1,5 @@
 """The studio's addresses, all of which lie behind its key."""
 
-import io
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, get_type_hints
@@ -14,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from facerecall.frontends import web
 from facerecall.plumbing.errors import UserError
 from facerecall.records.archive import Archive
-from facerecall.records.derived import derived_files
+from facerecall.records.export_options import ExportOptions
 from facerecall.settings.toml_files import explain
 from facerecall.studio import overview, pictures, uploads
 from facerecall.studio.pages import collect, design, faces, results, start, targets, trying
@@ -129,18 +127,15 @@ def create_app(workspace: Workspace) -> FastAPI:
         return HTMLResponse(path.read_bytes(), headers={"content-security-policy": _REPORT_POLICY})
 
     @app.get("/download/{data}/{name}")
-    def download(data: Data, name: str) -> Response:
+    def download(
+        data: Data, name: str, free_text: bool = False, composites: bool = False
+    ) -> Response:
         if name not in results.DOWNLOADS:
             raise HTTPException(404)
-        folder, content = (
-            Archive(workspace.folder, pilot=data == "pilot").folder / name,
-            io.BytesIO(),
-        )
-        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-            for path in derived_files(folder.parent).ours(folder):
-                archive.write(path, path.relative_to(folder))
+        asked = ExportOptions(free_text=free_text, composites=composites)
+        content = results.download(Archive(workspace.folder, pilot=data == "pilot"), name, asked)
         saved_as = f"{'simulated-' * (data == 'pilot')}{name}.zip"
         headers = {"content-disposition": f'attachment; filename="{saved_as}"'}
-        return Response(content.getvalue(), media_type="application/zip", headers=headers)
+        return Response(content, media_type="application/zip", headers=headers)
 
     return app

@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
-import pandas as pd
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
@@ -34,6 +33,7 @@ from facerecall.records.derived import derived_files
 from facerecall.records.locks import deriving
 from facerecall.records.naming_codes import Codes
 from facerecall.records.places import NOTEBOOKS, PUBLICATION, REPORT, TABLES
+from facerecall.sessions.coding import typed_names
 from facerecall.settings.study_toml import read_settings
 
 
@@ -78,20 +78,8 @@ def _write_tables(results: Results, written: Written) -> None:
     written.remove(folder / PUBLICATION)
     for name, frame in results.tables.items():
         written.write(folder / TABLES / f"{name}.csv", csv_bytes(frame))
-    list_names_to_code(results)
-
-
-def list_names_to_code(results: Results) -> None:
-    """Every typed name that is not an accepted one is for the analyst to code, or to check."""
-    named = pd.concat(
-        results.tables[name][["target", "answer", "correct"]]
-        for name in ("naming", "photograph_naming", "mean_face")
-    ).dropna(subset="answer")
-    Codes(results.archive.folder).add(
-        (target, answer, None if pd.isna(code) else 0)
-        for target, answer, code in named.itertuples(index=False)
-        if pd.isna(code) or not code
-    )
+    # Every typed name that is not an accepted one is for the analyst to code, or to check.
+    Codes(folder).add(each for each in typed_names(results.records) if not each[2])
 
 
 def run_notebooks(paths: Sequence[Path], written: Written, variables: dict[str, str]) -> list[str]:

@@ -1,8 +1,8 @@
-// Coding names, the report, open data, and withdrawal.
+// Coding names, the report, open data, and leaving people out.
 
 import { make } from "./elements.js";
 import { act, hooks, isBusy, now, pictureAddress } from "./session.js";
-import { ask, button, card, dialog, heading, hint, image, labelled, link, messages, outLink, plural, primary, row, select, tick, toggle } from "./widgets.js";
+import { ask, button, card, dialog, heading, hint, image, labelled, link, messages, outLink, plural, primary, row, select, table, tick, toggle } from "./widgets.js";
 
 const DOWNLOADS = { tables: "the tables", publication: "the Method, Results and figures", export: "the open data" };
 const MOST_ANSWERS = 150;
@@ -37,13 +37,13 @@ function coding({ targets }, { answers }, pilot) {
   return card(
     "Code the typed names",
     hint("Does each answer name that person? You are blind to who typed it, and to their condition."),
-    row(button("Gather new answers", () => act("results/gather", { pilot }), { disabled: isBusy() }), make("strong", { role: "status" }, answers.length ? `${plural(left, "answer")} left to code.` : "None is listed yet."), answers.length > left && tick("Show those that are coded", view.showsCoded, (showsCoded) => show({ showsCoded }))),
+    row(make("strong", { role: "status" }, `${plural(left, "answer")} left to code.`), answers.length > left && tick("Show those that are coded", view.showsCoded, (showsCoded) => show({ showsCoded }))),
     groups,
     listed.length > shown.length && hint(`${listed.length - shown.length} more appear as you code these.`),
   );
 }
 
-const download = (own, data, name) => own.downloads.includes(name) && !isBusy() && link(`Download ${DOWNLOADS[name]}`, `download/${data}/${name}`, { className: "button" });
+const download = (data, name, options = {}) => link(`Download ${DOWNLOADS[name]}`, `download/${data}/${name}?${new URLSearchParams(options)}`, { className: "button" });
 
 function report(own, data) {
   const isThere = own.reported && !isBusy();
@@ -51,21 +51,24 @@ function report(own, data) {
   return card(
     "The report",
     hint("It checks every log, and then makes every table from them."),
-    isThere && own.is_outdated && messages("note", ["There are new answers or codes since this report was made."]),
-    row(remake, isThere && [outLink("Read it in a new tab", `report/${data}`), download(own, data, "tables"), download(own, data, "publication")].filter(Boolean)),
+    isThere && own.is_outdated && messages("note", ["The answers, codes or settings have changed since this report was made."]),
+    row(remake, isThere && [outLink("Read it in a new tab", `report/${data}`), download(data, "tables"), download(data, "publication")]),
+    messages("note", own.notes),
   );
 }
 
 function openData(own, data) {
   const { job } = now.state;
-  const option = (text, name) => tick(text, view[name], (isOn) => (view[name] = isOn));
-  const run = () => act("results/export", { pilot: data === "pilot", free_text: view.free_text, composites: view.composites });
+  const option = (text, name) => tick(text, view[name], (isOn) => show({ [name]: isOn }));
+  const options = { free_text: view.free_text, composites: view.composites };
+  const run = () => act("results/export", { pilot: data === "pilot", ...options });
+  const isAsTicked = own.export?.free_text === view.free_text && own.export?.composites === view.composites;
   return card(
     "Open data",
     hint("It has pseudonyms in place of IDs, and no dates or photographs. Read it all before you share it."),
     option("Keep typed answers", "free_text"),
     option("Add the composites' pictures", "composites"),
-    row(button("Export", run, { disabled: isBusy() }), download(own, data, "export")),
+    row(button("Export", run, { disabled: isBusy() }), isAsTicked && !isBusy() && download(data, "export", options)),
     job?.kind === "export" && job.state === "done" && messages("note", job.notes),
   );
 }
@@ -74,7 +77,7 @@ async function withdraw() {
   const { id } = view;
   if (now.state.running.serve?.state === "running") {
     if (!(await ask("Stop the server?", ["Nobody can be withdrawn while it runs. You can start it again on the Collect page, and its links stay the same."], "Stop it"))) return;
-    await act("collect/stop");
+    if ((await act("collect/stop")).refusal) return;
   }
   const { result: going } = await act("results/withdraw", { id });
   if (!going || !(await ask(`Withdraw ${id}?`, ["This removes:", ...going.map((line) => `\u2022 ${line}`)], "Remove them"))) return;
@@ -85,12 +88,27 @@ async function withdraw() {
   dialog(`${id} is withdrawn`, rest.map((line) => make("p", {}, line)), null, { isNews: true });
 }
 
-function withdrawal({ people }) {
+async function discard() {
+  const reason = make("input", { required: true, maxLength: 500 });
+  const content = [hint("Their data stays, but leaves every table, and their slot is free. The report gives your reason. You can take this back."), labelled("Why", reason)];
+  if (!(await dialog(`Discard ${view.id}?`, content, "Discard it"))) return;
+  if (!(await act("results/discard", { id: view.id, reason: reason.value })).refusal) show({ id: "" });
+}
+
+function leavingOut({ people, discarded }) {
   const id = make("input", { id: "withdrawn", defaultValue: view.id, oninput: () => (view.id = id.value) });
   const began = (each) => new Date(each.began).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
   const options = people.toSorted((a, b) => b.began.localeCompare(a.began)).map((each) => [each.id, `${began(each)}: ${each.role} ${each.id}`]);
   const byTime = labelled("Find them by when they began", select(["", ...options], view.id, (own) => show({ id: own }), { id: "began" }));
-  return card("Withdraw someone", hint("You will see what would be removed before anything is."), byTime, row(labelled("Their ID, or their panel ID", id), button("Withdraw\u2026", () => view.id.trim() && withdraw(), { disabled: isBusy() })));
+  const about = (text, action) => button(text, () => (view.id.trim() ? action() : id.focus()), { disabled: isBusy() });
+  const undo = (each) => button("Undo", () => act("results/discard", { id: each.id, reason: null }), { id: `undo ${each.id}`, ariaLabel: `Count ${each.id} again`, disabled: isBusy() });
+  return card(
+    "Discard or withdraw someone",
+    hint("Discard a session that went wrong. Withdraw someone who asks for their data to be removed."),
+    byTime,
+    row(labelled("Their ID, or their panel ID", id), about("Discard\u2026", discard), about("Withdraw\u2026", withdraw)),
+    discarded.length > 0 && table("Discarded sessions", ["Discarded", "Why", "Action"], discarded.map((each) => [each.id, each.reason, undo(each)])),
+  );
 }
 
 export function render(all) {
@@ -107,7 +125,7 @@ export function render(all) {
     data === "pilot" && messages("note", ["These people are simulated. Nothing below is a finding."]),
     all.is_named && coding(all, own, data === "pilot"),
     report(own, data),
-    make("div", { className: "columns" }, openData(own, data), data === "real" && withdrawal(all)),
+    make("div", { className: "columns" }, openData(own, data), data === "real" && leavingOut(all)),
     own.reported && !isBusy() && make("iframe", { src: `report/${data}?${own.reported}`, title: "The report" }),
   ];
 }
