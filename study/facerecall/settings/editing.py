@@ -33,6 +33,11 @@ def inline(changes: dict[str, Any]) -> str:
 
 
 def _set(document: tomlkit.TOMLDocument, place: Place, value: Any) -> None:
+    if len(place) == 4 and place[0] in KINDS_OF_FACTOR:  # one setting of a level
+        level = dotted(document.unwrap()[str(place[0])][place[1]][place[2]]) | {
+            str(place[3]): value
+        }
+        place, value = place[:3], {name: own for name, own in level.items() if own is not None}
     *way, name = place
     table: Any = document
     for step in way:

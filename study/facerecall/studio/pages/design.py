@@ -3,7 +3,10 @@
 import math
 import re
 import tomllib
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from typing import Annotated, Any
 
 from pydantic import Field, ValidationError
@@ -16,21 +19,34 @@ from facerecall.design.study import CATALOGUE, Study
 from facerecall.design.timeline import BUILDING_MINUTES, timeline
 from facerecall.faces.attributes import questions_for
 from facerecall.faces.catalogue import read_catalogue
-from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.errors import UserError, collected
 from facerecall.plumbing.files import read_typed_text, write_whole
 from facerecall.plumbing.written import Written
 from facerecall.records.derived import derived_files
-from facerecall.settings.editing import with_changes
-from facerecall.settings.factors import KINDS_OF_FACTOR, can_vary, cells, dotted, label
+from facerecall.sessions.changes import refuse_for_study
+from facerecall.settings.editing import Place, with_changes
+from facerecall.settings.factors import (
+    KINDS_OF_FACTOR,
+    can_vary,
+    cells,
+    dotted,
+    in_condition,
+    label,
+)
 from facerecall.settings.models import FORMAT, SHEETS, Settings
 from facerecall.settings.study_toml import MOST_CONDITIONS, bundled_text
 from facerecall.settings.toml_files import explain, read_toml
 from facerecall.studio.forms import fields_of, own_scripts
 from facerecall.studio.power_options import own_size
-from facerecall.studio.workspace import Change, Workspace
+from facerecall.studio.workspace import Change, ConflictError, Workspace
 
 POWER, EXPORTED = "results/power", "results/design.zip"
 _MOST_PLAN_ROWS, _MOST_SETS, _MOST_TIMELINES = 300, 30, 4
+_ASKING = (
+    *(("procedure", f"questions_{when}") for when in ("before", "each", "after")),
+    ("judging", "questions"),
+)
+_IN_A_CONDITION = re.compile(r"in the condition [^:]*: ")
 _Percent = Annotated[float, Field(ge=1, le=99)]
 
 
@@ -38,6 +54,17 @@ class Editing(Change):
     changes: list[tuple[Annotated[list[str | int], Field(min_length=1, max_length=5)], Any]] = (
         Field(max_length=50)
     )
+
+
+class Renaming(Change):
+    factor: tuple[str, str]
+    """Its kind and its name."""
+    old: str
+    new: str
+
+
+class OfQuestion(Change):
+    name: str
 
 
 class Exporting(Change):
@@ -85,24 +112,61 @@ def view(workspace: Workspace) -> dict[str, Any]:
 
 
 def edit(workspace: Workspace, change: Editing) -> None:
-    """A value that the settings refuse is not saved."""
+    """It takes what changed. A table may be new, but never replaces one that has since changed."""
     with workspace.changing(change):
-        before = read_toml(workspace.settings_file, FORMAT)
-        try:
-            text = with_changes(read_typed_text(workspace.settings_file), change.changes)
-            after = tomllib.loads(text)
-        except (ValueError, TypeError, LookupError, AttributeError):
-            raise UserError(
-                "study.toml: that change does not fit the file. Reload the page."
-            ) from None
-        if problems := [each for each in _problems(after) if each not in _problems(before)]:
-            raise UserError(*problems)
-        if unknown := _scripts(after) - _scripts(before) - {*own_scripts(workspace.folder)}:
-            raise UserError(f"{min(unknown)}: it is not a script in protocols or engines.")
-        # No session stores the addresses that panels are sent to.
-        if before | {"online": None} != after | {"online": None}:
-            workspace.refuse_to_split(change)
-        write_whole(workspace.settings_file, text.encode())
+        typed = read_toml(workspace.settings_file, FORMAT)
+        for place, value in change.changes:
+            if isinstance(value, dict) and _at(typed, place) is not None:
+                raise ConflictError(f'There is a "{place[-1]}" already. Choose another name.')
+        _save(workspace, change, change.changes)
+
+
+def rename_level(workspace: Workspace, change: Renaming) -> None:
+    with workspace.changing(change):
+        levels = _at(read_toml(workspace.settings_file, FORMAT), change.factor) or {}
+        if change.old not in levels or change.new in levels:
+            raise UserError(f'study.toml: there is a level called "{change.new}" already.')
+        # The levels' order counts, so a new name means writing them all again.
+        names = [change.new if name == change.old else name for name in levels]
+        again = [((*change.factor, n), own) for n, own in zip(names, levels.values(), strict=True)]
+        _save(workspace, change, [(change.factor, None), *again])
+
+
+def remove_question(workspace: Workspace, change: OfQuestion) -> None:
+    with workspace.changing(change):
+        typed = read_toml(workspace.settings_file, FORMAT)
+        lists = [
+            (place, [name for name in names if name.casefold() != change.name])
+            for place in _ASKING
+            if (names := _at(typed, place))
+        ]
+        _save(workspace, change, [*lists, (("questions", change.name), None)])
+
+
+def _at(typed: dict[str, Any], place: Place) -> Any:
+    with suppress(LookupError, TypeError):
+        return reduce(getitem, place, typed)  # type: ignore[arg-type]
+    return None
+
+
+def _save(workspace: Workspace, change: Change, changes: Sequence[tuple[Place, Any]]) -> None:
+    """A value that the settings refuse, in any condition, is not saved."""
+    before = read_toml(workspace.settings_file, FORMAT)
+    try:
+        text = with_changes(read_typed_text(workspace.settings_file), changes)
+        after = tomllib.loads(text)
+    except (ValueError, TypeError, LookupError, AttributeError):
+        raise UserError("study.toml: that change does not fit the file. Reload the page.") from None
+    found = _problems(workspace, after)
+    known = _problems(workspace, before) if found else []
+    if problems := [each for each in found if each not in known]:
+        raise UserError(*problems)
+    if unknown := _scripts(after) - _scripts(before) - {*own_scripts(workspace.folder)}:
+        raise UserError(f"{min(unknown)}: it is not a script in protocols or engines.")
+    # No session stores the addresses that panels are sent to.
+    if before | {"online": None} != after | {"online": None}:
+        workspace.refuse_to_split(change)
+    write_whole(workspace.settings_file, text.encode())
 
 
 def outline(workspace: Workspace, _: Change) -> dict[str, Any] | None:
@@ -151,13 +215,25 @@ def _outline(study: Study) -> dict[str, Any]:
     }
 
 
-def _problems(typed: dict[str, Any]) -> list[str]:
+def _problems(workspace: Workspace, typed: dict[str, Any]) -> list[str]:
+    """Those of a value. One that several changes may mend is left to the check."""
     try:
-        factors = Settings.model_validate(typed).factors
+        settings = Settings.model_validate(typed)
     except ValidationError as error:
         return explain("study.toml: ", error, Settings)
-    too_many = math.prod(map(len, factors.values())) > MOST_CONDITIONS
-    return [f"study.toml: that would make more than {MOST_CONDITIONS} conditions."] * too_many
+    if math.prod(map(len, settings.factors.values())) > MOST_CONDITIONS:
+        return [f"study.toml: that would make more than {MOST_CONDITIONS} conditions."]
+    settings, problems = (
+        settings.model_copy(update={"text": bundled_text() | settings.text}),
+        list[str](),
+    )
+    for levels in cells(settings.factors):
+        with collected(problems):
+            in_condition(settings, levels)
+    if workspace.real_people() and not problems:
+        with collected(problems):
+            refuse_for_study(workspace.folder, settings)
+    return [*dict.fromkeys(_IN_A_CONDITION.sub("", each) for each in problems)]
 
 
 def _scripts(typed: dict[str, Any]) -> set[str]:
@@ -170,4 +246,4 @@ def _scripts(typed: dict[str, Any]) -> set[str]:
     }
 
 
-ACTIONS = (edit, outline, power, export)
+ACTIONS = (edit, rename_level, remove_question, outline, power, export)

@@ -4,7 +4,7 @@ import { make } from "./elements.js";
 import { factors } from "./factors.js";
 import { edit, remarks, setting } from "./fields.js";
 import { overview, plan } from "./outline.js";
-import { hooks, now } from "./session.js";
+import { act, hooks, now } from "./session.js";
 import { ask, button, card, dialog, heading, hint, labelled, link, nextStep, row, select, toast, words } from "./widgets.js";
 
 const SECTIONS = {
@@ -57,15 +57,11 @@ function all(data) {
   });
 }
 
-function question(name, own, data) {
+function question(name, own) {
   const field = (key, more) => setting({ name: `questions.${name}.${key}`, value: own[key], kind: "string", ...more }, ["questions", name, key]);
   const kind = own.number ? "number" : own.choices.length ? "choices" : "text";
-  const setKind = (to) => edit([[["questions", name], { text: own.text, ...{ number: { number: [0, 100] }, choices: { choices: ["Yes", "No"] } }[to] }]]);
-  async function remove() {
-    const lists = data.fields.filter((each) => each.name in ASKING && each.value.includes(name));
-    const changes = lists.map((each) => [each.name.split("."), each.value.filter((asked) => asked !== name)]);
-    if (await ask(`Remove the question \u201c${name}\u201d?`, [own.text], "Remove it")) edit([...changes, [["questions", name], null]]);
-  }
+  const setKind = (to) => edit(Object.entries({ number: null, choices: null, excludes: null, ...{ number: { number: [0, 100] }, choices: { choices: ["Yes", "No"] } }[to] }).map(([key, value]) => [["questions", name, key], value]));
+  const remove = async () => (await ask(`Remove the question \u201c${name}\u201d?`, [own.text], "Remove it")) && act("design/remove_question", { name });
   return make(
     "details",
     { className: "card", id: `question ${name}` },
@@ -89,7 +85,7 @@ function questions(data) {
     document.getElementById(`question ${key}`)?.setAttribute("open", "");
   }
   const when = data.fields.filter(({ name }) => name in ASKING).map((field) => setting({ ...field, label: ASKING[field.name], help: "" }));
-  return [card("When each is asked", when), ...Object.entries(data.questions).map(([name, own]) => question(name, own, data)), row(button("Add a question\u2026", add))];
+  return [card("When each is asked", when), ...Object.entries(data.questions).map(([name, own]) => question(name, own)), row(button("Add a question\u2026", add))];
 }
 
 function wording(data) {

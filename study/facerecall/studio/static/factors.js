@@ -2,6 +2,7 @@
 
 import { make } from "./elements.js";
 import { control, edit, labelOf, notSaved, remarks, textBox } from "./fields.js";
+import { act } from "./session.js";
 import { ask, button, card, dialog, hint, labelled, row, select, table, toast, words } from "./widgets.js";
 
 const KINDS = {
@@ -64,6 +65,7 @@ async function addFactor(data) {
   if (!(await dialog("Add a factor", [labelled("Its name, such as delay", name), labelled("It varies", kind), what, levels], "Add it"))) return;
   const key = name.value.trim().toLowerCase().replaceAll(" ", "_");
   if (data.factors.some((each) => each.name === key)) return toast([`There is a factor called \u201c${key}\u201d already. Choose another name.`]);
+  if (names[0].value.trim() === names[1].value.trim()) return toast(["The two levels have one name. Give each its own."]);
   edit(names.map((box, index) => [[kind.value, key, box.value.trim()], { [chooser.value]: values[index] }]));
 }
 
@@ -71,15 +73,13 @@ function factor({ kind, name, levels }, data) {
   const fields = everyField(data);
   const columns = [...new Set(levels.flatMap(([, changes]) => Object.keys(changes)))];
   const fieldOf = (column) => fields.find((each) => each.name === column);
-  const write = (own) => own.map(([level, changes]) => [[kind, name, level], changes]);
   const isTaken = (level) => levels.some(([each]) => each === level) && !toast([`There is a level called \u201c${level}\u201d already.`]);
-  // The levels' order counts, so a new name means writing them all again.
-  const rename = (old, level) => isTaken(level) || edit([[[kind, name], null], ...write(levels.map(([each, changes]) => [each === old ? level : each, changes]))]);
+  const rename = (old, level) => isTaken(level) || act("design/rename_level", { factor: [kind, name], old, new: level });
   const rows = levels.map(([level, changes]) => {
     const cells = columns.map((column) => {
       const [field, id] = [fieldOf(column), `level ${name} ${level} ${column}`];
       if (!field) return make("code", {}, JSON.stringify(changes[column]) ?? "");
-      const save = (value, typed) => edit(write([[level, { ...changes, [column]: value }]]), id, typed);
+      const save = (value, typed) => edit([[[kind, name, level, column], value]], id, typed, `${fullLabel(column)} in ${level}`);
       return make("div", {}, control(field, changes[column] ?? field.value, save, id, `${fullLabel(column)} in ${level}`), notSaved(id));
     });
     const remove = button("Remove", () => edit([[[kind, name, level], null]]), { id: `remove ${name} ${level}`, ariaLabel: `Remove the level ${level}`, disabled: levels.length < 3 });
@@ -87,13 +87,13 @@ function factor({ kind, name, levels }, data) {
   });
   async function addLevel() {
     const box = make("input", { required: true, maxLength: 40 });
-    if ((await dialog("Add a level", labelled("Its name", box), "Add it")) && !isTaken(box.value.trim())) edit(write([[box.value.trim(), levels.at(-1)[1]]]));
+    if ((await dialog("Add a level", labelled("Its name", box), "Add it")) && !isTaken(box.value.trim())) edit([[[kind, name, box.value.trim()], levels.at(-1)[1]]]);
   }
   async function addColumn() {
     const chooser = settingChooser(fields.filter((each) => !columns.includes(each.name)), kind);
     const planting = fields.filter((each) => /^simulation\.(identified|remembered)/.test(each.name)).map((each) => `\u201c${fullLabel(each.name)}\u201d`);
     const note = planting.length > 0 && hint(`To plant an effect for a pilot to find, choose ${planting.join(" or ")}. Then give every level a percentage.`);
-    if (await dialog("Vary another setting", [labelled("Setting", chooser), note], "Add it")) edit(write(levels.map(([level, changes]) => [level, { ...changes, [chooser.value]: fieldOf(chooser.value).value }])));
+    if (await dialog("Vary another setting", [labelled("Setting", chooser), note], "Add it")) edit(levels.map(([level]) => [[kind, name, level, chooser.value], fieldOf(chooser.value).value]));
   }
   const remove = async () => (await ask(`Remove the factor \u201c${name}\u201d?`, ["Its levels go with it."], "Remove it")) && edit([[[kind, name], null]]);
   return card(

@@ -2,17 +2,39 @@
 
 import { make } from "./elements.js";
 import { act, hooks, now } from "./session.js";
-import { atEnter, button, capital, hint, messages, select, tick, toast, words } from "./widgets.js";
+import { atEnter, button, capital, hint, link, messages, row, select, tick, toast, words } from "./widgets.js";
 
-const unsaved = new Map();
+// It outlasts a change of page, and a reload.
+export const unsaved = new Map(JSON.parse(sessionStorage.unsaved ?? "[]"));
 export const drawing = { isUnderWay: false };
 
-export function edit(changes, id, typed) {
-  unsaved.delete(id);
+function remember(id, failure) {
+  if (failure) unsaved.set(id, failure);
+  else unsaved.delete(id);
+  sessionStorage.unsaved = JSON.stringify([...unsaved]);
+}
+
+function forget(id) {
+  remember(id, null);
+  hooks.redraw();
+}
+
+export function edit(changes, id, typed, label) {
+  const page = location.hash;
+  remember(id, null);
   return act("design/edit", { changes }, (refusal) => {
     const problems = refusal.problems.map((each) => each.replace(/^study\.toml: [\w.]+: /, ""));
-    if (typed !== undefined && problems.length) unsaved.set(id, { typed, problems, changes, canRetry: refusal.status !== 422 || !refusal.message.startsWith("study.toml") });
+    if (typed !== undefined && problems.length) remember(id, { typed, label, page, problems, changes, canRetry: refusal.status !== 422 || !refusal.message.startsWith("study.toml") });
     else toast(refusal.problems);
+  });
+}
+
+// Those whose own box is not on view.
+export function unsavedElsewhere() {
+  const away = [...unsaved].filter(([id]) => !document.getElementById(id)?.checkVisibility());
+  return away.map(([id, { typed, label, page, problems }]) => {
+    const text = make("span", {}, `Not saved: \u201c${typed.slice(0, 80)}\u201d for ${label}. ${capital(problems[0])} `, link("Correct it", page));
+    return make("div", { className: "message problem pending" }, row(text, button("Keep the old value", () => forget(id), { id: `forget ${id}` })));
   });
 }
 
@@ -26,8 +48,7 @@ export function textBox(id, value, save, more = {}) {
     if (drawing.isUnderWay || box.value === sent) return;
     box.dataset.drawn = sent = box.value;
     if (box.value !== value) return save(box.value);
-    unsaved.delete(id);
-    hooks.redraw();
+    forget(id);
   };
   box.onblur = commit;
   if (!more.rows) atEnter(box, commit);
@@ -64,7 +85,7 @@ export function notSaved(id) {
   const failure = unsaved.get(id);
   if (!failure) return null;
   const made = messages("problem", failure.problems.map((each) => `Not saved. ${capital(each)}`));
-  if (failure.canRetry) made.append(button("Save my version", () => edit(failure.changes, id, failure.typed), { id: `retry ${id}` }));
+  if (failure.canRetry) made.append(button("Save my version", () => edit(failure.changes, id, failure.typed, failure.label), { id: `retry ${id}` }));
   return made;
 }
 
@@ -81,7 +102,7 @@ export const labelOf = (name) => words(name.split(".").at(-1));
 export function setting(field, place = field.name.split(".")) {
   const id = `set ${place.join(".")}`;
   const label = field.label ?? labelOf(field.name);
-  const save = (value, typed) => edit([[place, value]], id, typed);
+  const save = (value, typed) => edit([[place, value]], id, typed, label);
   const made = field.instead ?? control({ ...field, label }, field.value, save, id);
   const advice = [field.help, field.kind === "array" && !field.options && "Put one on each line."].filter(Boolean).join(" ");
   const help = advice && make("p", { className: "hint", id: `help-${place.join("-")}`.replace(/\s/g, "_") }, advice);

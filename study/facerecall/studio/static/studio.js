@@ -4,7 +4,7 @@ import * as collect from "./collect.js";
 import * as design from "./design.js";
 import { make } from "./elements.js";
 import * as faces from "./faces.js";
-import { drawing } from "./fields.js";
+import { drawing, unsaved, unsavedElsewhere } from "./fields.js";
 import * as results from "./results.js";
 import { act, hooks, isBusy, isMade, now, post, request } from "./session.js";
 import * as start from "./start.js";
@@ -35,7 +35,7 @@ function steps() {
     return make("li", {}, make("a", more, make("i", { ariaHidden: "true" }, index + 1), make("span", {}, TITLES[name]), badge));
   });
   const problems = now.verdict?.problems;
-  const status = !isMade() ? ["", "Not made yet"] : !problems ? ["", isBusy() ? "Working\u2026" : "Checking\u2026"] : problems.length ? ["bad", plural(problems.length, "problem")] : ["good", "Ready to run"];
+  const status = !isMade() ? ["", "Not made yet"] : !problems ? ["", isBusy() ? "Working\u2026" : "Checking\u2026"] : problems.length ? ["bad", plural(problems.length, "problem")] : unsaved.size ? ["bad", `${plural(unsaved.size, "change")} not saved`] : ["good", "Ready to run"];
   return [
     make("p", { className: "brand" }, "facerecall ", make("span", {}, "studio")),
     make("ol", {}, items),
@@ -62,7 +62,7 @@ function job() {
   return make("div", { className: "card outcome" }, row(make("strong", {}, title), dismiss), messages("problem", job.problems));
 }
 
-const banners = () => [job(), collect.staleServer()];
+const banners = () => [job(), collect.staleServer(), ...unsavedElsewhere()];
 
 // The problems that no control on this page shows, and a way to those of other pages.
 function standing() {
@@ -116,10 +116,10 @@ function replace(root, children) {
 function redraw() {
   if ((isDue = isPressed) || (now.unanswered && page.dataset.version && page.className === shown.name)) return;
   replace(nav, steps());
-  replace(work, banners());
   const { name, data, problems } = shown;
   const [top, ...rest] = data ? PAGES[name].render(data) : [heading(TITLES[name] ?? "", problems.length ? "This page cannot be shown until a file is corrected." : "Loading\u2026"), messages("problem", problems)];
   replace(page, [top, data && standing(), ...rest]);
+  replace(work, banners());
   page.className = name;
   page.dataset.version = data?.version ?? "";
 }
