@@ -157,6 +157,10 @@ class Workspace:
         with self.alone():
             self.job = Job(kind, title, commands, **options)
 
+    def rename(self, old: str, new: str) -> None:
+        """A person in the photographs."""
+        self.start("rebuild", "Changing the name", ["rebuild", self.folder, "--rename", old, new])
+
     def open_window(self, title: str, command: Command) -> None:
         with self.alone():
             if (window := self.running.get("window")) and window.is_running:

@@ -17,6 +17,7 @@ from facerecall.faces.catalogue import (
     by_person,
     edit_catalogue,
     person_key,
+    plain_name,
     read_catalogue,
 )
 from facerecall.faces.columns import is_attribute
@@ -113,11 +114,21 @@ def _view(workspace: Workspace) -> dict[str, Any]:
 
 
 def move(workspace: Workspace, change: Moving) -> None:
+    """All of a cast person's photographs, with a name that is new, are that person renamed."""
     with workspace.changing(change, splits=True):
-        cells = regrouping.moved(
-            _entries(workspace), change.photographs, change.person, _cast(workspace)
-        )
-        _edit(workspace, cells)
+        entries, cast, name = _entries(workspace), _cast(workspace), plain_name(change.person)
+        people = by_person(entries)
+        whose = [
+            k for k in cast if {e.photograph for e in people.get(k, ())} == {*change.photographs}
+        ]
+        renamed = whose[0] if whose and person_key(name) not in people else ""
+        if renamed and workspace.is_made:
+            return workspace.rename(people[renamed][0].person, name)
+        _edit(workspace, regrouping.moved(entries, change.photographs, name, cast - {renamed}))
+        if renamed:
+            targets = workspace.choices.targets
+            workspace.choose(targets=[name if person_key(n) == renamed else n for n in targets])
+        return None
 
 
 def describe(workspace: Workspace, change: Describing) -> None:

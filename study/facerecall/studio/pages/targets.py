@@ -2,6 +2,7 @@
 
 import base64
 import shutil
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -18,6 +19,8 @@ from facerecall.faces.attributes import numeric_columns
 from facerecall.faces.catalogue import Entry, by_person, person_key, read_catalogue
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import read_table, tables_named, write_table
+from facerecall.records.archive import Archive
+from facerecall.sessions.changes import earlier_lineups, refuse_other_targets
 from facerecall.settings.models import TargetSettings
 from facerecall.studio.pictures import framed_alike
 from facerecall.studio.uploads import files_in, folder_for
@@ -38,6 +41,10 @@ class OfTarget(Change):
 class Swapping(OfTarget):
     old: str
     new: str
+
+
+class Renaming(OfTarget):
+    name: Annotated[str, Field(min_length=1, max_length=100, pattern=r"\S")]
 
 
 class Recasting(Change):
@@ -67,7 +74,8 @@ def view(workspace: Workspace) -> dict[str, Any]:
     }
     if not workspace.is_made:
         return shown | {"chosen": workspace.choices.targets}
-    settings, study = workspace.settings(), workspace.checked().study
+    settings, (study, _, counts) = workspace.settings(), workspace.checked()
+    earlier = earlier_lineups(study, counts) if study and counts else {}
     built = []
     with suppress(UserError):
         built = [*Lineups(settings, entries, read_prepared(workspace.faces)).targets]
@@ -79,6 +87,7 @@ def view(workspace: Workspace) -> dict[str, Any]:
         "targets": [
             _target(workspace, each, whole.get(person_key(each.person)), entries)
             | {"needs_confirming": each.person in unconfirmed}
+            | {"earlier": [*_earlier(workspace, each.person, earlier)]}
             for each in settings.targets
         ],
         "lineup_size": (
@@ -106,7 +115,7 @@ def _target(
         return [
             {
                 "person": each.person,
-                "picture": f"data:image/jpeg;base64,{base64.b64encode(picture).decode()}",
+                "picture": _address(picture),
                 "differs": differences(own, description(people[person_key(each.person)]), numeric),
             }
             for each, picture in zip(photographs, framed_alike(faces, framing), strict=True)
@@ -120,6 +129,24 @@ def _target(
         "studied": framed([target.exposure])[0],
         "lineups": [framed([target.lineup, *fillers, *suspects]) for fillers in target.fillers],
     }
+
+
+def _earlier(
+    workspace: Workspace, target: str, lineups: Mapping[tuple[Photograph, ...], int]
+) -> Iterator[dict[str, Any]]:
+    """The lineups that judges still get for composites from before a change."""
+    materials = Archive(workspace.folder, pilot=False).materials
+    for members, count in lineups.items():
+        if person_key(members[0].person) == person_key(target):
+            faces = tuple((materials.intact(p.sha256, p.path), p.sha256, p.points) for p in members)
+            pictures = framed_alike(faces, workspace.settings().display.photographs)
+            pairs = zip(members, pictures, strict=True)
+            tiles = [{"person": each.person, "picture": _address(own)} for each, own in pairs]
+            yield {"composites": count, "members": tiles}
+
+
+def _address(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 def _waiting_composites(workspace: Workspace) -> list[dict[str, str]]:
@@ -136,11 +163,13 @@ def _waiting_composites(workspace: Workspace) -> list[dict[str, str]]:
 
 
 def choose(workspace: Workspace, change: Choosing) -> None:
-    with workspace.changing(change, splits=True):
+    with workspace.changing(change):
         if not workspace.is_made:
             return workspace.choose(targets=change.targets)
         if not change.targets:
             raise UserError("A study needs a target. Choose at least one.")
+        refuse_other_targets(workspace.folder, change.targets)
+        workspace.refuse_to_split(change)
         named = [f"--target={name}" for name in change.targets]
         return workspace.start(
             "rebuild", "Casting the study again", ["rebuild", workspace.folder, *named]
@@ -164,6 +193,11 @@ def swap(workspace: Workspace, change: Swapping) -> None:
     with workspace.changing(change, splits=True):
         names = ["--swap", change.target, change.old, change.new]
         workspace.start("rebuild", "Swapping the filler", ["rebuild", workspace.folder, *names])
+
+
+def rename(workspace: Workspace, change: Renaming) -> None:
+    with workspace.changing(change):
+        workspace.rename(change.target, change.name)
 
 
 def confirm(workspace: Workspace, change: OfTarget) -> None:
@@ -190,4 +224,4 @@ def list_composites(workspace: Workspace, change: Listing) -> None:
         return None
 
 
-ACTIONS = (choose, recast, suggest, swap, confirm, list_composites)
+ACTIONS = (choose, recast, suggest, swap, rename, confirm, list_composites)

@@ -5,7 +5,7 @@ import { make } from "./elements.js";
 import { edit, setting } from "./fields.js";
 import { act, isBusy, isMade, now, pictureAddress, post } from "./session.js";
 import { fileButton } from "./uploading.js";
-import { button, byName, card, dialog, heading, hint, image, link, messages, nextStep, plural, primary, row, tag, toggle } from "./widgets.js";
+import { ask, button, byName, card, dialog, heading, hint, image, labelled, link, messages, nextStep, plural, primary, row, tag, toggle } from "./widgets.js";
 
 const figure = (picture, ...caption) => make("figure", {}, picture, make("figcaption", { dir: "auto" }, ...caption));
 const unlike = (columns) => columns.length > 0 && tag(`other ${columns.join(", ").replaceAll("_", " ")}`, "doubt");
@@ -25,10 +25,19 @@ function picker(candidates, chosen, onchange) {
   return make("div", { className: "tiles picker", role: "group", ariaLabel: "People who could be targets" }, tiles);
 }
 
-async function chooseAgain({ candidates, chosen }) {
+async function chooseAgain({ candidates, chosen, version }) {
   let targets = chosen;
-  const content = [hint("Every target's fillers are then chosen again, and the face space is fitted again."), picker(candidates, chosen, (names) => (targets = names))];
-  if (await dialog("Choose the targets", content, "Use these targets", { className: "large" })) act("targets/choose", { targets });
+  const content = [hint("A target who stays keeps their fillers. A new one gets their own, and the face space may be fitted again."), picker(candidates, chosen, (names) => (targets = names))];
+  if (await dialog("Choose the targets", content, "Use these targets", { className: "large" })) act("targets/choose", { targets, version });
+}
+
+async function recast() {
+  if (await ask("Choose all fillers again?", ["Any fillers that you picked yourself may be replaced."], "Choose them again")) act("targets/recast");
+}
+
+async function rename({ person }) {
+  const name = make("input", { required: true, maxLength: 100, value: person });
+  if (await dialog(`Rename ${person}`, [labelled("Name", name), hint("Your tables will have this name. No participant sees it.")], "Rename")) act("targets/rename", { target: person, name: name.value });
 }
 
 async function swap(target, old) {
@@ -57,6 +66,13 @@ function lineup(target, [own, ...fillers], number, data) {
   return make("div", { className: "lineup", role: "group", ariaLabel: `Lineup ${number + 1} of ${target.person}` }, first, tiles);
 }
 
+// A composite is judged among the fillers that its maker's session began with.
+function earlier({ composites: count, members }, { person }) {
+  const tiles = members.map((each, index) => make("div", { className: "tile" }, image(each.picture), index ? make("small", { dir: "auto" }, each.person) : tag("target", "target")));
+  const text = `${plural(count, "composite was", "composites were")} made before this lineup changed. For ${count > 1 ? "those" : "that one"}, judges still get:`;
+  return [messages("note", [text]), make("div", { className: "lineup", role: "group", ariaLabel: `An earlier lineup of ${person}` }, tiles)];
+}
+
 function video(target, index) {
   const use = (name) => edit([[["targets", index, "video"], name]]);
   const add = fileButton(target.video ? "Replace the video" : "Add a video", "videos", ([name]) => use(`videos/${name}`), { id: target.person });
@@ -79,7 +95,8 @@ function target(own, index, data) {
   const confirm = primary("Nobody stands out", () => act("targets/confirm", { target: own.person }), { id: `confirm ${index}`, disabled: isBusy() });
   const doubt = own.needs_confirming && make("div", { className: "message problem" }, row(make("span", {}, "This lineup may mix sexes. Give everyone's sex on the Faces page and choose the fillers again, or confirm it as it is."), confirm));
   const studied = own.studied ? figure(image(own.studied.picture, `The target ${own.person}`), "As studied") : hint("It will show once the problems are put right.");
-  const made = card(own.person, make("div", { className: "target" }, studied, make("div", {}, own.lineups.map((each, number) => lineup(own, each, number, data)), doubt, details(own, index, data))));
+  const made = card(own.person, make("div", { className: "target" }, studied, make("div", {}, own.lineups.map((each, number) => lineup(own, each, number, data)), own.earlier.flatMap((each) => earlier(each, own)), doubt, details(own, index, data))));
+  made.querySelector("h2").append(button("Rename\u2026", () => rename(own), { id: `rename ${index}`, ariaLabel: `Rename ${own.person}`, disabled: isBusy() }));
   made.classList.toggle("half", !own.fillers.length);
   return made;
 }
@@ -104,7 +121,7 @@ export const shows = (problem) => problem.is_unconfirmed;
 export function render(data) {
   if (!isMade()) return beforeMaking(data);
   const hasLineups = data.targets.some((each) => each.fillers.length);
-  const again = hasLineups && button("Choose all fillers again", () => act("targets/recast"), { disabled: isBusy() });
+  const again = hasLineups && button("Choose all fillers again\u2026", recast, { disabled: isBusy() });
   const lead = hasLineups ? "Each lineup is framed as it will be seen, but in a study the order varies. If a target stands out, click a filler to replace them. A spare is shown only if the target is absent, and anyone after that only in a larger lineup." : data.has_participants ? "These are the people whom participants will see." : "These are the people whom the composites show.";
   const notes = (now.verdict?.notes ?? []).filter(({ page, text }) => page === "targets" && !text.startsWith("Filler ")).map(({ text }) => text);
   return [
