@@ -12,7 +12,10 @@ from facerecall.plumbing.errors import UserError
 
 def serve(
     folder: Folder,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="Default: the last one, or 8000. 0 takes any."),
+    ] = None,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other devices in.")] = "127.0.0.1",
     url: Annotated[
         str | None,

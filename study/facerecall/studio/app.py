@@ -16,12 +16,12 @@ from facerecall.records.export_options import ExportOptions
 from facerecall.settings.toml_files import explain
 from facerecall.studio import overview, pictures, uploads
 from facerecall.studio.pages import collect, design, faces, results, start, targets, trying
-from facerecall.studio.workspace import ConflictError, Workspace, WouldSplitError
+from facerecall.studio.workspace import AskFirstError, ConflictError, Workspace
 
 _PAGES = {"start": start, "faces": faces, "targets": targets, "design": design, "try": trying}
 _PAGES |= {"collect": collect, "results": results}
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
-_STATUSES = {ConflictError: 409, WouldSplitError: 428}
+_STATUSES = {ConflictError: 409, AskFirstError: 428}
 # A notebook writes the report, so it may hold anything, and is kept apart from the studio.
 _REPORT_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
@@ -41,8 +41,9 @@ def create_app(workspace: Workspace) -> FastAPI:
 
     @app.exception_handler(UserError)
     async def refused(_: Request, error: UserError) -> Response:
-        problems = workspace.plain(error.problems)
-        return JSONResponse({"problems": problems}, _STATUSES.get(type(error), 422))
+        question = error.question if isinstance(error, AskFirstError) else None
+        content = {"problems": workspace.plain(error.problems), "question": question}
+        return JSONResponse(content, _STATUSES.get(type(error), 422))
 
     @app.exception_handler(OSError)
     async def failed(request: Request, error: OSError) -> Response:

@@ -6,8 +6,11 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import count
 from typing import IO, Any
+
+import psutil
 
 from facerecall.plumbing.progress import MARK, WATCHED
 
@@ -49,8 +52,15 @@ class Job:
     def stop(self) -> None:
         with self._lock:
             self._is_stopping = True
-            if self._process:
+            workers = []
+            if self._process and self._process.poll() is None:
+                with suppress(psutil.Error):
+                    workers = psutil.Process(self._process.pid).children(recursive=True)
                 self._process.terminate()
+        # Its workers would go on, and keep its output open, and so the studio would wait.
+        for worker in workers:
+            with suppress(psutil.Error):
+                worker.terminate()
         self._thread.join(_PATIENCE)
 
     def describe(self) -> dict[str, Any]:

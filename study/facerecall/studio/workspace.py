@@ -31,8 +31,12 @@ class ConflictError(UserError):
     """The files are no longer as the page last saw them."""
 
 
-class WouldSplitError(UserError):
-    """The change waits until the experimenter has agreed to a second setup."""
+class AskFirstError(UserError):
+    """The change waits until the experimenter agrees. It then comes again with `flag` set."""
+
+    def __init__(self, why: str, *, title: str, button: str, flag: str) -> None:
+        super().__init__(why)
+        self.question = {"title": title, "button": button, "flag": flag}
 
 
 class Change(BaseModel):
@@ -147,10 +151,13 @@ class Workspace:
 
     def refuse_to_split(self, change: Change) -> None:
         if not change.may_split and (people := self.real_people()):
-            raise WouldSplitError(
+            raise AskFirstError(
                 f"{counted(people, 'real session')} began under the study as it is now. Anyone who "
                 "begins after this change may have another setup. The report will say so, and you "
-                "would have to justify pooling them."
+                "would have to justify pooling them.",
+                title="This change would split your study",
+                button="Change it anyway",
+                flag="may_split",
             )
 
     def start(self, kind: str, title: str, *commands: Command, **options: Any) -> None:

@@ -23,6 +23,7 @@ from facerecall.frontends.web.warming import warm_up
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.sockets import listen
 from facerecall.plumbing.written import Written
+from facerecall.records.last_address import Address, last_address, remember_address
 from facerecall.records.locks import claiming
 
 _SWEEP_SECONDS = 1
@@ -32,7 +33,7 @@ _OPEN_FILES = 10_000
 def serve(
     folder: Path,
     host: str,
-    port: int,
+    port: int | None,
     url: str | None,
     say: Callable[[str], None],
     warn: Callable[[str], None],
@@ -47,8 +48,12 @@ def serve(
     visitors = Visitors(folder, try_out=try_out)
     if problems := visitors.enrolment.archive.storage_problems():
         raise UserError(*problems)
+    archive = visitors.enrolment.archive
+    port = last_address(archive).port if port is None else port
     busy = "this study is being served already. Use that server, or stop it first."
     with claiming(visitors.keys.folder, busy) as lock, _listen(host, port) as listener:
+        if not try_out:
+            remember_address(archive, Address(host=host, port=listener.getsockname()[1]))
         _make_room()
         warm_up(visitors.enrolment)
         visitors.start()

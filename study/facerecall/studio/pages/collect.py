@@ -4,10 +4,15 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from facerecall.plumbing.english import counted
 from facerecall.plumbing.errors import UserError
 from facerecall.records.archive import Archive
+from facerecall.records.last_address import last_address
+from facerecall.records.locks import is_running
 from facerecall.studio.serving import Server
-from facerecall.studio.workspace import Change, Workspace
+from facerecall.studio.workspace import AskFirstError, Change, Workspace
+
+_EVERY_ADDRESS = "0.0.0.0"
 
 
 class Seating(Change):
@@ -15,14 +20,21 @@ class Seating(Change):
     id: str = Field(default="", max_length=100)
 
 
-class Serving(Change):
+class Stopping(Change):
+    may_interrupt: bool = False
+
+
+class Serving(Stopping):
     is_on_network: bool
-    port: int = Field(default=8000, ge=0, le=65535)
+    port: int | None = Field(default=None, ge=0, le=65535)
 
 
 def view(workspace: Workspace) -> dict[str, Any]:
-    settings, records = workspace.settings(), Archive(workspace.folder, pilot=False).read_all()[0]
+    settings, archive = workspace.settings(), Archive(workspace.folder, pilot=False)
+    records, address = archive.read_all()[0], last_address(archive)
     return {
+        "port": address.port,
+        "is_on_network": address.host == _EVERY_ADDRESS,
         "has_participants": bool(settings.protocol),
         "has_judges": settings.has_judges,
         "unfinished": [
@@ -50,13 +62,32 @@ def serve(workspace: Workspace, change: Serving) -> None:
     """A server that is running stops first. Its links stay the same."""
     with workspace.alone():
         stop(workspace, change)
-        host = "0.0.0.0" if change.is_on_network else "127.0.0.1"
-        workspace.running["serve"] = Server(workspace, host, change.port, try_out=False)
+        host = _EVERY_ADDRESS if change.is_on_network else "127.0.0.1"
+        last = last_address(Archive(workspace.folder, pilot=False))
+        port = last.port if change.port is None else change.port
+        workspace.running["serve"] = Server(workspace, host, port, try_out=False)
 
 
-def stop(workspace: Workspace, _: Change) -> None:
-    if server := workspace.running.pop("serve", None):
-        server.stop()
+def stop(workspace: Workspace, change: Stopping) -> None:
+    if not (server := workspace.running.get("serve")):
+        return
+    if server.is_running and not change.may_interrupt and (people := _in_browsers(workspace)):
+        raise AskFirstError(
+            f"{counted(people, 'person is', 'people are')} in a session. Their answers so far are "
+            "saved, and they can go on once the server runs again. But a face that they are "
+            "studying, or a timed delay, could be spoilt.",
+            title="Stop the server now?",
+            button="Stop it anyway",
+            flag="may_interrupt",
+        )
+    workspace.running.pop("serve", None)
+    server.stop()
+
+
+def _in_browsers(workspace: Workspace) -> int:
+    records = Archive(workspace.folder, pilot=False).read_all()[0]
+    unfinished = (r for r in records if r.manifest.medium == "browser" and not r.finished)
+    return sum(is_running(record.folder) for record in unfinished)
 
 
 ACTIONS = (seat, serve, stop)

@@ -5,7 +5,7 @@ import { act, isBusy, now } from "./session.js";
 import { button, card, heading, hint, image, labelled, link, messages, primary, row, table, tick } from "./widgets.js";
 import { isWindowOpen, windowNews } from "./windows.js";
 
-const typed = { id: "", port: "8000", isOnNetwork: false };
+const typed = { id: "" };
 
 const box = (name, more) => make("input", { id: name, defaultValue: typed[name], oninput: ({ target }) => (typed[name] = target.value), ...more });
 
@@ -24,13 +24,16 @@ function lab(data) {
 }
 
 function server(data, own) {
-  const serve = () => act("collect/serve", { is_on_network: typed.isOnNetwork, port: typed.port });
+  // Links that were sent out lead to the last address, so that is the one on offer.
+  if (own?.links) Object.assign(typed, { port: null, isOnNetwork: null });
+  const [port, isOnNetwork] = [() => typed.port ?? data.port, () => typed.isOnNetwork ?? data.is_on_network];
+  const serve = () => act("collect/serve", { is_on_network: isOnNetwork(), port: port() });
   if (own?.state !== "running") {
     return card(
       "In people's browsers",
       hint("Start the server to get the links, and to see everyone's progress, at this computer too."),
-      tick("Let other devices on this network in", typed.isOnNetwork, (isOn) => (typed.isOnNetwork = isOn)),
-      row(labelled("Port", box("port", { className: "number", inputMode: "numeric" })), primary("Start the server", serve, { disabled: isBusy() })),
+      tick("Let other devices on this network in", isOnNetwork(), (isOn) => (typed.isOnNetwork = isOn)),
+      row(labelled("Port", box("port", { defaultValue: port(), className: "number", inputMode: "numeric" })), primary("Start the server", serve, { disabled: isBusy() })),
       messages("problem", own?.problems ?? []),
     );
   }

@@ -7,9 +7,9 @@ export const hooks = { refresh: async () => {}, redraw: () => {} };
 let queue = Promise.resolve();
 
 export class Refusal extends Error {
-  constructor(problems, status) {
+  constructor(problems, status, question) {
     super(problems.join("\n"));
-    Object.assign(this, { problems, status });
+    Object.assign(this, { problems, status, question });
   }
 }
 
@@ -21,7 +21,7 @@ export async function request(address, options) {
   const content = await reply.json().catch(() => ({}));
   if (reply.ok) return content;
   const unknown = "Something went wrong in the studio. The window in which you started it says what.";
-  throw new Refusal(content?.problems ?? [unknown], reply.status);
+  throw new Refusal(content?.problems ?? [unknown], reply.status, content?.question);
 }
 
 export function post(action, message) {
@@ -34,9 +34,8 @@ async function agreed(action, message) {
     return await post(action, message);
   } catch (refusal) {
     if (refusal.status !== 428) throw refusal;
-    if (await ask("This change would split your study", refusal.problems, "Change it anyway")) {
-      return post(action, { ...message, may_split: true });
-    }
+    const { title, button, flag } = refusal.question;
+    if (await ask(title, refusal.problems, button)) return agreed(action, { ...message, [flag]: true });
     throw new Refusal([], 428);
   }
 }
