@@ -38,7 +38,8 @@ def infer_entries(folder: Path, photographs: list[str]) -> list[Entry]:
         raise UserError(
             f"{folder}: the names do not tell whether "
             f"{' and '.join(entry.photograph for entry in spread[0][:2])} show one person. "
-            "Add a faces.csv with the columns photograph and person, or give each person a folder."
+            "Add a faces.csv with the columns photograph and person, or give each person a folder, "
+            f"for at least {_LEAST_PEOPLE} people."
         )
     return [
         Entry(entry.photograph, entry.person, kind=path.parent.name.casefold())
