@@ -41,7 +41,9 @@ def pilot_tables(study):
     facerecall("simulate", study, "--participants", 2, "--judges", 4)
     report(study, "--pilot")
     return {
-        path.name: [{k: v for k, v in row.items() if k != "started"} for row in rows(path)]
+        path.name: [
+            {k: v for k, v in row.items() if k not in ("started", "setup")} for row in rows(path)
+        ]
         for path in study.glob("results/pilot/tables/*.csv")
     }
 

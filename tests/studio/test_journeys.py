@@ -235,7 +235,6 @@ def test_real_people_are_served_coded_reported_and_withdrawn(browser, naming):
         user.looks("an exported design")
 
         user.go("Results")
-        user.click("Gather new answers")
         user.click("Right: <b>Ada</b>, for s3")
         user.sees("1 answer left to code")
         user.looks("coding")

@@ -7,7 +7,6 @@ from facerecall.authoring import confirmation
 from facerecall.authoring.examples import example_notes
 from facerecall.authoring.incoming import TABLE
 from facerecall.authoring.loading import needs_rebuilding
-from facerecall.records.places import END_MARK
 from facerecall.studio.jobs import Job
 from facerecall.studio.workspace import Workspace
 
@@ -24,7 +23,7 @@ def state(workspace: Workspace) -> dict[str, Any]:
         "folder": str(workspace.folder),
         "version": workspace.version(),
         "real_people": workspace.real_people(),
-        "finished": sum(1 for _ in workspace.folder.glob(f"results/sessions/*/{END_MARK}")),
+        "progress": workspace.progress(),
         "job": workspace.job and _described(workspace, workspace.job),
         "running": {name: _described(workspace, job) for name, job in [*workspace.running.items()]},
     }

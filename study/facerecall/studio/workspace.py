@@ -16,7 +16,8 @@ from facerecall.frontends.checking import Checked, check_study
 from facerecall.plumbing.english import counted
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256, write_whole
-from facerecall.records.places import MANIFEST
+from facerecall.records.discards import DISCARDED
+from facerecall.records.places import END_MARK, MANIFEST
 from facerecall.settings.models import Settings
 from facerecall.settings.study_toml import SettingsError, read_settings
 from facerecall.studio.jobs import Command, Job
@@ -122,7 +123,17 @@ class Workspace:
         return result
 
     def checked(self) -> Checked:
-        return self.remembered("check", lambda: check_study(self.folder), self.real_people())
+        return self.remembered("check", lambda: check_study(self.folder), self.progress())
+
+    def progress(self) -> list[int]:
+        """It changes whenever a real person begins, finishes or is discarded."""
+        results = self.folder / "results"
+        finished = sum(1 for _ in results.glob(f"sessions/*/{END_MARK}"))
+        return [
+            self.real_people(),
+            finished,
+            *(p.stat().st_mtime_ns for p in results.glob(DISCARDED)),
+        ]
 
     def real_people(self) -> int:
         return sum(1 for _ in self.folder.glob(f"results/sessions/*/{MANIFEST}"))

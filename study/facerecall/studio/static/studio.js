@@ -159,7 +159,7 @@ async function refresh() {
 
 async function watch() {
   const state = document.hidden ? null : await request("api/state").catch(() => null);
-  const gist = ({ version, stage, real_people, finished, job, running }) => JSON.stringify([version, stage, real_people, finished, job?.number, job?.state, running]);
+  const gist = ({ version, stage, progress, job, running }) => JSON.stringify([version, stage, progress, job?.number, job?.state, running]);
   if (state && (!now.state || gist(state) !== gist(now.state)) && !(isBusy() && state.job?.state === "running")) await refresh();
   else if (state?.job?.state === "running" && !isPressed) {
     now.state.job = state.job;

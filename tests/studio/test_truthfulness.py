@@ -1,0 +1,191 @@
+"""What a page shows is what is saved, and what people will get."""
+
+import re
+import time
+import tomllib
+import zipfile
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from facerecall.design.screens import TYPED, Response
+from serving import Visitor, request
+from serving_studio import Studio
+from studio_user import PATIENCE, User
+from support import append, configure, facerecall, replace_in, rows, set_in, take_part, usual
+
+FACTOR = """[between.exposure]
+brief = { timing.exposure_seconds = 5 }
+long = { timing.exposure_seconds = 30 }"""
+
+
+def settings_of(study):
+    return tomllib.loads((study / "study.toml").read_text(encoding="utf-8"))
+
+
+def types(name):
+    return lambda view: Response(TYPED, 10, text=name) if view.widgets.entry else usual(view)
+
+
+def test_a_level_keeps_what_was_typed_here_and_elsewhere_and_refuses_a_wrong_value(browser, lineup):
+    append(lineup, FACTOR)
+    with Studio(lineup) as studio:
+        user = User(browser, studio)
+        user.go("Design")
+        user.click("Conditions", "link")
+        user.page.get_by_label("exposure seconds in brief").fill("10")
+        user.click("Vary another setting")
+        while "= 10" not in (lineup / "study.toml").read_text("utf-8"):
+            time.sleep(0.05)
+        replace_in(lineup / "study.toml", "seconds = 30", "seconds = 45")
+        expect(user.page.get_by_label("exposure seconds in long")).to_have_value("45")
+        user.page.get_by_role("dialog").locator("select").select_option("timing.filler_minutes")
+        user.click("Add it")
+        user.types("filler minutes in brief", "-3")
+        user.sees("Not saved. '-3' is not allowed")
+        user.looks("a refused level")
+        assert settings_of(lineup)["between"]["exposure"] == {
+            "brief": {"timing": {"exposure_seconds": 10, "filler_minutes": 5}},
+            "long": {"timing": {"exposure_seconds": 45, "filler_minutes": 5}},
+        }
+
+        user.go("Try")
+        user.page.reload()
+        user.sees("Not saved: \u201c-3\u201d for Timing: filler minutes in brief")
+        user.sees("1 change not saved")
+        user.looks("a refused value on another page")
+        user.click("Keep the old value")
+        user.sees("Ready to run")
+
+        user.go("Design")
+        user.click("Conditions", "link")
+        user.types("Name of the level brief", "short")
+        user.types("exposure seconds in long", "10")
+        user.sees('"short" and "long" have the same settings')
+        user.sees("1 problem")
+        whole = [[["between", "exposure", "long"], {"timing.exposure_seconds": 1}]]
+        assert studio.post("design/edit", changes=whole).status == 409
+    assert [*settings_of(lineup)["between"]["exposure"]] == ["short", "long"]
+
+
+def test_a_level_with_data_keeps_its_name_and_a_question_goes_from_every_list(lineup):
+    append(lineup, FACTOR)
+    set_in(lineup, "procedure", questions_before=["gender"], questions_after=["gender", "comments"])
+    (level,) = take_part(lineup, "p1", answer=types("x")).person.levels.values()
+    with Studio(lineup) as studio:
+        renaming = {"factor": ["between", "exposure"], "old": level, "new": "x", "may_split": True}
+        assert "would split that condition" in studio.post("design/rename_level", **renaming).text
+        studio.does("design/remove_question", name="gender", may_split=True)
+    procedure = settings_of(lineup)["procedure"]
+    assert (procedure["questions_before"], procedure["questions_after"]) == ([], ["comments"])
+
+
+def test_targets_shows_the_lineup_that_judges_get_and_asks_before_choosing_again(
+    browser, experiment2
+):
+    target = settings_of(experiment2)["targets"][0]
+    take_part(experiment2, "p1")
+    new = next(
+        r["person"] for r in rows(experiment2 / "stimuli/faces.csv") if r["role"] == "training"
+    )
+    facerecall("rebuild", experiment2, "--swap", target["person"], old := target["fillers"][0], new)
+    with Studio(experiment2) as studio:
+        user = User(browser, studio)
+        user.sees("1 composite was made before this lineup changed")
+        earlier = user.page.get_by_role("group", name=f"An earlier lineup of {target['person']}")
+        expect(earlier.get_by_text(old, exact=True)).to_be_visible()
+        user.looks("an earlier lineup")
+        user.click("Choose all fillers again")
+        user.sees("Any fillers that you picked yourself")
+        user.click("Cancel")
+        assert studio.get("state")["job"] is None
+
+
+def test_a_target_is_renamed_from_its_card(browser, experiment2):
+    old = settings_of(experiment2)["targets"][0]["person"]
+    with Studio(experiment2) as studio:
+        user = User(browser, studio)
+        user.click(f"Rename {old}")
+        user.types(re.compile("^Name$"), "Ada King")
+        user.page.get_by_role("dialog").get_by_role("button", name="Rename").click()
+        user.waits()
+        user.sees("Ada King")
+    assert settings_of(experiment2)["targets"][0]["person"] == "Ada King"
+
+
+def test_results_lists_new_answers_offers_only_the_export_that_is_ticked_and_discards(
+    browser, experiment2
+):
+    set_in(experiment2, "judging", tasks=["naming"])
+    take_part(experiment2, "p1")
+    take_part(experiment2, "j1", "judge", answer=types("Ada"))
+    with Studio(experiment2) as studio:
+        user = User(browser, studio)
+        user.go("Results")
+        user.sees("2 answers left to code")
+        user.click("Wrong: Ada")
+        user.sees("1 answer left to code")
+        take_part(experiment2, "j2", "judge", answer=types("Zed"))
+        user.sees("3 answers left to code")
+        later = [[["targets", number, "names"], ["zed"]] for number in (0, 1)]
+        studio.does("design/edit", changes=later, may_split=True)
+        user.sees("1 answer left to code")
+
+        (box := user.page.get_by_label("Keep typed answers")).check()
+        user.click("Export")
+        user.sees("Download the open data")
+        (experiment2 / "results/export/mine.txt").write_text("")
+        with user.page.expect_download(timeout=PATIENCE) as download:
+            user.click("Download the open data", "link")
+        shared = zipfile.Path(download.value.path())
+        assert "Zed,1" in (shared / "data/study-naming_data.csv").read_text("utf-8")
+        assert not (shared / "mine.txt").exists()
+        box.uncheck()
+        expect(user.page.get_by_text("Download the open data")).to_be_hidden()
+        assert request(f"{studio.address}download/real/export").status == 422
+
+        user.page.get_by_label("Find them by when").select_option("j1")
+        user.click("Discard")
+        user.types("Why", "Talked to a friend")
+        user.click("Discard it")
+        expect(user.page.get_by_role("group", name="Discarded sessions")).to_contain_text("Talked")
+        user.page.get_by_role("group", name="Discarded sessions").hover()
+        user.looks("a discarded session")
+    assert "j1: discarded (Talked to a friend)" in facerecall("status", experiment2)
+
+
+def test_the_server_keeps_its_port_and_asks_before_it_interrupts_anyone(browser, lineup):
+    with Studio(lineup) as studio:
+        studio.does("collect/serve", is_on_network=False, port=0)
+        while "links" not in (server := studio.get("state")["running"]["serve"]):
+            time.sleep(0.1)
+        Visitor(link := server["links"]["shared-build"]).load()
+        user = User(browser, studio)
+        user.go("Collect")
+        user.click("Stop the server")
+        user.sees("1 person is in a session")
+        user.looks("stopping the server")
+        user.click("Stop it anyway")
+        user.sees("Start the server")
+    with Studio(lineup) as studio:
+        user = User(browser, studio)
+        user.go("Collect")
+        user.click("Start the server")
+        user.sees(link)
+
+
+@pytest.mark.slow
+def test_stop_ends_the_power_calculation_with_all_its_workers(composite):
+    configure(composite, participants=200)
+    with Studio(composite) as studio:
+        assert studio.post("design/power", first_percent=20, second_percent=40).status == 200
+        while len(workers := psutil.Process(studio.process.pid).children(recursive=True)) < 3:
+            assert studio.get("state")["job"]["state"] == "running"
+            time.sleep(0.1)
+        time.sleep(3)
+        request(f"{studio.address}api/stop", {})
+        assert studio.get("state")["job"]["state"] == "stopped"
+        studio.does("design/edit", changes=[[["title"], "Free again"]])
+        alive = psutil.wait_procs(workers, timeout=10)[1]
+        assert not [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]
