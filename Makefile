@@ -10,7 +10,7 @@ QUICK_TESTS := faces records search test_docs.py test_spreadsheets.py \
   sessions/test_replay.py sessions/test_try_outs.py
 
 .PHONY: setup tools system-packages demo test test-quick test-slow lint docs benchmarks
-.PHONY: test-browsers test-install test-windows
+.PHONY: test-histories test-browsers test-install test-windows
 
 setup: system-packages .venv/installed
 tools: setup .venv/tools
@@ -45,6 +45,9 @@ test test-slow: tools
 test-quick: tools
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow" $(QUICK_TESTS:%=tests/%) \
 	  --ignore tests/faces/test_appearance.py
+
+test-histories: tools
+	FACERECALL_HISTORIES=150 $(BIN)/pytest tests/sessions/test_histories.py
 
 lint: tools
 	$(BIN)/ruff check
