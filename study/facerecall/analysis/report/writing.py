@@ -74,7 +74,8 @@ def _write_report(study: Path, written: Written, pilot: bool, notes: Sequence[st
 def _write_tables(results: Results, written: Written) -> None:
     folder = written.folder
     # A failure below must not leave last time's numbers beside the new tables.
-    written.clear(folder / REPORT, folder / TABLES, folder / NOTEBOOKS)
+    written.make_way(folder / REPORT)
+    written.clear(folder / TABLES, folder / NOTEBOOKS)
     written.remove(folder / PUBLICATION)
     for name, frame in results.tables.items():
         written.write(folder / TABLES / f"{name}.csv", csv_bytes(frame))
