@@ -93,7 +93,7 @@ def power(
     from facerecall.analysis.stats import power as analysis
     from facerecall.analysis.stats.designs import MEASURES
     from facerecall.analysis.tidy.frames import csv_bytes
-    from facerecall.plumbing.written import Written
+    from facerecall.plumbing.written import write_named
 
     typed = {"constructors": constructors, "targets": targets, "participants": participants}
     sizes = {name: _numbers(name, words, 6, _MOST[name]) for name, words in typed.items() if words}
@@ -132,9 +132,8 @@ def power(
         raise UserError("--within: everyone needs two composites or lineups. Raise their number.")
     stem = out.with_suffix("") if out.suffix.lower() in (".png", ".pdf", ".csv") else out
     files = [stem.with_name(f"{stem.name}.{kind}") for kind in ("png", "pdf", "csv")]
-    written = Written(stem.parent)
-    for path in files:
-        written.refuse_to_replace(path)
+    if taken := [path for path in files if path.exists()]:
+        raise UserError(f"{taken[0]}: it exists already, and is left as it is. Give another --out.")
     each_has = _numbers("judges", judges, 1, 200) if judges else effect.usual_judges
     say(str(effect) + "\nThat effect is from simulated people, and predicts nothing." * pilot)
     curve = analysis.power(effect, sizes.get(effect.size, effect.usual_sizes), each_has, runs, seed)
@@ -142,7 +141,7 @@ def power(
     for path, content in zip(
         files, (contents["png"], contents["pdf"], csv_bytes(curve)), strict=True
     ):
-        written.write(path, content)
+        write_named(path, content)
     if is_memory:
         say(
             curve[[effect.size, "power"]]
