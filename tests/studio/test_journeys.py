@@ -189,7 +189,7 @@ def test_a_change_by_hand_shows_and_a_split_is_asked_about(browser, experiment2)
         user.looks("a split")
         assert settings_of(experiment2)["timing"]["exposure_seconds"] != 7.5
         user.click("Change it anyway")
-        expect(user.page.get_by_text("Not saved")).to_be_hidden()
+        expect(user.page.get_by_text("Not saved")).to_have_count(0)
         expect(user.page.get_by_label("Exposure seconds")).to_have_value("7.5")
     assert settings_of(experiment2)["timing"]["exposure_seconds"] == 7.5
 

@@ -40,6 +40,8 @@ def test_a_level_keeps_what_was_typed_here_and_elsewhere_and_refuses_a_wrong_val
             time.sleep(0.05)
         replace_in(lineup / "study.toml", "seconds = 30", "seconds = 45")
         expect(user.page.get_by_label("exposure seconds in long")).to_have_value("45")
+        version = studio.get("state")["version"]
+        expect(user.page.locator("[data-version]")).to_have_attribute("data-version", version)
         user.page.get_by_role("dialog").locator("select").select_option("timing.filler_minutes")
         user.click("Add it")
         user.types("filler minutes in brief", "-3")
