@@ -46,16 +46,18 @@ def procedure(study, participant):
 YOKED = {"procedure": {"builds": False, "sees_composite": True}}
 USERS_FILES = ("results/.git/HEAD", "results/tables/mine.csv", "results/sessions/notes.txt")
 
+# Hypothesis favours the first of each list, so that is the one with the most to go wrong.
 designs = st.fixed_dictionaries(
     {
-        "sees": st.sampled_from(["participant", "condition", "mixed", "all"]),
+        "sees": st.sampled_from(["condition", "participant", "mixed", "all"]),
         "targets": st.sampled_from([2, 3]),
         "each": st.sampled_from([0, 1]),
-        "groups": st.sampled_from(["", "a b", "a yoked"]),
+        "groups": st.sampled_from(["a b", "a yoked", ""]),
         "within": st.booleans(),
         "between_judges": st.booleans(),
         "average_of": st.sampled_from([0, 2]),
-        "stations": st.sampled_from([1, 2]),
+        "stations": st.sampled_from([2, 1]),
+        "head_start": st.sampled_from([3, 0, 1]),
     }
 )
 anyone = st.integers(0, 59)
@@ -137,7 +139,7 @@ class Collection(RuleBasedStateMachine):
         self.scratch, self.numbers = Path(tempfile.mkdtemp()), count(1)
         self.cast = [t["person"] for t in tomlkit.loads(self._text(self.base))["targets"]]
         self.settings, self.copies = settings_for(design, self.cast), []
-        self.persons, self.stations, self.judges = {}, {}, set()
+        self.persons, self.stations, self.judges, self.lost = {}, {}, set(), set()
         self.is_untroubled, self.was_rebuilt, self.has_ended = True, False, False
         for number in range(1, design["stations"] + 1):
             copy = Copy(shutil.copytree(self.base, self.scratch / f"copy {number}"))
@@ -149,6 +151,8 @@ class Collection(RuleBasedStateMachine):
             self.copies.append(copy)
         planned = re.match(r"(\d+) participants", self._plan())
         assert self._status(self.copies[0]) == (0, int(planned[1]))
+        for station in range(design["stations"]):
+            self.arrive(station, design["head_start"])
 
     @rule(station=anyone, people=st.integers(1, 3))
     def arrive(self, station, people):
@@ -181,7 +185,7 @@ class Collection(RuleBasedStateMachine):
     def judge(self, station):
         self._offer_judge(self._at(station))
 
-    @rule(what=st.sampled_from(["more", "level", "spelling", "target", "seed", "reversed"]))
+    @rule(what=st.sampled_from(["level", "spelling", "target", "more", "seed", "reversed"]))
     def edit(self, what):
         """On every copy alike. What `check` refuses is put back."""
         before = tomlkit.dumps(self.settings)
@@ -208,8 +212,9 @@ class Collection(RuleBasedStateMachine):
             self.settings = tomlkit.loads(before).unwrap()
             for copy in self.copies:
                 self._save(copy)
-        elif what not in ("more", "level"):
-            self.is_untroubled = False
+        elif tomlkit.dumps(self.settings) != before:
+            self.is_untroubled &= what in ("more", "level")
+            self._nothing_is_stranded(tomlkit.loads(before).unwrap())
 
     @precondition(lambda self: not self.was_rebuilt)
     @rule()
@@ -245,8 +250,7 @@ class Collection(RuleBasedStateMachine):
             self.is_untroubled &= (
                 len(self.copies) == 1 and not self.settings["judging"]["average_of"]
             )
-            facerecall("discard", copy.folder, id := ids[who % len(ids)], "--reason", "Noise")
-            copy.people[id] = "discarded"
+            self._discard(copy, ids[who % len(ids)])
 
     @invariant()
     def the_enrolment_status_and_the_report_agree(self):
@@ -285,6 +289,8 @@ class Collection(RuleBasedStateMachine):
         for copy in others:
             self._fill(copy)
             self._merge(home, copy)
+            if self.is_untroubled and not self.settings["judging"]["average_of"]:
+                self._discard(home, copy.having("finished")[-1])  # for this station to replace
         promised = self._status(home)[1]
         admitted = self._fill(home)
         if others and self._status(home)[1]:
@@ -335,6 +341,19 @@ class Collection(RuleBasedStateMachine):
         if judging["sees"] in ("participant", "all"):
             assert {*results.constructions["composite_id"]} <= {r["composite_id"] for r in rated}
 
+    def _nothing_is_stranded(self, before):
+        """By an edit that `check` has passed."""
+        finished = [self.persons[id] for copy in self.copies for id in copy.having("finished")]
+        was, now = (
+            {*each["between"].get("group", ()), *(t["person"] for t in each["targets"])}
+            for each in (before, self.settings)
+        )
+        assert not [person for person in finished if person.levels.get("group") in was - now]
+        if self.settings["judging"]["sees"] in ("condition", "mixed") and not self.judges:
+            makers = [each for each in finished if each.levels.get("group") != "yoked"]
+            built = {t.person for each in makers if each.id not in self.lost for t in each.targets}
+            assert not built & (was - now)
+
     def _at(self, number):
         return self.copies[number % len(self.copies)]
 
@@ -348,6 +367,8 @@ class Collection(RuleBasedStateMachine):
         is_spoilt = how.get("loses") is not None and len(person.targets) == 1
         copy.people[id] = "stopped" if how.get("stops") else "spoilt" if is_spoilt else "finished"
         self.stations[id] = copy
+        if how.get("loses") is not None:
+            self.lost.add(id)
         return True
 
     def _offer_judge(self, copy):
@@ -389,6 +410,10 @@ class Collection(RuleBasedStateMachine):
         for id in due:
             self._withdraw(copy, id)
         copy.restart()
+
+    def _discard(self, copy, id):
+        facerecall("discard", copy.folder, id, "--reason", "Noise")
+        copy.people[id] = "discarded"
 
     def _withdraw(self, copy, id):
         facerecall("withdraw", copy.folder, id, "--yes")

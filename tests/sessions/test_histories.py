@@ -14,7 +14,7 @@ from histories import Collection, make_base
 def test_any_history_ends_complete_and_balanced_with_nothing_lost(once):
     Collection.base = once("histories", make_base)
     chosen = settings(
-        max_examples=int(os.environ.get("FACERECALL_HISTORIES", 8)),
+        max_examples=int(os.environ.get("FACERECALL_HISTORIES", 12)),
         stateful_step_count=14,
         suppress_health_check=list(HealthCheck),
         phases=[Phase.generate],  # a history takes seconds, so shrinking one would take an hour
