@@ -262,8 +262,8 @@ class Collection(RuleBasedStateMachine):
             assert (flow["began"], flow["analysed"]) == (len(copy.people), finished)
             said = re.search(r"needs (\d+) more", opening(results, self._read(copy))[0])
             assert not finished or needed == (int(said[1]) if said else 0)
-            room = re.search(r"has room for (\d+)", facerecall("status", copy.folder))
-            assert self._has_room(copy) == bool(int(room[1]) if room else needed)
+            here = re.search(r"finished, (\d+) more", facerecall("status", copy.folder))
+            assert self._has_room(copy) == bool(int(here[1]))
 
     @invariant()
     def nothing_is_deleted_but_those_who_withdrew(self):
@@ -424,8 +424,10 @@ class Collection(RuleBasedStateMachine):
         return [p for p in check_study(copy.folder).problems if "discard" in p]
 
     def _status(self, copy):
-        said = re.search(r"Participants: (\d+) finished, (\d+)", facerecall("status", copy.folder))
-        return int(said[1]), int(said[2])
+        """How many have finished, and how many all stations together still need."""
+        line = re.search(r"Participants: .*", facerecall("status", copy.folder))[0]
+        numbers = [*map(int, re.findall(r"\d+", line))]
+        return numbers[0], numbers[-1]
 
     def _plan(self):
         study = self.copies[0].enrolment.study

@@ -131,7 +131,7 @@ def test_the_description_comes_when_the_settings_say(naming, when, sitting):
 
 
 def test_judges_wait_for_a_whole_set_and_someone_who_knows_their_target_is_replaced(small):
-    assert "2 composites cannot be judged until" in facerecall("status", small)
+    assert "wait until their set is whole: 2." in facerecall("status", small)
     with pytest.raises(UserError, match="2 wait for the rest"):
         take_part(small, "j1", "judge")
     with Server(small) as server:

@@ -9,6 +9,8 @@ from itertools import count, pairwise
 import pytest
 import tomlkit
 
+from facerecall.analysis.method.paragraphs import method
+from facerecall.analysis.results import open_results
 from facerecall.design.plan import group_of
 from facerecall.design.stations import Share, Station
 from facerecall.faces.catalogue import edit_catalogue, read_catalogue
@@ -152,3 +154,41 @@ def test_a_station_gets_its_groups_in_random_blocks(study):
         assert all({*groups[at : at + 2]} == {"a", "b"} for at in range(0, 400, 2))
         repeats = sum(one == other for one, other in pairwise(groups))
         assert 75 < repeats < 125  # half of the 199 joins between blocks
+
+
+def test_each_station_is_told_its_own_share(study):
+    configure(study, participants=8)
+    two_stations(study)
+    admit(study, 1)
+    assert "3 more needed at this station, and 7 at all" in facerecall("status", study)
+
+
+EXPOSURES = """[between.exposure]
+brief = { timing.exposure_seconds = 5 }
+long = { timing.exposure_seconds = 30 }"""
+
+
+def test_a_level_gives_way_to_another_with_other_settings_and_the_method_has_both(study):
+    append(study, EXPOSURES)
+    configure(study, participants=4)
+    admit(study, 2)
+    replace_in(study / "study.toml", "\nlong = ", "\nlonger = ")
+    assert "would split that condition" in facerecall("status", study, code=1)
+    replace_in(study / "study.toml", "seconds = 30 }", "seconds = 60 }")
+    assert "It will take 5 participants, where 4 are planned" in facerecall("plan", study)
+    assert len(admit(study)) == 3
+    written = " ".join(method(open_results(study)))
+    assert "“brief” (n = 2), “longer” (n = 2) and “long” (n = 1)" in written
+    assert "The groups were changed during collection" in written
+
+
+def test_a_level_that_is_edited_halfway_is_reported_with_both_its_values(study):
+    append(study, EXPOSURES)
+    configure(study, participants=8)
+    admit(study, 2)
+    replace_in(study / "study.toml", "seconds = 5 }", "seconds = 10 }")
+    assert 'The level "brief" of "exposure" had other settings' in facerecall("check", study)
+    admit(study)
+    written = " ".join(method(open_results(study)))
+    assert "for 1, the exposure lasted 5 seconds; for 3, the exposure lasted 10 seconds" in written
+    assert "In “long”, the exposure lasted 30 seconds" in written

@@ -1,6 +1,7 @@
 """What the commands say of a study that they have made or checked."""
 
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from facerecall.cli.output import say, warn
@@ -47,3 +48,16 @@ def describe(study: "Study") -> None:
         warn(str(error))
     sheets = [CONTACT_SHEET, LINEUP_SHEET, *[COMPOSITE_SHEET] * bool(study.outside)]
     say(f"Look at {listed(str(study.folder / each) for each in sheets)}.")
+
+
+def note_changes(folder: Path) -> None:
+    """What the study as it is now means for those who have taken part."""
+    from facerecall.records.archive import Archive
+    from facerecall.sessions.changes import notes_on_people
+    from facerecall.sessions.counts import Counts
+    from facerecall.settings.study_toml import read_settings
+
+    if records := Archive(folder, pilot=False).read_all()[0]:
+        settings = read_settings(folder / "study.toml")
+        for note in notes_on_people(settings, Counts(settings, records)):
+            warn(f"Note: {note}")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from facerecall.cli.analysing import report
-from facerecall.cli.describing import describe
+from facerecall.cli.describing import describe, note_changes
 from facerecall.cli.options import Composites, Folder
 from facerecall.cli.output import command, left_out, say, warn
 from facerecall.plumbing.errors import UserError
@@ -83,6 +83,7 @@ def rebuild(
     else:
         added = outside.read_list(composites, left_out) if composites else []
         describe(rebuilding.rebuild(folder, added, refit=refit))
+    note_changes(folder)
 
 
 def check(
@@ -135,6 +136,7 @@ def plan(
     rows = audit.planned_rows(study)
     for line in audit.summary(study, rows):
         say(line)
+    note_changes(folder)
     if csv:
         write_named(csv, audit.plan_csv(rows))
         say(f"Wrote {len(rows)} trials to {csv}.")

@@ -55,10 +55,9 @@ def status(folder: Folder, pilot: Pilot = False) -> None:
         say(note)
     counts = state.counts
     if settings.protocol:
-        say(
-            f"Participants: {len(counts.participants)} finished, "
-            f"{counts.participants_needed} more needed."
-        )
+        here, in_all = state.needed_here, counts.participants_needed
+        where = f" at this station, and {in_all} at all stations together" if here < in_all else ""
+        say(f"Participants: {len(counts.participants)} finished, {here} more needed{where}.")
     if settings.has_judges:
         so_far = (
             " for the composites so far" if settings.protocol and settings.judging.protocol else ""

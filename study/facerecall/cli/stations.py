@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from facerecall.cli.describing import note_changes
 from facerecall.cli.options import Folder
 from facerecall.cli.output import command, say, warn
 from facerecall.plumbing.errors import UserError
@@ -53,6 +54,7 @@ def merge(
     records = Archive(folder, pilot=False).read_all()[0]
     for note in outcome.notes + Counts(read_settings(folder / "study.toml"), records).shared_slots:
         warn(f"Note: {note}")
+    note_changes(folder)
     kinds = ", ".join(f"{count} {kind}" for kind, count in outcome.sessions.items())
     say(f"Sessions: {kinds or 'none to merge'}. {folder} now has {len(records)}.")
     if outcome.problems:

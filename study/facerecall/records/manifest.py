@@ -14,6 +14,7 @@ from facerecall.design.scripts import Script
 from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.frozen import Frozen
 from facerecall.settings.factors import Levels
+from facerecall.settings.models import HOW_MANY
 from facerecall.settings.stored import StoredSettings
 from facerecall.settings.study_toml import bundled_text
 
@@ -103,7 +104,16 @@ class Manifest(Frozen):
         settings = self.settings.model_copy(update={"text": bundled_text() | self.settings.text})
         parts = {"settings", "protocol", "engine", "space_sha256", "mugshots_sha256"}
         whole = self.model_copy(update={"settings": settings})
-        return whole.model_dump(mode="json", include=parts, exclude_none=True)
+        return whole.model_dump(
+            mode="json", include=parts, exclude={"settings": HOW_MANY}, exclude_none=True
+        )
+
+    @property
+    def levels_met(self) -> set[tuple[str, str]]:
+        """Each (factor, level) of this person or of their targets."""
+        return {
+            pair for each in (self.person, *self.person.targets) for pair in each.levels.items()
+        }
 
     @property
     def wording(self) -> dict[str, str]:

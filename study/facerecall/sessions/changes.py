@@ -1,8 +1,9 @@
 """What a change to a study means for the people who have taken part already."""
 
-from collections import Counter
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from facerecall.design.people import Photograph, Target
 from facerecall.design.seating import outline
@@ -16,7 +17,7 @@ from facerecall.records.locks import is_running
 from facerecall.records.record import Record
 from facerecall.sessions.counts import Counts
 from facerecall.sessions.holdings import holds_its_slot
-from facerecall.settings.factors import key, label
+from facerecall.settings.factors import dotted, key, label
 from facerecall.settings.models import Settings, TargetSettings
 from facerecall.settings.study_toml import read_settings
 
@@ -27,7 +28,7 @@ def refuse_stranding(
     """Settings that would split a condition in two, or leave composites without their judges."""
     before = {id(record.manifest.settings): record.manifest.settings for record in records}.values()
     if any(_shape(each) == _shape(settings) for each in before):
-        return  # someone has begun under them, and `left_behind` says what that cost
+        return  # someone has begun under them, and `notes_on_people` says what that cost
     holders = [record for record in records if holds_its_slot(record, running)]
     problems = [*_renamed(settings, before, holders)] or [*_unjudged(settings, records, holders)]
     if problems:
@@ -36,7 +37,10 @@ def refuse_stranding(
 
 def refuse_for_study(study: Path, settings: Settings) -> None:
     """Before those settings are saved."""
-    records = Archive(study, pilot=False).read_all()[0]
+    refuse_for_records(settings, Archive(study, pilot=False).read_all()[0])
+
+
+def refuse_for_records(settings: Settings, records: Collection[Record]) -> None:
     running = {r.folder.name for r in records if not r.finished and is_running(r.folder)}
     refuse_stranding(settings, records, running)
 
@@ -67,14 +71,50 @@ def refuse_renaming(study: Path, name: str) -> None:
         )
 
 
-def left_behind(counts: Counts) -> list[str]:
-    """A sentence about those who count, and for whom the plan has no place any more."""
-    ids = [record.id for record in counts.participants if not counts.slots_of([record])]
-    sentence = (
-        f"{counted(len(ids), 'participant')} had a target or a condition that the study no longer "
-        f"has: {some_of(ids)}. They stay in the tables, and others take their places in the plan."
-    )
-    return [sentence] if ids else []
+def notes_on_people(settings: Settings, counts: Counts) -> list[str]:
+    return [
+        *_left_behind(counts),
+        *_altered_levels(settings, counts),
+        *_beyond_the_plan(settings, counts),
+    ]
+
+
+def _beyond_the_plan(settings: Settings, counts: Counts) -> Iterator[str]:
+    planned, needed = settings.planned_participants, counts.participants_needed
+    if needed and (in_all := len(counts.participants) + needed) > planned:
+        yield (
+            f"It will take {in_all} participants, where {planned} are planned, to make up for "
+            "lost trials or a change to the study."
+        )
+
+
+def _left_behind(counts: Counts) -> Iterator[str]:
+    """Those who count, and for whom the plan has no place any more."""
+    if ids := [record.id for record in counts.participants if not counts.slots_of([record])]:
+        yield (
+            f"{counted(len(ids), 'participant')} had a target or a condition that the study no "
+            f"longer has: {some_of(ids)}. They stay in the tables, and others take their places "
+            "in the plan."
+        )
+
+
+def _altered_levels(settings: Settings, counts: Counts) -> Iterator[str]:
+    ids, now = defaultdict(list), _levels(settings)
+    for record in (*counts.participants, *counts.judges):
+        then = _levels(record.manifest.settings)
+        for each in sorted(record.manifest.levels_met & then.keys() & now.keys()):
+            if then[each] != now[each]:
+                ids[each].append(record.id)
+    for (factor, level), own in ids.items():
+        yield (
+            f'The level "{level}" of "{factor}" had other settings for {some_of(own)} than it has '
+            "now. The tables pool them, and the Method gives both."
+        )
+
+
+def _meaning(level: Mapping[str, Any]) -> dict[str, Any]:
+    """What a level changes for real people."""
+    return {name: own for name, own in dotted(level).items() if "simulation." not in name}
 
 
 def earlier_lineups(study: Study, counts: Counts) -> dict[tuple[Photograph, ...], int]:
@@ -92,7 +132,7 @@ def earlier_lineups(study: Study, counts: Counts) -> dict[tuple[Photograph, ...]
 
 
 def notes_on_changes(study: Study, counts: Counts) -> list[str]:
-    return left_behind(counts) + [
+    return notes_on_people(study.settings, counts) + [
         f'Target "{members[0].person}" has {counted(count, "composite")} from before its lineup '
         f"changed. Judges get those with the fillers {listed(p.person for p in members[1:])}."
         for members, count in earlier_lineups(study, counts).items()
@@ -108,22 +148,29 @@ def _shape(settings: Settings) -> tuple[object, ...]:
     return outline(settings), settings.judging.sees, built_cells(settings)
 
 
-def _levels(settings: Settings) -> set[tuple[str, str]]:
-    return {(factor, level) for factor, levels in settings.factors.items() for level in levels}
+def _levels(settings: Settings) -> dict[tuple[str, str], dict[str, Any]]:
+    """The meaning of each (factor, level)."""
+    factors = settings.factors.items()
+    return {(factor, name): _meaning(own) for factor, each in factors for name, own in each.items()}
 
 
 def _renamed(
     settings: Settings, before: Collection[Settings], holders: Sequence[Record]
 ) -> Iterator[str]:
-    earlier = set().union(*map(_levels, before))
-    factors = {factor for factor, _ in earlier}
-    for factor, level in sorted(earlier - _levels(settings)):
-        is_kept = factor in settings.factors
-        new = [
-            f'"{name}"' if is_kept else f'the factor "{own}"'
-            for own, name in sorted(_levels(settings) - earlier)
-            if (own == factor if is_kept else own not in factors)
-        ]
+    """A level is taken for a renamed one if it changes the same settings in the same way."""
+    earlier = {name: own for each in before for name, own in _levels(each).items()}
+    factors, now = {factor for factor, _ in earlier}, _levels(settings)
+    for factor, level in sorted(earlier.keys() - now.keys()):
+        alike = [at for at in now if at not in earlier and now[at] == earlier[factor, level]]
+        if factor in settings.factors:
+            new = [f'"{name}"' for own, name in alike if own == factor]
+        else:
+            meanings = [own for (name, _), own in earlier.items() if name == factor]
+            new = [
+                f'the factor "{name}"'
+                for name in dict.fromkeys(name for name, _ in alike if name not in factors)
+                if all(_meaning(own) in meanings for own in settings.factors[name].values())
+            ]
         ids = [
             record.id
             for record in holders
@@ -173,6 +220,6 @@ def _unjudged(
     for what, ids in stranded.items():
         yield (
             f"study.toml: the composites {what}, by {some_of([*dict.fromkeys(ids)])}, would never "
-            "be judged, since the study would have no place for them. Undo that change, or have "
-            "them judged first, or discard those sessions."
+            "be judged, since the study would have no place for them. Undo that change until "
+            "they have been judged, or discard those sessions."
         )

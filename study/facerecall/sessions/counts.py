@@ -126,8 +126,9 @@ class Counts:
 
     @property
     def waiting(self) -> int:
-        """How many composites are in no whole set yet."""
-        return len(self.composites.keys() - {id for each in self.sets for id in each.ids})
+        """How many composites lack judges, and are in no whole set yet."""
+        loose = self.composites.keys() - {id for each in self.sets for id in each.ids}
+        return sum(self.judged(id) < self._settings.judging.judges_per_participant for id in loose)
 
     @property
     def judges_needed(self) -> int:

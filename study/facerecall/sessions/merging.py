@@ -196,6 +196,8 @@ class _Merge:
         for id, each in read_discards(results).items():
             if id in names and (names[id] not in discards or discards[names[id]].time < each.time):
                 discards[names[id]] = each
+                now = f"discarded ({each.reason})" if each.reason else "no longer discarded"
+                self._outcome.notes.append(f'"{names[id]}" is {now}, as in the other copy.')
         write_discards(archive.folder, discards)
         if (results / FILE).exists():
             answers = (a for record in self._records if record.id in names for a in record.answers)

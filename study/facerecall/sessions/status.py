@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from facerecall.authoring.loading import load_study
 from facerecall.authoring.outside import has_outside_composites
 from facerecall.design.assignment import mock_version
-from facerecall.plumbing.english import counted
+from facerecall.plumbing.errors import collected
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
 from facerecall.records.record import Record
 from facerecall.records.station_file import read_station
 from facerecall.records.visitors import read_arrivals
-from facerecall.sessions.changes import left_behind
+from facerecall.sessions.changes import notes_on_people, refuse_for_records
 from facerecall.sessions.counts import Counts
 from facerecall.sessions.due_back import due_back
-from facerecall.sessions.vacancies import Vacancies
+from facerecall.sessions.vacancies import needed_here
 from facerecall.settings.factors import label
 from facerecall.settings.models import Settings
 
@@ -33,6 +33,7 @@ class ParticipantStatus:
 class Status:
     participants: list[ParticipantStatus]
     counts: Counts
+    needed_here: int
     notes: list[str]
     problems: list[str]
 
@@ -69,25 +70,30 @@ def status(archive: Archive, settings: Settings) -> Status:
             + "."
         )
     if counts.waiting and settings.judging.protocol:
-        are = counted(counts.waiting, "composite is", "composites are")
         notes.append(
-            f"{counted(counts.waiting, 'composite')} cannot be judged until their set is whole."
+            f"Composites that wait until their set is whole: {counts.waiting}."
             if counts.participants_needed
-            else f"{are} spare: the plan's sets are whole without them, so they are not judged."
+            else f"Spare composites, which no set needs and nobody will judge: {counts.waiting}."
         )
-    notes += left_behind(counts)
+    notes += notes_on_people(settings, counts)
     notes += counts.shared_slots
     notes += [each.sentence for each in due_back(records, read_arrivals(archive.private))]
+    here = needed_here(settings, counts, archive, records)
     if (station := read_station(archive)).of > 1:
-        notes.append(f"This is station {station.number} of {station.of}. Merge to count everyone.")
-        own = [record for record in records if not record.judge_kind]
-        here = len([*Vacancies(settings, counts, archive, station, own, ()).wanted()])
-        if settings.protocol and here < counts.participants_needed:
+        notes.append(
+            f"This is station {station.number} of {station.of}. It knows of the others' people "
+            "only as of the last merge. If it has their composites, it asks for the same judges "
+            "as they do, so share those out."
+        )
+        if not here and counts.participants_needed:
             notes.append(
-                f"It has room for {counted(here, 'more participant')}. To run the other stations' "
-                "here too, merge them and then make this station 1 of 1."
+                "To run the other stations' participants here too, merge them and then make this "
+                "station 1 of 1."
             )
-    return Status(participants, counts, notes, problems)
+    if not archive.pilot:
+        with collected(problems):
+            refuse_for_records(settings, records)
+    return Status(participants, counts, here, notes, problems)
 
 
 def _state(record: Record) -> str:

@@ -7,6 +7,7 @@ from facerecall.design.stations import Share, Station
 from facerecall.faces.catalogue import person_key
 from facerecall.records.archive import Archive
 from facerecall.records.record import Record
+from facerecall.records.station_file import read_station
 from facerecall.records.withdrawals import read_departures
 from facerecall.sessions.counts import Counts
 from facerecall.sessions.holdings import holds_its_slot
@@ -56,3 +57,14 @@ class Vacancies:
     def beyond(self) -> Iterator[int]:
         """For people whom the study does not need, without end."""
         return filter(self._share.__contains__, self._counts.seating.beyond(self.filled))
+
+
+def needed_here(
+    settings: Settings, counts: Counts, archive: Archive, records: Iterable[Record]
+) -> int:
+    """Of the participants whom the study still needs, how many are this station's to run."""
+    if (station := read_station(archive)).of == 1:
+        return counts.participants_needed
+    own = [record for record in records if not record.judge_kind]
+    wanted = Vacancies(settings, counts, archive, station, own, ()).wanted()
+    return min(len([*wanted]), counts.participants_needed)

@@ -28,6 +28,11 @@ from facerecall.settings.section import Section
 
 FORMAT = 1
 FILLERS, MOST_FILLERS = 6, 12
+HOW_MANY: dict[str, Any] = {
+    "participants": True,
+    "judging": {"judges_per_participant": True, "mock_witnesses": True},
+}
+"""The settings that say how many people are wanted. They change nobody's session."""
 FILLER_LISTS = ("fillers", "second_fillers", "third_fillers")
 _LEAST_AVERAGES = 3
 _LEAST_IN_A_GROUP = 4  # to cross two targets with their order and with one more variable

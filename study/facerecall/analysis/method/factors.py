@@ -1,5 +1,6 @@
 """The design: each factor, its levels, and how they differed."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ from facerecall.analysis.method.words import duration, times
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.english import counted, listed
 from facerecall.records.record import Record
-from facerecall.settings.factors import dotted
+from facerecall.settings.factors import cells, dotted, key
 from facerecall.settings.models import Changes
 
 
@@ -66,16 +67,21 @@ def design(
     is_pilot: bool,
 ) -> Iterator[str]:
     settings = (participants or judges)[-1].manifest.settings
-    kinds = settings.kinds_of_factor | {
-        "between judges": judges[-1].manifest.settings.between_judges if judges else {}
-    }
-    for how, factors in kinds.items():
-        for factor, levels in factors.items():
+    for how in settings.kinds_of_factor:
+        people = judges if how == "between judges" else participants or judges
+        for factor, levels in _levels_met(how, people).items():
             sizes = (f"{quoted(n)} ({_size(how, factor, n, participants, judges)})" for n in levels)
             yield f"The factor {quoted(factor)} varied {how}, with the levels {listed(sizes)}."
-            yield from differences(levels, is_pilot=is_pilot)
+            for level in levels:
+                yield from _as_it_was(factor, level, people, is_pilot=is_pilot)
     if settings.between and participants:
         yield "Participants were assigned to groups in balanced random blocks."
+        groups = (cells(record.manifest.settings.between) for record in participants)
+        if len({frozenset(map(key, each)) for each in groups}) > 1:
+            yield (
+                "The groups were changed during collection, so not every participant could have "
+                "been assigned to every group."
+            )
     if any(record.manifest.given for record in participants):
         yield "A place in the yoked group was held back until there was a composite for it."
     if settings.within:
@@ -87,11 +93,45 @@ def design(
         )
 
 
-def differences(levels: Changes, *, is_pilot: bool = False) -> Iterator[str]:
+def differences(levels: Changes) -> Iterator[str]:
     for level, changes in levels.items():
-        own = {n: v for n, v in dotted(changes).items() if is_pilot or "simulation." not in n}
-        if words := listed(filter(None, (_clause(*each) for each in own.items()))):
+        if words := _in_words(changes, is_pilot=False):
             yield f"In {quoted(level)}, {words}."
+
+
+def _levels_met(how: str, people: Sequence[Record]) -> dict[str, list[str]]:
+    """By factor: the last person's levels, and any earlier one that somebody had."""
+    factors = people[-1].manifest.settings.kinds_of_factor[how] if people else {}
+    found = {factor: dict.fromkeys(levels) for factor, levels in factors.items()}
+    for manifest in (record.manifest for record in people):
+        for factor, level in sorted(manifest.levels_met):
+            if factor in manifest.settings.kinds_of_factor[how]:
+                found.setdefault(factor, {})[level] = None
+    return {factor: [*levels] for factor, levels in found.items()}
+
+
+def _as_it_was(
+    factor: str, level: str, people: Sequence[Record], *, is_pilot: bool
+) -> Iterator[str]:
+    """With each version, if the level was edited after some people had it."""
+    manifests = [record.manifest for record in people]
+    had = [each for each in manifests if (factor, level) in each.levels_met] or manifests[-1:]
+    versions = Counter(
+        _in_words(each.settings.factors.get(factor, {}).get(level, {}), is_pilot=is_pilot)
+        for each in had
+    )
+    if len(versions) > 1:
+        parts = (
+            f"for {count}, {words or 'it changed nothing'}" for words, count in versions.items()
+        )
+        yield f"The level {quoted(level)} was not the same for everyone: {'; '.join(parts)}."
+    else:
+        yield from (f"In {quoted(level)}, {words}." for words in versions if words)
+
+
+def _in_words(changes: Mapping[str, Any], *, is_pilot: bool) -> str:
+    own = {n: v for n, v in dotted(changes).items() if is_pilot or "simulation." not in n}
+    return listed(filter(None, (_clause(*each) for each in own.items())))
 
 
 def _size(

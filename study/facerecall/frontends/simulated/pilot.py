@@ -11,6 +11,7 @@ from facerecall.plumbing.progress import track
 from facerecall.records.removal import empty_archive
 from facerecall.sessions.enrolment import Enrolment
 from facerecall.sessions.session import Session
+from facerecall.settings.models import HOW_MANY
 
 _MOST_REPLACED = 1.5
 """Times the number of people that a pilot set out to run."""
@@ -43,7 +44,7 @@ def pilot(
     base = study.at({})
     now = (
         seed,
-        study.settings.model_dump(mode="json", exclude_none=True),
+        study.settings.model_dump(mode="json", exclude=HOW_MANY, exclude_none=True),
         base.space_sha256,
         base.engine,
     )

@@ -23,6 +23,7 @@ from facerecall.records.record import Record, composite_name
 from facerecall.records.roster import Roster
 from facerecall.sessions.counts import Counts
 from facerecall.sessions.due_back import due_back
+from facerecall.sessions.vacancies import needed_here
 from facerecall.settings.factors import label
 
 _THUMBNAIL, _MOST_LISTED = 160, 200
@@ -58,7 +59,7 @@ def overview(visitors: Visitors, base: str) -> dict[str, Any]:
         "has_participants": bool(settings.protocol),
         "has_judges": settings.has_judges,
         "has_composites": bool(built_cells(settings)),
-        "planned": settings.planned_participants,
+        "participants_needed": needed_here(settings, counts, visitors.enrolment.archive, people),
         "participants_finished": len(counts.participants),
         "judges_finished": len(counts.judges),
         "judges_needed": counts.judges_needed,

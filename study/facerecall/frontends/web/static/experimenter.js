@@ -30,10 +30,10 @@ function progress(state) {
   const judges = bar(state.judges_finished, state.judges_finished + state.judges_needed);
   return [
     table(["", "Finished", "Running now"], [
-      state.has_participants && ["Participants", bar(state.participants_finished, state.planned), running],
+      state.has_participants && ["Participants", bar(state.participants_finished, state.participants_finished + state.participants_needed), running],
       state.has_judges && [state.has_composites ? "Judges, for the composites so far" : "Judges", judges, state.judges_running],
     ].filter(Boolean)),
-    state.waiting > 0 && make("p", {}, `${state.waiting} composites cannot be judged until their set is whole.`),
+    state.waiting > 0 && make("p", {}, `Composites that wait until their set is whole: ${state.waiting}.`),
   ];
 }
 
