@@ -7,10 +7,13 @@ import zipfile
 
 import psutil
 import pytest
+import tomlkit
 from playwright.sync_api import expect
 
+from facerecall.analysis.results import open_results
 from facerecall.design.screens import TYPED, Response
-from serving import Visitor, request
+from facerecall.plumbing.files import write_whole
+from serving import Server, Visitor, request
 from serving_studio import Studio
 from studio_user import PATIENCE, User
 from support import append, configure, facerecall, replace_in, rows, set_in, take_part, usual
@@ -130,7 +133,8 @@ def test_results_lists_new_answers_offers_only_the_export_that_is_ticked_and_dis
         user.sees("1 answer left to code")
         take_part(experiment2, "j2", "judge", answer=types("Zed"))
         user.sees("3 answers left to code")
-        later = [[["targets", number, "names"], ["zed"]] for number in (0, 1)]
+        targets = settings_of(experiment2)["targets"]
+        later = [[["targets", each["person"], "names"], ["zed"]] for each in targets]
         studio.does("design/edit", changes=later, may_split=True)
         user.sees("1 answer left to code")
 
@@ -191,3 +195,70 @@ def test_stop_ends_the_power_calculation_with_all_its_workers(composite):
         studio.does("design/edit", changes=[[["title"], "Free again"]])
         alive = psutil.wait_procs(workers, timeout=10)[1]
         assert not [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]
+
+
+@pytest.mark.parametrize("milliseconds_a_key", [0, 250])
+def test_typing_goes_on_after_a_level_is_renamed(browser, lineup, milliseconds_a_key):
+    append(lineup, FACTOR)
+    with Studio(lineup) as studio:
+        user = User(browser, studio)
+        user.go("Design")
+        user.click("Conditions", "link")
+        user.page.get_by_label("Name of the level long").fill("slow")
+        for key in ("Tab", "4", "5", "Tab"):
+            user.page.keyboard.press(key, delay=milliseconds_a_key)
+        expect(user.page.get_by_label("exposure seconds in slow")).to_have_attribute("value", "45")
+    assert settings_of(lineup)["between"]["exposure"]["slow"]["timing"]["exposure_seconds"] == 45
+
+
+def test_a_refused_factor_keeps_what_was_typed(browser, lineup):
+    with Studio(lineup) as studio:
+        user = User(browser, studio)
+        user.go("Design")
+        user.click("Conditions", "link")
+        user.click("Add a factor")
+        user.types("Its name", "delay")
+        user.page.get_by_label("What differs").select_option("timing.filler_minutes")
+        for number, (name, minutes) in enumerate([("short", "1"), ("long", "5 min")], 1):
+            user.types(f"Name of level {number}", name)
+            user.types(f"minutes in level {number}", minutes)
+        user.click("Add it")
+        expect(user.page.get_by_role("dialog")).to_contain_text("'5 min' is not allowed")
+        user.looks("a refused factor")
+        user.types("minutes in level 2", "5")
+        user.click("Add it")
+        expect(user.page.get_by_label("filler minutes in long")).to_have_value("5")
+    assert [*settings_of(lineup)["between"]["delay"]] == ["short", "long"]
+
+
+def test_a_name_that_is_being_typed_never_goes_to_another_target(browser, experiment2):
+    set_in(experiment2, "judging", tasks=["naming"])
+    with Studio(experiment2) as studio:
+        user = User(browser, studio)
+        user.page.get_by_label("Accepted names").first.fill("Ada")
+        document = tomlkit.parse((path := experiment2 / "study.toml").read_text("utf-8"))
+        gone = document["targets"].pop(0)["person"]
+        write_whole(path, tomlkit.dumps(document).encode())
+        user.sees("Not saved: \u201cAda\u201d")
+        late = [[["targets", gone, "names"], ["Ada"]]]
+        assert "no longer a target" in studio.post("design/edit", changes=late).text
+    assert "Ada" not in path.read_text("utf-8")
+
+
+def test_a_change_of_numbers_splits_nothing_and_every_page_has_the_people_needed(browser, lineup):
+    append(lineup, FACTOR)
+    configure(lineup, participants=8)
+    for number in range(8):
+        take_part(lineup, f"p{number}")
+    with Studio(lineup) as studio:
+        studio.does("design/edit", changes=[[["participants"], 9]])
+        take_part(lineup, "p8")
+        assert open_results(lineup).sessions["setup"].nunique() == 1
+        append(lineup, "mid = { timing.exposure_seconds = 15 }")
+        user = User(browser, studio)
+        user.go("Design")
+        user.sees("It will take 12 participants, where 9 are planned")
+        user.looks("more people than planned")
+    with Server(lineup) as server:
+        user.page.goto(server.experimenter)
+        user.sees("9 of 12")

@@ -18,12 +18,12 @@ from facerecall.design.sets import planned_judges
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.design.timeline import BUILDING_MINUTES, timeline
 from facerecall.faces.attributes import questions_for
-from facerecall.faces.catalogue import read_catalogue
+from facerecall.faces.catalogue import person_key, read_catalogue
 from facerecall.plumbing.errors import UserError, collected
 from facerecall.plumbing.files import read_typed_text, write_whole
 from facerecall.plumbing.written import Written
 from facerecall.records.derived import derived_files
-from facerecall.sessions.changes import refuse_for_study
+from facerecall.sessions.changes import notes_on_people, refuse_for_study
 from facerecall.settings.editing import Place, with_changes
 from facerecall.settings.factors import (
     KINDS_OF_FACTOR,
@@ -33,7 +33,7 @@ from facerecall.settings.factors import (
     in_condition,
     label,
 )
-from facerecall.settings.models import FORMAT, SHEETS, Settings
+from facerecall.settings.models import FORMAT, HOW_MANY, SHEETS, Settings
 from facerecall.settings.study_toml import MOST_CONDITIONS, bundled_text
 from facerecall.settings.toml_files import explain, read_toml
 from facerecall.studio.forms import fields_of, own_scripts
@@ -51,9 +51,10 @@ _Percent = Annotated[float, Field(ge=1, le=99)]
 
 
 class Editing(Change):
-    changes: list[tuple[Annotated[list[str | int], Field(min_length=1, max_length=5)], Any]] = (
-        Field(max_length=50)
+    changes: list[tuple[Annotated[list[str], Field(min_length=1, max_length=5)], Any]] = Field(
+        max_length=50
     )
+    """Each setting's place, and its value. A target goes by its person, whatever its position."""
 
 
 class Renaming(Change):
@@ -115,10 +116,20 @@ def edit(workspace: Workspace, change: Editing) -> None:
     """It takes what changed. A table may be new, but never replaces one that has since changed."""
     with workspace.changing(change):
         typed = read_toml(workspace.settings_file, FORMAT)
-        for place, value in change.changes:
+        changes = [(_in_the_file(place, typed), value) for place, value in change.changes]
+        for place, value in changes:
             if isinstance(value, dict) and _at(typed, place) is not None:
                 raise ConflictError(f'There is a "{place[-1]}" already. Choose another name.')
-        _save(workspace, change, change.changes)
+        _save(workspace, change, changes)
+
+
+def _in_the_file(place: list[str], typed: dict[str, Any]) -> Place:
+    if place[0] != "targets" or len(place) == 1:
+        return place
+    for number, target in enumerate(typed.get("targets", ())):
+        if person_key(str(target.get("person"))) == person_key(place[1]):
+            return ["targets", number, *place[2:]]
+    raise UserError(f'study.toml: "{place[1]}" is no longer a target.')
 
 
 def rename_level(workspace: Workspace, change: Renaming) -> None:
@@ -163,16 +174,25 @@ def _save(workspace: Workspace, change: Change, changes: Sequence[tuple[Place, A
         raise UserError(*problems)
     if unknown := _scripts(after) - _scripts(before) - {*own_scripts(workspace.folder)}:
         raise UserError(f"{min(unknown)}: it is not a script in protocols or engines.")
-    # No session stores the addresses that panels are sent to.
-    if before | {"online": None} != after | {"online": None}:
+    if _met_in_a_session(before) != _met_in_a_session(after):
         workspace.refuse_to_split(change)
     write_whole(workspace.settings_file, text.encode())
 
 
+def _met_in_a_session(typed: dict[str, Any]) -> dict[str, Any]:
+    """That is all but the number of people, and the addresses that panels are sent to."""
+    judging = typed.get("judging", {}) | dict.fromkeys(HOW_MANY["judging"])
+    return typed | dict.fromkeys(["online", *HOW_MANY]) | {"judging": judging}
+
+
 def outline(workspace: Workspace, _: Change) -> dict[str, Any] | None:
     """It changes nothing. It is apart from the view, since it takes longer."""
-    study = workspace.checked().study
-    return workspace.remembered("outline", lambda: _outline(study)) if study else None
+    checked = workspace.checked()
+    study, counts = checked.study, checked.counts
+    if not (study and counts):
+        return None
+    notes = notes_on_people(study.settings, counts)
+    return workspace.remembered("outline", lambda: _outline(study)) | {"notes": notes}
 
 
 def power(workspace: Workspace, change: Powering) -> None:

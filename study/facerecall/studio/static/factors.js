@@ -3,7 +3,7 @@
 import { make } from "./elements.js";
 import { control, edit, labelOf, notSaved, remarks, textBox } from "./fields.js";
 import { act } from "./session.js";
-import { ask, button, card, dialog, hint, labelled, row, select, table, toast, words } from "./widgets.js";
+import { ask, button, card, dialog, hint, labelled, messages, row, select, table, toast, words } from "./widgets.js";
 
 const KINDS = {
   between: "Between participants: each gets one level",
@@ -62,28 +62,48 @@ async function addFactor(data) {
   }
   const kind = select(data.factor_kinds.map((each) => [each, KINDS[each]]), "", drawChooser);
   drawChooser();
-  if (!(await dialog("Add a factor", [labelled("Its name, such as delay", name), labelled("It varies", kind), what, levels], "Add it"))) return;
-  const key = name.value.trim().toLowerCase().replaceAll(" ", "_");
-  if (data.factors.some((each) => each.name === key)) return toast([`There is a factor called \u201c${key}\u201d already. Choose another name.`]);
-  if (names[0].value.trim() === names[1].value.trim()) return toast(["The two levels have one name. Give each its own."]);
-  edit(names.map((box, index) => [[kind.value, key, box.value.trim()], { [chooser.value]: values[index] }]));
+  async function add() {
+    const key = name.value.trim().toLowerCase().replaceAll(" ", "_");
+    if (data.factors.some((each) => each.name === key)) return [`There is a factor called \u201c${key}\u201d already. Choose another name.`];
+    if (names[0].value.trim() === names[1].value.trim()) return ["The two levels have one name. Give each its own."];
+    const changes = names.map((box, index) => [[kind.value, key, box.value.trim()], { [chooser.value]: values[index] }]);
+    const { refusal } = await act("design/edit", { changes }, () => {});
+    return refusal?.problems ?? [];
+  }
+  // It opens again, with all that was typed, until the factor is added or given up.
+  const content = [labelled("Its name, such as delay", name), labelled("It varies", kind), what, levels];
+  let problems = [];
+  while (await dialog("Add a factor", [...content, messages("problem", problems)], "Add it")) {
+    problems = await add();
+    if (!problems.length) break;
+  }
 }
+
+// A level's boxes keep their IDs when it is renamed here, so that typing in the next box goes on.
+const firstNames = new Map();
 
 function factor({ kind, name, levels }, data) {
   const fields = everyField(data);
   const columns = [...new Set(levels.flatMap(([, changes]) => Object.keys(changes)))];
   const fieldOf = (column) => fields.find((each) => each.name === column);
   const isTaken = (level) => levels.some(([each]) => each === level) && !toast([`There is a level called \u201c${level}\u201d already.`]);
-  const rename = (old, level) => isTaken(level) || act("design/rename_level", { factor: [kind, name], old, new: level });
   const rows = levels.map(([level, changes]) => {
+    const first = firstNames.get(`${name} ${level}`);
+    const rowId = `level ${name} ${first && !levels.some(([each]) => each === first) ? first : level}`;
+    let savedName = Promise.resolve(level);
+    function rename(typed) {
+      if (isTaken(typed)) return;
+      firstNames.set(`${name} ${typed}`, first ?? level).delete(`${name} ${level}`);
+      savedName = act("design/rename_level", { factor: [kind, name], old: level, new: typed }).then(({ refusal }) => (refusal ? level : typed));
+    }
     const cells = columns.map((column) => {
-      const [field, id] = [fieldOf(column), `level ${name} ${level} ${column}`];
+      const [field, id] = [fieldOf(column), `${rowId} ${column}`];
       if (!field) return make("code", {}, JSON.stringify(changes[column]) ?? "");
-      const save = (value, typed) => edit([[[kind, name, level, column], value]], id, typed, `${fullLabel(column)} in ${level}`);
+      const save = async (value, typed) => edit([[[kind, name, await savedName, column], value]], id, typed, `${fullLabel(column)} in ${level}`);
       return make("div", {}, control(field, changes[column] ?? field.value, save, id, `${fullLabel(column)} in ${level}`), notSaved(id));
     });
-    const remove = button("Remove", () => edit([[[kind, name, level], null]]), { id: `remove ${name} ${level}`, ariaLabel: `Remove the level ${level}`, disabled: levels.length < 3 });
-    return [textBox(`level ${name} ${level}`, level, (typed) => rename(level, typed.trim()), { ariaLabel: `Name of the level ${level}` }), ...cells, remove];
+    const remove = button("Remove", () => edit([[[kind, name, level], null]]), { id: `remove ${rowId}`, ariaLabel: `Remove the level ${level}`, disabled: levels.length < 3 });
+    return [textBox(rowId, level, (typed) => rename(typed.trim()), { ariaLabel: `Name of the level ${level}` }), ...cells, remove];
   });
   async function addLevel() {
     const box = make("input", { required: true, maxLength: 40 });

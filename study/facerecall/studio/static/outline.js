@@ -2,7 +2,7 @@
 
 import { make } from "./elements.js";
 import { act, hooks, isBusy, now, post } from "./session.js";
-import { button, capital, card, hint, image, labelled, link, primary, row, table, tick, words } from "./widgets.js";
+import { button, capital, card, hint, image, labelled, link, messages, primary, row, table, tick, words } from "./widgets.js";
 
 const STEPS = { instruction: "Reading", questionnaire: "Questions", exposure: "Sees the target", filler_task: "Arithmetic", construction: "Builds a composite", judgement: "Lineup", return_visit: "Away" };
 let known = { version: "", outline: undefined };
@@ -11,7 +11,8 @@ let codes = true;
 const rates = ["20", "40"];
 
 // It is undefined while it is being worked out, and null if the study has problems.
-function outlineOf({ version }) {
+function outlineOf(data) {
+  const version = `${data.version} ${now.state.progress}`;
   if (known.version !== version && !isBusy()) {
     known.version = version;
     post("design/outline").then(({ result }) => result, () => null).then((outline) => {
@@ -45,7 +46,9 @@ export function overview(data) {
   const outline = outlineOf(data);
   if (!outline) return make("div", { className: "card overview" }, hint(outline === null ? "The people needed and the timeline will show once the problems are put right." : "Working out the plan\u2026"));
   const figure = (count, what) => count > 0 && make("p", { className: "figure" }, make("b", {}, count.toLocaleString("en")), what);
-  return make("div", { className: "card overview" }, figure(outline.participants, "participants"), figure(outline.judges, "judges"), make("div", { className: "timelines" }, outline.timelines.map(timeline)));
+  const timelines = make("div", { className: "timelines" }, outline.timelines.map(timeline));
+  const plan = make("div", { className: "card overview" }, figure(outline.participants, "participants"), figure(outline.judges, "judges"), timelines);
+  return [plan, messages("note", outline.notes)];
 }
 
 function power(data) {

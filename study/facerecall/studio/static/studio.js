@@ -101,6 +101,9 @@ function replace(root, children) {
   for (const table of root.querySelectorAll(".table")) table.scrollTop = new Map(scrolled).get(table.ariaLabel) ?? 0;
   const again = active && ((active.id && document.getElementById(active.id)) || root.querySelector("h1"));
   if (!again) return;
+  if (again.id !== active.id && active.dataset.drawn !== undefined && active.value !== active.dataset.drawn) {
+    toast([`Not saved: \u201c${active.value}\u201d. While you were typing, what it belonged to was renamed or removed elsewhere.`]);
+  }
   if (again.id === active.id && active.matches("textarea, input:not([type=checkbox], [type=radio])")) {
     if (active.value !== (active.dataset.drawn ?? active.defaultValue)) {
       if (again.defaultValue !== active.defaultValue && again.dataset.drawn !== undefined) toast([`While you were typing, this was changed elsewhere to: ${again.defaultValue}`]);

@@ -74,14 +74,14 @@ function earlier({ composites: count, members }, { person }) {
 }
 
 function video(target, index) {
-  const use = (name) => edit([[["targets", index, "video"], name]]);
+  const use = (name) => edit([[["targets", target.person, "video"], name]]);
   const add = fileButton(target.video ? "Replace the video" : "Add a video", "videos", ([name]) => use(`videos/${name}`), { id: target.person });
   const what = target.video ? make("span", {}, "Participants see ", make("code", {}, target.video), ".") : hint(`In place of the photograph: MP4 or WebM, up to ${now.state.limits.videos.bytes / 1e6} MB.`);
   return row(add, target.video && button("Remove it", () => use(""), { id: `no video ${index}` }), what);
 }
 
 function details(target, index, data) {
-  const field = (name, more) => setting({ name, value: target[name], kind: "string", ...more }, ["targets", index, name]);
+  const field = (name, more) => setting({ name, value: target[name], kind: "string", ...more }, ["targets", target.person, name]);
   const fillers = target.lineups.flatMap((each) => each.slice(1).map(({ person }) => person));
   return [
     data.is_named && field("names", { kind: "array", label: "Accepted names", help: "These count as right at once. You will code any other answer yourself." }),
