@@ -114,7 +114,7 @@ export function render(data) {
   });
   return [
     heading("Design", "Each change is saved in study.toml as soon as you leave its box."),
-    overview(data),
+    ...overview(data),
     make("div", { className: "tabs", role: "navigation", ariaLabel: "Parts of the design" }, tabs),
     ...[{ main, conditions: factors, questions, wording, plan, all }[current](data)].flat(),
     nextStep("Try it", "try"),

@@ -44,7 +44,7 @@ function timeline([who, stretches]) {
 
 export function overview(data) {
   const outline = outlineOf(data);
-  if (!outline) return make("div", { className: "card overview" }, hint(outline === null ? "The people needed and the timeline will show once the problems are put right." : "Working out the plan\u2026"));
+  if (!outline) return [make("div", { className: "card overview" }, hint(outline === null ? "The people needed and the timeline will show once the problems are put right." : "Working out the plan\u2026"))];
   const figure = (count, what) => count > 0 && make("p", { className: "figure" }, make("b", {}, count.toLocaleString("en")), what);
   const timelines = make("div", { className: "timelines" }, outline.timelines.map(timeline));
   const plan = make("div", { className: "card overview" }, figure(outline.participants, "participants"), figure(outline.judges, "judges"), timelines);
