@@ -18,7 +18,6 @@ from facerecall.design.people import Composite, Photograph, Target
 from facerecall.design.protocol import read_script
 from facerecall.design.scripts import Script
 from facerecall.design.study import CATALOGUE, DEMONSTRATION, MOCK_PROTOCOL, Study, StudyCondition
-from facerecall.faces.attributes import Attributes
 from facerecall.faces.catalogue import Entry, by_person, read_catalogue
 from facerecall.faces.columns import identifying
 from facerecall.faces.landmarks import read_tem, tem_beside
@@ -165,6 +164,8 @@ class _Loader:
             for name in settings.engine.idle(kind)
         ]
         self.notes += _idle_controls(settings.controls, kind, settings.engine.name)
+        if settings.controls.scales and space:
+            self.notes += _identifying_scales(space, self.entries)
         if settings.controls.mugshots and space and not problems:
             with collected(problems):
                 mugshot_path = gallery_file(folder, settings.controls, self.entries, self._prepared)
@@ -313,7 +314,8 @@ def _changes_since_building(
                     f"{tem if moved else path}: it has changed since the face space was built. "
                     f"Put the old one back, or {REBUILD}."
                 )
-    fitted = _attributes_learned(space, training.values()) if space else {}
+    learned = space.population.as_read_now(training.values()) if space else []
+    fitted = dict(zip(space.trained_on if space else (), learned, strict=True))
     if training.keys() == fitted.keys():
         if training != fitted:
             problems.append(
@@ -328,12 +330,12 @@ def _changes_since_building(
     return problems
 
 
-def _attributes_learned(space: FaceSpace, now: Iterable[Attributes]) -> dict[str, Attributes]:
-    """By photograph. An earlier release kept names and addresses too, which no witness meets."""
-    population = space.population
-    idle = identifying(population.attributes) - {column for each in now for column in each}
-    idle -= {*population.scales, *population.questions}
-    return {
-        digest: {column: value for column, value in each.items() if column not in idle}
-        for digest, each in zip(space.trained_on, population.attributes, strict=True)
-    }
+def _identifying_scales(space: FaceSpace, entries: Iterable[Entry]) -> list[str]:
+    read = {column for each in entries for column in each.attributes}
+    columns = identifying(space.population.attributes) & space.population.scales.keys()
+    return [
+        f'{CATALOGUE}: witnesses have a slider for the column "{column}", which is no part of how '
+        "people look. To drop it, run facerecall rebuild --refit. Sessions before and after that "
+        "count as two setups, so finish a running study first."
+        for column in sorted(columns - read)
+    ]

@@ -176,10 +176,8 @@ def _fitted_before(
         )
         if is_same and each.space_sha256 and _is_intact(stimuli, each):
             space = FaceSpace.load(path := stimuli / each.space_name)
-            if (
-                space.model,
-                [*zip(space.trained_on, space.population.attributes, strict=True)],
-            ) == (model, now):
+            learned = space.population.as_read_now(attributes for _, attributes in now)
+            if space.model == model and [*zip(space.trained_on, learned, strict=True)] == now:
                 return space, path.read_bytes()
     return None
 

@@ -25,6 +25,8 @@ def describe(study: "Study") -> None:
         f"{CATALOGUE}."
     )
     say(f"Targets: {', '.join(target.person for target in study.targets)}.")
+    if columns := sorted({column for each in study.entries for column in each.attributes}):
+        say(f"These columns are taken to say how people look: {', '.join(columns)}.")
     space = study.at({}).space
     for how, factors in study.settings.kinds_of_factor.items():
         for name, levels in factors.items():

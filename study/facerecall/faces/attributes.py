@@ -3,12 +3,13 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from facerecall.faces.columns import identifying
 from facerecall.plumbing.arrays import FloatArray
 
 Attributes = Mapping[str, str]
@@ -75,6 +76,13 @@ class Population:
     @cached_property
     def questions(self) -> dict[str, list[str]]:
         return questions_for(self.attributes)
+
+    def as_read_now(self, table: Iterable[Attributes]) -> list[Attributes]:
+        """To compare with that table. An earlier release also kept columns that identify people."""
+        unread = identifying(self.attributes) - {column for each in table for column in each}
+        return [
+            {c: value for c, value in each.items() if c not in unread} for each in self.attributes
+        ]
 
     def start(self, description: Attributes) -> tuple[FloatArray, FloatArray]:
         """The centre, and the (dimensions, dimensions) matrix that narrows a search around it.

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 
 OWN_COLUMNS = ("photograph", "person", "role", "kind", "famous", "differs_from")
 _IDENTIFIERS = (
-    r"(.*_)?(id|number|no|nr)\.?",
-    r"subject|((full|first|last|given|family|middle|real)_?|sur|fore)?name|initials",
+    r"(.*_)?(id|number|no|nr|code)\.?",
+    r"subject|participant|((full|first|last|given|family|middle|real)_?|sur|fore)?name|initials",
     r"(.*_)?(e_?mail|(tele)?phone|mobile|address|postcode|date|dob|birthday|birthdate)(_.*)?",
     r"(note|remark|comment)s?",
 )
@@ -19,7 +19,7 @@ _WORDS_FOR_LOOKS = {
 }
 _AN_ADDRESS_OR_A_CODE = re.compile(r"@|\d{4}|^\d+([./-])\d+\1\d+$")
 _A_MEASURE = re.compile(r"[+-]?\d{0,3}([.,]\d+)?(e[+-]?\d+)?")
-_LEAST_TO_TELL, _MOSTLY = 8, 0.8
+_LEAST_TO_TELL, _LEAST_IN_A_SERIES, _MOSTLY = 8, 20, 0.8
 
 
 def is_attribute(column: str) -> bool:
@@ -49,4 +49,11 @@ def _tell_apart(values: list[str]) -> bool:
     words = [value for value in values if not _A_MEASURE.fullmatch(value)]
     is_unique = len(values) >= _LEAST_TO_TELL and len({*words}) > _MOSTLY * len(values)
     codes = [value for value in words if _AN_ADDRESS_OR_A_CODE.search(value)]
-    return is_unique or len(codes) > len(values) / 2
+    return is_unique or len(codes) > len(values) / 2 or _is_a_series(values)
+
+
+def _is_a_series(values: list[str]) -> bool:
+    """Such as 101 to 138, each once. So many close values of a measure would have ties."""
+    numbers = {int(value) for value in values if value.isdecimal() and len(value) < 10}
+    is_each_once = len(numbers) == len(values) >= _LEAST_IN_A_SERIES
+    return is_each_once and max(numbers) - min(numbers) < 2 * len(numbers)
