@@ -5,8 +5,10 @@ import io
 import json
 import re
 import shutil
+import zipfile
 from collections import Counter, defaultdict
 
+import nbformat
 import numpy as np
 import pytest
 import tomlkit
@@ -237,6 +239,8 @@ def test_of_every_setting_only_the_designs_own_words_are_shared():
         ("kontakt", ["a@b.test"], True),
         ("geboren", ["1.3.99", "2.4.01"], True),
         ("jahrgang", ["1999", "1999", "2001"], True),
+        ("lfd", [str(n) for n in range(101, 139)], True),
+        ("height", [str(160 + n * 7 % 30) for n in range(38)], False),
         ("attractiveness", [f"{n}.28571" for n in range(9)], False),
         ("country_of_birth", ["peru", "chad"] * 5, False),
         ("contact_lenses", ["yes", "no"] * 5, False),
@@ -327,3 +331,56 @@ def test_a_design_with_codes_gives_the_same_face_space_and_order_of_judging(comp
     assert np.allclose(ours.weights, theirs.weights)
     assert ours.scales.keys() == theirs.scales.keys()
     assert all(np.allclose(ours.scales[name], theirs.scales[name]) for name in ours.scales)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        'text = "How old are you?"\nchoices = ["18", "19", "47", "older"]',
+        'text = "Ile masz lat?"\nnumber = [18, 47]',
+    ],
+)
+def test_an_age_is_banded_however_it_is_asked(lineup, question):
+    append(lineup, f"[questions.mine]\n{question}")
+    set_in(lineup, "procedure", questions_before=["mine"])
+    said = Response("choice.3", 5) if "choices" in question else Response(TYPED, 5, text="47")
+    take_part(
+        lineup,
+        "p1",
+        answer=lambda v: (
+            said if v.text[:3] in ("How", "Ile") and v.step == "questionnaire" else usual(v)
+        ),
+    )
+    assert "47" in open_results(lineup).answers["answer"].tolist()
+    facerecall("export", lineup)
+    shared = rows(lineup / "results/export/data/study-answers_data.csv")
+    assert [row["answer"] for row in shared if row["question"] == "mine"] == ["18 to 47"]
+
+
+def test_a_design_has_only_the_scripts_that_are_really_imported(lineup, tmp_path):
+    imported = {"one", "two", "three", "four", "lib/five"}
+    for name in (*imported, "analysis", "results", "tables", "alias", "remark"):
+        (path := lineup / f"analysis/{name}.py").parent.mkdir(exist_ok=True)
+        path.write_text("import two as alias, three  # , remark" if name == "one" else "")
+    code = "from one import tables\n%run ./four.py\nfrom lib import (\n    five,\n)"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    nbformat.write(notebook, lineup / "analysis/mine.ipynb")
+    facerecall("export", lineup, "--design", file := tmp_path / "design.zip")
+    shared = {name for name in zipfile.ZipFile(file).namelist() if name.endswith(".py")}
+    assert {name for name in shared if name.startswith("analysis")} == {
+        f"analysis/{name}.py" for name in imported
+    }
+
+
+def test_a_study_whose_face_space_learned_student_numbers_carries_on(composite, monkeypatch):
+    entries = read_catalogue(table := composite / "stimuli/faces.csv")
+    numbers = {each.photograph: {"matric": f"23104{each.person[1:]:0>2}"} for each in entries}
+    edit_catalogue(table, numbers)
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("facerecall.faces.catalogue.identifying", lambda _: set())
+        facerecall("rebuild", composite)
+        take_part(composite, "p1")
+    assert 'a slider for the column "matric"' in facerecall("rebuild", composite)
+    take_part(composite, "p2")
+    assert open_results(composite).sessions["setup"].nunique() == 1
+    assert "matric" not in facerecall("rebuild", composite, "--refit")

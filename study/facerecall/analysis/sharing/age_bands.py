@@ -10,7 +10,9 @@ from facerecall.settings.models import Question
 
 FEWEST, _WIDTH = 5, 5
 _AGE = re.compile(r"\b(age|aged|old|born|birth|alter|alt|edad|âge|età|leeftijd|idade)\b")
-_GENDER = re.compile(r"\b(gender|sex|geschlecht|género|sexo|genre|sexe|genere|sesso|geslacht)\b")
+_GENDER = re.compile(
+    r"\b(gender|sex|geschlecht|género|gênero|sexo|genre|sexe|genere|sesso|geslacht|płeć|kön|køn)\b"
+)
 
 
 def with_age_bands(answers: pd.DataFrame, questions: Mapping[str, Question]) -> pd.DataFrame:
@@ -19,12 +21,9 @@ def with_age_bands(answers: pd.DataFrame, questions: Mapping[str, Question]) -> 
     said = own[own["question"].isin(_asking(_GENDER, questions))]
     genders = said.groupby("id")["answer"].agg(tuple)
     shared = answers["answer"].copy()
-    for name in _asking(_AGE, questions):
-        if not (whole := questions[name].number):
-            continue
-        rows = own[
-            (own["question"] == name) & pd.to_numeric(own["answer"], errors="coerce").notna()
-        ]
+    for name, whole in _ages(questions).items():
+        asked = own[own["question"] == name]
+        rows = asked[asked["answer"].map(lambda answer: str(answer).isdecimal()).astype(bool)]
         groups = [
             (role, genders.get(id)) for id, role in zip(rows["id"], rows["role"], strict=True)
         ]
@@ -52,6 +51,18 @@ def bands(ages: Iterable[int], whole: tuple[int, int]) -> dict[int, str]:
         ends = (max(low, whole[0]), min(high, whole[1])) if is_enough else whole
         shared |= dict.fromkeys(run, f"{ends[0]} to {ends[1]}")
     return shared
+
+
+def _ages(questions: Mapping[str, Question]) -> dict[str, tuple[int, int]]:
+    """The range of each question that asks for an age, going by its words or by that range."""
+    worded, found = _asking(_AGE, questions), {}
+    for name, question in questions.items():
+        numbers = question.number or [int(each) for each in question.choices if each.isdecimal()]
+        low, high = min(numbers, default=0), max(numbers, default=0)
+        spans_adult_life = 12 <= low <= 21 and 30 <= high <= 130
+        if numbers and (name in worded or spans_adult_life):
+            found[name] = (low, high)
+    return found
 
 
 def _asking(topic: re.Pattern[str], questions: Mapping[str, Question]) -> list[str]:

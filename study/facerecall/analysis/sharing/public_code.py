@@ -1,7 +1,7 @@
 """The scripts and notebooks that a design needs, and no other file that lies beside them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import nbformat
@@ -26,11 +26,32 @@ def public_code(folder: Path, settings: Settings) -> dict[str, bytes]:
     named |= {MOCK_PROTOCOL, *filter(re.compile(r"analysis/[^/]+\.ipynb").fullmatch, found)}
     wanted = sorted(named & found.keys())
     for name in wanted:  # which grows
-        lines = re.findall(r"(?m)^\s*(?:from|import|%run)\s.*", code_in(found[name]))
-        words = {*re.findall(r"\w+", " ".join(lines))}
-        modules = (n for n, path in found.items() if path.suffix == ".py" and path.stem in words)
-        wanted += [each for each in modules if each not in wanted]
+        imported = {*_imports(code_in(found[name]))}
+        wanted += [each for each in found if imported & _names(each) and each not in wanted]
     return {name: _content(found[name]) for name in wanted}
+
+
+def _imports(code: str) -> Iterator[str]:
+    """The dotted names that it may import. A notebook's code need not be valid Python."""
+    for module, names in re.findall(r"(?m)^\s*from\s+([\w.]+)\s+import\s+(\([^)]*|.*)", code):
+        yield module.lstrip(".")
+        yield from (f"{module}.{name}".lstrip(".") for name in _listed(names))
+    for names in re.findall(r"(?m)^\s*import\s+(.*)", code):
+        yield from _listed(names)
+    for script in re.findall(r"(?m)^\s*%run\s+(?:-\w+\s+)*\W*([\w/-]+)", code):
+        yield script.replace("/", ".")
+
+
+def _listed(names: str) -> list[str]:
+    return re.findall(r"(?:^|,)[\s(]*([\w.]+)", re.sub("#.*", "", names))
+
+
+def _names(path: str) -> set[str]:
+    """By which a script can be imported: from its own folder, or from the study's."""
+    if not path.endswith(".py"):
+        return set()
+    name = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    return {name, name.partition(".")[2]} - {""}
 
 
 def _content(path: Path) -> bytes:

@@ -16,6 +16,7 @@ from facerecall.design.study import CATALOGUE
 from facerecall.faces.catalogue import catalogue_bytes, person_key, read_catalogue
 from facerecall.faces.landmarks import read_tem, tem_bytes
 from facerecall.faces.photographs import OVERLAY_FOLDER
+from facerecall.plumbing.english import listed
 from facerecall.plumbing.files import BUNDLED
 from facerecall.plumbing.spreadsheets import read_table, table_bytes
 from facerecall.settings.models import FORMAT, Settings
@@ -59,7 +60,13 @@ class PublicDesign:
 
     def notes(self) -> list[str]:
         """For its author alone."""
-        return [
+        rows = public_entries(self._entries, self._settings, str, str)
+        columns = {c for each in rows if each.role == "training" for c in each.attributes}
+        learned = (
+            f"The design has each training face's {listed(sorted(columns))}, since its face space "
+            "cannot be made again without. Check that your consent form allows that."
+        )
+        return ([learned] if columns - {"sex", "gender", "glasses"} else []) + [
             f'Witnesses have a slider for the column "{column}" of faces.csv, which the design '
             f"leaves out. To share it, give that slider's wording as the text slider_{column}."
             for column in unshared_scales(self._entries, self._settings)
