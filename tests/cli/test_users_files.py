@@ -192,3 +192,38 @@ def test_an_earlier_releases_report_is_replaced_but_for_what_the_user_did_to_it(
     assert {name for name in left if not is_a_material(name)} == {
         *("method.docx", "mine.png", "withdrawn.csv")
     }
+
+
+def test_a_withdrawal_empties_an_earlier_releases_tables_after_copying_reset_their_times(lineup):
+    for id in ("amy01", "bob02"):
+        take_part(lineup, id)
+    report(lineup)
+    facerecall("export", lineup)
+    (lineup / "results" / RECORD).unlink()
+    (mine := lineup / "results/publication/mine.png").write_text("Matplotlib")
+    for number, path in enumerate(sorted(lineup.rglob("*"))):
+        os.utime(path, (time.time() + 86400 + number,) * 2)
+    printed = facerecall("withdraw", lineup, "amy01", "--yes")
+    assert not [path for path in lineup.rglob("*.*") if b"amy01" in path.read_bytes()]
+    assert not [*lineup.glob("results/export/data/*")]
+    assert mine.exists()
+    assert printed.count("publication") == 2  # among what is removed, and in one note
+
+
+def test_a_withdrawal_cleans_a_backup_and_names_zips_and_edited_sheets(experiment2, tmp_path):
+    study = experiment2
+    take_part(study, "amy01")
+    report(study)
+    facerecall("export", study)
+    shutil.copytree(shutil.copytree(study, tmp_path / "copy"), study / "backup")
+    for name in ("tables", "export"):
+        shutil.make_archive(study / f"my {name}", "zip", study / "results" / name)
+    for _ in range(2):
+        facerecall("sheets", study, "--judges", 1)
+    plain, edited = sorted(study.glob("results/paper/*/sheets.pdf"))
+    edited.write_bytes(edited.read_bytes() + b"% a note")
+    printed = facerecall("withdraw", study, "amy01", "--yes")
+    assert (plain.exists(), edited.exists()) == (False, True)
+    for name in ("my tables.zip (has that ID)", "my export.zip (has an export)", str(edited)):
+        assert name in printed
+    assert not [path for path in study.glob("backup/**/*.*") if b"amy01" in path.read_bytes()]

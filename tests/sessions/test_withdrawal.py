@@ -55,7 +55,7 @@ def test_a_participant_leaves_no_trace_and_everyone_else_stays(study, monkeypatc
     assert "all judgements of these composites" in facerecall("withdraw", study, ID, code=1)
     assert traces(study, ID, WORDS) == before
     monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
-    assert "my notes.txt holds the same text" in facerecall("withdraw", study, ID)
+    assert "my notes.txt (has that ID)" in facerecall("withdraw", study, ID)
     assert traces(study, ID, WORDS) == ["my notes.txt"]
     assert not traces(study, *weights, *(each.replace(",", ", ") for each in weights))
     assert len([*study.glob("results/**/composite*.png")]) == 2
@@ -121,7 +121,7 @@ def test_copies_in_the_study_go_too_and_a_zip_is_pointed_out(study):
     (results / f".{'0' * 32}.part").write_text(WORDS)  # as a killed report leaves it
     printed = facerecall("withdraw", study, ID, "--yes")
     assert f"the copy in {study / 'backup/sessions' / ID}" in printed
-    assert "old.zip holds" in printed
+    assert "old.zip (has that ID)" in printed
     assert {name.split("/")[0] for name in traces(study, ID, WORDS)} == {"old.zip"}
     assert len([*study.glob("backup/materials/composite-*")]) == 2
     assert (study / "backup/sessions/other").is_dir()

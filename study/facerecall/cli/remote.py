@@ -40,9 +40,10 @@ def sheets(
 ) -> None:
     """Print lineups for judging on paper."""
     from facerecall.frontends.paper.printing import write_batch
+    from facerecall.records.paper_keys import SHEETS
 
     batch, count = write_batch(folder, judges)
-    say(f"Print {batch / 'sheets.pdf'}, for {count} judges, and hand the pages out in order.")
+    say(f"Print {batch / SHEETS}, for {count} judges, and hand the pages out in order.")
     say(f"Type the circled numbers into {batch / 'answers.csv'}, and yes for a ticked box.")
     say(f"Then run: {command('import', folder, batch / 'answers.csv')}")
 

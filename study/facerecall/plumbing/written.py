@@ -11,11 +11,13 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from facerecall.plumbing.english import counted
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import refuse_newer_format, sha256, write_whole
 
 RECORD, REPLACED = ".facerecall-written", "replaced"
 FORMAT = 1
+_MOST_NAMED = 3
 _NEW = re.compile(r" \(new( \d+)?\)$")
 
 
@@ -51,6 +53,9 @@ class Written:
     def is_ours(self, path: Path) -> bool:
         """Whether it was written here, and is unchanged."""
         return _has_any(path, self._hashes().get(path, ()))
+
+    def is_edited(self, path: Path) -> bool:
+        return path in self._hashes() and not self.is_ours(path)
 
     def ours(self, *places: Path) -> list[Path]:
         """The files at or below those places that were written here, and are unchanged."""
@@ -93,10 +98,12 @@ class Written:
 
     def notes(self) -> Iterator[str]:
         """What the user should know of their own files."""
-        for path in self._hashes():
-            if _NEW.search(path.stem) and path.exists():
-                theirs = path.with_stem(_NEW.sub("", path.stem))
-                yield f"{theirs} is yours, and is left as it is. The new one is {path.name}."
+        newer = [path for path in self._hashes() if _NEW.search(path.stem) and path.exists()]
+        for path in newer[:_MOST_NAMED]:
+            theirs = path.with_stem(_NEW.sub("", path.stem))
+            yield f"{theirs} may be yours, and is left as it is. The new one is {path.name}."
+        if more := newer[_MOST_NAMED:]:
+            yield f"The same holds for {counted(len(more), 'more file')}."
         if (replaced := self.folder / REPLACED).is_dir():
             yield f"Files that you had changed, or that were in the way, are kept in {replaced}."
 

@@ -14,6 +14,7 @@ from facerecall.records.migrations import migrated_batch
 from facerecall.settings.stored import StoredSettings
 
 FORMAT = 2
+SHEETS = "sheets.pdf"
 KEY = "key.json"
 
 

@@ -3,10 +3,12 @@
 import re
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from facerecall.plumbing.english import some_of
 from facerecall.plumbing.files import TYPED_FILE_LIMIT
 from facerecall.plumbing.written import RECORD, REPLACED, files_at
 from facerecall.records.archive import Archive
@@ -17,52 +19,76 @@ from facerecall.records.removal import is_of_a_session
 
 _TELLING = 4
 """Characters. A shorter ID, such as 7, is in any settings file or script."""
-_OFFICE = (".docx", ".xlsx", ".pptx", ".odt", ".ods")
+_ZIPPED = (".zip", ".docx", ".xlsx", ".pptx", ".odt", ".ods")
+_TEXT = (".xml", ".csv", ".txt", ".html", ".ipynb")
+_OF_AN_EXPORT = "dataset_description"
 
 
-def leftovers(archive: Archive, emptied: Collection[Path], names: Collection[str]) -> list[str]:
-    """A sentence for each. `emptied` has the folders of their sessions, and `names` their IDs."""
+def leftovers(
+    archive: Archive,
+    emptied: Collection[Path],
+    sheets: Collection[Path],
+    ids: Collection[str],
+    composites: Collection[str],
+) -> list[str]:
+    """Sentences. `emptied` has their sessions' folders, and `sheets` PDFs with pages of theirs."""
     results, study = archive.folder, archive.study
-    found = dict.fromkeys(_mentions(archive, names), "holds the same text as that ID")
+    found = dict(_mentions(archive, ids, composites))
     derived = [results / name for name in (*DERIVED, REPLACED)]
-    found |= dict.fromkeys(files_at(derived), "lies among what was made from everyone's data")
-    found |= dict.fromkeys(files_at(emptied), "lay in their session's folder")
+    found |= dict.fromkeys(files_at(derived), "among what was made from everyone's data")
+    found |= dict.fromkeys(files_at(emptied), "from their session's folder")
+    found |= dict.fromkeys(files_at(sheets), "printed with a page of theirs")
     hidden = [path for path in (study / ".git", *results.glob(".*")) if path.is_dir()]
-    found |= dict.fromkeys(hidden, "is a hidden folder, and may hold earlier versions of files")
+    found |= dict.fromkeys(hidden, "a hidden folder, which may keep earlier versions of files")
+    alike = defaultdict(list)
+    for path, why in sorted(found.items()):
+        if not any(map(path.parent.is_relative_to, hidden)):
+            alike[path.parent, why].append(path.name)
     return [
-        f"{path} {why}. It is left as it is, so check whether it holds this person's data."
-        for path, why in sorted(found.items())
-        if not any(map(path.parent.is_relative_to, hidden))
+        f"{folder / some_of(names)} ({why}): left alone, so look there for this person's data."
+        for (folder, why), names in alike.items()
     ]
 
 
-def _mentions(archive: Archive, names: Collection[str]) -> Iterator[Path]:
+def _mentions(
+    archive: Archive, ids: Collection[str], composites: Collection[str]
+) -> Iterator[tuple[Path, str]]:
     study = archive.study
-    pattern = re.compile(rf"(?<![\w.-])({'|'.join(map(re.escape, names))})(?![\w-]|\.\w{{6}}|\.\d)")
+    reasons = {_any_of(ids): "has that ID", _any_of([_OF_AN_EXPORT]): "has an export"}
+    if composites:
+        reasons[_any_of(composites)] = "has the code of a composite of theirs"
     passed = {study / "stimuli"}
-    if min(map(len, names)) < _TELLING:
+    if min(map(len, ids)) < _TELLING:
         passed |= {study / name for name in ("study.toml", "protocols", "analysis")}
     for folder, files in folders_under(study, passed):
-        is_a_session = folder.parent == archive.sessions and MANIFEST in files
+        is_a_session = folder.parent.name == "sessions" and MANIFEST in files
         for name in sorted(files):
             is_ours = name == RECORD or (is_a_session and is_of_a_session(name))
-            if is_ours or (folder == archive.folder / MATERIALS and is_a_material(name)):
+            is_a_stimulus = folder == archive.folder / MATERIALS and is_a_material(name)
+            if is_ours or is_a_stimulus or (path := folder / name) in passed:
                 continue
-            path, place = folder / name, folder.relative_to(study).as_posix()
-            stem = path.stem.removeprefix("composite-")
-            if path not in passed and pattern.search(f"{place} {stem} {_words_in(path)}"):
-                yield path
+            place, stem = folder.relative_to(study).as_posix(), path.stem.removeprefix("composite-")
+            words = f"{place} {stem} {_words_in(path)}"
+            if why := next((why for each, why in reasons.items() if each.search(words)), ""):
+                yield path, why
+
+
+def _any_of(names: Collection[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w.-])({'|'.join(map(re.escape, names))})(?![\w-]|\.\w{{6}}|\.\d)")
 
 
 def _words_in(path: Path) -> str:
-    """Its text or, for a zip file, the names of the files in it."""
+    """Its text or, for a zip file, the names and the text of the files in it."""
     with suppress(OSError, zipfile.BadZipFile, zlib.error, RuntimeError):
-        if path.suffix.lower() in (".zip", *_OFFICE):
+        if path.suffix.lower() in _ZIPPED:
             with zipfile.ZipFile(path) as archive:
-                if path.suffix.lower() == ".zip":
-                    return "\n".join(archive.namelist())
-                parts = (each for each in archive.infolist() if each.file_size < TYPED_FILE_LIMIT)
-                return b"\n".join(map(archive.read, parts)).decode(errors="replace")
+                parts = (each for each in archive.infolist() if _is_text(each))
+                text = b"\n".join(map(archive.read, parts)).decode(errors="replace")
+                return "\n".join([*archive.namelist(), text])
         if path.stat().st_size < TYPED_FILE_LIMIT:
             return path.read_text("utf-8", "replace")
     return ""
+
+
+def _is_text(member: zipfile.ZipInfo) -> bool:
+    return member.filename.lower().endswith(_TEXT) and member.file_size < TYPED_FILE_LIMIT

@@ -20,7 +20,7 @@ from facerecall.records.locks import claiming, deriving, is_running, lock_on
 from facerecall.records.marks import add_marks, mark, session_mark
 from facerecall.records.materials import MATERIALS, Materials
 from facerecall.records.naming_codes import Codes
-from facerecall.records.paper_keys import KEY, Page, page_code, read_batches
+from facerecall.records.paper_keys import KEY, SHEETS, Page, page_code, read_batches
 from facerecall.records.places import DERIVED
 from facerecall.records.record import Record, loose_person
 from facerecall.records.removal import HALF_WRITTEN, empty_archive, remove_session
@@ -132,7 +132,7 @@ class Withdrawal:
         if composites:
             yield "from every table, all judgements of these composites, and of averages of them"
         for copy in self._copies:
-            yield f"the copy in {copy}"
+            yield f"the copy in {copy}, and any tables and reports that were made from it there"
         if self._arrivals:
             yield f"their rows in {self._archive.private / VISITORS}, with any panel ID"
         for folder, (_, codes) in self._batches.items():
@@ -150,7 +150,9 @@ class Withdrawal:
 
     def carry_out(self) -> None:
         self._count_and_mark()
-        derived_files(self._archive.folder).remove(*self._derived())
+        backups = {each.parents[1] for each in self._copies if each.parent.name == "sessions"}
+        for results in {self._archive.folder, *backups}:
+            derived_files(results).remove(*(results / name for name in DERIVED))
         for path in [*files_at(self._derived()), *self._archive.folder.glob(".*")]:
             if HALF_WRITTEN.fullmatch(path.name):
                 path.unlink()
@@ -184,8 +186,9 @@ class Withdrawal:
 
     def leftovers(self) -> list[str]:
         """Once it is carried out, a sentence for each file that the user should look at."""
-        names = [self._id, *self._composites, *(a.panel_id for a in self._arrivals if a.panel_id)]
-        return leftovers(self._archive, self._emptied(), names)
+        ids = [self._id, *(each.panel_id for each in self._arrivals if each.panel_id)]
+        sheets = [folder / SHEETS for folder in self._batches]
+        return leftovers(self._archive, self._emptied(), sheets, ids, self._composites)
 
     def _emptied(self) -> list[Path]:
         return [*self._copies, *self._judges, self._folder]
@@ -236,7 +239,8 @@ class Withdrawal:
             }
             for code in batch.pages.keys() - touched:  # a key of format 1 held their faces itself
                 self._archive.materials.keep_composites(batch.pages[code].judge)
-            (folder / "sheets.pdf").unlink(missing_ok=True)
+            if not derived_files(self._archive.folder).is_edited(folder / SHEETS):
+                (folder / SHEETS).unlink(missing_ok=True)
             for table, columns in (
                 (folder / "answers.csv", ["page"]),
                 (self._archive.spoilt, SPOILT_COLUMNS),

@@ -20,10 +20,11 @@ from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.progress import track
 from facerecall.plumbing.spreadsheets import write_table
+from facerecall.records.derived import derived_files
 from facerecall.records.drawing import draw_faces
 from facerecall.records.locks import lock_on
 from facerecall.records.materials import Materials
-from facerecall.records.paper_keys import KEY, Batch, Page
+from facerecall.records.paper_keys import KEY, SHEETS, Batch, Page
 from facerecall.sessions.enrolment import Enrolment
 
 QUESTIONS = ("took_part", "knows_anyone")
@@ -55,7 +56,7 @@ def write_batch(study: Path, judges: int | None) -> tuple[Path, int]:
             write_whole(folder / KEY, batch.model_dump_json().encode())
             rows = [{"page": code} for code in sorted(batch.pages)]
             write_table(folder / "answers.csv", columns, rows, for_excel=True)
-            write_whole(folder / "sheets.pdf", pdf.content())
+            derived_files(enrolment.archive.folder).write(folder / SHEETS, pdf.content())
         except OSError:
             shutil.rmtree(folder, ignore_errors=True)  # or its pages would hold their slots
             raise
