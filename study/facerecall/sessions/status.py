@@ -82,9 +82,10 @@ def status(archive: Archive, settings: Settings) -> Status:
     if (station := read_station(archive)).of > 1:
         notes.append(
             f"This is station {station.number} of {station.of}. It knows of the others' people "
-            "only as of the last merge. If it has their composites, it asks for the same judges "
-            "as they do, so share those out."
+            "only as of the last merge."
         )
+        if counts.judges_needed and settings.judging.protocol:
+            notes.append("Any station that has these composites asks for the same judges.")
         if not here and counts.participants_needed:
             notes.append(
                 "To run the other stations' participants here too, merge them and then make this "
