@@ -7,6 +7,8 @@ Format 3 has confirmed lineups, logged consent, a pick before Stop and a skipped
 among the sums.
 Format 4 is a naming study with every control, averages, composites from elsewhere, a factor between
 judges, a station, a withdrawal and an exported design. p6 stopped among the sliders.
+Format 4b is a lineup study on station 1 of 2, whose `station.json` has format 2. p2 is discarded,
+p3 has withdrawn, and method.txt is edited. It has been served, and its design has been exported.
 """
 
 import re
@@ -16,6 +18,8 @@ import pytest
 
 from facerecall.analysis.results import open_results
 from facerecall.gallery.index import Gallery
+from facerecall.records.archive import Archive
+from facerecall.records.last_address import last_address
 from support import REPOSITORY, facerecall, replace_in, rows, take_part
 
 
@@ -28,7 +32,7 @@ def stored(tmp_path):
     return unpack
 
 
-@pytest.mark.parametrize(("format", "tables"), [(1, 8), (2, 16), (3, 16), (4, 20)])
+@pytest.mark.parametrize(("format", "tables"), [(1, 8), (2, 16), (3, 16), (4, 20), ("4b", 20)])
 def test_its_tables_come_out_as_they_did(stored, format, tables):
     study = stored(format)
     then = {path: rows(path) for path in study.glob("results/tables/*.csv")}
@@ -95,6 +99,19 @@ def test_a_study_of_format_2_takes_more_people_with_its_groups_still_balanced(st
     assert size > 1
     assert len(blocks) > 2
     assert all(len(block - {None}) == len(block) == size or None in block for block in blocks)
+
+
+def test_format_4b_keeps_its_share_its_discard_its_port_and_its_edited_draft(stored):
+    study = stored("4b")
+    printed = facerecall("status", study)
+    assert "discarded (A fire alarm)" in printed
+    assert "4 finished, 4 more needed at this station" in printed
+    slots = [take_part(study, f"new{number}").person.slot for number in range(4)]
+    assert sorted(slots) == [1, 6, 14, 15]  # those of p2 and p3, and its last turn
+    assert last_address(Archive(study, pilot=False)).port == 36601
+    assert "method (new).txt" in facerecall("report", study)
+    assert (study / "results/publication/method.txt").read_text() == "Edited by its author."
+    assert not (study / "results/replaced").exists()
 
 
 @pytest.mark.parametrize("format", [1, 2, 3, 4])
