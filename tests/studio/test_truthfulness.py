@@ -204,7 +204,11 @@ def test_typing_goes_on_after_a_level_is_renamed(browser, lineup, milliseconds_a
         user = User(browser, studio)
         user.go("Design")
         user.click("Conditions", "link")
-        user.page.get_by_label("Name of the level long").fill("slow")
+        user.types("Name of the level long", "third")
+        expect(user.page.get_by_label("Name of the level third")).to_be_visible()
+        user.types("Name of the level brief", "long")
+        expect(user.page.get_by_label("exposure seconds in long")).to_have_value("5")
+        user.page.get_by_label("Name of the level third").fill("slow")
         for key in ("Tab", "4", "5", "Tab"):
             user.page.keyboard.press(key, delay=milliseconds_a_key)
         expect(user.page.get_by_label("exposure seconds in slow")).to_have_attribute("value", "45")

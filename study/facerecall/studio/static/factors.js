@@ -80,7 +80,13 @@ async function addFactor(data) {
 }
 
 // A level's boxes keep their IDs when it is renamed here, so that typing in the next box goes on.
-const firstNames = new Map();
+const rowIds = new Map();
+
+function rowIdOf(key) {
+  let id = key;
+  while (!rowIds.has(key) && [...rowIds.values()].includes(id)) id += "+";
+  return rowIds.get(key) ?? rowIds.set(key, id).get(key);
+}
 
 function factor({ kind, name, levels }, data) {
   const fields = everyField(data);
@@ -88,13 +94,18 @@ function factor({ kind, name, levels }, data) {
   const fieldOf = (column) => fields.find((each) => each.name === column);
   const isTaken = (level) => levels.some(([each]) => each === level) && !toast([`There is a level called \u201c${level}\u201d already.`]);
   const rows = levels.map(([level, changes]) => {
-    const first = firstNames.get(`${name} ${level}`);
-    const rowId = `level ${name} ${first && !levels.some(([each]) => each === first) ? first : level}`;
+    const keyOf = (own) => `level ${name} ${own}`;
+    const rowId = rowIdOf(keyOf(level));
     let savedName = Promise.resolve(level);
     function rename(typed) {
       if (isTaken(typed)) return;
-      firstNames.set(`${name} ${typed}`, first ?? level).delete(`${name} ${level}`);
-      savedName = act("design/rename_level", { factor: [kind, name], old: level, new: typed }).then(({ refusal }) => (refusal ? level : typed));
+      const move = (from, to) => rowIds.set(keyOf(to), rowId).delete(keyOf(from));
+      move(level, typed);
+      const onRefusal = ({ problems }) => {
+        move(typed, level);
+        toast(problems);
+      };
+      savedName = act("design/rename_level", { factor: [kind, name], old: level, new: typed }, onRefusal).then(({ refusal }) => (refusal ? level : typed));
     }
     const cells = columns.map((column) => {
       const [field, id] = [fieldOf(column), `${rowId} ${column}`];
