@@ -336,8 +336,9 @@ def test_a_design_with_codes_gives_the_same_face_space_and_order_of_judging(comp
 @pytest.mark.parametrize(
     "question",
     [
-        'text = "How old are you?"\nchoices = ["18", "19", "47", "older"]',
-        'text = "Ile masz lat?"\nnumber = [18, 47]',
+        'text = "How old are you?"\nchoices = ["18", "99", "47", "older"]',
+        'text = "How old are you?"\nchoices = ["18 years", "99 years", "47 years"]',
+        'text = "Ile masz lat?"\nnumber = [18, 99]',
     ],
 )
 def test_an_age_is_banded_however_it_is_asked(lineup, question):
@@ -351,18 +352,19 @@ def test_an_age_is_banded_however_it_is_asked(lineup, question):
             said if v.text[:3] in ("How", "Ile") and v.step == "questionnaire" else usual(v)
         ),
     )
-    assert "47" in open_results(lineup).answers["answer"].tolist()
-    facerecall("export", lineup)
+    assert {"47", "47 years"} & {*open_results(lineup).answers["answer"]}
+    assert "“mine” are taken for ages" in facerecall("export", lineup)
     shared = rows(lineup / "results/export/data/study-answers_data.csv")
-    assert [row["answer"] for row in shared if row["question"] == "mine"] == ["18 to 47"]
+    assert [row["answer"] for row in shared if row["question"] == "mine"] == ["18 to 99"]
 
 
 def test_a_design_has_only_the_scripts_that_are_really_imported(lineup, tmp_path):
-    imported = {"one", "two", "three", "four", "lib/five"}
+    imported = {"one", "two", "three", "four", "lib/five", "six", "seven"}
     for name in (*imported, "analysis", "results", "tables", "alias", "remark"):
         (path := lineup / f"analysis/{name}.py").parent.mkdir(exist_ok=True)
         path.write_text("import two as alias, three  # , remark" if name == "one" else "")
     code = "from one import tables\n%run ./four.py\nfrom lib import (\n    five,\n)"
+    code += "\nimport os; import six\ntry: import re, \\\n  seven"
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
     nbformat.write(notebook, lineup / "analysis/mine.ipynb")
     facerecall("export", lineup, "--design", file := tmp_path / "design.zip")

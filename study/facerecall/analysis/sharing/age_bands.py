@@ -21,14 +21,14 @@ def with_age_bands(answers: pd.DataFrame, questions: Mapping[str, Question]) -> 
     said = own[own["question"].isin(_asking(_GENDER, questions))]
     genders = said.groupby("id")["answer"].agg(tuple)
     shared = answers["answer"].copy()
-    for name, whole in _ages(questions).items():
+    for name, whole in age_questions(questions).items():
         asked = own[own["question"] == name]
-        rows = asked[asked["answer"].map(lambda answer: str(answer).isdecimal()).astype(bool)]
+        rows = asked[asked["answer"].map(_years).notna()]
         groups = [
             (role, genders.get(id)) for id, role in zip(rows["id"], rows["role"], strict=True)
         ]
         for _, group in rows.groupby([*map(str, groups)]) if groups else ():
-            ages = group["answer"].astype(int)
+            ages = group["answer"].map(_years).astype(int)
             shared[group.index] = ages.map(bands(ages, whole))
     return answers.assign(answer=shared)
 
@@ -53,16 +53,22 @@ def bands(ages: Iterable[int], whole: tuple[int, int]) -> dict[int, str]:
     return shared
 
 
-def _ages(questions: Mapping[str, Question]) -> dict[str, tuple[int, int]]:
+def age_questions(questions: Mapping[str, Question]) -> dict[str, tuple[int, int]]:
     """The range of each question that asks for an age, going by its words or by that range."""
     worded, found = _asking(_AGE, questions), {}
     for name, question in questions.items():
-        numbers = question.number or [int(each) for each in question.choices if each.isdecimal()]
+        numbers = question.number or [*filter(None, map(_years, question.choices))]
         low, high = min(numbers, default=0), max(numbers, default=0)
-        spans_adult_life = 12 <= low <= 21 and 30 <= high <= 130
+        spans_adult_life = low <= 21 and (100 < high <= 130 or (low >= 10 and 65 <= high <= 100))
         if numbers and (name in worded or spans_adult_life):
             found[name] = (low, high)
     return found
+
+
+def _years(answer: str) -> int | None:
+    """Of one exact age, such as 47 or "47 years"."""
+    found = re.fullmatch(r"(\d+)(?: [^\W\d]+(?: old)?)?", answer)
+    return int(found[1]) if found else None
 
 
 def _asking(topic: re.Pattern[str], questions: Mapping[str, Question]) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from facerecall.analysis.findings import quoted
 from facerecall.analysis.method.paragraphs import method
 from facerecall.analysis.pywitness import for_pywitness, obstacles
 from facerecall.analysis.report.design_check import conformity
@@ -21,6 +22,7 @@ from facerecall.analysis.tidy.codebook import meaning, row_of
 from facerecall.analysis.tidy.frames import csv_bytes
 from facerecall.authoring import design_file
 from facerecall.faces.photographs import open_photograph, png_bytes
+from facerecall.plumbing.english import listed
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256
 from facerecall.plumbing.spreadsheets import table_bytes
@@ -84,6 +86,11 @@ class _Export:
         self.codes = self._add_design()
         shared = PublicTables(results, self._pseudonyms(), self.codes, free_text=options.free_text)
         tables = shared.tables()
+        if ages := shared.ages_asked():
+            self.notes.append(
+                f"Answers to {listed(map(quoted, ages))} are taken for ages, and are in bands "
+                f"where fewer than {FEWEST} people of one gender gave them."
+            )
         if options.composites and "constructions" in tables:
             self._add_composites(tables["constructions"])
         self.files |= {_path(name): csv_bytes(frame) for name, frame in tables.items()}

@@ -33,6 +33,7 @@ def public_code(folder: Path, settings: Settings) -> dict[str, bytes]:
 
 def _imports(code: str) -> Iterator[str]:
     """The dotted names that it may import. A notebook's code need not be valid Python."""
+    code = re.sub(r";|(?<=try):|(?<=else):", "\n", code.replace("\\\n", " "))
     for module, names in re.findall(r"(?m)^\s*from\s+([\w.]+)\s+import\s+(\([^)]*|.*)", code):
         yield module.lstrip(".")
         yield from (f"{module}.{name}".lstrip(".") for name in _listed(names))

@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from facerecall.analysis.results import Results
-from facerecall.analysis.sharing.age_bands import with_age_bands
+from facerecall.analysis.sharing.age_bands import age_questions, with_age_bands
 from facerecall.analysis.sharing.face_codes import FaceCodes
 from facerecall.analysis.tidy.codebook import FACTOR, private_columns
 from facerecall.design import screens
@@ -48,6 +48,13 @@ class PublicTables:
         self._free_text = free_text
         manifests = (record.manifest for record in results.records)
         self._settings = [*{id(each.settings): each.settings for each in manifests}.values()]
+        self._questions = {name: q for own in self._settings for name, q in own.questions.items()}
+
+    def ages_asked(self) -> list[str]:
+        """The questions whose answers may be in bands."""
+        answers = self._results.tables["answers"]
+        asked = {*answers[answers["target"].fillna("") == ""]["question"]}
+        return [name for name in age_questions(self._questions) if name in asked]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Those that have rows, in the order of the pseudonyms."""
@@ -96,8 +103,7 @@ class PublicTables:
         return cells if name in NUMBERS and is_numeric else None
 
     def _answers(self, frame: pd.DataFrame) -> pd.Series:
-        questions = {name: q for own in self._settings for name, q in own.questions.items()}
-        answers = with_age_bands(frame, questions)["answer"]
+        answers = with_age_bands(frame, self._questions)["answer"]
         return answers if self._free_text else answers.where(frame["is_free_text"] == 0)
 
     def _control(self, response: str) -> str:
