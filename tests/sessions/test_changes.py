@@ -173,7 +173,9 @@ def test_a_level_gives_way_to_another_with_other_settings_and_the_method_has_bot
     configure(study, participants=4)
     admit(study, 2)
     replace_in(study / "study.toml", "\nlong = ", "\nlonger = ")
-    assert "would split that condition" in facerecall("status", study, code=1)
+    printed = facerecall("status", study, code=1)
+    assert "would split that condition" in printed
+    assert "more needed" not in printed
     replace_in(study / "study.toml", "seconds = 30 }", "seconds = 60 }")
     assert "It will take 5 participants, where 4 are planned" in facerecall("plan", study)
     assert len(admit(study)) == 3
@@ -190,5 +192,15 @@ def test_a_level_that_is_edited_halfway_is_reported_with_both_its_values(study):
     assert 'The level "brief" of "exposure" had other settings' in facerecall("check", study)
     admit(study)
     written = " ".join(method(open_results(study)))
-    assert "for 1, the exposure lasted 5 seconds; for 3, the exposure lasted 10 seconds" in written
+    assert "lasted 5 seconds for 1 person; the exposure lasted 10 seconds for 3 people" in written
     assert "In “long”, the exposure lasted 30 seconds" in written
+
+
+def test_a_station_makes_up_for_its_lost_trial_with_one_person(study):
+    append(study, EXPOSURES)
+    configure(study, participants=8, sees='"condition"')
+    _, other = two_stations(study)
+    admit(study, 1, loses=0)
+    assert (len(admit(study)), len(admit(other))) == (4, 4)
+    facerecall("merge", study, other)
+    assert "9 finished, 0 more needed." in facerecall("status", study)

@@ -5,7 +5,7 @@ slot. Nothing here reads a file or a log.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import count, islice
 
 from facerecall.design.people import Participant, Target
@@ -40,7 +40,9 @@ class Seating:
         has_levels = all(target.levels.get(factor) in levels for factor, levels in factors)
         return has_levels and person_key(target.person) in self._targets
 
-    def filled(self, slots: Iterable[int]) -> set[int]:
+    def filled(
+        self, slots: Iterable[int], may_fill: Callable[[int], bool] = lambda _: True
+    ) -> set[int]:
         """Someone who shares a slot, or came after the plan's end, fills a gap in their group."""
         filled, spare = set[int](), []
         for slot in slots:
@@ -48,7 +50,7 @@ class Seating:
                 spare.append(slot)
             filled.add(slot)
         free = defaultdict(list)
-        for slot in self.free(filled) if spare else ():
+        for slot in filter(may_fill, self.free(filled)) if spare else ():
             free[self._group(slot)].append(slot)
         for slot in spare:
             if own := free[self._group(slot)]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from facerecall.authoring.loading import load_study
 from facerecall.authoring.outside import has_outside_composites
 from facerecall.design.assignment import mock_version
-from facerecall.plumbing.errors import collected
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
 from facerecall.records.record import Record
@@ -40,6 +39,8 @@ class Status:
 
 def status(archive: Archive, settings: Settings) -> Status:
     records, problems = archive.read_all()
+    if not archive.pilot:
+        refuse_for_records(settings, records)
     counts, notes = Counts(settings, records), []
     if settings.judging.mock_witnesses or has_outside_composites(archive.study):
         study = load_study(archive.study)
@@ -91,9 +92,6 @@ def status(archive: Archive, settings: Settings) -> Status:
                 "To run the other stations' participants here too, merge them and then make this "
                 "station 1 of 1."
             )
-    if not archive.pilot:
-        with collected(problems):
-            refuse_for_records(settings, records)
     return Status(participants, counts, here, notes, problems)
 
 

@@ -26,14 +26,19 @@ class Vacancies:
         kept: Iterable[int] = (),
     ) -> None:
         """`kept` has slots that are filled by sessions which cannot be read."""
-        self._settings, self._counts, self._archive = settings, counts, archive
+        self._settings, self._counts = settings, counts
         holders = [record for record in participants if holds_its_slot(record, running)]
         self._under_way = [record for record in holders if not record.finished]
         self._begun = {*counts.slots_of(participants)}
-        self.filled = counts.seating.filled([*counts.slots_of(holders), *kept])
+        self._left = self._begun | {each.slot for each in read_departures(archive.folder)}
         begun = (record for record in participants if record.events and station.format == 1)
         first = min(begun, key=lambda record: record.events[0].time, default=None)
         self._share = Share(settings, station, first.manifest.settings if first else None)
+        # Another station will fill its own slots, whoever comes here.
+        self.filled = counts.seating.filled(
+            [*counts.slots_of(holders), *kept],
+            may_fill=lambda slot: slot in self._share or slot in self._left,
+        )
 
     def wanted(self) -> Iterator[int]:
         """In the order in which they are given out.
@@ -44,8 +49,7 @@ class Vacancies:
         free = self._counts.seating.free(self.filled)
         yield from (slot for slot in free if slot not in self._begun and slot in self._share)
         yield from (slot for slot in free if slot in self._begun and slot in self._share)
-        left = self._begun | {each.slot for each in read_departures(self._archive.folder)}
-        yield from (slot for slot in free if slot in left and slot not in self._share)
+        yield from (slot for slot in free if slot in self._left and slot not in self._share)
         coming = (
             (assigned_levels(target, self._settings), person_key(target.person))
             for record in self._under_way

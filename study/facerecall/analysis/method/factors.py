@@ -122,7 +122,8 @@ def _as_it_was(
     )
     if len(versions) > 1:
         parts = (
-            f"for {count}, {words or 'it changed nothing'}" for words, count in versions.items()
+            f"{words or 'it changed nothing'} for {counted(count, 'person', 'people')}"
+            for words, count in versions.items()
         )
         yield f"The level {quoted(level)} was not the same for everyone: {'; '.join(parts)}."
     else:
