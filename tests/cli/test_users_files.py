@@ -194,20 +194,20 @@ def test_an_earlier_releases_report_is_replaced_but_for_what_the_user_did_to_it(
     }
 
 
-def test_a_withdrawal_empties_an_earlier_releases_tables_after_copying_reset_their_times(lineup):
+def test_once_copying_has_reset_the_times_an_earlier_releases_files_are_named_and_kept(lineup):
     for id in ("amy01", "bob02"):
         take_part(lineup, id)
     report(lineup)
-    facerecall("export", lineup)
     (lineup / "results" / RECORD).unlink()
-    (mine := lineup / "results/publication/mine.png").write_text("Matplotlib")
-    for number, path in enumerate(sorted(lineup.rglob("*"))):
-        os.utime(path, (time.time() + 86400 + number,) * 2)
+    replace_in(table := lineup / "results/tables/lineups.csv", "bob02", "bob02 (late)")
+    for path in lineup.rglob("*"):
+        os.utime(path, (time.time() + 86400 + (path.name == "report.html"),) * 2)
     printed = facerecall("withdraw", lineup, "amy01", "--yes")
-    assert not [path for path in lineup.rglob("*.*") if b"amy01" in path.read_bytes()]
-    assert not [*lineup.glob("results/export/data/*")]
-    assert mine.exists()
-    assert printed.count("publication") == 2  # among what is removed, and in one note
+    (line,) = (each for each in printed.splitlines() if "(has that ID)" in each and "csv" in each)
+    assert str(table.parent) in line
+    assert "may still be in the files below" in printed
+    report(lineup)
+    assert "bob02 (late)" in (lineup / "results/replaced/tables/lineups.csv").read_text("utf-8")
 
 
 def test_a_withdrawal_cleans_a_backup_and_names_zips_and_edited_sheets(experiment2, tmp_path):

@@ -136,9 +136,9 @@ def withdraw(
         if not yes:
             typer.confirm("Remove them?", abort=True)
         withdrawal.carry_out()
-    say("They are removed. Backups, shared exports and printed pages are yours to deal with.")
-    for sentence in withdrawal.leftovers():
-        warn(f"Note: {sentence}")
+    say("Those are removed. Backups, shared exports and printed pages are yours to deal with.")
+    for line in withdrawal.leftovers():
+        warn(f"Note: {line}")
     say(f"To remake the tables: {command('report', folder, *['--pilot'] * pilot)}")
 
 

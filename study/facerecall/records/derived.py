@@ -1,8 +1,8 @@
 """The files that derive from the logs, and which of them an earlier release wrote.
 
 Releases up to 0.3.0 kept no record of those. One of their files is known by its name, by a sign in
-its content, and by its time. Anything that may be the user's stays the user's. Where copying has
-reset the times, only files that show by their content that they are ours are taken.
+its content, and by its time. Anything that may be the user's stays the user's. So does
+everything, once copying has reset the times.
 """
 
 import statistics
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.written import Written
-from facerecall.records.places import EXPORT, LOG, REPORT, TABLES
+from facerecall.records.places import LOG, REPORT
 from facerecall.records.record import read_record
 
 _TABLE = b",simulated\n"
@@ -43,24 +43,19 @@ _OF_AN_EXPORT = {
     "export/pywitness/*.csv": b"responseType",
     "export_faces.csv": b"code,person\n",
 }
-_TOLD_BY_TIME = (".txt", ".tex", ".md", "publication/*.png", "publication/*.pdf")
 _LONGEST_RUN, _WRITING_THE_TABLES, _SAME_TIME = 3600, 60, 5
 
 
 def derived_files(folder: Path) -> Written:
     """The record of a results folder."""
     written = Written(folder)
-    if not written.is_begun and (earlier := [*_written_earlier(folder)]):
+    earlier = [] if written.is_begun else [*_written_earlier(folder)]
+    if earlier and not _has_lost_its_times(folder):
         written.adopt(earlier)
     return written
 
 
 def _written_earlier(folder: Path) -> Iterator[Path]:
-    if any((folder / name).exists() for name in (TABLES, EXPORT)) and _has_lost_its_times(folder):
-        signs = (_OF_A_REPORT | _OF_AN_EXPORT).items()
-        for pattern, sign in ((p, sign) for p, sign in signs if not p.endswith(_TOLD_BY_TIME)):
-            yield from _signed(folder, pattern, sign)
-        return
     if tables := [path.stat().st_mtime for path in folder.glob("tables/**/*.csv")]:
         is_whole = (folder / REPORT).is_file()
         cut_short = statistics.median(tables) + _WRITING_THE_TABLES
@@ -72,13 +67,9 @@ def _written_earlier(folder: Path) -> Iterator[Path]:
 
 def _of_one_run(folder: Path, signs: Mapping[str, bytes], end: float) -> Iterator[Path]:
     for pattern, sign in signs.items():
-        for path in _signed(folder, pattern, sign):
-            if end - _LONGEST_RUN <= path.stat().st_mtime <= end:
+        for path in filter(Path.is_file, folder.glob(pattern)):
+            if end - _LONGEST_RUN <= path.stat().st_mtime <= end and sign in _content(path):
                 yield path
-
-
-def _signed(folder: Path, pattern: str, sign: bytes) -> Iterator[Path]:
-    return (path for path in folder.glob(pattern) if path.is_file() and sign in _content(path))
 
 
 def _has_lost_its_times(folder: Path) -> bool:

@@ -17,6 +17,10 @@ from facerecall.records.materials import MATERIALS, is_a_material
 from facerecall.records.places import DERIVED, MANIFEST
 from facerecall.records.removal import is_of_a_session
 
+_ADVICE = (
+    "This person's data may still be in the files below. They may be your own work, so they are "
+    "left alone. Delete them, or take the person out of them."
+)
 _TELLING = 4
 """Characters. A shorter ID, such as 7, is in any settings file or script."""
 _ZIPPED = (".zip", ".docx", ".xlsx", ".pptx", ".odt", ".ods")
@@ -31,11 +35,11 @@ def leftovers(
     ids: Collection[str],
     composites: Collection[str],
 ) -> list[str]:
-    """Sentences. `emptied` has their sessions' folders, and `sheets` PDFs with pages of theirs."""
+    """As lines. `emptied` has their sessions' folders, and `sheets` their PDFs."""
     results, study = archive.folder, archive.study
-    found = dict(_mentions(archive, ids, composites))
     derived = [results / name for name in (*DERIVED, REPLACED)]
-    found |= dict.fromkeys(files_at(derived), "among what was made from everyone's data")
+    found = dict.fromkeys(files_at(derived), "among what was made from everyone's data")
+    found |= dict(_mentions(archive, ids, composites))
     found |= dict.fromkeys(files_at(emptied), "from their session's folder")
     found |= dict.fromkeys(files_at(sheets), "printed with a page of theirs")
     hidden = [path for path in (study / ".git", *results.glob(".*")) if path.is_dir()]
@@ -44,10 +48,8 @@ def leftovers(
     for path, why in sorted(found.items()):
         if not any(map(path.parent.is_relative_to, hidden)):
             alike[path.parent, why].append(path.name)
-    return [
-        f"{folder / some_of(names)} ({why}): left alone, so look there for this person's data."
-        for (folder, why), names in alike.items()
-    ]
+    lines = [f"{folder / some_of(names)} ({why})" for (folder, why), names in alike.items()]
+    return [_ADVICE, *lines] if lines else []
 
 
 def _mentions(

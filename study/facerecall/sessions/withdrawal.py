@@ -8,6 +8,7 @@ from typing import Any, Self
 import nbformat
 
 from facerecall.design.logged import Answered
+from facerecall.plumbing.english import counted
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.spreadsheets import read_table, tidy, write_table
@@ -136,7 +137,9 @@ class Withdrawal:
         if self._arrivals:
             yield f"their rows in {self._archive.private / VISITORS}, with any panel ID"
         for folder, (_, codes) in self._batches.items():
-            yield f"what is theirs on {len(codes)} pages in {folder}, and its whole PDF"
+            is_edited = derived_files(self._archive.folder).is_edited(folder / SHEETS)
+            pdf = "" if is_edited else ", and its whole PDF"
+            yield f"what is theirs on {counted(len(codes), 'page')} in {folder}{pdf}"
         written = derived_files(self._archive.folder)
         if derived := [path for path in self._derived() if written.ours(path)]:
             names = ", ".join(path.name for path in derived)
@@ -185,7 +188,7 @@ class Withdrawal:
             write_arrivals(self._archive.private, (a for a in self._visitors if a.id != self._id))
 
     def leftovers(self) -> list[str]:
-        """Once it is carried out, a sentence for each file that the user should look at."""
+        """Once it is carried out, the files that the user should look at."""
         ids = [self._id, *(each.panel_id for each in self._arrivals if each.panel_id)]
         sheets = [folder / SHEETS for folder in self._batches]
         return leftovers(self._archive, self._emptied(), sheets, ids, self._composites)
