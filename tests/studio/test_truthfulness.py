@@ -266,3 +266,23 @@ def test_a_change_of_numbers_splits_nothing_and_every_page_has_the_people_needed
     with Server(lineup) as server:
         user.page.goto(server.experimenter)
         user.sees("9 of 12")
+
+
+DRAW_BEFORE_EACH_REFRESH = """async () => {
+  const { hooks } = await import(new URL("session.js", document.querySelector("script[src]").src));
+  const { refresh } = hooks;
+  hooks.refresh = () => (hooks.redraw(), refresh());
+}"""
+
+
+def test_typing_goes_on_if_the_page_is_drawn_before_it_learns_a_levels_new_name(browser, lineup):
+    append(lineup, FACTOR)
+    with Studio(lineup) as studio:
+        user = User(browser, studio)
+        user.go("Design")
+        user.click("Conditions", "link")
+        user.page.evaluate(DRAW_BEFORE_EACH_REFRESH)
+        user.page.get_by_label("Name of the level long").fill("slow")
+        for key in ("Tab", "4", "5", "Tab"):
+            user.page.keyboard.press(key, delay=400)
+        expect(user.page.get_by_label("exposure seconds in slow")).to_have_attribute("value", "45")

@@ -80,12 +80,15 @@ async function addFactor(data) {
 }
 
 // A level's boxes keep their IDs when it is renamed here, so that typing in the next box goes on.
+// The old name keeps that ID too, since the page may be drawn again before it learns the new one.
 const rowIds = new Map();
 
-function rowIdOf(key) {
-  let id = key;
-  while (!rowIds.has(key) && [...rowIds.values()].includes(id)) id += "+";
-  return rowIds.get(key) ?? rowIds.set(key, id).get(key);
+function rowIdOf(key, taken) {
+  let id = rowIds.get(key) ?? key;
+  while (taken.has(id)) id += "+";
+  taken.add(id);
+  rowIds.set(key, id);
+  return id;
 }
 
 function factor({ kind, name, levels }, data) {
@@ -93,19 +96,15 @@ function factor({ kind, name, levels }, data) {
   const columns = [...new Set(levels.flatMap(([, changes]) => Object.keys(changes)))];
   const fieldOf = (column) => fields.find((each) => each.name === column);
   const isTaken = (level) => levels.some(([each]) => each === level) && !toast([`There is a level called \u201c${level}\u201d already.`]);
+  const takenIds = new Set();
   const rows = levels.map(([level, changes]) => {
     const keyOf = (own) => `level ${name} ${own}`;
-    const rowId = rowIdOf(keyOf(level));
+    const rowId = rowIdOf(keyOf(level), takenIds);
     let savedName = Promise.resolve(level);
     function rename(typed) {
       if (isTaken(typed)) return;
-      const move = (from, to) => rowIds.set(keyOf(to), rowId).delete(keyOf(from));
-      move(level, typed);
-      const onRefusal = ({ problems }) => {
-        move(typed, level);
-        toast(problems);
-      };
-      savedName = act("design/rename_level", { factor: [kind, name], old: level, new: typed }, onRefusal).then(({ refusal }) => (refusal ? level : typed));
+      rowIds.set(keyOf(typed), rowId);
+      savedName = act("design/rename_level", { factor: [kind, name], old: level, new: typed }).then(({ refusal }) => (refusal ? level : typed));
     }
     const cells = columns.map((column) => {
       const [field, id] = [fieldOf(column), `${rowId} ${column}`];
