@@ -52,10 +52,10 @@ class Written:
 
     def is_ours(self, path: Path) -> bool:
         """Whether it was written here, and is unchanged."""
-        return _has_any(path, self._hashes().get(path, ()))
+        return _has_any(path, self._hashes_of(path))
 
     def is_edited(self, path: Path) -> bool:
-        return path in self._hashes() and not self.is_ours(path)
+        return bool(self._hashes_of(path)) and not self.is_ours(path)
 
     def ours(self, *places: Path) -> list[Path]:
         """The files at or below those places that were written here, and are unchanged."""
@@ -111,7 +111,7 @@ class Written:
         # The record comes first, so that a crash leaves no file of ours that it lacks.
         if not self.is_begun:
             self._begin(())
-        if (digest := sha256(content)) not in self._hashes().get(path, ()):
+        if (digest := sha256(content)) not in self._hashes_of(path):
             with self._record.open("ab") as record:
                 record.write(self._line(path, digest))
         write_whole(path, content)
@@ -138,10 +138,22 @@ class Written:
     def _line(self, path: Path, digest: str) -> bytes:
         return b"\n" + json.dumps([path.relative_to(self.folder).as_posix(), digest]).encode()
 
+    def _hashes_of(self, path: Path) -> set[str]:
+        """It parses only the lines that matter, since an export may write thousands of files."""
+        name = json.dumps(path.relative_to(self.folder).as_posix()).encode()
+        own = (line for line in self._lines() if name in line or b'"format"' in line)
+        return self._parsed(own).get(path, set())
+
     def _hashes(self) -> dict[Path, set[str]]:
+        return self._parsed(self._lines())
+
+    def _lines(self) -> list[bytes]:
+        return self._record.read_bytes().splitlines() if self.is_begun else []
+
+    def _parsed(self, lines: Iterable[bytes]) -> dict[Path, set[str]]:
         """A line that cannot be read is passed over, which only makes its file the user's."""
         hashes = defaultdict(set)
-        for line in self._record.read_bytes().splitlines() if self.is_begun else ():
+        for line in lines:
             with suppress(ValueError):
                 match json.loads(line):
                     case {"format": found}:
