@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from facerecall.cli.describing import note_changes
 from facerecall.cli.options import Folder
 from facerecall.cli.output import command, say, warn
 from facerecall.plumbing.errors import UserError
@@ -47,14 +46,16 @@ def merge(
     """Bring in the sessions of other copies of the study."""
     from facerecall.records.archive import Archive
     from facerecall.sessions import merging
+    from facerecall.sessions.changes import notes_on_people
     from facerecall.sessions.counts import Counts
     from facerecall.settings.study_toml import read_settings
 
     outcome = merging.merge(folder, others)
     records = Archive(folder, pilot=False).read_all()[0]
-    for note in outcome.notes + Counts(read_settings(folder / "study.toml"), records).shared_slots:
+    settings = read_settings(folder / "study.toml")
+    counts = Counts(settings, records)
+    for note in (*outcome.notes, *counts.shared_slots, *notes_on_people(settings, counts)):
         warn(f"Note: {note}")
-    note_changes(folder)
     kinds = ", ".join(f"{count} {kind}" for kind, count in outcome.sessions.items())
     say(f"Sessions: {kinds or 'none to merge'}. {folder} now has {len(records)}.")
     if outcome.problems:

@@ -38,7 +38,7 @@ def find_session(archive: Archive, typed: str) -> Path:
     }
     found, marks = [known[name] for name in sorted(names)], archive.marks()
     if not found:
-        raise UserError(_why_not_found(archive, typed, known))
+        raise UserError(_why_not_found(archive, typed, known, marks))
     # The same command, given twice, must not go on to the other person who had this ID.
     has_gone = mark("id", typed) in marks and any(
         folder.is_dir() and session_mark(folder) not in marks for folder in found
@@ -70,14 +70,14 @@ def _described(archive: Archive, folder: Path) -> str:
     return ""
 
 
-def _why_not_found(archive: Archive, typed: str, known: Collection[str]) -> str:
+def _why_not_found(archive: Archive, typed: str, known: Collection[str], marks: set[str]) -> str:
     for folder in sessions_under(archive.folder):
         if typed in (tidy(folder.name), loose_person(folder).get("id")):
             return (
                 f'{folder}: this session of "{typed}" lies in the wrong place. Try again once you '
                 f'have run: facerecall merge "{archive.study}" "{folder.parent}"'
             )
-    if any(mark(kind, typed) in archive.marks() for kind in ("id", "prolific", "sona")):
+    if any(mark(kind, typed) in marks for kind in ("id", "prolific", "sona")):
         return f'{archive.sessions}: "{typed}" has been withdrawn already. Their session is gone.'
     is_few = 0 < len(known) < _MOST_SUGGESTED
     remedy = suggest(typed, known) if is_few else "facerecall status lists them."

@@ -136,11 +136,10 @@ class Withdrawal:
             yield f"the copy in {copy}, and any tables and reports that were made from it there"
         if self._arrivals:
             yield f"their rows in {self._archive.private / VISITORS}, with any panel ID"
-        for folder, (_, codes) in self._batches.items():
-            is_edited = derived_files(self._archive.folder).is_edited(folder / SHEETS)
-            pdf = "" if is_edited else ", and its whole PDF"
-            yield f"what is theirs on {counted(len(codes), 'page')} in {folder}{pdf}"
         written = derived_files(self._archive.folder)
+        for folder, (_, codes) in self._batches.items():
+            pdf = "" if written.is_edited(folder / SHEETS) else ", and its whole PDF"
+            yield f"what is theirs on {counted(len(codes), 'page')} in {folder}{pdf}"
         if derived := [path for path in self._derived() if written.ours(path)]:
             names = ", ".join(path.name for path in derived)
             yield f"what derives from all the data, and can be made again without theirs: {names}"

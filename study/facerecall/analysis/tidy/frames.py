@@ -60,10 +60,11 @@ def tidy_tables(
         | {"reason": f"a spoilt page: {reason}"}
         for code, reason in snapshot.spoilt_pages.items()
     ]
+    read = {record.id for record in records}
     rows["left_out"] += [
         {"id": id, "role": each.role, "target": "", "rule": discards.RULE, "reason": each.reason}
         for id, each in sorted(snapshot.discards.items())
-        if id not in {record.id for record in records}  # it is damaged, or has been moved away
+        if id not in read  # it is damaged, or has been moved away
     ]
     counted, baselines = [r for r in records if r.counts], Baselines(archive.materials)
     counts = Counts(records[0].manifest.settings, records) if records else None
