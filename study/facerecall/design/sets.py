@@ -62,14 +62,17 @@ class JudgedSet:
 
     @property
     def places(self) -> list[Place]:
-        levels = tuple(sorted(self.levels.items()))
-        return [(id, levels) for id in self.ids]
+        return [place_of(id, self.levels) for id in self.ids]
+
+
+def place_of(id: str, levels: Levels) -> Place:
+    return id, tuple(sorted(levels.items()))
 
 
 def places_of(judge: Judge, settings: Settings) -> list[Place]:
     """`settings` are those that this judge has."""
     own = {f: level for f, level in judge.levels.items() if f in settings.between_judges}
-    return JudgedSet(0, tuple(each.id for each in judge.composites), levels=own).places
+    return [place_of(each.id, own) for each in judge.composites]
 
 
 def sets_of(settings: Settings, made: Sequence[Made], *, is_final: bool) -> list[JudgedSet]:

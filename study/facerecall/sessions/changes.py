@@ -1,7 +1,7 @@
 """What a change to a study means for the people who have taken part already."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from facerecall.records.locks import is_running
 from facerecall.records.record import Record
 from facerecall.sessions.counts import Counts
 from facerecall.sessions.holdings import holds_its_slot
-from facerecall.settings.factors import dotted, key, label
+from facerecall.settings.factors import for_real_people, key, label
 from facerecall.settings.models import Settings, TargetSettings
 from facerecall.settings.study_toml import read_settings
 
@@ -112,11 +112,6 @@ def _altered_levels(settings: Settings, counts: Counts) -> Iterator[str]:
         )
 
 
-def _meaning(level: Mapping[str, Any]) -> dict[str, Any]:
-    """What a level changes for real people."""
-    return {name: own for name, own in dotted(level).items() if "simulation." not in name}
-
-
 def earlier_lineups(study: Study, counts: Counts) -> dict[tuple[Photograph, ...], int]:
     """Lineups that judges still get, and that the study has changed since. How many each has.
 
@@ -151,7 +146,11 @@ def _shape(settings: Settings) -> tuple[object, ...]:
 def _levels(settings: Settings) -> dict[tuple[str, str], dict[str, Any]]:
     """The meaning of each (factor, level)."""
     factors = settings.factors.items()
-    return {(factor, name): _meaning(own) for factor, each in factors for name, own in each.items()}
+    return {
+        (factor, name): for_real_people(own)
+        for factor, each in factors
+        for name, own in each.items()
+    }
 
 
 def _renamed(
@@ -169,7 +168,7 @@ def _renamed(
             new = [
                 f'the factor "{name}"'
                 for name in dict.fromkeys(name for name, _ in alike if name not in factors)
-                if all(_meaning(own) in meanings for own in settings.factors[name].values())
+                if all(for_real_people(own) in meanings for own in settings.factors[name].values())
             ]
         ids = [
             record.id

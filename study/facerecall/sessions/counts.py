@@ -16,6 +16,7 @@ from facerecall.design.sets import (
     averages,
     baseline_id,
     gaps,
+    place_of,
     places_of,
     sets_of,
 )
@@ -192,8 +193,7 @@ class Counts:
         return len(self._slots.finished[place])
 
     def _places(self, id: str) -> list[Place]:
-        groups = cells(self._settings.between_judges)
-        return [JudgedSet(0, (id,), levels=levels).places[0] for levels in groups]
+        return [place_of(id, levels) for levels in cells(self._settings.between_judges)]
 
     @cached_property
     def _built(self) -> dict[str, Judgeable]:

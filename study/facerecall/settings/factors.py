@@ -53,6 +53,16 @@ def dotted(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
+def for_real_people(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A level's settings by their dotted names, without those that only a pilot heeds."""
+    return {name: value for name, value in dotted(changes).items() if "simulation." not in name}
+
+
+def in_each_cell(settings: Settings) -> list[Settings]:
+    """The settings of each combination of all the factors' levels."""
+    return [in_condition(settings, levels) for levels in cells(settings.factors)]
+
+
 def every_condition(settings: Settings) -> dict[Key, Settings]:
     """The settings of each group of participants, and of each kind of trial in it."""
     if problems := _problems(settings):

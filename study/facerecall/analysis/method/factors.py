@@ -9,7 +9,7 @@ from facerecall.analysis.method.words import duration, times
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.english import counted, listed
 from facerecall.records.record import Record
-from facerecall.settings.factors import cells, dotted, key
+from facerecall.settings.factors import cells, dotted, for_real_people, key
 from facerecall.settings.models import Changes
 
 
@@ -131,7 +131,7 @@ def _as_it_was(
 
 
 def _in_words(changes: Mapping[str, Any], *, is_pilot: bool) -> str:
-    own = {n: v for n, v in dotted(changes).items() if is_pilot or "simulation." not in n}
+    own = dotted(changes) if is_pilot else for_real_people(changes)
     return listed(filter(None, (_clause(*each) for each in own.items())))
 
 

@@ -10,7 +10,7 @@ from facerecall.design.attributes import named_columns
 from facerecall.faces.attributes import LEAST_IN_GROUP, number, numeric_columns, sex_of
 from facerecall.faces.catalogue import Entry, by_person, keyword, person_key
 from facerecall.faces.columns import is_about_looks
-from facerecall.settings.factors import cells, in_condition
+from facerecall.settings.factors import in_each_cell
 from facerecall.settings.models import Settings
 
 _PLAIN_KINDS = {"", "neutral", "smiling", "happy", "sad", "angry", "profile"}
@@ -58,19 +58,15 @@ def public_entries(
 def unshared_scales(entries: Sequence[Entry], settings: Settings) -> list[str]:
     """The columns that give witnesses a slider, and that the design does not name."""
     training = [each for each in entries if each.role == "training"]
-    if not any(own.controls.scales for own in _conditions(settings)):
+    if not any(own.controls.scales for own in in_each_cell(settings)):
         return []
     shared = {column for column, _ in _learned(training, settings)}
     return sorted(numeric_columns([each.attributes for each in training]) - shared)
 
 
-def _conditions(settings: Settings) -> list[Settings]:
-    return [in_condition(settings, levels) for levels in cells(settings.factors)]
-
-
 def _learned(training: Sequence[Entry], settings: Settings) -> set[tuple[str, str]]:
     """The (column, value) pairs that shape a face space or a question. A rare word does not."""
-    conditions = _conditions(settings)
+    conditions = in_each_cell(settings)
     found = Counter(pair for each in training for pair in each.attributes.items())
     columns = named_columns(settings)
     columns |= {"sex", "gender"} if columns & {"sex", "gender"} else set()

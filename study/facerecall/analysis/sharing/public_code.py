@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from facerecall.authoring.design_file import CODE_FOLDERS, code_in
 from facerecall.design.study import MOCK_PROTOCOL
 from facerecall.plumbing.files import read_typed_text
-from facerecall.settings.factors import cells, in_condition
+from facerecall.settings.factors import in_each_cell
 from facerecall.settings.models import Settings
 
 _CELLS: dict[str, Callable[..., object]] = {"code": new_code_cell, "markdown": new_markdown_cell}
@@ -21,7 +21,7 @@ def public_code(folder: Path, settings: Settings) -> dict[str, bytes]:
     """Those that the settings name, the report's notebooks, and what any of these imports."""
     paths = (path for name in CODE_FOLDERS for path in (folder / name).rglob("[!.]*"))
     found = {path.relative_to(folder).as_posix(): path for path in sorted(paths)}
-    conditions = [settings, *(in_condition(settings, each) for each in cells(settings.factors))]
+    conditions = [settings, *in_each_cell(settings)]
     named = {name for c in conditions for name in (c.protocol, c.judging.protocol, c.engine.name)}
     named |= {MOCK_PROTOCOL, *filter(re.compile(r"analysis/[^/]+\.ipynb").fullmatch, found)}
     wanted = sorted(named & found.keys())
