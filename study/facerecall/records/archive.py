@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Container, Mapping
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 
 from facerecall.design.names import accepted_codes
 from facerecall.plumbing.errors import UserError, collected
@@ -12,6 +12,7 @@ from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.spreadsheets import read_table, tidy
 from facerecall.records.copies import fingerprint, full_name, sessions_under
 from facerecall.records.discards import Discard, read_discards
+from facerecall.records.locks import is_running
 from facerecall.records.marks import session_mark
 from facerecall.records.materials import MATERIALS, Materials
 from facerecall.records.naming_codes import Codes
@@ -163,6 +164,13 @@ class Archive:
                 f"{place}: it cannot be written ({error.strerror}). Move the study to a folder "
                 "that can."
             ]
+        try:
+            with TemporaryDirectory(
+                prefix=".", dir=self.study if place == self.study else self.folder
+            ) as own:
+                is_running(Path(own))
+        except UserError as error:
+            return [str(error).replace(own, str(self.study))]
         if shutil.disk_usage(place).free < _LEAST_FREE_BYTES:
             return [f"{place}: its disk has less than 100 MB free. Make room before a session."]
         return []

@@ -1,5 +1,6 @@
 """Locks on folders. The system releases one when its process dies, however that happens."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +12,25 @@ from facerecall.plumbing.errors import UserError
 LOCK, _DERIVING = ".lock", ".deriving.lock"
 
 
+_UNSUPPORTED = {errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL}
+
+
+class _Lock(FileLock):
+    def _acquire(self) -> None:
+        try:
+            super()._acquire()
+        except OSError as error:
+            if error.errno not in _UNSUPPORTED:
+                raise
+            raise UserError(
+                f"{Path(self.lock_file).parent}: this drive cannot lock files ({error.strerror}), "
+                "so two people could be given one slot. Network drives are often like that. Move "
+                "the study to this computer's own disk."
+            ) from None
+
+
 def lock_on(folder: Path, name: str = LOCK) -> BaseFileLock:
-    return FileLock(folder / name, thread_local=False)
+    return _Lock(folder / name, thread_local=False)
 
 
 def is_running(folder: Path) -> bool:
