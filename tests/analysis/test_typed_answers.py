@@ -28,7 +28,7 @@ def typing(*texts):
 def test_a_name_with_accents_is_coded_in_excel(experiment2):
     set_in(experiment2, "judging", tasks=["naming"])
     take_part(experiment2, "p1")
-    take_part(experiment2, "j1", "judge", answer=typing("Zoë", "don\u2019t know"))
+    take_part(experiment2, "j1", "judge", answer=typing("Zoë", "Ada\u2019s twin"))
     report(experiment2)
     through_excel(experiment2 / "results/naming_codes.csv", lambda t: t.replace(",\n", ",1\n"))
     assert open_results(experiment2).naming["correct"].tolist() == [1, 1]

@@ -229,3 +229,29 @@ def test_targets_can_come_from_a_folder_of_their_own(own_folder, orl, tmp_path):
     assert shared["target"].startswith("F000")
     set_in(tmp_path / "study", "judging", tasks=["lineup"])
     assert "has no fillers" in facerecall("check", tmp_path / "study", code=1)
+
+
+def test_a_typed_dont_know_is_no_mistaken_name(experiment2):
+    set_in(experiment2, "judging", tasks=["naming"])
+    take_part(experiment2, "p1")
+    typed = iter(
+        ["Don\N{RIGHT SINGLE QUOTATION MARK}t know!", "DK", "?", "beats me", "Elvis", "idk"]
+    )
+
+    def answer(view):
+        return Response("typed", 3, text=next(typed)) if view.step == "naming" else usual(view)
+
+    for id in ("j1", "j2", "j3"):
+        take_part(experiment2, id, "judge", answer=answer)
+    report(experiment2)
+    listed = rows(codes := experiment2 / "results/naming_codes.csv")
+    assert sorted(row["correct"] for row in listed) == ["", "", "dk", "dk", "dk", "dk"]
+    # Before there was a code for it, the analyst could only call "DK" wrong.
+    given = {"beats me": "D.K.", "Elvis": "0", "DK": "0"}
+    lines = [f"{row['target']},{row['answer']},{given.get(row['answer'], '')}" for row in listed]
+    codes.write_text("\n".join(["target,answer,correct", *lines]), encoding="utf-8")
+    named = open_results(experiment2).naming
+    assert named[named["outcome"] != "don't know"][["answer", "outcome"]].to_numpy().tolist() == [
+        ["Elvis", "mistaken"]
+    ]
+    assert named["correct"].tolist() == [0] * 6

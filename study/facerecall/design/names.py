@@ -7,12 +7,16 @@ from collections.abc import Mapping
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.spreadsheets import tidy
 from facerecall.settings.models import Settings
+from facerecall.settings.study_toml import bundled_text
 
 # Letters whose accents Unicode does not separate from them.
 _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "\N{LATIN SMALL LETTER DOTLESS I}": "i", "æ": "ae", "œ": "oe"}
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
+
+RIGHT, WRONG, DONT_KNOW = 1, 0, -1
+"""The codes of a typed answer."""
 
 
 def answer_key(target: str, answer: str) -> str:
@@ -38,14 +42,26 @@ def _accepted(target: str, name: str) -> str:
 def score(
     settings: Settings, codes: Mapping[str, int | None], target: str, typed: str
 ) -> int | None:
-    """1 or 0, or None until the analyst has coded it. A code outweighs the accepted names."""
+    """Its code, or None until the analyst has given one, which outweighs the accepted names."""
     if not typed:
-        return 0
-    if (code := codes.get(answer_key(target, typed))) is not None:
+        return DONT_KNOW
+    code, key = codes.get(answer_key(target, typed)), name_key(typed)
+    if code in (RIGHT, DONT_KNOW):
         return code
     named = {
         person_key(t.person)
         for t in settings.targets
-        if name_key(typed) in map(name_key, t.names) or _accepted(t.person, typed) in codes
+        if key and (key in map(name_key, t.names) or _accepted(t.person, typed) in codes)
     }
-    return int(person_key(target) in named) if named and name_key(typed) else None
+    if not named and _says_dont_know(settings, key):
+        return DONT_KNOW  # even if it is coded as wrong, which it also is
+    if code is not None or not named:
+        return code
+    return RIGHT if person_key(target) in named else WRONG
+
+
+def _says_dont_know(settings: Settings, key: str) -> bool:
+    """An answer with no letter or digit, such as a question mark, says so too."""
+    wording = bundled_text() | settings.text
+    phrases = [wording["button_unknown"], *wording["dont_know_answers"].splitlines()]
+    return not key or key in map(name_key, phrases)

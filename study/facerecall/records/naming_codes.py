@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from facerecall.design.names import answer_key
+from facerecall.design.names import DONT_KNOW, RIGHT, WRONG, answer_key, name_key
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import (
     as_text,
@@ -16,6 +16,15 @@ from facerecall.plumbing.spreadsheets import (
 
 FILE = "naming_codes.csv"
 _COLUMNS = ("target", "answer", "correct")
+_CELLS = {RIGHT: "1", WRONG: "0", DONT_KNOW: "dk", None: ""}
+
+
+def _code_in(cell: str) -> int | None:
+    if name_key(cell) in ("dk", "dontknow"):
+        return DONT_KNOW
+    # A cross is a tick on a form, but here it could as well mean wrong.
+    is_right = None if cell.casefold() in ("x", "-") else yes_or_no(cell)
+    return None if is_right is None else int(is_right)
 
 
 class Codes:
@@ -26,15 +35,13 @@ class Codes:
         self._rows = read_table(self.path, _COLUMNS) if self.path.exists() else {}
         self.codes: dict[str, int | None] = {}
         for line, row in self._rows.items():
-            # A cross is a tick on a form, but here it could as well mean wrong.
-            word, is_right = row["correct"], yes_or_no(row["correct"])
-            if word and (is_right is None or word.casefold() in ("x", "-")):
-                raise UserError(f'{self.path}, line {line}: correct is "{word}". Type 1 or 0.')
-            key, code = (
-                answer_key(row["target"], row["answer"]),
-                None if is_right is None else int(is_right),
-            )
-            if {code, self.codes.get(key)} == {0, 1}:
+            key, code = answer_key(row["target"], row["answer"]), _code_in(row["correct"])
+            if row["correct"] and code is None:
+                raise UserError(
+                    f'{self.path}, line {line}: correct is "{row["correct"]}". Type 1 or 0, or dk '
+                    'for an answer that means "I don\'t know".'
+                )
+            if code is not None and self.codes.get(key) not in (None, code):
                 raise UserError(
                     f'{self.path}, line {line}: "{row["answer"]}" is coded both ways. Keep one.'
                 )
@@ -48,7 +55,7 @@ class Codes:
 
     def _has_the_codes_of(self, workbook: Path) -> bool:
         return all(
-            self.codes.get(answer_key(row["target"], row["answer"])) == yes_or_no(row["correct"])
+            self.codes.get(answer_key(row["target"], row["answer"])) == _code_in(row["correct"])
             for row in read_table(workbook, _COLUMNS).values()
             if row["correct"]
         )
@@ -57,16 +64,16 @@ class Codes:
         """A row for each (target, answer, code) whose answer has none yet."""
         new = {answer_key(*each[:2]): each for each in given}
         rows = [
-            {"target": target, "answer": tidy(answer), "correct": "" if code is None else str(code)}
+            {"target": target, "answer": tidy(answer), "correct": _CELLS[code]}
             for key, (target, answer, code) in sorted(new.items())
             if key not in self.codes
         ]
         if rows:
             self._write([*self._rows.values(), *rows])
 
-    def code(self, target: str, answer: str, is_right: bool | None) -> None:
+    def code(self, target: str, answer: str, code: int | None) -> None:
         """None takes a code back."""
-        key, cell = answer_key(target, answer), "" if is_right is None else str(int(is_right))
+        key, cell = answer_key(target, answer), _CELLS[code]
         new = [] if key in self.codes else [{"target": target, "answer": tidy(answer)}]
         self._write(
             [
@@ -89,8 +96,8 @@ class Codes:
             self._write([*(self._by_key() | taken).values()])
         if conflicts := [
             f'{self.path}: "{row["answer"]}" for the target "{row["target"]}" is coded '
-            f"{self.codes[key]} here, which counts, and {other.codes[key]} in {other.path}. "
-            "Decide which is right, and give it that code in both."
+            f"{_CELLS[self.codes[key]]} here, which counts, and {_CELLS[other.codes[key]]} in "
+            f"{other.path}. Decide which is right, and give it that code in both."
             for key, row in theirs.items()
             if key not in taken and self.codes[key] != other.codes[key]
         ]:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from facerecall.design.context import Context, Step
-from facerecall.design.names import score
+from facerecall.design.names import DONT_KNOW, RIGHT, WRONG, score
 from facerecall.design.people import Composite
 from facerecall.design.screens import TYPED, Response, Widgets
 from facerecall.design.steps.judging import screen_about
 from facerecall.design.tasks import Row, SimulatedJudge, Task, Work
 
+_OUTCOMES = {RIGHT: "correct", WRONG: "mistaken", DONT_KNOW: "don't know"}
 _RECOGNISED = 0.8  # a simulated judge names a composite whose pixels correlate this well
 _GUESSES = 0.25  # and otherwise this often gives another target's name
 
@@ -29,16 +30,19 @@ def scores(work: Work, step: str) -> list[int | None]:
     return [score(work.settings, work.codes, target, each.typed) for each in work.on(step)]
 
 
+def correctness(code: int | None) -> int | None:
+    return None if code is None else int(code == RIGHT)
+
+
 def _rows(work: Work) -> Iterator[Row]:
     known = scores(work, "photograph_naming")[:1]
-    for answer, correct in zip(work.on("naming"), scores(work, "naming"), strict=True):
-        outcome = "correct" if correct else "mistaken" if answer.typed else "don't know"
+    for answer, code in zip(work.on("naming"), scores(work, "naming"), strict=True):
         yield {
             "answer": answer.typed or None,
-            "correct": correct,
+            "correct": correctness(code),
             "seconds": answer.seconds,
-            "outcome": "uncoded" if None in (correct, *known) else outcome,
-            "knew_target": known[0] if known else None,
+            "outcome": "uncoded" if code is None or None in known else _OUTCOMES[code],
+            "knew_target": correctness(known[0]) if known else None,
         }
 
 
@@ -75,7 +79,7 @@ TASK = Task(
     table="naming",
     row="a judge's attempt to name one composite",
     columns={
-        "answer": "What they typed. Empty if they did not know",
+        "answer": "What they typed. Empty if they clicked that they did not know",
         "correct": "1 for an accepted name, 0 for none or for another target's, and otherwise the "
         "analyst's code in naming_codes.csv. Empty until it is coded",
         "seconds": "",

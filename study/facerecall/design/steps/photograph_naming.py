@@ -7,7 +7,7 @@ from facerecall.design.context import Context, Step
 from facerecall.design.people import Composite
 from facerecall.design.screens import TYPED, Response, Widgets
 from facerecall.design.steps.judging import screen_about
-from facerecall.design.steps.naming import scores, simulated_name
+from facerecall.design.steps.naming import correctness, scores, simulated_name
 from facerecall.design.tasks import Row, SimulatedJudge, Task, Work
 
 _STEP = "photograph_naming"
@@ -30,13 +30,17 @@ def name_photograph(study: Context, composite: Composite) -> Step[None]:
 
 
 def _rows(work: Work) -> Iterator[Row]:
-    for answer, correct in zip(work.on(_STEP), scores(work, _STEP), strict=True):
-        yield {"answer": answer.typed or None, "correct": correct, "seconds": answer.seconds}
+    for answer, code in zip(work.on(_STEP), scores(work, _STEP), strict=True):
+        yield {
+            "answer": answer.typed or None,
+            "correct": correctness(code),
+            "seconds": answer.seconds,
+        }
 
 
 def _exclusion(works: Sequence[Work]) -> str:
     """An answer that has no code yet may still be right."""
-    known = [each != 0 for work in works for each in scores(work, _STEP)]
+    known = [correctness(each) != 0 for work in works for each in scores(work, _STEP)]
     is_few = known and 100 * sum(known) < works[0].settings.exclusions.least_known_percent * len(
         known
     )

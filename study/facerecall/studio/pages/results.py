@@ -3,12 +3,12 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from facerecall.authoring.design_file import packed
-from facerecall.design.names import answer_key
+from facerecall.design.names import DONT_KNOW, RIGHT, answer_key
 from facerecall.design.study import CATALOGUE
 from facerecall.faces.catalogue import by_person, person_key, read_catalogue
 from facerecall.plumbing.errors import UserError
@@ -28,6 +28,7 @@ from facerecall.sessions.withdrawal import Withdrawal
 from facerecall.studio.workspace import Change, ConflictError, Workspace
 
 DOWNLOADS = ("tables", PUBLICATION, EXPORT)
+_Code = Annotated[int, Field(ge=DONT_KNOW, le=RIGHT)]
 
 
 class OfData(Change):
@@ -37,8 +38,8 @@ class OfData(Change):
 class Coding(OfData):
     target: str
     answer: str
-    was: bool | None
-    code: bool | None
+    was: _Code | None
+    code: _Code | None
 
 
 class Exporting(OfData):
@@ -111,10 +112,10 @@ def _answers(archive: Archive, records: Sequence[Record]) -> list[dict[str, Any]
     """Those that have a row in the file, and any new ones, in an order that says nothing more."""
     found = {answer_key(*each[:2]): each for each in Codes(archive.folder).answers()}
     for target, answer, code in typed_names(records):
-        if (key := answer_key(target, answer)) in found or not code:
+        if (key := answer_key(target, answer)) in found or code != RIGHT:
             found[key] = (target, tidy(answer), code)
     return [
-        {"target": target, "answer": answer, "code": None if code is None else bool(code)}
+        {"target": target, "answer": answer, "code": code}
         for _, (target, answer, code) in sorted(found.items())
     ]
 
@@ -122,7 +123,8 @@ def _answers(archive: Archive, records: Sequence[Record]) -> list[dict[str, Any]
 def code(workspace: Workspace, change: Coding) -> None:
     with workspace.alone():
         codes = Codes(Archive(workspace.folder, pilot=change.pilot).folder)
-        if codes.codes.get(answer_key(change.target, change.answer)) not in (None, change.was):
+        saved = codes.codes.get(answer_key(change.target, change.answer))
+        if saved not in (None, change.was):
             raise ConflictError(
                 "That answer has been coded elsewhere, and your code was not saved. The page now "
                 "shows the codes as they are."

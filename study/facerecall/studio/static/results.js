@@ -22,7 +22,7 @@ function answer({ target, answer: typed, code }, pilot) {
     act("results/code", { pilot, target, answer: typed, was: code, code: own === code ? null : own });
   };
   const choice = (text, own) => toggle(code === own, { id: `${text} ${key}`, ariaLabel: `${text}: ${typed}, for ${target}`, disabled: isBusy(), onclick: () => give(own) }, text);
-  return make("li", {}, make("q", { dir: "auto" }, typed), choice("Right", true), choice("Wrong", false));
+  return make("li", {}, make("q", { dir: "auto" }, typed), choice("Right", 1), choice("Wrong", 0), choice("Don\u2019t know", -1));
 }
 
 function coding({ targets }, { answers }, pilot) {
@@ -36,7 +36,7 @@ function coding({ targets }, { answers }, pilot) {
   });
   return card(
     "Code the typed names",
-    hint("Does each answer name that person? You are blind to who typed it, and to their condition."),
+    hint("Does each answer name that person? Click \u201cDon\u2019t know\u201d where the judge says that they do not know. You are blind to who typed it, and to their condition."),
     row(make("strong", { role: "status" }, `${plural(left, "answer")} left to code.`), answers.length > left && tick("Show those that are coded", view.showsCoded, (showsCoded) => show({ showsCoded }))),
     groups,
     listed.length > shown.length && hint(`${listed.length - shown.length} more appear as you code these.`),
