@@ -7,12 +7,24 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 from facerecall.analysis.results import open_results
+from facerecall.design.screens import Response
 from facerecall.faces.landmarks import find_landmarks
 from facerecall.faces.placing import USUAL_FRAME, placed
 from facerecall.plumbing.errors import UserError
 from facerecall.settings.toml_files import read_toml
 from serving import Server, Visitor
-from support import append, configure, facerecall, replace_in, report, rows, take_part, traces
+from support import (
+    append,
+    configure,
+    facerecall,
+    replace_in,
+    report,
+    rows,
+    set_in,
+    take_part,
+    traces,
+    usual,
+)
 
 TARGETS = ["s1", "s5", "s7"]
 
@@ -211,3 +223,27 @@ def test_added_pictures_leave_the_users_own_columns_in_the_table(evaluation, orl
     (folder / "composites.csv").write_text("image,target,condition\nnew.png,s1,Alpha")
     facerecall("rebuild", evaluation, "--composites", folder)
     assert [row["paid"] for row in rows(table)] == [*["paid"] * 7, ""]
+
+
+@pytest.mark.parametrize("tasks", [["lineup", "likeness"], ["sorting", "likeness"]])
+def test_an_attention_check_needs_no_face_space(evaluation, tasks):
+    set_in(evaluation, "judging", attention_checks=1, tasks=tasks)
+    assert "ready to run" in facerecall("check", evaluation)
+
+    def looking(is_attentive):
+        def answer(view):
+            if view.step != "attention_check":
+                return usual(view)
+            wanted = view.reference.crop.astype(float)
+            apart = [np.abs(each.crop - wanted).mean() for each in view.pictures]
+            return Response("face", 3, 1 + int((np.argmin if is_attentive else np.argmax)(apart)))
+
+        return answer
+
+    for id, is_attentive in (("careful", True), ("careless", False)):
+        take_part(evaluation, id, "judge", answer=looking(is_attentive))
+    facerecall("verify", evaluation)
+    left_out = open_results(evaluation).tables["left_out"]
+    assert left_out[["id", "rule"]].to_numpy().tolist() == [
+        ["careless", "failed an attention check"]
+    ]

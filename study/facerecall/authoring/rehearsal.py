@@ -124,12 +124,7 @@ def _ignored(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
     named = [tasks()[name] for name in judging.tasks if name in tasks()]
     if procedure.describe_when == "after_delay" and _is_described_early(settings, screens):
         yield _unheeded("procedure.describe_when")
-    for_lineups = (
-        judging.sequential,
-        judging.target_absent,
-        judging.confidence,
-        judging.attention_checks,
-    )
+    for_lineups = (judging.sequential, judging.target_absent, judging.confidence)
     wanted = {
         "procedure.debrief": ["end debrief"] * procedure.debrief,
         "procedure.sees_composite": [VIEWING] * procedure.sees_composite,
@@ -143,6 +138,7 @@ def _ignored(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
         "memory": ["lineup"] * (memory.sequential or memory.target_absent or memory.confidence),
         "judging.tasks": [task.steps[0] for task in named if judging.tasks != ("lineup",)],
         "judging": ["judgement"] * any(for_lineups),
+        "judging.attention_checks": ["attention_check"] * bool(judging.attention_checks),
         "exclusions.least_judging_seconds": ["judgement"]
         * bool(settings.exclusions.least_judging_seconds),
         "exclusions.least_known_percent": ["photograph_naming"]

@@ -230,7 +230,7 @@ TEMPLATES = {
         (
             *(*_NO_BUILDING, "participants", "targets_per_participant", "procedure", "timing"),
             *("memory", "least_sums_percent", "remembered_percent", "video", "videos", "mean_face"),
-            *("attention_checks", "caricature_percent", "average_of", "participant_completion_url"),
+            *("caricature_percent", "average_of", "devices"),
         ),
         "none",
         more={"judging": {"consent": True, "sees": "mixed", "tasks": ["lineup", "likeness"]}},

@@ -22,7 +22,7 @@ from facerecall.settings.study_toml import bundled_text
 if TYPE_CHECKING:
     from facerecall.faces.appearance.model import Appearance
 
-SESSION_FORMAT = 4
+SESSION_FORMAT = 5
 
 T = TypeVar("T")
 Step = Generator[Screen, Response, T]
@@ -52,6 +52,8 @@ class Context:
     """One of each of the study's targets."""
     seen: set[str] = field(default_factory=set)
     """The targets that this person has studied so far."""
+    exposed: list[str] = field(default_factory=list)
+    """Those that had an exposure, in their order."""
     lost: set[str] = field(default_factory=set)
     """Those whose exposure was cut short. The rest of such a trial is skipped."""
     lineups_used: dict[str, set[int]] = field(default_factory=dict)
@@ -88,11 +90,15 @@ class Context:
             )
 
     @property
+    def has_space(self) -> bool:
+        return self._space is not None
+
+    @property
     def space(self) -> FaceSpace:
         if self._space is None:
             raise UserError(
-                'study.toml: face_model: it is "none", but a composite or an attention check is '
-                "drawn by a face space. Remove that step, or start from another protocol."
+                'study.toml: face_model: it is "none", but a composite is drawn by a face space. '
+                "Remove that step, or start from another protocol."
             )
         return self._space
 
@@ -125,10 +131,14 @@ class Context:
             return f"{value:g}" if isinstance(value, float) else str(value)
 
         for key in (key for key, value in values.items() if value == 1 and self.format >= 4):
-            for pair in self.settings.text.get("singulars", "").splitlines():
+            for pair in self._singulars():
                 many, _, one = map(str.strip, pair.partition("|"))
                 text = text.replace(f"{{{key}}} {many}", f"{{{key}}} {one}") if one else text
         return re.sub(r"\{(\w+)\}", filled, text)
+
+    def _singulars(self) -> list[str]:
+        more = self.settings.text.get("more_singulars", "") if self.format >= 5 else ""
+        return [*more.splitlines(), *self.settings.text.get("singulars", "").splitlines()]
 
     def buttons(self, *names: str) -> dict[str, str]:
         return {name: self.text(f"button_{name}") for name in names}

@@ -352,7 +352,7 @@ class Judging(LineupSettings):
         default=0,
         ge=0,
         le=5,
-        description="After this many lineups, find a face's exact copy. A miss excludes the judge.",
+        description="After this many trials, find a face's exact copy. A miss excludes the judge.",
     )
 
     @property

@@ -3,17 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from facerecall.design.context import Context, Step
 from facerecall.design.decisions import LINEUP_COLUMNS, decisions, lineup_row
 from facerecall.design.people import Composite
-from facerecall.design.screens import Screen
+from facerecall.design.steps.attention import check_attention
 from facerecall.design.steps.judging import screen_about
 from facerecall.design.steps.lineups import decide
 from facerecall.design.tasks import Row, Task, Work
-from facerecall.faces.recipe import Recipe
-from facerecall.settings.models import FILLERS
 
 
 def judge_composite(study: Context, composite: Composite) -> Step[None]:
@@ -23,16 +19,9 @@ def judge_composite(study: Context, composite: Composite) -> Step[None]:
     screen = replace(
         screen, text=study.text("judgement_one" if settings.is_one_at_a_time else "judgement")
     )
-    yield from decide(study, screen, settings, target, target.judges_fillers, target.positions[0])
-    if (number := study.count("attention_check")) <= settings.attention_checks:
-        # Made-up faces, so that the check says nothing about anyone in a lineup.
-        everyones = np.random.default_rng([study.settings.seed, number])
-        weights = everyones.standard_normal((FILLERS + 1, study.whole.space.dimensions)).round(2)
-        random = np.random.default_rng(study.seed("attention_check", number))
-        faces = tuple(Recipe(weights=row) for row in random.permutation(weights).tolist())
-        wanted = Recipe(weights=weights[0].tolist())
-        text, answer = study.text("attention_check"), faces.index(wanted) + 1
-        yield Screen("lineup", "attention_check", "", text, faces, reference=wanted, answer=answer)
+    fillers = target.judges_fillers
+    faces = yield from decide(study, screen, settings, target, fillers, target.positions[0])
+    yield from check_attention(study, faces if len(faces) > 2 else fillers)
 
 
 def _rows(work: Work) -> Iterator[Row]:

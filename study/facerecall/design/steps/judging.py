@@ -3,6 +3,7 @@
 from facerecall.design.context import Context, Step
 from facerecall.design.people import Composite, Judge
 from facerecall.design.screens import Screen
+from facerecall.design.steps.attention import check_attention
 from facerecall.design.steps.talking import instruct
 from facerecall.design.tasks import tasks
 
@@ -12,10 +13,17 @@ def judging_tasks(study: Context, judge: Judge) -> Step[None]:
     for task in tasks().values():
         trials = [(study.during(each.target), each) for each in judge.composites]
         due = [(trial, each) for trial, each in trials if task.name in trial.settings.judging.tasks]
-        if due and task.introduction:
+        is_new = task.introduction in ("sorting_next", "likeness_next")
+        if due and task.introduction and not (is_new and study.format < 5):
             yield from instruct(study, task.introduction)
         for trial, composite in due:
             yield from task.run(trial, composite)
+            # A lineup brings its own check. These two tasks show the targets' photographs anyway.
+            if (
+                task.name in ("sorting", "likeness")
+                and "lineup" not in trial.settings.judging.tasks
+            ):
+                yield from check_attention(trial, study.target_photographs)
 
 
 def screen_about(

@@ -21,7 +21,8 @@ def decide(
     target: Target,
     fillers: tuple[Photograph, ...],
     position: int,
-) -> Step[None]:
+) -> Step[list[Face]]:
+    """Returns the lineup's members."""
     has_suspect = target.suspect is not None
     if short := too_few_fillers(target.person, len(fillers), settings, has_suspect=has_suspect):
         raise UserError(f"study.toml: targets: {short}")
@@ -55,6 +56,7 @@ def decide(
     if settings.confidence:
         text, widgets = study.text("confidence"), scale_of(_CONFIDENCE_SCALE)
         yield Screen("message", "confidence", text=text, widgets=widgets, target=target.person)
+    return faces
 
 
 def scale_of(names: tuple[str, ...]) -> Widgets:
