@@ -31,7 +31,8 @@ def procedure(study: Context, participant: Participant) -> Procedure:
         trial = study.during(target)  # the study, in this target's condition
         timing = trial.timing
         seconds = target.video.seconds if target.video else timing.exposure_seconds
-        yield from instruct(trial, "exposure", number=number, total=total, seconds=seconds)
+        warning = "exposure" if total > 1 else "only_exposure"
+        yield from instruct(trial, warning, number=number, total=total, seconds=seconds)
         yield from expose(trial, target, seconds=seconds)
         yield from describe(trial, target, when="after_exposure")
         if timing.filler_minutes:

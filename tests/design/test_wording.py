@@ -1,6 +1,9 @@
 """What the screens say."""
 
-from support import configure, only_a_control_group, replace_in, take_part
+import pytest
+
+from serving import Server, Visitor
+from support import configure, only_a_control_group, replace_in, set_in, take_part
 
 
 def texts(study, **options):
@@ -22,3 +25,35 @@ def test_the_descriptions_answers_are_in_the_wording(composite):
     replace_in(composite / "study.toml", 'answer_female = "Female"', 'answer_female = "Vrouw"')
     views = take_part(composite, "p1", until=lambda view: view.step == "description").views
     assert "Vrouw" in views[-1].widgets.buttons.values()
+
+
+def test_one_target_is_not_seen_one_at_a_time(composite):
+    configure(composite, targets_per_participant=1)
+    said = "\n".join(texts(composite, until=lambda view: view.kind == "exposure"))
+    assert "You will see 1 person. A little later, you will build their likeness." in said
+    assert "1 of 1" not in said
+
+
+@pytest.mark.parametrize(("hours", "is_late"), [(47, False), (49, True)])
+def test_a_late_return_is_told_and_each_lineup_says_whose_it_is(delayed, hours, is_late):
+    only_a_control_group(delayed)
+    take_part(delayed, "p1")
+    first, *rest = take_part(delayed, "p1", away=3600 * hours).views
+    assert ("the time for this visit has passed" in first.text) == is_late
+    assert [view.text.splitlines()[0] for view in rest if view.step == "lineup"] == [
+        f"This lineup is about person {number} of the 2 whom you saw." for number in (1, 2)
+    ]
+
+
+def test_a_judges_progress_runs_through_all_tasks_and_each_new_one_is_introduced(experiment2):
+    set_in(experiment2, "judging", tasks=["lineup", "sorting", "likeness"])
+    take_part(experiment2, "p1")
+    with Server(experiment2) as server:
+        judge, screens = Visitor(server.judge), []
+        judge.load()
+        judge.go(lambda reply: screens.append(reply.get("screen")))
+    told = [each["captions"].get("progress") or each["text"][:40] for each in screens[2:-2]]
+    assert told == [
+        *("1 of 6", "2 of 6", "Now you will see each likeness above pho", "3 of 6", "4 of 6"),
+        *("Now you will see each likeness beside a ", "5 of 6", "6 of 6"),
+    ]

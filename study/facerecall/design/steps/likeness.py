@@ -46,6 +46,7 @@ TASK = Task(
     columns={"rating": "", "seconds": ""},
     rows=_rows,
     method="rated each composite's likeness to its target from 1 to 7",
+    introduction="likeness_next",
     can_repeat_a_target=True,
     simulate=_simulate,
 )

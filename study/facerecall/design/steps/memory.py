@@ -44,5 +44,9 @@ def lineup(
         (which ^ target.swap_fillers if which < 2 else which) % len(target.fillers)
     ]
     text = study.text("lineup_one" if settings.is_one_at_a_time else f"lineup_{label}")
+    is_one_of_several = len(study.exposed) > 1 and target.person in study.exposed
+    if label == "later" and is_one_of_several and study.format >= 5:
+        place = study.exposed.index(target.person) + 1
+        text = f"{study.text('lineup_whose', number=place, total=len(study.exposed))}\n{text}"
     screen = Screen("lineup", "lineup", label, text, target=target.person)
     yield from decide(study, screen, settings, target, fillers, target.positions[which])

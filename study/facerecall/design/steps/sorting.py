@@ -52,6 +52,7 @@ TASK = Task(
     rows=_rows,
     method="matched each composite to one of all the targets' photographs",
     outcome="Composites matched to their target",
+    introduction="sorting_next",
     can_repeat_a_target=True,
     simulate=lambda judge, _: judge.planted_choice(),
 )

@@ -30,6 +30,8 @@ def expose(study: Context, target: Target, *, seconds: float) -> Step[None]:
     if study.skips(target):
         return
     study.seen.add(target.person)
+    if target.person not in study.exposed:
+        study.exposed.append(target.person)
     seconds = target.video.seconds if target.video else seconds
     response = yield Screen(
         "exposure",
@@ -86,11 +88,12 @@ def return_visit(study: Context, *, hours: float) -> Step[None]:
     is_all_lost = bool(study.lost) and study.lost == study.seen
     if hours > 0 and not (study.skips() or is_all_lost):
         latest = hours + study.timing.return_window_hours
-        yield Screen(
+        response = yield Screen(
             "away",
             "return_visit",
             text=study.text("come_back", least=float(hours), most=float(latest)),
             away=(3600 * hours, 3600 * latest),
             widgets=Widgets(study.buttons("close")),
         )
-        yield from instruct(study, "returned")
+        is_late = response.seconds > 3600 * latest and study.format >= 5
+        yield from instruct(study, "returned_late" if is_late else "returned")

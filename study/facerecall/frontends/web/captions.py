@@ -1,6 +1,7 @@
 """The small words on a page that say how far a judge has got, and which picture is which."""
 
 from facerecall.design.screens import Screen
+from facerecall.design.tasks import tasks
 from facerecall.records.manifest import Manifest
 
 
@@ -8,12 +9,12 @@ def captions(screen: Screen, manifest: Manifest) -> dict[str, str]:
     if not (screen.reference or screen.faces):
         return {}
     words, found = manifest.wording, {}
-    judged = manifest.person.composites if manifest.person.role == "judge" else ()
-    for number, each in enumerate(judged, 1):
-        if each.trial == screen.trial and screen.step != "attention_check":
-            progress = words["online_progress"].replace("{total}", str(len(judged)))
-            found["progress"] = progress.replace("{number}", str(number))
-            found["reference"] = words["online_label_composite"] if screen.reference else ""
+    if progress := _progress(screen, manifest):
+        number, total = map(str, progress)
+        found["progress"] = (
+            words["online_progress"].replace("{total}", total).replace("{number}", number)
+        )
+        found["reference"] = words["online_label_composite"] if screen.reference else ""
     if screen.only and len(screen.faces) > 1:  # which must not tell how many more there are
         name = "online_label_first" if screen.only == 1 else "online_label_next"
         found["face"] = words[name].replace("{number}", str(screen.only))
@@ -21,3 +22,22 @@ def captions(screen: Screen, manifest: Manifest) -> dict[str, str]:
     elif screen.kind == "pair" and screen.faces and found.get("reference"):
         found["face"] = words["online_label_photograph"]
     return found
+
+
+def _progress(screen: Screen, manifest: Manifest) -> tuple[int, int] | None:
+    """The number of a judge's trial, through all of their tasks, and how many there are."""
+    judge = manifest.person
+    if judge.role != "judge" or screen.step == "attention_check":
+        return None
+    asked = {c.trial: manifest.at(c.target.levels).settings.judging.tasks for c in judge.composites}
+    trials: list[tuple[str, int | None]] = [
+        (task.steps[0], trial)
+        for task in tasks().values()
+        for trial, names in asked.items()
+        if task.name in names
+    ]
+    if (screen.step, screen.trial) not in trials:  # a mock witness's, or a study's own step
+        trials = [(screen.step, trial) for trial in asked]
+    if (screen.step, screen.trial) not in trials:
+        return None
+    return trials.index((screen.step, screen.trial)) + 1, len(trials)
