@@ -7,40 +7,15 @@ import { useToken } from "./editing.js";
 import { make } from "./elements.js";
 import { lastPage, timeUp } from "./endings.js";
 import { DRAFT, UNSENT, hasBrokenPanelId, isShared, stored } from "./identity.js";
-import { draw, fit } from "./screens.js";
+import { draw } from "./screens.js";
+import { after, event, frame, needRoom, never, visible, watch } from "./timing.js";
 
 const main = document.querySelector("main");
 const tooSmall = document.querySelector("#too-small");
 const skipWait = document.querySelector("#skip-wait");
 let words = {};
-let least = [0, 0];
 let previous = {}; // the last answer
 let sending = null; // it again, as it was sent, while the same things are on view
-
-const event = (target, name) =>
-  new Promise((done) => target.addEventListener(name, done, { once: true }));
-// A hidden page gets no frames, so that must not be waited for.
-const frame = () =>
-  document.hidden ||
-  Promise.race([new Promise(requestAnimationFrame), event(document, "visibilitychange")]);
-
-// Milliseconds for which the screen could not be seen: another tab, or too small a window.
-const unseen = { before: 0, since: null };
-function watch() {
-  tooSmall.hidden = innerWidth >= least[0] && innerHeight >= least[1];
-  main.inert = !tooSmall.hidden;
-  const now = performance.now();
-  unseen.before += now - (unseen.since ?? now);
-  unseen.since = document.hidden || !tooSmall.hidden ? now : null;
-  fit(main);
-  return unseen.before;
-}
-
-async function visible() {
-  for (watch(); unseen.since !== null; watch()) {
-    await Promise.race([event(window, "resize"), event(document, "visibilitychange")]);
-  }
-}
 
 // A browser may refuse to start a video with sound until the person asks for it.
 async function start(video, root) {
@@ -69,8 +44,6 @@ function pictureEnd(video, seconds) {
   });
 }
 
-const after = (seconds) => new Promise((done) => setTimeout(done, 1000 * seconds));
-const never = () => new Promise(() => {});
 const buttons = (...names) => names.map((name) => ({ name, words: words[`button_${name}`] }));
 
 // The button is in the banner, which only a try-out shows.
@@ -148,7 +121,7 @@ async function present(screen) {
 }
 
 function finish(reply) {
-  least = [0, 0];
+  needRoom([0, 0]);
   show(lastPage(reply, words), false);
 }
 
@@ -204,7 +177,7 @@ async function run() {
   useRule({ ...reply.rule, too_soon: words.too_soon, keep });
   tooSmall.textContent = words.online_too_small;
   for (;;) {
-    least = reply.least_window ?? least;
+    if (reply.least_window) needRoom(reply.least_window);
     if ((reply.consent || reply.ask_return_code) && hasBrokenPanelId) {
       return finish({ notice: words.online_needs_panel });
     } else if (reply.ask_return_code) {
@@ -227,8 +200,6 @@ async function run() {
   }
 }
 
-addEventListener("resize", watch);
-document.addEventListener("visibilitychange", watch);
 // A key that is held down must not answer screen after screen.
 addEventListener("keydown", (key) => key.repeat && key.key === "Enter" && key.preventDefault());
 addEventListener("keydown", moveByArrow);
