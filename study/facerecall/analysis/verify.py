@@ -51,7 +51,7 @@ def verify(archive: Archive) -> Verdict:
     conditions = [c for r in records for c in (r.manifest.at({}), *r.manifest.conditions)]
     photographs |= {(c.mugshots_sha256, MUGSHOTS) for c in conditions if c.mugshots_sha256}
     videos = (t.video for r in records if not r.judge_kind for t in r.manifest.person.targets)
-    photographs |= {(video.sha256, video.path) for video in videos if video}
+    photographs |= {(video.played.sha256, video.played.path) for video in videos if video}
     outside = {c.id for record in records for c in record.manifest.given if not c.space_sha256}
     for id in sorted(outside):
         with collected(problems):

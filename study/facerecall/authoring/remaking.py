@@ -18,7 +18,7 @@ from facerecall.faces.sets import folder_of
 from facerecall.faces.survey import survey
 from facerecall.plumbing.english import counted, some_of
 from facerecall.plumbing.errors import UserError
-from facerecall.plumbing.files import BUNDLED, sha256
+from facerecall.plumbing.files import BUNDLED, file_sha256
 from facerecall.plumbing.progress import track
 from facerecall.plumbing.spreadsheets import tidy
 
@@ -87,7 +87,7 @@ def _find(
         if path.is_file():
             by_name[_name_key(path.relative_to(folder).as_posix())].append(path)
             if path.stat().st_size in sizes:
-                by_hash[sha256(path.read_bytes())] = path
+                by_hash[file_sha256(path)] = path
     same = {name: by_hash[each.sha256] for name, each in wanted.items() if each.sha256 in by_hash}
     # Below stimuli/photographs and its like, a file has the name that it had in its own folder.
     named = {name: by_name[_name_key(name.split("/", 2)[-1])] for name in wanted.keys() - same}

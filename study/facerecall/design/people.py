@@ -26,11 +26,23 @@ _Shared = Annotated[Photograph, AfterValidator(lru_cache(4096)(lambda photograph
 """Thousands of sessions name the same photographs, and share one copy of each."""
 
 
-class Video(Frozen):
+class File(Frozen):
     path: str
     """From the study's stimuli folder."""
     sha256: str
+
+
+class Video(File):
+    """The experimenter's own file, by which a design and a setup know it."""
+
     seconds: float
+    converted: File | None = None
+    """Sessions before format 5 have none."""
+    has_sound: bool = False
+
+    @property
+    def played(self) -> File:
+        return self.converted or self
 
 
 class OutsidePicture(Frozen):

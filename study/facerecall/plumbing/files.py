@@ -26,6 +26,12 @@ def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def file_sha256(path: Path) -> str:
+    """For a file that may be too large to hold in memory."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def refuse_large(path: Path) -> None:
     if path.stat().st_size > TYPED_FILE_LIMIT:
         raise UserError(f"{path}: it is larger than the limit of 5 MB. Is it the right file?")

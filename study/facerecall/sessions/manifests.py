@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from facerecall.design.people import Judge, OutsidePicture, Participant, Photograph, Video
+from facerecall.design.people import File, Judge, OutsidePicture, Participant, Photograph
 from facerecall.design.study import Study
 from facerecall.plumbing.errors import UserError
 from facerecall.records.manifest import Manifest, Medium, StoredCondition
@@ -42,9 +42,9 @@ def new_manifest(
             mugshots_sha256=materials.keep_mugshots(mugshots) if mugshots else None,
         )
 
-    videos = [t.video for t in person.targets if t.video and isinstance(person, Participant)]
+    videos = [t.video.played for t in person.targets if t.video and isinstance(person, Participant)]
     pictures = [c.face for c in person.composites if isinstance(c.face, OutsidePicture)]
-    files: Sequence[Photograph | Video | OutsidePicture] = [*person.photographs, *videos, *pictures]
+    files: Sequence[Photograph | File | OutsidePicture] = [*person.photographs, *videos, *pictures]
     for path, digest in dict.fromkeys((file.path, file.sha256) for file in files):
         materials.keep(study.folder / "stimuli" / path, digest, path)
     own = study.at({f: level for f, level in person.levels.items() if f in study.settings.between})

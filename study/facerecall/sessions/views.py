@@ -45,7 +45,7 @@ def view_of(
     size, condition, video = (
         "large" if is_roomy else screen.size,
         materials.condition(manifest.during(screen.target, screen.trial)),
-        screen.video,
+        screen.video and screen.video.played,
     )
     pictures, reference = (
         draw_faces(materials, manifest, screen, faces, size)

@@ -33,7 +33,7 @@ KINDS = {
     "photographs": Kind(frozenset(_PICTURES), 60 * _MEGABYTE, MOST_PHOTOGRAPHS),
     "targets": Kind(frozenset(_PICTURES), 60 * _MEGABYTE, MOST_PHOTOGRAPHS),
     "composites": Kind(frozenset(_PICTURES), 60 * _MEGABYTE, 2000),
-    "videos": Kind(frozenset({".mp4", ".webm"}), videos.MOST_BYTES, 200),
+    "videos": Kind(videos.ENDINGS, videos.MOST_BYTES, 200),
 }
 
 

@@ -24,7 +24,7 @@ from facerecall.faces.catalogue import write_catalogue
 from facerecall.faces.landmarks import tem_beside
 from facerecall.faces.photographs import OVERLAY_FOLDER
 from facerecall.plumbing.errors import UserError
-from facerecall.plumbing.files import read_typed_text, sha256, write_whole
+from facerecall.plumbing.files import file_sha256, read_typed_text, write_whole
 from facerecall.plumbing.spreadsheets import write_table
 from facerecall.plumbing.written import Written, write_named
 from facerecall.settings.factors import dotted
@@ -135,6 +135,5 @@ def _list_stimuli(study: Study, files: Path) -> Iterator[tuple[str, Stimulus]]:
                 )
             paths.append(each.mugshot_path)
     for path in filter(Path.is_file, paths):
-        content = path.read_bytes()
         name = path.relative_to(folder).as_posix()
-        yield name, Stimulus(sha256=sha256(content), size=len(content))
+        yield name, Stimulus(sha256=file_sha256(path), size=path.stat().st_size)

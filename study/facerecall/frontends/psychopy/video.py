@@ -9,7 +9,7 @@ from facerecall.design.screens import INTERRUPTED, SKIP_WAIT, TIMEOUT, Response
 from facerecall.frontends.psychopy.window import Window
 
 _PATIENCE_SECONDS = 10
-# The pixels of some videos, such as widescreen DV, are wider than they are tall.
+# Before format 5, videos were not converted, and their pixels may be wider than they are tall.
 _SQUARE_PIXELS = "scale=trunc(iw*sar/2)*2:ih,setsar=1"
 
 

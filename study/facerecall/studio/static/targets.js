@@ -76,7 +76,7 @@ function earlier({ composites: count, members }, { person }) {
 function video(target, index) {
   const use = (name) => edit([[["targets", target.person, "video"], name]]);
   const add = fileButton(target.video ? "Replace the video" : "Add a video", "videos", ([name]) => use(`videos/${name}`), { id: target.person });
-  const what = target.video ? make("span", {}, "Participants see ", make("code", {}, target.video), ".") : hint(`In place of the photograph: MP4 or WebM, up to ${now.state.limits.videos.bytes / 1e6} MB.`);
+  const what = target.video ? make("span", {}, "Participants see ", make("code", {}, target.video), ".") : hint(`In place of the photograph: a video from any camera or phone, up to ${now.state.limits.videos.bytes / 1e9} GB.`);
   return row(add, target.video && button("Remove it", () => use(""), { id: `no video ${index}` }), what);
 }
 
