@@ -14,6 +14,7 @@ from facerecall.design.steps import (
 
 def procedure(study: Context, judge: Judge) -> Procedure:
     judging = study.settings.judging
+    yield from questionnaire(study, judging.questions_before)
     # A yes to took_part or to either knows_anyone question excludes the judge.
     if (yield from ask(study, "took_part")):
         return goodbye(study, "cannot_judge")

@@ -15,7 +15,7 @@ from facerecall.authoring.creation import create_study
 from facerecall.faces.sets import read_folder, unpack_orl
 from facerecall.faces.survey import survey
 from facerecall.frontends.simulated.pilot import pilot
-from support import SHARED
+from support import SHARED, replace_in
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
@@ -44,12 +44,14 @@ def orl(once):
 
 @pytest.fixture(scope="session")
 def pristine(once):
-    def get(protocol):
-        return once(
-            protocol, lambda path: create_study(path, protocol, "orl", left_out=pytest.fail)
-        )
+    """The templates, but for one question that test_screening.py puts back."""
 
-    return get
+    def build(path):
+        create_study(path, path.name, "orl", left_out=pytest.fail)
+        shutil.copy(path / "study.toml", path.with_suffix(".toml"))
+        replace_in(path / "study.toml", 'questions_before = ["adult"]', "questions_before = []")
+
+    return lambda protocol: once(protocol, build)
 
 
 @pytest.fixture

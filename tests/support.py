@@ -114,6 +114,9 @@ def usual(view, picks=3):
         return Response(TIMEOUT, view.seconds)
     if view.step == "consent":
         return Response("agree", 10)
+    if view.step == "questionnaire" and "unanswered" not in view.widgets.buttons:
+        first = next(iter(view.widgets.buttons))  # Yes, or an adult's age
+        return Response(first, 10, text="30" if first == "typed" else "")
     if view.kind == "pair":
         return Response(view.widgets.enabled[-1], 10)
     if view.step == "filler_task":

@@ -170,7 +170,11 @@ def _usual_count(template: Template, groups: int) -> int:
 def _settings(template: Template, casting: Casting, fillers: int, **more: Any) -> Settings:
     memory = template.more.get("memory", {})
     size = fillers + 1 - memory.get("target_absent", False)
-    judging = template.more.get("judging", {}) | {"lineup_size": fillers + 1}
+    # Every template takes adults only. One that asks for the age screens by that.
+    screening = {"questions_before": ["adult"]}
+    judging = screening | template.more.get("judging", {}) | {"lineup_size": fillers + 1}
+    if template.has_participants:
+        more["procedure"] = screening | template.more.get("procedure", {})
     is_named = "naming" in judging.get("tasks", ())
     return Settings(
         **{**template.more, "memory": memory | {"lineup_size": size}, "judging": judging, **more},

@@ -54,7 +54,7 @@ def rehearse(study: Study) -> tuple[Study, list[str]]:
     if study.mock:
         try:
             judge = assign_baseline(study, "mock_witness", "rehearsal", 0)
-            Run(study.mock, study.at, judge).rehearse()
+            problems += _unscreened(settings.judging, Run(study.mock, study.at, judge).rehearse())
         except UserError as error:
             problems += error.problems
     return study, problems or list(_idle_changes(study))
@@ -104,6 +104,7 @@ def _screens(
             problems += error.problems
             continue
         screens += met
+        problems += _unscreened(alone.judging, met) if person is judge else []
         if person is judge and not (
             alone.judging.tasks or any(s.reference or s.faces for s in met)
         ):
@@ -146,6 +147,17 @@ def _ignored(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
         "judging.questions": _asking(judging.questions),
     }
     yield from (_unheeded(name) for name, steps in wanted.items() if not shown.issuperset(steps))
+
+
+def _unscreened(judging: Judging, judges_screens: Sequence[Screen]) -> list[str]:
+    asked = {each.label for each in judges_screens if each.step == "questionnaire"}
+    if asked.issuperset(judging.questions_before):
+        return []
+    return [
+        "study.toml: judging.questions_before: a script for judges in protocols does not ask "
+        "these. Begin it with: yield from questionnaire(study, "
+        "study.settings.judging.questions_before)"
+    ]
 
 
 def _is_described_early(settings: Settings, screens: Sequence[Screen]) -> bool:

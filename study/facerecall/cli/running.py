@@ -101,6 +101,9 @@ def _conduct(folder: Path, role: str, id: str | None, windowed: bool, try_out: b
         for notice in session.notices:
             warn(notice)
         conduct(session, windowed=windowed)
+    if session.is_screened_out:
+        say(f"{id} was screened out. Only that is kept, and their slot is free.")
+        return
     record = read_record(enrolment.archive.sessions / id)
     if record.finished or record.expected_back:
         say(f"{id} {'has' if record.counts else 'is'} {record.state(is_running=False)}.")

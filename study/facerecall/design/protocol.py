@@ -8,7 +8,8 @@ from pathlib import Path
 from facerecall.design import steps
 from facerecall.design.context import SESSION_FORMAT, Condition, Context
 from facerecall.design.people import Judge, Participant, target_photographs
-from facerecall.design.screens import FACE, RATED, RETURNED, TIMEOUT, Response, Screen
+from facerecall.design.screening import is_excluding, is_work
+from facerecall.design.screens import FACE, RATED, RETURNED, TIMEOUT, TYPED, Response, Screen
 from facerecall.design.scripts import Script, faults_explained
 from facerecall.design.steps import Procedure, goodbye
 from facerecall.design.steps.talking import ask_consent
@@ -73,10 +74,11 @@ class Run:
             self._screens = names["procedure"](context, person)
         if format >= 3 and (is_online or context.settings.asks_consent(person.role)):
             self._screens = _after_consent(context, person.role, self._screens)
-        self._context = context
+        self._context, self._has_worked = context, False
         self.advance(None)
 
     def advance(self, response: Response | None) -> None:
+        self._has_worked |= response is not None and is_work(self.screen)
         with faults_explained(*self._scripts):
             try:
                 screen = self._screens.send(response)
@@ -87,6 +89,15 @@ class Run:
                 f'{self._path}: a step is not a screen. Write "yield from" before each step.'
             )
         self.screen = screen
+
+    def screens_out(self, response: Response) -> bool:
+        """Whether that response would send this person away, with nothing kept."""
+        return not self._has_worked and is_excluding(
+            self.screen.notes, response.choice, response.text
+        )
+
+    def send_away(self) -> None:
+        self.screen = goodbye(self._context, "screened_out")
 
     def rehearse(self) -> list[Screen]:
         """Run to the end with hasty responses and no log, so that a fault shows now."""
@@ -102,6 +113,10 @@ class Run:
                 self.advance(Response("agree", 1))
             elif screen.seconds is not None:
                 self.advance(Response(TIMEOUT, screen.seconds))
+            elif widgets.enabled == [TYPED]:
+                self.advance(Response(TYPED, 1, text=str(screen.notes.get("admitted", "?")[0])))
+            elif excluding := screen.notes.get("excludes"):
+                self.advance(Response([n for n in widgets.enabled if n not in excluding][-1], 1))
             elif not screen.clickable_faces or "stop" in widgets.enabled:
                 self.advance(Response(widgets.enabled[-1], 1))
             elif widgets.scale:

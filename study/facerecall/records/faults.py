@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from facerecall.design.decisions import Decision
 from facerecall.design.logged import Answered, Event
+from facerecall.design.screening import is_excluding
 from facerecall.design.screens import INTERRUPTED
 from facerecall.settings.models import Exclusions, Timing
 
@@ -40,7 +41,7 @@ def exclusion(answers: Sequence[Answered], judged: Sequence[Decision], rules: Ex
             return "knew someone in the photographs"
         if shown.step == "attention_check" and answer.response.correct == 0:
             return "failed an attention check"
-        if choice in shown.details.get("excludes", ()):
+        if is_excluding(shown.details, choice, answer.typed):
             return f"gave an excluding answer to the question {shown.label}"
     times = [each.seconds for each in judged if each.seconds is not None]
     if times and statistics.median(times) < rules.least_judging_seconds:

@@ -1,4 +1,4 @@
-"""One-way hashes, by which people who withdrew are known again."""
+"""One-way hashes, by which people who withdrew or were screened out are known again."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -15,7 +15,7 @@ Marks = Mapping[str, tuple[str, str]]
 
 
 def mark(kind: str, name: str) -> str:
-    """A one-way hash of an "id", "session", "composite", "browser", "prolific" or "sona" name."""
+    """A one-way hash of a name of that kind, such as an "id", a "session" or a "browser"."""
     return "m" + sha256(f"{kind}\n{name.casefold()}".encode())[:24]
 
 

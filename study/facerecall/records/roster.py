@@ -97,6 +97,16 @@ class Roster:
         """Any thread may say this at any time. It saves asking a thousand locks at each arrival."""
         self._closed.append(name)
 
+    def removed(self, name: str) -> None:
+        """By this process. It saves reading every other session again."""
+        self._names.discard(name)
+        self.running.discard(name)
+        for table in (self.participants, self.judges, self._watched, self._ours):
+            table.pop(name, None)
+        with suppress(ValueError):
+            self._spellings[tidy(name).casefold()].remove(name)
+        self._changed = None
+
     def folders_like(self, id: str) -> list[Path]:
         """Those whose names differ from it in letter case at most."""
         return [self._archive.sessions / name for name in self._spellings.get(id.casefold(), ())]

@@ -1,4 +1,4 @@
-"""withdrawn.csv: how many people withdrew. Each is counted with their mark, and so only once."""
+"""withdrawn.csv: how many withdrew or were screened out. Each has a mark, and so counts once."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable

@@ -18,6 +18,7 @@ from facerecall.design.assignment import (
     mock_version,
 )
 from facerecall.design.people import Composite, Judge, Participant, Target
+from facerecall.design.screening import SCREENED_OUT
 from facerecall.design.sets import JudgedSet
 from facerecall.design.stations import Station
 from facerecall.design.steps.yoked import VIEWING
@@ -30,11 +31,12 @@ from facerecall.plumbing.spreadsheets import tidy
 from facerecall.records.archive import Archive
 from facerecall.records.locks import claiming, lock_on
 from facerecall.records.manifest import Manifest, Medium
-from facerecall.records.marks import Marks, mark, read_marks
+from facerecall.records.marks import add_marks, mark, read_marks
 from facerecall.records.materials import MATERIALS
 from facerecall.records.places import MANIFEST
 from facerecall.records.record import Record, begin_record, read_record
 from facerecall.records.roster import Roster
+from facerecall.records.screened_out import forget_session
 from facerecall.records.station_file import read_station
 from facerecall.records.withdrawals import withdrawn
 from facerecall.sessions.changes import refuse_stranding
@@ -91,9 +93,14 @@ class Enrolment:
         is_here = kind == "id" and (self.archive.sessions / name / MANIFEST).is_file()
         return is_marked and not is_here
 
+    def was_screened_out(self, id: str) -> bool:
+        """In a browser."""
+        is_marked = bool(self._marks) and mark(SCREENED_OUT, id) in self._marks
+        return is_marked and not (self.archive.sessions / id / MANIFEST).is_file()
+
     @cached_property
-    def _marks(self) -> Marks:
-        return read_marks(self.archive.private)
+    def _marks(self) -> set[str]:
+        return {*read_marks(self.archive.private)}
 
     @contextmanager
     def roster(self, for_role: str = "") -> Iterator[Roster]:
@@ -146,11 +153,23 @@ class Enrolment:
                     self._offers.pop(id, None)
                 record = (None if plan else self._begun(role, id)) or read_record(folder)
                 roster.opened(record, lock)
-            session = Session(record, self.archive.materials, lock, clock or Clock(), roster.closed)
+            session = Session(
+                record, self.archive.materials, lock, clock or Clock(), roster.closed, self._erase
+            )
             # A browser may have shown the whole of it, and still be trying to say so.
             if self._medium != "browser":
                 session.skip_interrupted()
             return session
+
+    def _erase(self, session: Session) -> None:
+        folder = self.archive.sessions / session.id
+        with self._one_at_a_time, lock_on(self.archive.folder):
+            session.close()
+            forget_session(self.archive, folder, session.manifest.person.role)
+            self._roster.removed(folder.name)
+            if self._medium == "browser":  # where they could otherwise try another answer
+                add_marks(self.archive.make_private(), [own := mark(SCREENED_OUT, session.id)])
+                self._marks.add(own)
 
     def look_ahead(self, role: str, *, within_plan: bool) -> None:
         """Raise whatever would stop a newcomer now."""

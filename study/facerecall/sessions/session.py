@@ -58,9 +58,12 @@ class Session:
         lock: BaseFileLock,
         clock: Clock,
         on_close: Callable[[str], None] = lambda _: None,
+        erase: Callable[["Session"], None] | None = None,
     ) -> None:
-        """`on_close` is given the name of its folder."""
-        self._on_close = on_close
+        """`on_close` is given the name of its folder. Without `erase`, nobody is screened out."""
+        self._on_close, self._erase = on_close, erase
+        self.is_screened_out = False
+        """If so it has ended, and its folder is gone."""
         self.manifest = manifest = materials.with_faces(record.manifest)
         self.id = record.id
         self.notices: list[str] = []
@@ -164,6 +167,12 @@ class Session:
             return False
         if not self.accepts(token, response):
             raise ValueError(f"screen {token} ({screen.step}) cannot take {response}")
+        if self._erase and self._run.screens_out(response):  # the answer is never written
+            self._log.sync()
+            self._erase(self)
+            self._run.send_away()
+            self.is_screened_out = True
+            return True
         response = replace(response, seconds=round(response.seconds, 3))
         lasted = round(self._elapsed() - self._first_shown, 3)
         if screen.runs_on and lasted > response.seconds + _AN_INSTANT:

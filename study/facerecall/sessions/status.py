@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from facerecall.authoring.loading import load_study
 from facerecall.authoring.outside import has_outside_composites
 from facerecall.design.assignment import mock_version
+from facerecall.design.screening import SCREENED_OUT
+from facerecall.plumbing.english import counted
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
 from facerecall.records.record import Record
 from facerecall.records.station_file import read_station
 from facerecall.records.visitors import read_arrivals
+from facerecall.records.withdrawals import withdrawn
 from facerecall.sessions.changes import notes_on_people, refuse_for_records
 from facerecall.sessions.counts import Counts
 from facerecall.sessions.due_back import due_back
@@ -76,6 +79,9 @@ def status(archive: Archive, settings: Settings) -> Status:
             if counts.participants_needed
             else f"Spare composites, which no set needs and nobody will judge: {counts.waiting}."
         )
+    for role, rules in withdrawn(archive.folder).items():
+        if rules[SCREENED_OUT]:
+            notes.append(f"Screened out: {counted(rules[SCREENED_OUT], role)}.")
     notes += notes_on_people(settings, counts)
     notes += counts.shared_slots
     notes += [each.sentence for each in due_back(records, read_arrivals(archive.private))]

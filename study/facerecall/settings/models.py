@@ -140,15 +140,42 @@ class Question(Section):
     number: tuple[int, int] | None = Field(
         default=None, description="The least and most, if a whole number is to be typed."
     )
+    required: bool = Field(
+        default=False, description='Offer no "No answer". A question that excludes never does.'
+    )
     excludes: tuple[str, ...] = Field(default=(), description="Choices that exclude the person.")
+    excludes_below: int | None = Field(default=None, description="A lower number excludes them.")
+    excludes_above: int | None = Field(default=None, description="A higher number excludes them.")
 
     @model_validator(mode="after")
-    def _is_answerable(self) -> "Question":
+    def _is_answerable(self, info: ValidationInfo) -> "Question":
         if self.number and (self.choices or self.number[0] > self.number[1]):
             raise ValueError("Give either choices, or number = [least, most]")
         if len(set(self.choices)) < len(self.choices) or not {*self.excludes} <= {*self.choices}:
             raise ValueError("Give each choice once, and spell any excludes as in the choices")
+        if not self.number and (self.excludes_below, self.excludes_above) != (None, None):
+            raise ValueError("Only a question with number = [least, most] can exclude by a number")
+        if self.admitted and self.admitted[0] > self.admitted[1]:
+            raise ValueError("Every number would exclude the person. Leave some that do not")
+        if self.choices and {*self.choices} == {*self.excludes} and info.context is not STORED:
+            raise ValueError("Every choice would exclude the person. Leave one that does not")
         return self
+
+    @property
+    def admitted(self) -> tuple[int, int] | None:
+        """The least and the most number that can be typed and do not exclude."""
+        if not self.number:
+            return None
+        least, most = self.number
+        if self.excludes_below is not None:
+            least = max(least, self.excludes_below)
+        if self.excludes_above is not None:
+            most = min(most, self.excludes_above)
+        return least, most
+
+    @property
+    def can_exclude(self) -> bool:
+        return bool(self.excludes) or (self.excludes_below, self.excludes_above) != (None, None)
 
     @property
     def could_be_an_id(self) -> bool:
@@ -323,7 +350,8 @@ class Judging(LineupSettings):
         default=("lineup",),
         description='What judges do with a composite, such as "lineup", "naming" or "likeness".',
     )
-    questions: Names = Field(default=(), description="Names of [questions] to ask at the end.")
+    questions_before: Names = Field(default=(), description="Names of [questions] to ask first.")
+    questions: Names = Field(default=(), description="Those to ask at the end.")
     average_of: int = Field(
         default=0,
         ge=0,
@@ -423,7 +451,7 @@ class TargetSettings(Section):
     )
     description: str = Field(default="", max_length=500, description="For mock witnesses to go by.")
     video: Annotated[str, _Slashes] = Field(
-        default="", description="An .mp4 or .webm file in the stimuli folder, as the exposure."
+        default="", description="A video file in the stimuli folder, as the exposure."
     )
 
     @field_validator("names")

@@ -25,6 +25,7 @@ def fields_of(settings: Settings, folder: Path, columns: list[str]) -> list[dict
         "engine.name": [*ENGINES, *(name for name in scripts if name.startswith("engines/"))],
         "controls.describe": columns,
         "judging.tasks": [*tasks()],
+        "judging.questions_before": [*settings.questions],
         "judging.questions": [*settings.questions],
     } | {
         f"procedure.questions_{when}": [*settings.questions] for when in ("before", "each", "after")

@@ -11,7 +11,7 @@ from facerecall.analysis.report.flow import ANALYSED, BEGAN
 from facerecall.analysis.results import Results
 from facerecall.plumbing.english import counted, listed
 from facerecall.records.record import Record
-from facerecall.settings.models import Exclusions, Settings
+from facerecall.settings.models import Exclusions, Question, Settings
 
 _MEDIA = {"lab": "in the laboratory", "browser": "in a web browser", "paper": "on paper"}
 
@@ -66,13 +66,19 @@ def _for_a_person(record: Record) -> Iterator[str]:
     asked = {each.label.removeprefix("paper_") for each in shown if each.step == "question"}
     steps = {each.step for each in shown} | ({"judgement"} if record.judgements else set())
     yield from rules_for_a_person(record.manifest.settings.exclusions, steps, asked)
-    for each in (each for each in shown if each.details.get("excludes")):
-        choices = [each.details["buttons"][name] for name in each.details["excludes"]]
-        yield answered(choices, each.details["text"])
+    for each in (each for each in shown if each.step == "questionnaire"):
+        question = record.manifest.during(each.target).settings.questions.get(each.label)
+        if question and question.can_exclude:
+            yield excluding_answers(question)
 
 
-def answered(choices: Sequence[str], question: str) -> str:
-    return f"answered {either(map(quoted, choices))} to {quoted(question)}"
+def excluding_answers(question: Question) -> str:
+    answers = [*map(quoted, question.excludes)]
+    if question.excludes_below is not None:
+        answers.append(f"under {question.excludes_below}")
+    if question.excludes_above is not None:
+        answers.append(f"over {question.excludes_above}")
+    return f"answered {either(answers)} to {quoted(question.text)}"
 
 
 def rules_for_a_person(rules: Exclusions, steps: Set[str], asked: Set[str]) -> Iterator[str]:

@@ -9,7 +9,11 @@ from facerecall.analysis.findings import quoted
 from facerecall.analysis.method.factors import differences
 from facerecall.analysis.method.judging import SEES
 from facerecall.analysis.method.materials import MODELS, controls_and_endings, fillers, search
-from facerecall.analysis.method.people import answered, rules_for_a_person, rules_for_a_trial
+from facerecall.analysis.method.people import (
+    excluding_answers,
+    rules_for_a_person,
+    rules_for_a_trial,
+)
 from facerecall.analysis.method.words import duration, either
 from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS
 from facerecall.authoring.rehearsal import rehearsed_screens
@@ -168,9 +172,9 @@ def _exclusions(study: Study, met: dict[str, list[Screen]]) -> Iterator[str]:
         labels, steps = {each.label for each in screens}, {each.step for each in screens}
         reasons = ["did not finish", *rules_for_a_person(settings.exclusions, steps, asked)]
         reasons += [
-            answered(each.excludes, each.text)
+            excluding_answers(each)
             for name, each in settings.questions.items()
-            if each.excludes and name in labels
+            if each.can_exclude and name in labels
         ]
         yield f"A {role} was left out, and replaced, if they {either(reasons)}."
     steps = {each.step for each in met["participant"]}

@@ -1,5 +1,6 @@
 """The head of a report: who took part, under which settings, and what was left out."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from facerecall.analysis.results import Results
 from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS
 from facerecall.analysis.tables import Table
 from facerecall.analysis.tidy.setups import stimuli
+from facerecall.design.screening import SCREENED_OUT
 from facerecall.design.sets import built_cells
 from facerecall.design.study import DEMONSTRATION
 from facerecall.design.tasks import tasks
@@ -95,9 +97,12 @@ def overview(results: Results, settings: Settings) -> list[str]:
     left_out = results.tables["left_out"][["id", "role", "target", "reason"]]
     if len(left_out):
         parts.append(_words("Left out", left_out, results, folded=len(left_out) > _MOST_IDS))
-    if gone := sum(sum(rules.values()) for rules in results.snapshot.withdrawn.values()):
-        parts.append(note_html(f"Sessions removed by a withdrawal, and only counted: {gone}."))
-    elif left_out.empty:
+    gone = sum(map(Counter, results.snapshot.withdrawn.values()), Counter[str]())
+    if screened := gone[SCREENED_OUT]:
+        parts.append(note_html(f"People who were screened out, and only counted: {screened}."))
+    if removed := gone.total() - screened:
+        parts.append(note_html(f"Sessions removed by a withdrawal, and only counted: {removed}."))
+    if left_out.empty and not gone:
         parts.append(note_html("Nothing was left out."))
     parts += map(note_html, counts.shared_slots)
     if results.records:

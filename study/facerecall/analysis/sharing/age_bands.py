@@ -57,7 +57,7 @@ def age_questions(questions: Mapping[str, Question]) -> dict[str, tuple[int, int
     """The range of each question that asks for an age, going by its words or by that range."""
     worded, found = _asking(_AGE, questions), {}
     for name, question in questions.items():
-        numbers = question.number or [*filter(None, map(_years, question.choices))]
+        numbers = question.admitted or [*filter(None, map(_years, question.choices))]
         low, high = min(numbers, default=0), max(numbers, default=0)
         spans_adult_life = low <= 21 and (100 < high <= 130 or (low >= 10 and 65 <= high <= 100))
         if numbers and (name in worded or spans_adult_life):

@@ -18,7 +18,7 @@ WORDING = (
 CHOICES = (
     *("face_model", "training_group", "display.photographs"),
     *("procedure.questions_*", "procedure.describe_when"),
-    *("judging.sees", "judging.tasks", "judging.questions"),
+    *("judging.sees", "judging.tasks", "judging.questions*"),
     *("controls.describe", "controls.best_choice", "controls.ask_colours"),
     "controls.outer_features",
 )

@@ -23,6 +23,8 @@ class Snapshot(Frozen):
         records, archive.codes, archive.discards = [], self.naming_codes, self.discards
         for name, (count, was_torn) in self.logs.items():
             record = archive.read(archive.sessions / name)
+            if not record and withdrawn(archive.folder) != self.withdrawn:
+                continue  # screened out since then, and so with nothing in any table of results
             if not record or len(record.events) < count:
                 raise UserError(f"{archive.sessions / name}: it has just changed. Report again.")
             torn = (record.torn or b"?") if was_torn else b""

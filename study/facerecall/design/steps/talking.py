@@ -1,11 +1,11 @@
 """Steps that tell or ask a person something."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from facerecall.design.context import Context, Step
 from facerecall.design.people import Target
+from facerecall.design.screening import number_notes, typed_number
 from facerecall.design.screens import TYPED, Screen, Widgets
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.settings.models import Question, When
@@ -61,7 +61,7 @@ def debrief(study: Context) -> Screen:
 
 
 def questionnaire(study: Context, names: Sequence[str], target: Target | None = None) -> Step[None]:
-    """Ask the [questions] of those names, about any target. Each can be left unanswered."""
+    """Ask the [questions] of those names, about any target."""
     questions = study.settings.questions
     for name in () if study.skips(target) else names:
         if name not in questions:
@@ -106,7 +106,8 @@ def describe_freely(study: Context, target: Target) -> Step[None]:
 
 
 def _put(study: Context, question: Question, screen: Screen) -> Step[None]:
-    unanswered, text = study.buttons("unanswered"), question.text
+    text = question.text
+    unanswered = {} if question.required or question.can_exclude else study.buttons("unanswered")
     if question.choices:
         buttons = {f"choice.{n}": words for n, words in enumerate(question.choices, 1)}
         notes = {
@@ -118,11 +119,10 @@ def _put(study: Context, question: Question, screen: Screen) -> Step[None]:
         study.buttons(TYPED) | unanswered, entry="line" if question.number else "paragraph"
     )
     while True:
-        response = yield replace(screen, text=text, widgets=widgets)
+        response = yield replace(screen, text=text, widgets=widgets, notes=number_notes(question))
         if not question.number or response.choice != TYPED:
             return
         low, high = question.number
-        typed = response.text.strip()
-        if re.fullmatch(r"-?\d{1,12}", typed) and low <= int(typed) <= high:
+        if (number := typed_number(response.text)) is not None and low <= number <= high:
             return
         text = f"{question.text}\n\n{study.text('whole_number', least=low, most=high)}"

@@ -75,7 +75,7 @@ class SimulatedPerson:
         if own := self._by_its_task(session, view, seconds):
             return own
         if view.widgets.entry:
-            return _typed(view, seconds, random)
+            return _typed(screen, seconds, random)
         if view.step == "lineup" and (choice := self.planted(session, screen)):
             return choice.response(screen, seconds)
         if view.step == "confidence":
@@ -202,13 +202,16 @@ class _Judging:
         return choice.response(self.screen, self.seconds) if choice else None
 
 
-def _typed(view: View, seconds: float, random: np.random.Generator) -> Response:
-    if view.widgets.entry == "paragraph":
+def _typed(screen: Screen, seconds: float, random: np.random.Generator) -> Response:
+    if screen.widgets.entry == "paragraph":
         return Response(TYPED, seconds, text="simulated answer")
-    # A number that is out of range is asked for again, and is then left unanswered.
-    if "\n\n" in view.text:
+    number = random.integers(18, 66)
+    if admitted := screen.notes.get("admitted"):
+        least, most = admitted
+        number = number if least <= number <= most else random.integers(least, most + 1)
+    elif "\n\n" in screen.text:  # one that is out of range is asked for again, and then left
         return Response("unanswered", seconds)
-    return Response(TYPED, seconds, text=str(random.integers(18, 66)))
+    return Response(TYPED, seconds, text=str(number))
 
 
 def _log_normal(random: np.random.Generator, log_sd: float) -> float:

@@ -44,6 +44,7 @@ POWER, EXPORTED = "results/power", "results/design.zip"
 _MOST_PLAN_ROWS, _MOST_SETS, _MOST_TIMELINES = 300, 30, 4
 _ASKING = (
     *(("procedure", f"questions_{when}") for when in ("before", "each", "after")),
+    ("judging", "questions_before"),
     ("judging", "questions"),
 )
 _IN_A_CONDITION = re.compile(r"in the condition [^:]*: ")

@@ -12,7 +12,7 @@ const SECTIONS = {
   judging: "Judges", exclusions: "Who is left out", display: "Display", simulation: "Simulated people, in a pilot", online: "In a browser",
 };
 const TABS = { main: "Main settings", conditions: "Conditions", questions: "Questions", wording: "Consent and wording", plan: "Plan and power", all: "All settings" };
-const ASKING = { "procedure.questions_before": "Ask participants first", "procedure.questions_each": "Ask after each composite", "procedure.questions_after": "Ask participants last", "judging.questions": "Ask judges last" };
+const ASKING = { "procedure.questions_before": "Ask participants first", "procedure.questions_each": "Ask after each composite", "procedure.questions_after": "Ask participants last", "judging.questions_before": "Ask judges first", "judging.questions": "Ask judges last" };
 const SHEETS = {
   participant_consent: ["Participants' consent", "procedure.consent", "Ask participants in the lab too"],
   judge_consent: ["Judges' consent", "judging.consent", "Ask judges in the lab too"],
@@ -60,7 +60,9 @@ function all(data) {
 function question(name, own) {
   const field = (key, more) => setting({ name: `questions.${name}.${key}`, value: own[key], kind: "string", ...more }, ["questions", name, key]);
   const kind = own.number ? "number" : own.choices.length ? "choices" : "text";
-  const setKind = (to) => edit(Object.entries({ number: null, choices: null, excludes: null, ...{ number: { number: [0, 100] }, choices: { choices: ["Yes", "No"] } }[to] }).map(([key, value]) => [["questions", name, key], value]));
+  const limit = (key, label) => field(key, { kind: "integer", label, mayBeEmpty: true });
+  const canExclude = own.excludes.length > 0 || own.excludes_below !== null || own.excludes_above !== null;
+  const setKind = (to) => edit(Object.entries({ number: null, choices: null, excludes: null, excludes_below: null, excludes_above: null, ...{ number: { number: [0, 100] }, choices: { choices: ["Yes", "No"] } }[to] }).map(([key, value]) => [["questions", name, key], value]));
   const remove = async () => (await ask(`Remove the question \u201c${name}\u201d?`, [own.text], "Remove it")) && act("design/remove_question", { name });
   return make(
     "details",
@@ -69,7 +71,14 @@ function question(name, own) {
     field("text", { label: "The question" }),
     make("div", { className: "setting" }, make("div", {}, make("label", { htmlFor: `kind ${name}` }, "The answer is")), make("div", {}, select(ANSWERS, kind, setKind, { id: `kind ${name}` }))),
     kind === "choices" && [field("choices", { kind: "array" }), field("excludes", { kind: "array", options: own.choices, label: "Answers that exclude the person" })],
-    kind === "number" && field("number", { kind: "array", label: "The least and the most", value: own.number.map(String) }),
+    kind === "number" && [
+      field("number", { kind: "array", label: "The least and the most", value: own.number.map(String) }),
+      limit("excludes_below", "Exclude the person below"),
+      limit("excludes_above", "Exclude the person above"),
+    ],
+    canExclude
+      ? hint("It must be answered. If it is asked before any task, whoever it excludes is sent away at once.")
+      : field("required", { kind: "boolean", label: "It must be answered" }),
     remarks((place) => place === `questions.${name}`),
     row(button("Remove this question", remove, { id: `remove ${name}` })),
   );

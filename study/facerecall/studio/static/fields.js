@@ -78,7 +78,8 @@ export function control(field, value, save, id, ariaLabel = null, { isLive = fal
   if (options) return select([...new Set([...options, value])].map((each) => [each, each.replaceAll("_", " ") || "none"]), value, save, { id, ariaLabel });
   if (kind === "array") return box([value].flat().join("\n"), lines, { rows: Math.max(2, [value].flat().length + 1) });
   if (kind === "string") return box(value, String, field.rows ? { rows: field.rows } : {});
-  return box(String(value), asNumber, { inputMode: "decimal", className: "number" });
+  const parse = (text) => (field.mayBeEmpty && !text.trim() ? null : asNumber(text));
+  return box(String(value ?? ""), parse, { inputMode: "decimal", className: "number" });
 }
 
 export function notSaved(id) {

@@ -1,0 +1,36 @@
+"""Answers that exclude a person. One that comes before any work sends them away at once."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from facerecall.design.screens import Screen
+from facerecall.settings.models import Question
+
+SCREENED_OUT = "screened out"
+"""The rule, as the flow of counts names it."""
+_NO_WORK = ("consent", "instruction", "question", "questionnaire", "sound_check")
+
+
+def is_work(screen: Screen) -> bool:
+    """Whoever has done any is owed their pay."""
+    return screen.step not in _NO_WORK or bool(screen.target)
+
+
+def typed_number(typed: str) -> int | None:
+    return int(typed) if re.fullmatch(r"-?\d{1,12}", typed.strip()) else None
+
+
+def number_notes(question: Question) -> dict[str, Any]:
+    """For the log of a question's screen, as `is_excluding` reads them."""
+    if not (question.number and (question.required or question.can_exclude)):
+        return {}
+    return {"number": question.number, "admitted": question.admitted}
+
+
+def is_excluding(notes: Mapping[str, Any], choice: str, typed: str) -> bool:
+    """`notes` are a screen's. A number that cannot be right excludes nobody: it is asked again."""
+    if "admitted" in notes and (number := typed_number(typed)) is not None:
+        (least, most), (lowest, highest) = notes["number"], notes["admitted"]
+        return bool(least <= number <= most and not lowest <= number <= highest)
+    return choice in notes.get("excludes", ())
