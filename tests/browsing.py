@@ -87,6 +87,8 @@ class Tab:
         elif not self.keyboard:
             expect(control).to_be_in_viewport(ratio=1) if name.startswith("face") else None
             control.click()
+            if name != "confirm" and (confirm := self.page.locator(".confirm:enabled")).count():
+                confirm.click()
         else:
             for _ in range(60):
                 if self.page.evaluate("document.activeElement.name") == name:

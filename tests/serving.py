@@ -84,6 +84,7 @@ def as_view(screen):
         frozenset(button["name"] for button in buttons if button["disabled"]),
         marks=screen["marks"],
     )
+    screen = screen | {"sound": base64.b64decode(screen["sound"])}
     return SimpleNamespace(**screen, pictures=screen["faces"], widgets=widgets, round=4)
 
 
@@ -97,6 +98,7 @@ class Visitor:
         reply = request(f"{self.link}/{action}", own | message)
         assert reply.status == 200, reply.text
         self.reply = reply.json
+        self.time = self.reply.pop("facerecall")
         return self.reply
 
     def load(self, consent=True):

@@ -5,12 +5,14 @@ import io
 import re
 import subprocess
 import sys
+import wave
 import zipfile
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
+import numpy as np
 import tomlkit
 
 from facerecall.cli.app import main
@@ -101,11 +103,19 @@ def ffmpeg(*parts):
     subprocess.run([get_ffmpeg_exe(), "-loglevel", "error", *words], check=True)
 
 
-def add_video(study, seconds=1.2):
-    """For every target: a red widescreen picture whose pixels are not square, and a longer tone."""
-    source = f"-f lavfi -i color=red:360x288:25:d={seconds} -f lavfi -i sine=d={seconds + 20}"
+def add_video(study, seconds=1.2, sound="anullsrc"):
+    """For every target: a red picture whose pixels are not square, and a longer sound track."""
+    source = f"-f lavfi -i color=red:360x288:25:d={seconds} -f lavfi -i {sound}=d={seconds + 20}"
     ffmpeg(source, "-aspect 16:9 -pix_fmt yuv420p", study / "stimuli/crime.mp4")
     replace_in(study / "study.toml", 'video = ""', 'video = "crime.mp4"')
+
+
+def beeps_in(wav):
+    """As a listener would count them."""
+    with wave.open(io.BytesIO(wav)) as file:
+        samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")
+        loud = np.flatnonzero(np.abs(samples) > 1000) / file.getframerate()
+    return 1 + int((np.diff(loud) > 0.1).sum())
 
 
 def usual(view, picks=3):
@@ -114,6 +124,8 @@ def usual(view, picks=3):
         return Response(TIMEOUT, view.seconds)
     if view.step == "consent":
         return Response("agree", 10)
+    if view.sound:
+        return Response(str(beeps_in(view.sound)), 10)
     if view.step == "questionnaire" and "unanswered" not in view.widgets.buttons:
         first = next(iter(view.widgets.buttons))  # Yes, or an adult's age
         return Response(first, 10, text="30" if first == "typed" else "")

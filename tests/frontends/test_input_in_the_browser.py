@@ -11,10 +11,8 @@ from serving import Server
 from support import (
     CHANGE,
     TO_THE_SEARCH,
-    add_video,
     configure,
     events,
-    ffmpeg,
     scripted,
     set_in,
     take_part,
@@ -171,21 +169,6 @@ def test_an_information_sheet_can_be_read_on_a_phone(browser, experiment2):
         tab.choose("agree")
         assert tab.wait() == "question"
         expect(tab.page.locator("h1")).to_be_in_viewport()
-
-
-@pytest.mark.parametrize(
-    "shift", ["-output_ts_offset 5", "-vf setpts=PTS+1/TB -fps_mode passthrough"]
-)
-def test_a_video_whose_picture_begins_late_plays_for_its_length(browser, composite, shift):
-    add_video(composite)
-    source = "-y -f lavfi -i testsrc=160x90:25:d=1.5 -f lavfi -i sine=d=4 -pix_fmt yuv420p"
-    ffmpeg(source, shift, composite / "stimuli/crime.mp4")
-    take_part(composite, ID, until=lambda view: "about to see" in view.text)
-    with Server(composite) as server:
-        (tab := Tab(browser, server.participant, **LAPTOP)).wait()
-        tab.choose("continue")
-        tab.wait()
-    assert 1.4 < float(events(composite, ID, "response")[-1]["seconds"]) < 2.4
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from station import Station
-from support import CHANGE, TO_THE_SEARCH, configure, scripted, set_in, take_part
+from support import CHANGE, TO_THE_SEARCH, add_video, configure, scripted, set_in, take_part
 
 AMBER = (255, 194, 51)
 
@@ -136,3 +136,39 @@ def test_the_face_follows_a_dragged_slider_and_only_its_release_is_logged(compos
         station.xdotool("mouseup", 1)
         assert station.next("response").position == 2
         assert station.next("shown").details["reference"]["look"]["sliders"] == {"face.width": -4}
+
+
+def test_a_slow_second_click_takes_no_pick_back(composite, display):
+    start = scripted(TO_THE_SEARCH)
+    take_part(composite, "p1", answer=start, until=lambda view: view.step == "construction")
+    with Station(display, composite, "p1") as station:
+        station.point(screen := station.next("shown"), 3)
+        station.settle(screen)
+        station.xdotool("click", "--repeat", 2, "--delay", 450, 1)
+        station.next("response")
+        assert not station.answer_to_the_click()
+
+
+@pytest.mark.slow
+def test_the_window_plays_the_beeps_and_sends_a_minor_away(lineup, display, tmp_path, monkeypatch):
+    add_video(lineup, sound="sine")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "disk")
+    monkeypatch.setenv("SDL_DISKAUDIOFILE", str(played := tmp_path / "played.raw"))
+    take_part(lineup, "p1", until=lambda view: view.sound)
+    with Station(display, lineup, "p1") as station:
+        screen = station.next("shown")
+        station.keep_picture("sound check")
+
+        def groups():
+            """Of beeps. The device takes 8000 samples a second, as the file has them."""
+            samples = np.frombuffer(played.read_bytes(), np.int8)[1::2] if played.exists() else []
+            gaps = np.diff(np.flatnonzero(np.abs(samples) > 4)) / 8000
+            return "".join("|" if gap > 1.5 else "." for gap in gaps[gaps > 0.1]).split("|")
+
+        station.until(lambda: len(groups()) > 1)
+        assert station.click(screen, str(len(groups()[0]) + 1)).correct == 1
+        station.settle(station.next("shown"))
+        station.xdotool("type", "--delay", 60, "17\r")
+        station.until(lambda: not station.log.exists())
+        station.keep_picture("screened out")
+        assert "was screened out" in station.close()

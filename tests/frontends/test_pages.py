@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from browsing import LAPTOP, PHONE, Tab
 from serving import Server, Visitor, image
-from support import configure, facerecall, set_in, take_part
+from support import configure, events, facerecall, set_in, take_part
 
 SMALL = {"width": 320, "height": 568}
 
@@ -46,8 +46,15 @@ def test_a_judges_page_in_its_language_on_small_screens_and_by_the_arrows(browse
         assert tab.wait() == "confidence"
         tab.picture("scale")
         scale = boxes(tab, ".scale button")
-        assert len({box["y"] for box in scale}) == 1
-        assert all(box["width"] >= 24 and 0 <= box["x"] <= 320 - box["width"] for box in scale)
+        assert all(box["width"] >= 44 and 0 <= box["x"] <= 320 - box["width"] for box in scale)
+        assert "confirm" not in tab.buttons()
+        for name in ("30", "40"):  # a finger that missed
+            tab.page.locator(f'[name="{name}"]').tap()
+        tab.picture("scale selected")
+        tab.choose("confirm")
+        tab.wait()
+    (judge,) = (path.name for path in experiment2.glob("results/sessions/web-*"))
+    assert events(experiment2, judge, "response")[-1]["response"] == "40"
 
 
 def test_each_sequential_lineups_start_is_marked_and_its_length_is_not_told(experiment2):

@@ -27,7 +27,9 @@ def panels():
             if self.path != "/favicon.ico":
                 server.asked.append(self.path)
                 time.sleep(3.5 * ("slow" in self.path))
-            self.send_response(200)
+            # With no content, a browser stays where it was, as it does if a try is stopped.
+            is_failing = "failing" in self.path and len(server.asked) == 1
+            self.send_response(204 if is_failing else 200)
             self.send_header("content-type", "text/html")
             self.end_headers()
             self.wfile.write(b"<p>Back at the panel.")
@@ -62,7 +64,7 @@ def go_on(tab, until=None, **choices):
     choices = {"consent": "agree", "judgement": 1, "lineup": 1} | choices
     while (step := tab.wait()) and step != until:
         tab.choose(choices.get(step) or tab.buttons()[-1])
-    return tab.page.locator("h1").inner_text()
+    return tab.page.locator("section").inner_text()
 
 
 def back_at_the_panel(tab, panels):
@@ -172,7 +174,14 @@ def test_a_shared_computer_and_one_that_stores_nothing(browser, experiment2):
         tab = Tab(browser, state["shared_judge_link"], name="shared", **LAPTOP)
         go_on(tab, until="judgement")
         tab.page.reload()
+        assert tab.wait() == "who"
+        tab.picture("who")
+        tab.choose("same_person")
         assert tab.wait() == "judgement"
+        tab.page.goto(state["shared_judge_link"])  # as the next person opens it
+        assert tab.wait() == "who"
+        tab.choose("someone_else")
+        tab.at_once("[data-step=consent]")
         go_on(tab)
         tab.picture("next person")
         tab.page.get_by_role("button", name="Next person").click()
@@ -183,4 +192,18 @@ def test_a_shared_computer_and_one_that_stores_nothing(browser, experiment2):
         go_on(tab, until="question")
         tab.page.reload()
         assert tab.wait() == "question"
-    assert len([*experiment2.glob("results/sessions/web-*")]) == 3
+    assert len([*experiment2.glob("results/sessions/web-*")]) == 4
+
+
+def test_the_way_back_is_explained_and_can_be_tried_again(browser, lineup, panels):
+    take_part(lineup, "online-001")
+    addresses(lineup, panels, "sona.participants", finished="/failing?survey_code=")
+    with Server(lineup) as server:
+        tab = Tab(browser, f"{server.participant}?id=12", **LAPTOP)
+        assert "must press the button below to be paid" in go_on(tab)
+        tab.page.get_by_role("link").click()
+        tab.page.wait_for_timeout(1100)
+        assert back_at_the_panel(tab, panels) == "/failing?survey_code=12"
+        assert len(panels.asked) == 2
+        tab.page.go_back()
+        expect(tab.page.get_by_role("link")).to_be_visible()

@@ -127,7 +127,9 @@ def test_a_panel_id_gets_one_slot_its_way_back_and_a_file_apart(judged):
         assert "lacks your panel ID" in Visitor(server.judge, first.ticket).load()["notice"]
         other_device = begun(server.judge, panel=PROLIFIC)
         assert other_device.reply["screen"] == screen
-        assert other_device.go().keys() == {"end"}  # that address is SONA's
+        assert (
+            "submit with the code NOCODE" in other_device.go()["advice"]
+        )  # that address is SONA's
         assert "already taken" in Visitor(server.judge, other_device.ticket).load()["notice"]
 
         student = begun(server.judge, ticket=other_device.ticket, panel=SONA)
@@ -168,9 +170,8 @@ def test_the_target_is_sent_once_and_only_to_a_large_enough_window(experiment2):
         assert "not open just now" in Visitor(server.judge).load()["notice"]
         person = begun(server.participant, window=(800, 600))
         held = person.go(lambda reply: "exposure" in reply)
-        assert (
-            person.send("expose", token=held["exposure"]) == held == {"exposure": held["exposure"]}
-        )
+        assert person.send("expose", token=held["exposure"]) == held
+        assert held == {"exposure": held["exposure"], "least_window": [1000, 540]}
         person.window = (1366, 650)
         person.load()
         shown = person.go(at("exposure"))["screen"]

@@ -286,3 +286,23 @@ def test_typing_goes_on_if_the_page_is_drawn_before_it_learns_a_levels_new_name(
         for key in ("Tab", "4", "5", "Tab"):
             user.page.keyboard.press(key, delay=400)
         expect(user.page.get_by_label("exposure seconds in slow")).to_have_attribute("value", "45")
+
+
+def test_the_collect_page_takes_a_panels_addresses_and_names_one_that_would_not_pay(
+    browser, lineup
+):
+    with Studio(lineup) as studio:
+        user = User(browser, studio)
+        user.go("Collect")
+        user.page.get_by_text("SONA: participants").click()
+        box = user.page.locator('[id="set online.sona.participants.finished"]')
+        for address, said in (
+            ("https://school.example/credit?id=1", "has no place for the student's code"),
+            ("https://school.example/credit?survey_code=", "has a completion address"),
+        ):
+            box.fill(address)
+            box.blur()
+            user.sees(said)
+            user.looks(f"panels {len(address)}")
+        expect(user.page.get_by_text("has no place for")).to_have_count(0)
+    assert settings_of(lineup)["online"]["sona"]["participants"] == {"finished": [address]}

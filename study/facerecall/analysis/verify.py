@@ -138,6 +138,8 @@ def _inconsistencies(record: Record) -> Iterator[str]:
             if shown and shown.details.get("faces") != event.details.get("faces"):
                 yield f"line {line} shows screen {expected} again with other faces"
             shown = event
+        elif event.event == "unseen":
+            shown = None
         elif event.event == "response":
             if not shown:
                 yield f"line {line} answers a screen that was not shown"

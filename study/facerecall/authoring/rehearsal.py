@@ -199,7 +199,7 @@ def _idle_changes(study: Study) -> Iterator[str]:
         for name in dict.fromkeys(name for changes in levels.values() for name in dotted(changes)):
             text = name.removeprefix("text.")
             is_met = text in bundled_text(*_ALWAYS_MET) or text not in bundled_text()
-            is_met &= text != "exposure_interrupted"
+            is_met &= not text.startswith(("exposure_interrupted", "sound_check_"))
             is_watched = name.startswith(_ON_SCREEN) or (name != text and is_met)
             if not is_watched or name.endswith(_UNSEEN_IN_A_REHEARSAL) or "tolerance" in name:
                 continue

@@ -57,7 +57,7 @@ def decisions(answers: Sequence[Answered]) -> list[Decision]:
         found.append(
             Decision(
                 screens[0].shown,
-                screens[0].response.elapsed - (screens[0].response.seconds or 0),
+                screens[0].ended - (screens[0].response.seconds or 0),
                 last.faces,
                 bool(only),
                 right,

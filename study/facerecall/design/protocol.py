@@ -12,6 +12,7 @@ from facerecall.design.screening import is_excluding, is_work
 from facerecall.design.screens import FACE, RATED, RETURNED, TIMEOUT, TYPED, Response, Screen
 from facerecall.design.scripts import Script, faults_explained
 from facerecall.design.steps import Procedure, goodbye
+from facerecall.design.steps.sound import check_sound
 from facerecall.design.steps.talking import ask_consent
 from facerecall.plumbing.errors import UserError
 from facerecall.settings.factors import Levels
@@ -39,6 +40,11 @@ def read_script(folder: Path, path: str) -> Script:
 def _after_consent(study: Context, role: str, procedure: Procedure) -> Procedure:
     if not (yield from ask_consent(study, role)):
         return goodbye(study, "declined")
+    return (yield from procedure)
+
+
+def _after_sound_check(study: Context, procedure: Procedure) -> Procedure:
+    yield from check_sound(study)
     return (yield from procedure)
 
 
@@ -72,6 +78,10 @@ class Run:
             raise UserError(f"{script.path}: it has no procedure(study, person). Add one.")
         with faults_explained(script):
             self._screens = names["procedure"](context, person)
+        if person.role == "participant" and any(
+            t.video and t.video.has_sound for t in person.targets
+        ):
+            self._screens = _after_sound_check(context, self._screens)
         if format >= 3 and (is_online or context.settings.asks_consent(person.role)):
             self._screens = _after_consent(context, person.role, self._screens)
         self._context, self._has_worked = context, False
@@ -89,6 +99,11 @@ class Run:
                 f'{self._path}: a step is not a screen. Write "yield from" before each step.'
             )
         self.screen = screen
+
+    @property
+    def lost(self) -> set[str]:
+        """The targets whose trials are skipped."""
+        return self._context.lost
 
     def screens_out(self, response: Response) -> bool:
         """Whether that response would send this person away, with nothing kept."""
@@ -111,6 +126,8 @@ class Run:
                 self.advance(Response(RETURNED, screen.away[0]))
             elif screen.step == "consent":
                 self.advance(Response("agree", 1))
+            elif screen.beeps:
+                self.advance(Response(str(screen.beeps), 1))
             elif screen.seconds is not None:
                 self.advance(Response(TIMEOUT, screen.seconds))
             elif widgets.enabled == [TYPED]:

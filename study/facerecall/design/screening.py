@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from facerecall.design.logged import Event
 from facerecall.design.screens import Screen
 from facerecall.settings.models import Question
 
@@ -12,7 +13,7 @@ SCREENED_OUT = "screened out"
 _NO_WORK = ("consent", "instruction", "question", "questionnaire", "sound_check")
 
 
-def is_work(screen: Screen) -> bool:
+def is_work(screen: Screen | Event) -> bool:
     """Whoever has done any is owed their pay."""
     return screen.step not in _NO_WORK or bool(screen.target)
 

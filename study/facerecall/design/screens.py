@@ -33,6 +33,8 @@ SETTLING_SECONDS = 0.5
 """A click that comes sooner after a new screen was meant for the one before, and does not count."""
 DOUBLE_CLICK_SECONDS = 0.3
 """A click that comes sooner after one on the same thing is its second half."""
+REPEAT_SECONDS = 1.0
+"""Likewise where a second click would take back a pick, or put one mark on another."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,8 @@ class Screen:
     """The position of the face that a pair shows. It is framed like the others."""
     video: Video | None = None
     """An exposure plays it in place of its face."""
+    beeps: int = 0
+    """So many are played in a group, again and again."""
     away: tuple[float, float] | None = None
     """The least and the most seconds before the person comes back."""
     cells: int = 0

@@ -25,7 +25,7 @@ def timeline(screens: Sequence[Screen]) -> list[Stretch]:
     stretches = []
     for step, group in groupby(screens, _step):
         own = [*group]
-        seconds = sum(map(_seconds, own))
+        seconds = sum(map(usual_seconds, own))
         if step in ("construction", "practice"):
             seconds = 60 * (BUILDING_MINUTES if step == "construction" else 3)
         stretches.append(Stretch(step, seconds, bool(own[0].away)))
@@ -38,7 +38,7 @@ def _step(screen: Screen) -> str:
     return "instruction" if screen.step in _READING else screen.step.removesuffix("_best_choice")
 
 
-def _seconds(screen: Screen) -> float:
+def usual_seconds(screen: Screen) -> float:
     if screen.away:
         return screen.away[0]
     if screen.seconds is not None:

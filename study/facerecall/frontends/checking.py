@@ -26,6 +26,6 @@ def check_study(folder: Path) -> Checked:
         study = enrolment.study
     except UserError as error:
         return Checked(None, [*error.problems, *problems])
-    problems += text_problems(study.settings)
+    problems += text_problems(study.settings) + study.settings.online.problems()
     problems = problems or [*confounds(study), *enrolment.obstacles()]
     return Checked(study, problems, enrolment.counts())

@@ -15,8 +15,8 @@ from facerecall.faces.space import Model
 from facerecall.lab.witnesses import WitnessSettings
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.files import BUNDLED
-from facerecall.settings.models import EngineName, LowerCase
-from facerecall.settings.section import Section
+from facerecall.settings.models import EngineName
+from facerecall.settings.section import LowerCase, Section
 from facerecall.settings.toml_files import explain, read_toml
 
 FORMAT = 1

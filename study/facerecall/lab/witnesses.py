@@ -10,8 +10,7 @@ from pydantic import Field, model_validator
 from facerecall.faces.space import FaceSpace
 from facerecall.plumbing.arrays import FloatArray
 from facerecall.search.engine import Engine
-from facerecall.settings.models import LowerCase
-from facerecall.settings.section import Section
+from facerecall.settings.section import LowerCase, Section
 
 Look = Callable[[FloatArray], FloatArray]
 """From (faces, dimensions) weights to vectors, whose distances are the witness's."""

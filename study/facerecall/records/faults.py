@@ -43,6 +43,10 @@ def exclusion(answers: Sequence[Answered], judged: Sequence[Decision], rules: Ex
             return "failed an attention check"
         if is_excluding(shown.details, choice, answer.typed):
             return f"gave an excluding answer to the question {shown.label}"
+        if rules.automation and answer.response.details.get("automation"):
+            return "used a browser that a program drove"
+        if rules.pasted_text and answer.response.details.get("pasted"):
+            return "pasted an answer"
     times = [each.seconds for each in judged if each.seconds is not None]
     if times and statistics.median(times) < rules.least_judging_seconds:
         return "judged too fast"
@@ -63,7 +67,8 @@ def timing_faults(
             "exposure out of tolerance", f"its exposure lasted {lasted:.2f} s, not {asked:g} s"
         )
     tolerance = timing.delay_tolerance_minutes
-    if (lag := (exposure.response.elapsed - exposure.shown.elapsed - lasted) / 60) > tolerance:
+    lag = (exposure.response.elapsed - exposure.shown.elapsed - lasted) / 60
+    if lag > tolerance and not exposure.is_timed_by_a_page:
         words = (
             f"the end of its exposure was logged {lag:.1f} minutes late, so its delay is unknown"
         )
@@ -84,7 +89,7 @@ def timing_faults(
             yield Fault("returned late", words)
     if start:
         planned = sum(_planned_seconds(a) for a in trial if a.number < start.number) / 60
-        delay = (start.shown.elapsed - exposure.response.elapsed) / 60
+        delay = (start.began - exposure.ended) / 60
         if delay > (most := planned + tolerance):
             what = "the lineup" if start.shown.step == "lineup" else "construction"
             words = f"{what} began {delay:.1f} minutes after the exposure, not within {most:g}"

@@ -28,6 +28,7 @@ from facerecall.records.manifest import Manifest
 from facerecall.records.migrations import composite_id, migrated_events, migrated_manifest
 from facerecall.records.places import END_MARK, LOG, MANIFEST
 from facerecall.records.trials import Construction, Trial, trials
+from facerecall.settings.online import DEVICES
 
 _MANIFESTS: WeakValueDictionary[str, Manifest] = WeakValueDictionary()
 """Those in use, by their hashes. A server reads a session again whenever its log has grown."""
@@ -130,9 +131,19 @@ class Record:
         return earliest, latest
 
     @property
+    def breaks(self) -> int:
+        """How many return visits have been set."""
+        return len({e.screen for e in self.events if "away" in e.details})
+
+    @property
     def sittings_done(self) -> int:
-        """Each ends with a return visit's being set, or with the session."""
-        return len({e.screen for e in self.events if "away" in e.details}) + self.finished
+        return self.breaks + self.finished
+
+    @property
+    def device(self) -> str:
+        """The smallest kind that any answer came from. Empty outside a browser."""
+        used = {answer.response.details.get("device") for answer in self.answers}
+        return next((kind for kind in reversed(DEVICES) if kind in used), "")
 
     def state(self, *, is_running: bool) -> str:
         if self.excluded:

@@ -16,6 +16,8 @@ from facerecall.settings.factors import Levels
 from facerecall.settings.models import Settings
 
 GRIDS = ("construction", "practice")
+_A_CUT = 3
+"""An answer that waits for more seconds than this has lost its connection."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Trial:
         """From the end of the exposure."""
         if not self.exposure or self.exposure.response.response == INTERRUPTED:
             return None
-        return (elapsed - self.exposure.response.elapsed) / 60
+        return (elapsed - self.exposure.ended) / 60
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class Construction(Trial):
 
     @property
     def delay_minutes(self) -> float | None:
-        return self.minutes_until(self.answers[0].shown.elapsed)
+        return self.minutes_until(self.answers[0].began)
 
 
 def moves(answers: Sequence[Answered]) -> Iterator[Move]:
@@ -238,11 +240,13 @@ def _construction(around: _Around, screens: list[Answered]) -> Construction:
 
 
 def _minutes(events: Sequence[Event], start: Event, stop: Event) -> tuple[float, float]:
-    """At work, and away: in the quit dialog, between sittings, or in another tab."""
+    """At work, and away: in the quit dialog, between sittings, in another tab, or cut off."""
     away = 0.0
     for earlier, later in pairwise(events):
         if start.elapsed <= earlier.elapsed and later.elapsed <= stop.elapsed:
             gap = later.elapsed - earlier.elapsed
             is_break = earlier.event in ("paused", "resumed") or later.event == "resumed"
-            away += gap if is_break else min(gap, later.details.get("hidden_seconds", 0))
+            waited = later.details.get("waited_seconds", 0)
+            idle = later.details.get("hidden_seconds", 0) + (waited if waited > _A_CUT else 0)
+            away += gap if is_break else min(gap, idle)
     return (stop.elapsed - start.elapsed - away) / 60, away / 60

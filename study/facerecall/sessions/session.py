@@ -14,7 +14,7 @@ from typing import Any, Self
 from filelock import BaseFileLock
 
 from facerecall.design.logged import Event
-from facerecall.design.people import Photograph
+from facerecall.design.people import Photograph, Target
 from facerecall.design.protocol import Run
 from facerecall.design.screens import (
     FACE,
@@ -85,6 +85,12 @@ class Session:
         """The current screen's number."""
         self.is_shown = False
         """Whether the log has the current screen, from this sitting or an earlier one."""
+        self.display: Mapping[str, Any] = {}
+        """How the front end last showed it."""
+        self.breaks = 0
+        """How many times this person has been away and come back."""
+        self._built: set[str] = set()
+        self._taken: dict[int, tuple[str, int | None]] = {}
         self._exposures: dict[str, Screen] = {}
         self.previous_screen = self._run.screen
         self._first_shown = 0.0
@@ -125,7 +131,7 @@ class Session:
         """`sharp` asks for more pixels in a grid of few faces, for a large display."""
         view = view_of(self._run.screen, self.token, self.manifest, self._materials, sharp)
         if self.is_shown and self.screen.runs_on:
-            left = (view.seconds or 0) - (self._elapsed() - self._first_shown)
+            left = (view.seconds or 0) - self.seconds_on_screen
             return replace(view, seconds=max(round(left, 3), _AN_INSTANT))
         return view
 
@@ -153,7 +159,27 @@ class Session:
         """Log the current screen, with how it was laid out. For an exposure, call this first."""
         self._write("shown", details=details_of(self._run.screen, display, self.manifest))
         self._first_shown = self._first_shown if self.is_shown else self._elapsed()
-        self.is_shown = True
+        self.is_shown, self.display = True, display
+
+    def unseen(self) -> None:
+        """The screen that was logged never came into view, so it can be shown after all."""
+        self._write("unseen")
+        self.is_shown = False
+
+    @property
+    def seconds_on_screen(self) -> float:
+        """Since the current screen was first shown."""
+        return self._elapsed() - self._first_shown
+
+    @property
+    def unbuilt(self) -> list[Target]:
+        """The targets that have no composite yet, and whose trials go on."""
+        over = self._built | self._run.lost
+        return [each for each in self.manifest.person.targets if each.person not in over]
+
+    def took(self, token: int, response: Response) -> bool:
+        """Whether that is the answer that the log has for that screen."""
+        return self._taken.get(token) == (response.choice, response.position)
 
     def accepts(self, token: int, response: Response) -> bool:
         fits = self._run.screen.accepts(response) and 0 <= response.seconds < math.inf
@@ -174,7 +200,7 @@ class Session:
             self.is_screened_out = True
             return True
         response = replace(response, seconds=round(response.seconds, 3))
-        lasted = round(self._elapsed() - self._first_shown, 3)
+        lasted = round(self.seconds_on_screen, 3)
         if screen.runs_on and lasted > response.seconds + _AN_INSTANT:
             measured["lasted"] = lasted
         measured |= {"typed": response.text} if response.text else {}
@@ -205,7 +231,7 @@ class Session:
 
     def skip_wait(self) -> None:
         """For a try-out. Its clock moves on, so that the trial is not spoilt."""
-        away, spent = self.screen.away, self._elapsed() - self._first_shown
+        away, spent = self.screen.away, self.seconds_on_screen
         seconds = max(away[0] + _AN_INSTANT, spent) if away else self.screen.seconds or 0
         self._zero -= max(0, seconds - spent)
         self.respond(self.token, Response(RETURNED if away else TIMEOUT, seconds))
@@ -261,7 +287,7 @@ class Session:
             self.notices.append(f"Resuming at screen {self.token}.")
         if self.finished:
             self._finish()
-        back_again = Response(RETURNED, self._elapsed() - self._first_shown)
+        back_again = Response(RETURNED, self.seconds_on_screen)
         if (window := self.screen.away) and self.accepts(self.token, back_again):
             self.respond(self.token, back_again)
             loss = ", which is too late: the trial will be left out" * (
@@ -303,7 +329,9 @@ class Session:
                         f"and scipy {then['scipy']}."
                     )
                 self._first_shown = self._first_shown if self.is_shown else event.elapsed
-                self.is_shown = True
+                self.is_shown, self.display = True, event.details.get("display", {})
+            elif event.event == "unseen":
+                self.is_shown = False
             elif event.event == "response":
                 self._advance(_as_logged(event))
 
@@ -311,6 +339,10 @@ class Session:
         self.previous_screen = screen = self._run.screen
         if screen.step == "exposure":
             self._exposures[screen.target] = screen
+        if screen.completes and screen.composite(response):
+            self._built.add(screen.target)
+        self.breaks += bool(screen.away)
+        self._taken[self.token] = (response.choice, response.position)
         self._run.advance(response)
         self.token += 1
         self.is_shown = False

@@ -24,7 +24,7 @@ from facerecall.plumbing.errors import suggest
 from facerecall.search import ENGINES
 from facerecall.search.engine import Engine
 from facerecall.settings.online import Online
-from facerecall.settings.section import Section
+from facerecall.settings.section import LowerCase, Section
 
 FORMAT = 1
 FILLERS, MOST_FILLERS = 6, 12
@@ -40,7 +40,6 @@ MOST_TEXT, MOST_SHEET = 2000, 20_000
 SHEETS = ("participant_consent", "judge_consent", "debrief")
 """The texts that may be as long as an information sheet."""
 
-LowerCase = BeforeValidator(lambda value: value.casefold() if isinstance(value, str) else value)
 _Slashes = AfterValidator(lambda path: path.replace("\\", "/"))
 _Script = Annotated[str, _Slashes]
 
@@ -195,6 +194,10 @@ class Exclusions(Section):
     least_known_percent: float = Field(
         default=0, ge=0, le=100, description="Exclude a judge who names fewer of the photographs."
     )
+    automation: bool = Field(
+        default=False, description="Exclude someone whose browser was driven by a program."
+    )
+    pasted_text: bool = Field(default=False, description="Exclude someone who pasted an answer.")
     least_picks: int = Field(default=0, ge=0, description="Leave out a trial with fewer picks.")
     least_sums_percent: float = Field(
         default=0, ge=0, le=100, description="Leave out a trial with a lower share of sums right."

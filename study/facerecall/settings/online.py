@@ -2,13 +2,27 @@
 
 import re
 from contextlib import suppress
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
+from urllib.parse import quote
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from facerecall.settings.section import Section
+from facerecall.settings.section import LowerCase, Section
 
 PanelName = Literal["prolific", "sona"]
+Device = Literal["computer", "tablet", "phone"]
+DEVICES: tuple[Device, ...] = get_args(Device)
+_Devices = Annotated[tuple[Annotated[Device, LowerCase], ...], Field(min_length=1)]
+# SONA's pages for other tools tell people to put one of these there, or nothing.
+_PLACE_FOR_THE_ID = re.compile(
+    r"(?i:(?<=[?&]survey_code=)[^&#]*|%SURVEY_CODE%)|XXXX|(?<==)XXX\b|(?<==)$"
+)
+
+
+def with_panel_id(address: str, panel: PanelName, panel_id: str) -> str:
+    """Prolific's address has no place for it, unless the experimenter wrote XXXX."""
+    place = _PLACE_FOR_THE_ID if panel == "sona" else re.compile(r"XXXX|(?<==)XXX\b")
+    return place.sub(quote(panel_id), address)
 
 
 def _web_address(typed: str) -> str:
@@ -39,14 +53,42 @@ class PanelAddresses(Section):
 
 class Online(Section):
     dropout_minutes: float = Field(
-        default=5, gt=0, description="A judge who is silent for this long gives up their slot."
+        default=5,
+        gt=0,
+        description="Silence for this much longer than a screen takes gives up a slot.",
     )
+    devices: _Devices = Field(
+        default=DEVICES, description='What participants may use: "computer", "tablet" and "phone".'
+    )
+    judge_devices: _Devices = Field(default=DEVICES, description="What judges may use.")
     prolific: PanelAddresses = PanelAddresses()
     sona: PanelAddresses = PanelAddresses()
 
     def endings(self, panel: PanelName, role: str) -> Endings:
         addresses = self.prolific if panel == "prolific" else self.sona
         return addresses.judges if role == "judge" else addresses.participants
+
+    def devices_for(self, role: str) -> tuple[Device, ...]:
+        return self.judge_devices if role == "judge" else self.devices
+
+    def problems(self) -> list[str]:
+        """Completion addresses by which nobody would be paid."""
+        found = []
+        for role in ("participant", "judge"):
+            for address in filter(None, self.endings("sona", role).finished):
+                if not _PLACE_FOR_THE_ID.search(address):
+                    found.append(
+                        f"study.toml: online.sona.{role}s.finished: {address} has no place for the "
+                        "student's code, so they would get no credit. Use SONA's client-side "
+                        "completion URL, which ends in survey_code=XXXX."
+                    )
+            for address in self.endings("prolific", role).finished:
+                if re.search(r"[?&]cc=(&|$)|/submissions/complete/?\??$", address):
+                    found.append(
+                        f"study.toml: online.prolific.{role}s.finished: {address} lacks its "
+                        "completion code, so nobody would be paid. Copy the whole address."
+                    )
+        return found
 
     @model_validator(mode="before")
     @classmethod

@@ -1,6 +1,8 @@
 """What every table of study.toml has in common."""
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+LowerCase = BeforeValidator(lambda value: value.casefold() if isinstance(value, str) else value)
 
 
 class Section(BaseModel):

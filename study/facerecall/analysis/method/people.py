@@ -9,6 +9,7 @@ from facerecall.analysis.findings import quoted
 from facerecall.analysis.method.words import duration, either, spread
 from facerecall.analysis.report.flow import ANALYSED, BEGAN
 from facerecall.analysis.results import Results
+from facerecall.design.steps.sound import SOUND_CHECK
 from facerecall.plumbing.english import counted, listed
 from facerecall.records.record import Record
 from facerecall.settings.models import Exclusions, Question, Settings
@@ -24,6 +25,12 @@ def people(
     if not results.simulated:
         places = (_MEDIA[name] + f" (n = {n})" * (len(media) > 1) for name, n in media.items())
         yield f"They took part {listed(places)}."
+    if devices := Counter(filter(None, (record.device for record in records))):
+        used = (f"a {name} (n = {n})" for name, n in devices.most_common())
+        yield f"In a browser, they used {listed(used)}."
+    if checked := sum(any(a.shown.step == SOUND_CHECK for a in r.answers) for r in records):
+        who = "All" if checked == len(records) else counted(checked, role).capitalize()
+        yield f"{who} first passed a check that they could hear their device's sound."
     if all(any(a.shown.step == "consent" for a in record.answers) for record in records):
         yield "They gave their consent on the first screen."
     if lost := flow[BEGAN] - flow[ANALYSED]:
@@ -91,6 +98,10 @@ def rules_for_a_person(rules: Exclusions, steps: Set[str], asked: Set[str]) -> I
         yield "knew someone in the photographs"
     if "attention_check" in steps:
         yield "failed an attention check"
+    if rules.automation:
+        yield "used a browser that a program drove"
+    if rules.pasted_text:
+        yield "pasted an answer"
     if rules.least_judging_seconds and "judgement" in steps:
         yield f"took a median of under {duration(rules.least_judging_seconds)} over a lineup"
     if rules.least_known_percent and "photograph_naming" in steps:

@@ -31,6 +31,7 @@ from facerecall.settings.models import LineupSettings
 _STEPS = {
     "questionnaire": "answered questions",
     "describing": "described the face",
+    "sound_check": "passed a check of the sound",
     "practice": "practised building a face",
     "learning": "saw a face to learn",
     "exposure": "saw a target for {}",

@@ -24,12 +24,13 @@ NUMBERS = {
     *("faces_closer", "built", "is_free_text", "number", "answer", "distance", "gallery"),
     *("machine_rank", "machine_rank_of_projection", "finished", "counted", "sittings"),
     *("hidden_seconds", "window_width", "window_height", *LINEUP_COLUMNS),
+    *("exposure_width", "face_width", "automation", "pasted", "pasted_answers", "sound_checks"),
     *(column for task in tasks().values() for column in task.columns),
 }
 """Each is shared only while it holds nothing but numbers."""
 OUR_WORDS = {
     *("familiarity", "outcome", "place", "engine", "hair_colour", "eye_colour", "task", "role"),
-    *("medium", "setup", "version", "rule", "sum", "question", "condition"),
+    *("medium", "device", "setup", "version", "rule", "sum", "question", "condition"),
     *("composite_id", "seen_composite_id", "member_ids"),
 }
 """They hold facerecall's own words, or the names of the design's levels and questions."""

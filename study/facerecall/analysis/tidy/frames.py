@@ -35,7 +35,8 @@ from facerecall.settings.models import BUILT, SOURCE
 _WHOLE_NUMBERS = (
     *("position", "target_position", "rank", "rating", "confidence", "correct", "lineup_size"),
     *("sequential", "target_present", "same_photograph", "window_width", "window_height"),
-    *("knew_target", "has_innocent_suspect", "could_reject", "trial"),
+    *("knew_target", "has_innocent_suspect", "could_reject", "trial", "pasted"),
+    *("exposure_width", "face_width", "automation", "pasted_answers"),
 )
 
 

@@ -1,16 +1,20 @@
 """The rows that describe a session: who it was, what they answered, and what was left out."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from facerecall.analysis.tidy.codebook import FACTOR
+from facerecall.design.decisions import LINEUPS
+from facerecall.design.logged import Answered
 from facerecall.design.screens import TYPED
 from facerecall.design.steps import PARTICIPANTS_STEPS
+from facerecall.design.steps.sound import SOUND_CHECK
 from facerecall.design.tasks import Row, tasks
 from facerecall.records.faults import is_screening
 from facerecall.records.record import Record, is_about
 from facerecall.settings.factors import Levels, label
 
 TORN = "no data lost"
+_CHOOSING = (*LINEUPS, "sorting")
 
 
 def levels_row(levels: Levels) -> Row:
@@ -23,6 +27,7 @@ def session_row(record: Record) -> Row:
     hidden = [event.details.get("hidden_seconds", 0) for event in events]
     displays = (event.details.get("display", event.details) for event in events)
     windows = [display["window"] for display in displays if "window" in display]
+    exposures = (answer for answer in record.answers if answer.shown.step == "exposure")
     return {
         "id": record.id,
         "role": person.role,
@@ -36,8 +41,29 @@ def session_row(record: Record) -> Row:
         "hidden_seconds": round(sum(hidden), 3) if record.manifest.medium == "browser" else None,
         "window_width": min((width for width, _ in windows), default=None),
         "window_height": min((height for _, height in windows), default=None),
+        "device": record.device or None,
+        "exposure_width": _least_face_width(exposures),
+        "face_width": _least_face_width(a for a in record.answers if a.shown.step in _CHOOSING),
+        "automation": _count_in_a_browser(record, "automation", most=1),
+        "pasted_answers": _count_in_a_browser(record, "pasted", most=len(events)),
+        "sound_checks": sum(answer.shown.step == SOUND_CHECK for answer in record.answers),
         "task": record.judge_kind,
     } | levels_row(person.levels)
+
+
+def _least_face_width(answers: Iterable[Answered]) -> int | None:
+    """A page says so with its answer, and the window with its screen."""
+    widths = []
+    for answer in answers:
+        if size := answer.response.details.get("face_size"):
+            widths.append(size[0])
+        widths += [box[2] for box in answer.shown.details.get("display", {}).get("faces", ())]
+    return min(widths, default=None)
+
+
+def _count_in_a_browser(record: Record, detail: str, *, most: int) -> int | None:
+    found = sum(detail in answer.response.details for answer in record.answers)
+    return min(found, most) if record.device else None
 
 
 def answer_rows(record: Record) -> Iterator[Row]:
@@ -68,6 +94,7 @@ def answer_rows(record: Record) -> Iterator[Row]:
             if is_measure and answer.typed
             else answer.typed or words,
             "is_free_text": int(TYPED in shown.details["buttons"] and not is_measure),
+            "pasted": answer.pasted,
             "seconds": answer.seconds,
         }
 

@@ -9,6 +9,7 @@ from facerecall.design.steps.likeness import rate_likeness
 from facerecall.design.steps.memory import lineup
 from facerecall.design.steps.mock_witness import mock_lineup
 from facerecall.design.steps.naming import name_composite
+from facerecall.design.steps.sound import SOUND_CHECK
 from facerecall.design.steps.studying import expose, filler_task, learn, return_visit
 from facerecall.design.steps.talking import (
     ask,
@@ -56,6 +57,6 @@ Procedure = Step[Screen | None]
 PARTICIPANTS_STEPS = frozenset(
     {"consent", "instruction", "questionnaire", "learning", "exposure", "filler_task"}
     | {"return_visit", "description", "control", "construction", "best_choice", "lineup"}
-    | {"practice", "practice_best_choice", VIEWING}
+    | {"practice", "practice_best_choice", VIEWING, SOUND_CHECK}
 )
 """As the log names them. With the judges' tasks, they are all the steps that have tables."""

@@ -41,6 +41,7 @@ def _rows(work: Work) -> Iterator[Row]:
             "answer": answer.typed or None,
             "correct": correctness(code),
             "seconds": answer.seconds,
+            "pasted": answer.pasted,
             "outcome": "uncoded" if code is None or None in known else _OUTCOMES[code],
             "knew_target": correctness(known[0]) if known else None,
         }
@@ -86,6 +87,7 @@ TASK = Task(
         "outcome": "correct, mistaken or don't know. It is uncoded while this answer or the one "
         "for the photograph lacks a code",
         "knew_target": "1 if this judge named the target's photograph. Empty if not asked",
+        "pasted": "",
     },
     rows=_rows,
     method="tried to name each composite",

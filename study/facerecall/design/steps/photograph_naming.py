@@ -35,6 +35,7 @@ def _rows(work: Work) -> Iterator[Row]:
             "answer": answer.typed or None,
             "correct": correctness(code),
             "seconds": answer.seconds,
+            "pasted": answer.pasted,
         }
 
 
@@ -63,6 +64,7 @@ TASK = Task(
         "answer": "What they typed. Empty if they did not know",
         "correct": "As in naming.csv",
         "seconds": "",
+        "pasted": "",
     },
     rows=_rows,
     method="tried to name a photograph of each target",

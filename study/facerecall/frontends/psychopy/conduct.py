@@ -8,7 +8,7 @@ from typing import Any
 
 from facerecall.design.screens import SKIP_WAIT, TIMEOUT, Response, Widgets
 from facerecall.frontends.psychopy.pages import TURNS, pages_of
-from facerecall.frontends.psychopy.video import play
+from facerecall.frontends.psychopy.video import play, sounding
 from facerecall.frontends.psychopy.window import Click, Window
 from facerecall.sessions.session import Session
 from facerecall.sessions.views import View
@@ -27,7 +27,9 @@ def conduct(session: Session, *, windowed: bool) -> None:
         window.preview, view = session.preview, session.view(sharp=sharp)
         while not session.finished:
             present = _expose if view.kind == "exposure" else _await_response
-            if not (response := (_send_away if view.away else present)(session, window, view)):
+            with sounding(view.sound):
+                response = (_send_away if view.away else present)(session, window, view)
+            if not response:
                 return
             view = window.listen_during(partial(_move_on, session, response, sharp))
         reader = _Reader(session, window, view)

@@ -1,7 +1,10 @@
-"""Playing a video exposure, with its sound."""
+"""Playing a video exposure with its sound, and a sound alone."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from PIL import Image
 
@@ -43,3 +46,20 @@ def play(path: Path, seconds: float, window: Window) -> Response:
     if window.skip_pressed:
         return Response(SKIP_WAIT, 0)
     return Response(TIMEOUT, offset - onset) if onset else Response(INTERRUPTED, 0)
+
+
+@contextmanager
+def sounding(wav: bytes) -> Iterator[None]:
+    """Over and over, by the player that a video would have. An empty one is silence."""
+    if not wav:
+        yield
+        return
+    from ffpyplayer.player import MediaPlayer
+
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "sound.wav")).write_bytes(wav)
+        player = MediaPlayer(str(path), loglevel="quiet", ff_opts={"loop": 0})
+        try:
+            yield
+        finally:
+            player.close_player()

@@ -74,6 +74,8 @@ class SimulatedPerson:
             return Response(TIMEOUT, view.seconds)
         if own := self._by_its_task(session, view, seconds):
             return own
+        if screen.beeps:
+            return Response(str(screen.beeps), seconds)
         if view.widgets.entry:
             return _typed(screen, seconds, random)
         if view.step == "lineup" and (choice := self.planted(session, screen)):

@@ -1,10 +1,11 @@
 """The server's addresses. Each is a secret link, and none serves a file of the study."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.responses import (
@@ -22,9 +23,17 @@ from facerecall.frontends.web.addresses import is_local
 from facerecall.frontends.web.experimenter import overview
 from facerecall.frontends.web.keys import Door
 from facerecall.frontends.web.links import Link
-from facerecall.frontends.web.messages import Answering, Dragging, Message, Opening, Showing
+from facerecall.frontends.web.messages import (
+    Answering,
+    Dragging,
+    Loading,
+    Message,
+    Opening,
+    Showing,
+)
 from facerecall.frontends.web.page import visitor_page
 from facerecall.frontends.web.visitors import Visitors
+from facerecall.frontends.web.visits import Reply
 from facerecall.plumbing.errors import UserError
 
 _STATIC = Path(__file__).with_name("static")
@@ -35,6 +44,16 @@ _Sent = TypeVar("_Sent", bound=Message)
 class _Looking(BaseModel):
     base: str = Field(pattern=r"^https?://\S+/$", max_length=500)
     door: Door | None = None
+
+
+def _own(reply: Reply, status: int = 200) -> Response:
+    """A page trusts no reply without this mark, since a tunnel or a proxy can answer by itself.
+
+    The mark is the time, by which the page says when each answer was given.
+    """
+    return Response(
+        to_json(reply | {"facerecall": time.time()}), status, media_type="application/json"
+    )
 
 
 async def _read(request: Request, model: type[_Sent]) -> _Sent:
@@ -78,10 +97,12 @@ def create_app(
             return link
         raise HTTPException(404)
 
-    async def attend(role: str, work: Callable[[], Any]) -> Response:
+    async def attend(role: str, work: Callable[[], Reply]) -> Response:
         try:
             reply = await asyncio.wrap_future(threads[role].submit(work))
-            return Response(to_json(reply), media_type="application/json")
+            return (
+                Response(reply["part"], media_type="video/mp4") if "part" in reply else _own(reply)
+            )
         except (UserError, OSError) as error:
             # The page keeps its answer and tries again. The reason is for the experimenter alone.
             if str(error) not in warned:
@@ -89,7 +110,7 @@ def create_app(
                 warn(str(error))
             return PlainTextResponse("The study cannot go on just now.", 503)
 
-    def add_action(action: str, model: type[_Sent], work: Callable[[Link, _Sent], Any]) -> None:
+    def add_action(action: str, model: type[_Sent], work: Callable[[Link, _Sent], Reply]) -> None:
         async def visit(request: Request) -> Response:
             link, message = link_at(**request.path_params), await _read(request, model)
             is_newcomer = isinstance(message, Opening) and message.consent
@@ -106,10 +127,16 @@ def create_app(
     add_action("open", Opening, visitors.open)
     add_action("preview", Dragging, visitors.preview)
     add_action("expose", Showing, visitors.expose)
+    add_action("load", Loading, visitors.load)
+    add_action("leave", Message, visitors.leave)
 
     @app.exception_handler(404)
-    async def unknown(*_: object) -> Response:
-        return PlainTextResponse(visitors.settings.text["online_broken_link"], 404)
+    @app.exception_handler(422)
+    async def unknown(request: Request, error: HTTPException) -> Response:
+        text = visitors.settings.text["online_broken_link"]
+        if request.method == "POST":
+            return _own({"notice": text}, error.status_code)
+        return PlainTextResponse(text, error.status_code)
 
     @app.get("/static/{name}")
     async def static(name: str) -> Response:
@@ -130,7 +157,7 @@ def create_app(
 
     @app.post("/experimenter/{key}/look")
     async def look(key: str, message: _Looking) -> Response:
-        def work() -> dict[str, Any]:
+        def work() -> Reply:
             if message.door:
                 visitors.keys.set_door(message.door)
             is_better = is_given or (is_local(message.base) and not is_local(base))

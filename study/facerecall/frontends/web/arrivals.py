@@ -46,6 +46,18 @@ class Arrivals:
             add_arrival(self._private, new)
             self._remember(new)
 
+    def forget(self, id: str) -> None:
+        with self._writing:
+            if not (own := [each for each in self.all if each.id == id]):
+                return
+            kept = [each for each in self.all if each.id != id]
+            write_arrivals(self._private, kept)
+            self.all = kept
+            self._submissions.pop(id, None)
+            for each in own:
+                self._browsers[each.browser].remove(id)
+                self._members.pop((each.panel, each.panel_id.casefold()), None)
+
     def _remember(self, each: Arrival) -> None:
         self.all.append(each)
         self._browsers.setdefault(each.browser, []).append(each.id)

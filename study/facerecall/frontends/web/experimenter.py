@@ -10,6 +10,7 @@ from typing import Any
 
 import segno
 
+from facerecall.design.screening import SCREENED_OUT
 from facerecall.design.sets import built_cells
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.standardise import Picture
@@ -21,6 +22,7 @@ from facerecall.plumbing.errors import UserError
 from facerecall.records.places import LOG
 from facerecall.records.record import Record, composite_name
 from facerecall.records.roster import Roster
+from facerecall.records.withdrawals import withdrawn
 from facerecall.sessions.counts import Counts
 from facerecall.sessions.due_back import due_back
 from facerecall.sessions.vacancies import needed_here
@@ -79,6 +81,9 @@ def overview(visitors: Visitors, base: str) -> dict[str, Any]:
             for each in due_back(due, visitors.arrivals.all)
         ],
         "judges_running": judges.count("running"),
+        "screened_out": sum(
+            rules[SCREENED_OUT] for rules in withdrawn(visitors.enrolment.archive.folder).values()
+        ),
         "dropouts": len(dropouts),
         "some_dropouts": dropouts[:_MOST_LISTED],
         "judge_link": link,
@@ -97,6 +102,8 @@ def _personal(visitors: Visitors, states: dict[str, str], base: str) -> list[dic
     while unused:
         if enrolment.is_withdrawn("id", id := next(ids)):
             rows.append({"id": id, "state": "withdrawn", "link": ""})
+        elif enrolment.was_screened_out(id):
+            rows.append({"id": id, "state": SCREENED_OUT, "link": ""})
         else:
             link = base + personal_path(visitors.keys, id)
             rows.append({"id": id, "state": states.get(id, "not begun"), "link": link})

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from facerecall.settings.models import MOST_TEXT
-from facerecall.settings.online import PanelName
+from facerecall.settings.online import Device, PanelName
 
 _Random = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 _Pixels = Annotated[int, Field(ge=0, le=100_000)]
@@ -24,6 +24,11 @@ class Panel(BaseModel):
     def could_be_guessed(self) -> bool:
         return len(self.panel_id) < _UNGUESSABLE
 
+    @property
+    def names_its_listing(self) -> bool:
+        """A SONA code is one sign-up's. A Prolific ID is the same at every sitting."""
+        return self.panel == "sona" or bool(self.panel_study or self.panel_session)
+
 
 class Message(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
@@ -33,8 +38,18 @@ class Message(BaseModel):
     page: _Random
     """Drawn anew each time that the page loads."""
     window: tuple[_Pixels, _Pixels]
+    device: Device = "computer"
+    is_driven: bool = False
+    """Whether the browser says that a program controls it."""
     sharp: bool = False
     panel: Panel | None = None
+
+
+class Unshown(BaseModel):
+    """An exposure that an earlier page asked for, and never put on view."""
+
+    token: int
+    page: _Random
 
 
 class Opening(Message):
@@ -44,13 +59,23 @@ class Opening(Message):
     seconds: _Seconds = 0
     return_code: str = Field(default="", max_length=MOST_TEXT)
     is_first_visit: bool = False
+    was_here: bool | None = None
+    """Whether it was they who did an earlier sitting in this browser, if they have been asked."""
     skips_wait: bool = False
+    unshown: Unshown | None = None
 
 
 class Showing(Message):
     """The page is ready for an exposure."""
 
     token: int
+
+
+class Loading(Message):
+    """A part of an exposure's video."""
+
+    token: int
+    start: int = Field(ge=0, le=2**40)
 
 
 class Dragging(Message):
@@ -66,5 +91,11 @@ class Answering(Message):
     text: str = Field(default="", max_length=MOST_TEXT)
     seconds: _Seconds
     hidden_seconds: _Seconds = 0
+    at: float | None = None
+    """When it was given, by the server's clock as the page reckons it."""
+    face_size: tuple[_Pixels, _Pixels] | None = None
+    is_pasted: bool = False
+    is_scripted: bool = False
+    """Whether a script made the click."""
     unsent_up_to: int = 0
     """The last token that an earlier page answered and got no reply to. It showed no later one."""

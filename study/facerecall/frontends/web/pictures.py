@@ -12,7 +12,6 @@ from PIL import Image
 
 from facerecall.design.screens import PLACES, Kind
 from facerecall.faces.standardise import Picture
-from facerecall.frontends.web.video_notes import without_notes
 from facerecall.sessions.views import View
 from facerecall.settings.models import MOST_TEXT
 
@@ -64,7 +63,7 @@ def for_browser(view: View) -> dict[str, Any]:
         "apart": widgets.apart,
         "entry": widgets.entry,
         "most_text": MOST_TEXT,
-        "video": view.video and base64.b64encode(without_notes(view.video.read_bytes())).decode(),
+        "sound": base64.b64encode(view.sound).decode(),
         "seconds": view.seconds,
     }
 

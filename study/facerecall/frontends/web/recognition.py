@@ -67,6 +67,17 @@ class Recognition:
             for record in self._in_browsers()
         )
 
+    def due_back_here(self, link: Link, message: Message) -> list[Record]:
+        """Those who did a sitting in this browser, and whom their next link will not identify."""
+        if not self.needs_return_code(link, message):
+            return []
+        ids = {
+            id
+            for id in self._arrivals.in_browser(self._keys.browser(message.ticket))
+            if not any(each.panel == "prolific" for each in self._arrivals.submissions(id))
+        }
+        return [r for r in self._in_browsers() if r.id in ids and r.breaks and not r.finished]
+
     def by_return_code(self, link: Link, message: Opening) -> Record | None:
         records = self._in_browsers() if self.needs_return_code(link, message) else []
         ids = (r.id for r in records if self._keys.is_return_code(message.return_code, r.id))

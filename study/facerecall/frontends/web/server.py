@@ -130,7 +130,8 @@ def _announce(
         warn(f"Note: the study is {keys.door}. Open it on the experimenter's page.")
     for note in example_notes(visitors.enrolment.study):
         warn(f"Note: {note}")
-    for problem in visitors.enrolment.obstacles():  # those who have begun can carry on
+    # Those who have begun can carry on.
+    for problem in (*visitors.enrolment.obstacles(), *visitors.settings.online.problems()):
         warn(problem)
     say("Press Ctrl-C to stop.")
 

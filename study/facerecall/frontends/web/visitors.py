@@ -1,19 +1,25 @@
 """Deciding whether a visitor may begin or go on, and keeping their session open."""
 
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from facerecall.design.screens import DOUBLE_CLICK_SECONDS, SETTLING_SECONDS
 from facerecall.frontends.web.arrivals import Arrivals
 from facerecall.frontends.web.endings import Endings
 from facerecall.frontends.web.keys import Keys
 from facerecall.frontends.web.links import Link
-from facerecall.frontends.web.messages import Answering, Dragging, Message, Opening, Showing
+from facerecall.frontends.web.messages import (
+    Answering,
+    Dragging,
+    Loading,
+    Message,
+    Opening,
+    Showing,
+)
 from facerecall.frontends.web.recognition import Recognition
-from facerecall.frontends.web.visits import LEAST_WINDOW, Reply, Visit
+from facerecall.frontends.web.room import room_for_newcomer
+from facerecall.frontends.web.visits import Reply, Visit
 from facerecall.plumbing.clock import Clock
 from facerecall.plumbing.errors import NoPlaceError, UserError
 from facerecall.plumbing.files import sha256
@@ -22,22 +28,13 @@ from facerecall.records.record import Record, read_record
 from facerecall.sessions.enrolment import Enrolment
 from facerecall.sessions.session import Session, TooEarlyError
 
-_PARTICIPANT_SILENCE = 3600
-_PAGE_WORDS = (
-    *("online_too_small", "online_come_back", "online_needs_panel", "online_time_has_come"),
-    *("online_return_code", "too_soon", "too_long", "button_agree", "button_decline"),
-    *("button_return", "button_play", "button_continue", "button_typed", "button_first_visit"),
-    "button_next_person",
-)
-_CLICK_RULE = {"settling": SETTLING_SECONDS, "double_click": DOUBLE_CLICK_SECONDS}
-
 
 class Visitors:
     """It can be used from several threads."""
 
     def __init__(self, folder: Path, *, try_out: bool = False) -> None:
         self.enrolment = Enrolment(folder, medium="browser", try_out=try_out)
-        self.settings = self.enrolment.study.settings
+        self.settings, self._is_try_out = self.enrolment.study.settings, try_out
         self.keys = Keys(self.enrolment.archive)
         self.arrivals = Arrivals(self.keys.folder)
         self._recognition = Recognition(self.enrolment, self.keys, self.arrivals)
@@ -64,8 +61,7 @@ class Visitors:
     def release_dropouts(self) -> None:
         for visit in [*self._visits.values()]:
             if visit.lock.acquire(blocking=False):
-                session, silence = visit.session, time.monotonic() - visit.heard
-                if session and silence > self._patience(session.manifest.person.role):
+                if visit.has_dropped_out():
                     visit.close()
                 visit.lock.release()
 
@@ -76,13 +72,20 @@ class Visitors:
 
     def open(self, link: Link, message: Opening) -> Reply:
         """A page has loaded, or its visitor has just agreed to take part."""
-        words = {name: self.settings.text[name] for name in _PAGE_WORDS}
-        least = LEAST_WINDOW if link.role == "participant" else (0, 0)
         who = message.panel.panel_id.casefold() if message.panel else message.ticket
         # One person's two tabs must not both be admitted before either is remembered.
         with self._admissions[hash(who) % len(self._admissions)]:
-            reply = self._open(link, message)
-        return {"words": words, "rule": _CLICK_RULE, "least_window": least} | reply
+            return self._open(link, message)
+
+    def leave(self, link: Link, message: Message) -> Reply:
+        """A page has been closed, or is being reloaded."""
+        if visit := self._visits.get(self._recognition.who(link, message)):
+            with visit.lock:
+                visit.leave(message)
+        return {}
+
+    def load(self, link: Link, message: Loading) -> Reply:
+        return self._go_on(link, message, lambda visit, session: visit.load(session, message))
 
     def expose(self, link: Link, message: Showing) -> Reply:
         return self._go_on(link, message, lambda visit, session: visit.expose(session, message))
@@ -95,6 +98,8 @@ class Visitors:
 
     def _open(self, link: Link, message: Opening) -> Reply:
         endings, id = self._endings(link, message), self._recognition.who(link, message)
+        if self.enrolment.was_screened_out(id):
+            return self._screened_out(link, message, id)
         if self._recognition.has_withdrawn(link, message, id):
             return endings.took_part()
         record, is_known = self._record(id), self._recognition.is_known(link, message, id)
@@ -102,19 +107,26 @@ class Visitors:
             if not (record := self._recognition.by_return_code(link, message)):
                 return self._ask_for_return_code("online_wrong_return_code")
             id, is_known = record.id, True
+        if message.was_here and not record:
+            if len(earlier := self._recognition.due_back_here(link, message)) != 1:
+                return self._ask_for_return_code()
+            record, id, is_known = earlier[0], earlier[0].id, True
         if not record:
             return self._admit(link, message, id)
         if record.manifest.person.role != link.role:
             return endings.took_part()
         if is_known:
             self._recognition.remember(message, id, record.sittings_done)
+        is_open, is_skipping = self.keys.door != "closed", message.skips_wait and self._is_try_out
+        if endings.is_for_a_past_sitting(id, record.breaks) and not is_skipping:
+            code = self._return_code(link, message, id)
+            return endings.past_sitting(record, code, may_return=is_known and is_open)
         if record.finished:
             return self._over(link, message, record, "notice")
-        if self.keys.door == "closed":
-            return endings.notice("closed")
-        is_skipping = message.skips_wait and record.manifest.is_try_out
-        if is_known and endings.is_from_a_past_listing(record) and not is_skipping:
-            return endings.between_visits(record, "", is_early=False)
+        if not is_open:
+            return endings.closed(record)
+        if message.device not in self.settings.online.devices_for(link.role):
+            return endings.wrong_device()
         if is_known:
             return self._arrive(link, message, id)
         if message.panel and link.role == "participant" and record.sittings_done:
@@ -127,10 +139,13 @@ class Visitors:
             return endings.no_place("closed")
         if link.role == "participant" and not (link.id or link.is_shared or message.panel):
             return endings.notice("needs_panel")
-        if not (message.consent or message.is_first_visit) and self._recognition.could_be_back(
-            link, message
-        ):
-            return self._ask_for_return_code()
+        if message.device not in self.settings.online.devices_for(link.role):
+            return endings.wrong_device()
+        if not message.consent and self._recognition.could_be_back(link, message):
+            if not message.is_first_visit:
+                return self._ask_for_return_code()
+            if message.was_here is None and self._recognition.due_back_here(link, message):
+                return {"ask_if_same": self.settings.text["online_was_it_you"]}
         if self.keys.door == "paused":
             return endings.no_place("not_ready")
         if message.consent:
@@ -139,8 +154,12 @@ class Visitors:
             text = self.enrolment.consent_for(link.role, id, within_plan=not link.id)
         except NoPlaceError as error:  # before consent, to waste nobody's time
             return endings.no_place(error.reason)
-        digest = sha256(text.encode())
-        return {"consent": text, "consent_sha256": digest, "if_declined": endings.declined()}
+        return {
+            "consent": text,
+            "consent_sha256": sha256(text.encode()),
+            "if_declined": endings.declined(),
+            "least_window": room_for_newcomer(self.enrolment.study, link.role),
+        }
 
     def _arrive(self, link: Link, message: Opening, id: str) -> Reply:
         def arrive(visit: Visit, session: Session) -> Reply:
@@ -152,14 +171,19 @@ class Visitors:
 
     def _go_on(self, link: Link, message: Message, act: Callable[[Visit, Session], Reply]) -> Reply:
         id = self._recognition.who(link, message)
+        if self.enrolment.was_screened_out(id):
+            return self._screened_out(link, message, id)  # the last reply was lost
         if not self._recognition.is_known(link, message, id):
             return {"reload": True}
         session = self._visits[id].session if id in self._visits else None
-        if not (session and session.manifest.person.role == link.role):
-            if not (record := self._record(id)) or record.manifest.person.role != link.role:
-                return {"reload": True}
-            if record.finished:
-                return self._over(link, message, record, "end")  # the last reply was lost
+        known = session or self._record(id)
+        if not known or known.manifest.person.role != link.role:
+            return {"reload": True}
+        is_past = self._endings(link, message).is_for_a_past_sitting(id, known.breaks)
+        if is_past and not self._is_try_out:
+            return {"reload": True}
+        if isinstance(known, Record) and known.finished:
+            return self._over(link, message, known, "end")  # likewise
         return self._with_session(link, message, id, act)
 
     def _with_session(
@@ -167,9 +191,11 @@ class Visitors:
     ) -> Reply:
         visit = self._visit(id)
         with visit.lock:
-            visit.heard = time.monotonic()
+            visit.hear(message)
             try:
                 if not visit.session:
+                    if self.enrolment.was_screened_out(id):  # in another tab, a moment ago
+                        return self._screened_out(link, message, id)
                     if (record := self._record(id)) and record.finished:
                         return self._over(link, message, record, "notice")
                     if record and is_running(record.folder):
@@ -178,7 +204,7 @@ class Visitors:
                 with visit.session.batch():
                     reply = act(visit, visit.session)
             except NoPlaceError as error:
-                return self._endings(link, message).no_place(error.reason)
+                return self._endings(link, message).no_place(error.reason, id)
             except TooEarlyError:
                 reply = {"away": True}
             except BaseException:
@@ -190,15 +216,23 @@ class Visitors:
         return reply
 
     def _last_page(self, link: Link, message: Message, id: str, reply: Reply) -> Reply:
+        if self.enrolment.was_screened_out(id):
+            return self._screened_out(link, message, id)
         if "end" in reply and not message.panel:
             return reply
         endings, record = self._endings(link, message), read_record(self._folder(id))
         if "end" in reply:
             return endings.finished(record, "end", reply["end"])
-        code = (
-            self.keys.return_code(id) if self._recognition.needs_return_code(link, message) else ""
-        )
+        code = self._return_code(link, message, id)
         return endings.between_visits(record, code, is_early=isinstance(message, Opening))
+
+    def _screened_out(self, link: Link, message: Message, id: str) -> Reply:
+        self.arrivals.forget(id)
+        return self._endings(link, message).screened_out()
+
+    def _return_code(self, link: Link, message: Message, id: str) -> str:
+        is_needed = self._recognition.needs_return_code(link, message)
+        return self.keys.return_code(id) if is_needed else ""
 
     def _over(self, link: Link, message: Message, record: Record, kind: str) -> Reply:
         """A debriefing is shown as often as it is asked for."""
@@ -219,18 +253,14 @@ class Visitors:
 
     def _visit(self, id: str) -> Visit:
         with self._lock:
-            return self._visits.setdefault(id, Visit())
+            return self._visits.setdefault(id, Visit(self.enrolment.study))
 
     def _record(self, id: str) -> Record | None:
         return self.enrolment.archive.read(self._folder(id))
 
     def _was_just_heard(self, record: Record) -> bool:
         own = [event for event in record.events if event.event != "resumed"]
-        return not own or Clock().seconds_since(own[-1].time) < self._patience(
-            record.manifest.person.role
-        )
-
-    def _patience(self, role: str) -> float:
-        return (
-            60 * self.settings.online.dropout_minutes if role == "judge" else _PARTICIPANT_SILENCE
-        )
+        if not own:
+            return True
+        patience = 60 * self.settings.online.dropout_minutes + own[-1].details.get("seconds", 0)
+        return bool(Clock().seconds_since(own[-1].time) < patience)

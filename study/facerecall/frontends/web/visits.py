@@ -2,41 +2,76 @@
 
 import threading
 import time
+from pathlib import Path
 from typing import Any
 
 from facerecall.design.screens import SKIP_WAIT, Response
+from facerecall.design.study import Study
+from facerecall.design.timeline import usual_seconds
 from facerecall.frontends.web.captions import captions
-from facerecall.frontends.web.messages import Answering, Dragging, Message, Opening, Showing
+from facerecall.frontends.web.messages import (
+    Answering,
+    Dragging,
+    Loading,
+    Message,
+    Opening,
+    Showing,
+)
 from facerecall.frontends.web.pictures import addresses, for_browser, tallest_on
+from facerecall.frontends.web.room import room_for
 from facerecall.plumbing.files import sha256
 from facerecall.sessions.session import Session
 from facerecall.settings.study_toml import bundled_text
 
 Reply = dict[str, Any]
 
-LEAST_WINDOW = (1000, 540)
-"""For a participant, in CSS pixels."""
+_RELOAD_SECONDS = 15
+"""How long a page that has been closed is waited for."""
+_PART_BYTES = 2_000_000
 
 
 class Visit:
     """Hold `lock` to use it."""
 
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
+    def __init__(self, study: Study) -> None:
+        self._study, self.lock = study, threading.Lock()
         self.session: Session | None = None
-        self.heard = time.monotonic()
+        self._heard, self._heard_from, self._has_left = time.monotonic(), "", False
         self._shown_to = ""
         """The page that was last sent the current screen."""
         self._unseen: tuple[str, int] | None = None
         """A page, and a screen that was never on view before that page showed it."""
+        self._video: tuple[int, Path] | None = None
+        """A screen, and its video. It is seen to be intact once, and not for each part."""
 
     def close(self) -> None:
         if self.session:
             self.session.close()
         self.session = None
 
+    def hear(self, message: Message) -> None:
+        self._heard, self._heard_from, self._has_left = time.monotonic(), message.page, False
+
+    def leave(self, message: Message) -> None:
+        """After a reload, the old page's farewell may come later than the new page's greeting."""
+        if message.page == self._heard_from:
+            self._heard, self._has_left = time.monotonic(), True
+
+    def has_dropped_out(self) -> bool:
+        if not self.session:
+            return False
+        patience = 60 * self._study.settings.online.dropout_minutes
+        if self._has_left:
+            patience = min(patience, _RELOAD_SECONDS)
+        else:
+            patience += usual_seconds(self.session.screen)
+        return time.monotonic() - self._heard > patience
+
     def arrive(self, session: Session, message: Opening, *, was_open: bool) -> Reply:
         is_new_page, self._unseen = self._unseen != (message.page, session.token), None
+        unshown = message.unshown
+        if unshown and unshown.token == session.token and _was_sent_to(session, unshown.page):
+            session.unseen()
         if session.is_shown and was_open and is_new_page:
             session.resume()
         session.skip_interrupted()
@@ -51,37 +86,48 @@ class Visit:
         view = session.view(sharp=message.sharp)
         if view.kind == "end":
             return {"end": online_wording(view.text, session.manifest.settings.text)}
+        room = {"least_window": room_for(self._study, session)}
         if view.kind == "exposure":
-            return {"exposure": view.token}
+            video = {"video_bytes": view.video.stat().st_size} if view.video else {}
+            return {"exposure": view.token} | video | room
         if is_new_page or not session.is_shown or self._shown_to not in ("", message.page):
             session.shown({"window": message.window})
             self._shown_to = message.page
         if view.kind == "away":
             return {"away": True}
-        return {
-            "screen": for_browser(view) | {"captions": captions(session.screen, session.manifest)}
-        }
+        words = {"captions": captions(session.screen, session.manifest)}
+        return {"screen": for_browser(view) | words} | room
 
     def _agree(self, session: Session, message: Opening) -> None:
         """Log the consent that let this session begin. Any other text is asked about again."""
         screen = session.screen
         if screen.step == "consent" and sha256(screen.text.encode()) == message.consent_sha256:
             session.shown({"window": message.window})
-            session.respond(
-                session.token, Response("agree", message.seconds), window=message.window
-            )
+            session.respond(session.token, Response("agree", message.seconds), **_browser(message))
+
+    def load(self, session: Session, message: Loading) -> Reply:
+        """Nothing is logged, since the page asks again before it plays it."""
+        if message.token != session.token or not session.screen.video:
+            return {"reload": True}
+        if not (self._video and self._video[0] == session.token) and (path := session.view().video):
+            self._video = (session.token, path)
+        assert self._video
+        with self._video[1].open("rb") as file:
+            file.seek(message.start)
+            return {"part": file.read(_PART_BYTES)}
 
     def expose(self, session: Session, message: Showing) -> Reply:
         """It is logged before it is sent. Only a page that lost the reply gets it twice."""
-        if session.is_shown and message.page != self._shown_to and message.token == session.token:
+        is_current = message.token == session.token and session.screen.kind == "exposure"
+        if is_current and session.is_shown and not _was_sent_to(session, message.page):
             session.resume()
-        view = session.view(sharp=message.sharp)
-        fits = all(size >= least for size, least in zip(message.window, LEAST_WINDOW, strict=True))
-        is_judge = session.manifest.person.role == "judge"
-        if (view.kind, view.token) != ("exposure", message.token) or not (fits or is_judge):
+        sizes = zip(message.window, room_for(self._study, session), strict=True)
+        fits = all(size >= least for size, least in sizes)
+        if not (is_current and fits and message.token == session.token):
             return self.screen(session, message)
+        view = session.view(sharp=message.sharp)
         if not session.is_shown:
-            session.shown({"window": message.window})
+            session.shown({"window": message.window, "page": _short(message.page)})
             self._shown_to = message.page
         return {"screen": for_browser(view)}
 
@@ -96,12 +142,44 @@ class Visit:
         if (message.choice, message.token) == (SKIP_WAIT, session.token) and session.can_skip:
             session.skip_wait()
         elif session.accepts(message.token, response):
-            hidden = {"hidden_seconds": round(message.hidden_seconds, 3)}
-            measured = {"window": message.window} | (hidden if message.hidden_seconds else {})
-            session.respond(message.token, response, **measured)
+            session.respond(message.token, response, **_measured(session, message))
         if message.unsent_up_to and session.token <= message.unsent_up_to + 1:
             self._shown_to, self._unseen = message.page, (message.page, session.token)
-        return self.screen(session, message)
+        reply = self.screen(session, message)
+        # Another tab answered otherwise, so whatever this page has in waiting was for other faces.
+        return reply if session.took(message.token, response) else reply | {"is_stale": True}
+
+
+def _short(page: str) -> str:
+    return page[:8]
+
+
+def _was_sent_to(session: Session, page: str) -> bool:
+    """Of an exposure. The log tells, so that a restart changes nothing."""
+    return session.is_shown and session.display.get("page") == _short(page)
+
+
+def _browser(message: Message) -> dict[str, object]:
+    found: dict[str, object] = {"window": message.window, "device": message.device}
+    if message.is_driven:
+        found["automation"] = "driven"
+    return found
+
+
+def _measured(session: Session, message: Answering) -> dict[str, object]:
+    found = _browser(message)
+    if message.at is not None:
+        waited = min(time.time() - message.at, session.seconds_on_screen)
+        found["waited_seconds"] = round(max(0, waited), 3)
+    if message.hidden_seconds:
+        found["hidden_seconds"] = round(message.hidden_seconds, 3)
+    if message.face_size:
+        found["face_size"] = message.face_size
+    if message.is_pasted and message.text:
+        found["pasted"] = True
+    if message.is_scripted:
+        found["automation"] = "scripted"
+    return found
 
 
 def online_wording(text: str, wording: dict[str, str]) -> str:

@@ -1,5 +1,6 @@
 """Running real people, in the lab's window or in their browsers."""
 
+import re
 from typing import Any, Literal
 
 from pydantic import Field
@@ -9,6 +10,8 @@ from facerecall.plumbing.errors import UserError
 from facerecall.records.archive import Archive
 from facerecall.records.last_address import last_address
 from facerecall.records.locks import is_running
+from facerecall.settings.models import Settings
+from facerecall.studio.forms import fields_of
 from facerecall.studio.serving import Server
 from facerecall.studio.workspace import AskFirstError, Change, Workspace
 
@@ -37,6 +40,7 @@ def view(workspace: Workspace) -> dict[str, Any]:
         "is_on_network": address.host == _EVERY_ADDRESS,
         "has_participants": bool(settings.protocol),
         "has_judges": settings.has_judges,
+        "panel_fields": _panel_fields(workspace, settings),
         "unfinished": [
             {
                 "id": each.id,
@@ -47,6 +51,16 @@ def view(workspace: Workspace) -> dict[str, Any]:
             if each.manifest.medium == "lab" and not each.finished
         ],
     }
+
+
+def _panel_fields(workspace: Workspace, settings: Settings) -> list[dict[str, Any]]:
+    """The addresses that members of each panel are sent back to, for the roles that it has."""
+    roles = {"participants": bool(settings.protocol), "judges": settings.has_judges}
+    return [
+        field
+        for field in fields_of(settings, workspace.folder, [])
+        if (found := re.fullmatch(r"online\.\w+\.(\w+)\.\w+", field["name"])) and roles[found[1]]
+    ]
 
 
 def seat(workspace: Workspace, change: Seating) -> None:

@@ -1,11 +1,16 @@
 // Running real people. Progress is the experimenter's own page, in a frame.
 
 import { make } from "./elements.js";
+import { setting } from "./fields.js";
 import { act, isBusy, now } from "./session.js";
 import { button, card, heading, hint, image, labelled, link, messages, primary, row, table, tick } from "./widgets.js";
 import { isWindowOpen, windowNews } from "./windows.js";
 
 const typed = { id: "" };
+const PANELS = {
+  prolific: ["Prolific", "On Prolific, make a completion code for each ending, and copy its address here."],
+  sona: ["SONA", "Copy SONA\u2019s client-side completion URL to \u201cFinished\u201d. It works whether it ends in XXXX, %SURVEY_CODE% or =."],
+};
 
 const box = (name, more) => make("input", { id: name, defaultValue: typed[name], oninput: ({ target }) => (typed[name] = target.value), ...more });
 
@@ -52,6 +57,22 @@ function server(data, own) {
   );
 }
 
+function panels({ panel_fields }) {
+  const groups = [...new Set(panel_fields.map(({ name }) => name.split(".").slice(0, 3).join(".")))];
+  const section = (group) => {
+    const [, panel, role] = group.split(".");
+    const [title, advice] = PANELS[panel];
+    const fields = panel_fields.filter(({ name }) => name.startsWith(`${group}.`));
+    const isSet = fields.some(({ name, value }) => name.endsWith(".finished") && value.length > 0);
+    const open = now.verdict?.problems.some(({ setting: name }) => name?.startsWith(group));
+    const summary = make("summary", {}, `${title}: ${role} `, make("span", { className: "hint" }, isSet ? "(has a completion address)" : "(not set up)"));
+    return make("details", { id: `panel ${group}`, open }, summary, hint(advice), fields.map((field) => setting(field)));
+  };
+  return card("From Prolific or SONA", hint("Say where a panel\u2019s members go at the end, so that they are paid or credited."), groups.map(section));
+}
+
+export const shows = ({ setting: name }, { panel_fields }) => panel_fields.some((field) => field.name === name);
+
 // A server reads the study once, so that nobody meets a change that is half made.
 export function staleServer() {
   const own = now.state.running.serve;
@@ -68,6 +89,7 @@ export function render(data) {
     heading("Collect", "Everyone who takes part here is real, and counts."),
     examples.length > 0 && messages("note", [warning]),
     make("div", { className: "columns" }, lab(data), server(data, own)),
+    panels(data),
     own?.progress_page && make("iframe", { src: own.progress_page, title: "The experimenter's page" }),
   ];
 }

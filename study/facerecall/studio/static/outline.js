@@ -4,7 +4,7 @@ import { make } from "./elements.js";
 import { act, hooks, isBusy, now, post } from "./session.js";
 import { button, capital, card, hint, image, labelled, link, messages, primary, row, table, tick, words } from "./widgets.js";
 
-const STEPS = { instruction: "Reading", questionnaire: "Questions", exposure: "Sees the target", filler_task: "Arithmetic", construction: "Builds a composite", judgement: "Lineup", return_visit: "Away" };
+const STEPS = { instruction: "Reading", questionnaire: "Questions", sound_check: "Sound check", exposure: "Sees the target", filler_task: "Arithmetic", construction: "Builds a composite", judgement: "Lineup", return_visit: "Away" };
 let known = { version: "", outline: undefined };
 let exported = {};
 let codes = true;

@@ -3,51 +3,86 @@
 // A click counts only once its screen has been up long enough to be seen. If an answer leaves the
 // same things on view, as a first pick does, later clicks wait their turn and none is dropped.
 
+import { serverTime } from "./connection.js";
+import { faceSize } from "./device.js";
+import { words } from "./words.js";
+
 const NOTICE = 2000;
+const REACH = 12; // pixels, within which two clicks on a picture are on one place
 const notice = document.querySelector("#notice");
+const rule = JSON.parse(document.body.dataset.rule);
 const waiting = [];
-let rule = {};
 let liveFrom = Infinity;
 let last = {};
 let pressed = { at: 0, isDown: false };
 let hideNotice;
 let onAnswer = () => {};
 let onRelease = () => {};
+let onWaiting = () => {};
 
-export function useRule(given) {
-  rule = given;
+export function whenWaitingChanges(listener) {
+  onWaiting = listener;
 }
 
 function refuse() {
-  notice.textContent = rule.too_soon;
+  notice.textContent = words.too_soon;
   notice.hidden = false;
   clearTimeout(hideNotice);
   hideNotice = setTimeout(() => (notice.hidden = true), NOTICE);
   return false;
 }
 
-// Returns whether it counts. A finger or a button that went down too soon was aimed at something else.
-export function give(choice, position, stays, event) {
-  const control = event.currentTarget;
+// Whether a click only repeats the last one.
+function isEcho(control, choice, at, { clientX, clientY }) {
+  if (control.name !== last.name) return false;
+  const isOnView = last.at >= liveFrom; // the same things still are
+  if (choice === "place" && isOnView && Math.hypot(clientX - last.x, clientY - last.y) <= REACH) {
+    // Only the server can draw a mark, so a person may well click again until it has.
+    return control === last.control || at - Math.max(last.at, last.drawnAt) < 1000 * rule.repeat;
+  }
+  return at - last.at < 1000 * (choice === "face" && isOnView ? rule.repeat : rule.double_click);
+}
+
+// A finger or a button that went down too soon was aimed at something else.
+export function isLive(event) {
+  return (event.detail > 0 ? pressed.at : event.timeStamp) >= liveFrom || refuse();
+}
+
+// Returns whether it counts.
+export function give(choice, position, stays, event, control = event.currentTarget) {
   const isPointer = event.detail > 0;
   const at = isPointer ? pressed.at : event.timeStamp;
-  const isEcho = isPointer && control.name === last.name && at - last.at < 1000 * rule.double_click;
   const root = control.closest("section");
-  if (isEcho || root.matches(".answered")) return false;
-  if (at < liveFrom) return refuse();
-  last = { name: control.name, at };
+  if (root.matches(".answered") || (isPointer && isEcho(control, choice, at, event))) return false;
+  if (!isLive(event)) return false;
+  last = { name: control.name, control, at, drawnAt: 0, x: event.clientX, y: event.clientY };
   notice.hidden = true;
-  // Only where a slider ends up matters, so a slow connection need not carry each step.
-  if (control.type === "range" && waiting.at(-1)?.choice === choice) waiting.pop();
-  const text = choice === "typed" ? root.querySelector(".entry > *").value : "";
-  waiting.push({ choice, position, stays, text, now: performance.now() });
+  const box = choice === "typed" ? root.querySelector(".entry > *") : null;
+  waiting.push({
+    choice,
+    position,
+    stays,
+    now: performance.now(),
+    more: {
+      text: box?.value.replace(/\p{Surrogate}/gu, "\uFFFD") ?? "",
+      at: serverTime(),
+      face_size: faceSize(root),
+      is_pasted: Boolean(box?.dataset.pasted),
+      is_scripted: !event.isTrusted,
+    },
+  });
   if (!stays) {
     control.classList.add("taken");
     close(root);
   }
-  rule.keep(waiting);
+  onWaiting(waiting);
   onAnswer();
   return true;
+}
+
+// Call it when the same things have been drawn again, with what the last answer changed.
+export function redrawn() {
+  last.drawnAt ||= performance.now();
 }
 
 export const stillWaiting = () => waiting;
@@ -78,7 +113,7 @@ export function isAnswered(screen) {
   const isIdle = (button) => button.name === waiting[0]?.choice && button.disabled;
   if (screen.buttons.some(isIdle)) {
     waiting.length = 0;
-    rule.keep(waiting);
+    onWaiting(waiting);
     refuse();
   }
   return waiting.length > 0;

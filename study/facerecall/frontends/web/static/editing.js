@@ -26,7 +26,7 @@ function follower(input, screen) {
     if (!input.isConnected || (isBusy && !known.has(key))) return;
     if (!known.has(key)) {
       isBusy = true;
-      const reply = post("preview", { token, slider: input.name, position }, AbortSignal.timeout(PATIENCE));
+      const reply = post("preview", { token, slider: input.name, position }, { signal: AbortSignal.timeout(PATIENCE) });
       known.set(key, await reply.then((each) => each.json()).then(({ preview }) => preview, () => null));
       isBusy = false;
     }
@@ -72,7 +72,8 @@ export function canvas(picture, { places: [columns, rows], text }) {
   button.onclick = (click) => {
     const { x, y, width, height } = picture.getBoundingClientRect();
     if (click.detail) moveTo((click.clientX - x) / width, (click.clientY - y) / height);
-    give("place", Math.floor(cursor[1] * rows) * columns + Math.floor(cursor[0] * columns) + 1, true, click);
+    const place = Math.floor(cursor[1] * rows) * columns + Math.floor(cursor[0] * columns) + 1;
+    if (give("place", place, true, click)) button.classList.add("placing");
   };
   return button;
 }

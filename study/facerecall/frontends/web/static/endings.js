@@ -3,22 +3,28 @@
 import { make } from "./elements.js";
 import { isShared, nextPerson } from "./identity.js";
 import { draw } from "./screens.js";
+import { words } from "./words.js";
 
 const SHORT_TEXT = 200;
+const BY_ITSELF = 3000;
+const DOUBLE_CLICK = 1000;
 
-function wayBack(address, words, isByItself) {
-  // Asking for it again while it loads would start it again, and could claim the reward twice.
-  let isLeaving = false;
+// If the panel's page fails, the link can be pressed again, and Back leads here.
+function wayBack(address, isByItself) {
+  let leftAt = -Infinity;
   const leave = (click) => {
     click?.preventDefault();
-    if (!isLeaving) location.replace(address);
-    isLeaving = true;
+    clearTimeout(timer);
+    if (performance.now() - leftAt < DOUBLE_CLICK) return;
+    leftAt = performance.now();
+    location.assign(address);
   };
-  if (isByItself) setTimeout(leave, 3000);
+  const cameBack = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  const timer = isByItself && !cameBack ? setTimeout(leave, BY_ITSELF) : undefined;
   return make("a", { href: address, onclick: leave }, words.button_return);
 }
 
-function whenToComeBack({ back: [earliest, latest], return_code }, words) {
+function whenToComeBack({ back: [earliest, latest], return_code }) {
   const style = { weekday: "long", day: "numeric", month: "long", hour: "numeric", minute: "2-digit" };
   // The visitor's own spelling of a date, if it is in the study's language.
   const language = document.documentElement.lang;
@@ -29,15 +35,16 @@ function whenToComeBack({ back: [earliest, latest], return_code }, words) {
   return [when, return_code && words.online_return_code.replace("{code}", return_code)];
 }
 
-export function lastPage(reply, words) {
-  const parts = [reply.end ?? reply.notice, ...(reply.back ? whenToComeBack(reply, words) : [])];
+export function lastPage(reply) {
+  const parts = [reply.end ?? reply.notice, ...(reply.back ? whenToComeBack(reply) : [])];
   const text = parts.filter(Boolean).join("\n\n");
-  const root = draw({ kind: "end", text }, words);
+  const root = draw({ kind: "end", text });
+  if (reply.advice) root.querySelector(".buttons").before(make("p", { className: "advice", dir: "auto" }, reply.advice));
   // A debriefing or a date must not be snatched away from its reader.
   const isByItself = text.length < SHORT_TEXT && !reply.back;
   const buttons = [
-    reply.redirect && wayBack(reply.redirect, words, isByItself),
-    isShared && words.button_next_person && make("button", { name: "next_person", onclick: nextPerson }, words.button_next_person),
+    reply.redirect && wayBack(reply.redirect, isByItself),
+    isShared && make("button", { name: "next_person", onclick: nextPerson }, words.button_next_person),
   ];
   root.querySelector(".buttons").append(...buttons.filter(Boolean));
   return root;

@@ -105,10 +105,11 @@ function composites({ participants, quota }) {
   return [make("h2", {}, "Composites"), rows.length ? table(headings, rows) : make("p", {}, "None yet.")];
 }
 
-function dropouts({ dropouts, some_dropouts }) {
+function dropouts({ dropouts, some_dropouts, screened_out }) {
   return [
     make("h2", {}, `Dropouts and exclusions: ${dropouts}`),
     make("p", {}, "Their slots are offered again."),
+    screened_out > 0 && make("p", {}, `Screened out before any task, and only counted: ${screened_out}.`),
     make("ul", {}, some_dropouts.map((line) => make("li", {}, line))),
   ];
 }

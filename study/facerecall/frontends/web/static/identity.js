@@ -14,7 +14,7 @@ function readPanel() {
   if (prolific) {
     return { panel: "prolific", panel_id: prolific, panel_study: parameter("study_id"), panel_session: parameter("session_id") };
   }
-  return sona ? { panel: "sona", panel_id: sona } : null;
+  return sona ? { panel: "sona", panel_id: sona, panel_study: parameter("sitting") } : null;
 }
 
 export const panel = readPanel();
@@ -54,7 +54,12 @@ export const page = random();
 
 // One person's answers must not be sent for the next who uses this browser.
 const whose = [location.pathname, panel?.panel_id.toLowerCase()].filter(Boolean).join(" ");
-export const [DRAFT, UNSENT] = [`facerecall draft ${whose}`, `facerecall unsent ${whose}`];
+export const DRAFT = `facerecall draft ${whose}`;
+export const UNSENT = `facerecall unsent ${whose}`;
+// An exposure that a page has asked for, until the moment that it puts it on view.
+export const UNSHOWN = `facerecall unshown ${whose}`;
+// Whether someone has begun a session in this tab of a shared computer.
+export const HAS_BEGUN = "facerecall has begun";
 
 export function nextPerson() {
   history.replaceState(null, "", location.pathname);

@@ -1,11 +1,16 @@
 // Drawing one screen. A choice that leaves it on view is marked at once, ahead of the server.
 
-import { give } from "./answering.js";
+import { give, isLive } from "./answering.js";
+import { isTouch } from "./device.js";
 import { canvas, sliders } from "./editing.js";
 import { make } from "./elements.js";
 import { DRAFT, stored } from "./identity.js";
+import { words } from "./words.js";
 
 const GAP = 8;
+const NARROW_FACE = 130; // pixels, below which a lineup's faces can be enlarged
+const AFTER_COMPOSING = 100; // milliseconds
+let enlarged = null; // the faces that the person has asked to see larger
 const LONG_TEXT = 600;
 
 function picture(address) {
@@ -33,6 +38,7 @@ function tile(area, count, tallest) {
     const height = Math.floor(Math.min(tallest, wide, (area.clientHeight - GAP * (rows + 1)) / rows - caption));
     if (height > best.height) best = { height, columns };
   }
+  if (area.matches(".lineup .faces")) best = largerIfAsked(area, best, aspect);
   const width = Math.floor(best.height * aspect);
   area.style.setProperty("--height", `${best.height}px`);
   area.style.setProperty("--width", `${width}px`);
@@ -44,10 +50,39 @@ function tile(area, count, tallest) {
   });
 }
 
+// Narrow faces have a button that puts them two abreast, to scroll through below the composite.
+function largerIfAsked(area, fitting, aspect) {
+  const root = area.closest("section");
+  const button = root.querySelector(".zoom");
+  const columns = Math.max(2, Math.floor(area.clientWidth / (2 * NARROW_FACE)));
+  const wide = (area.clientWidth - GAP * (columns + 1)) / columns / aspect;
+  const larger = { columns, height: Math.floor(Math.min(wide, Math.max(0.9 * area.clientHeight, NARROW_FACE / aspect))) };
+  const isUseful = fitting.height * aspect < NARROW_FACE && larger.height > 1.1 * fitting.height;
+  const isOn = isUseful && enlarged === button.faces;
+  button.hidden = !isUseful;
+  button.textContent = isOn ? words.button_all_at_once : words.button_enlarge_faces;
+  root.classList.toggle("enlarged", isOn);
+  return isOn ? larger : fitting;
+}
+
+// It lasts for as long as the same faces come again, as they do in sorting.
+function zoom(screen) {
+  const button = make("button", { className: "zoom", dir: "auto", hidden: true, faces: screen.faces.join() });
+  button.onclick = () => {
+    enlarged = enlarged === button.faces ? null : button.faces;
+    fit(button.closest("section"));
+  };
+  return make("div", { className: "zooming" }, button);
+}
+
 export function fit(root) {
-  for (const area of root.querySelectorAll(".tiles")) {
-    tile(area, Number(area.dataset.cells), area.dataset.share * innerHeight);
-  }
+  const fitAll = () => {
+    for (const area of root.querySelectorAll(".tiles")) {
+      tile(area, Number(area.dataset.cells), area.dataset.share * innerHeight);
+    }
+  };
+  fitAll();
+  if (root.querySelector(".zoom")) fitAll(); // whose coming or going changes the room
 }
 
 function tiles(name, children, cells, share) {
@@ -57,37 +92,35 @@ function tiles(name, children, cells, share) {
   return area;
 }
 
-function video(encoded) {
-  const bytes = Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0));
-  const src = URL.createObjectURL(new Blob([bytes]));
-  const made = make("video", { src, preload: "auto", playsInline: true, disablePictureInPicture: true });
-  // If the sound begins before the picture, the first frame would stand still until its time.
-  made.requestVideoFrameCallback?.((_, { mediaTime }) => {
-    made.dataset.start = mediaTime;
-    if (mediaTime > made.currentTime + 0.1) made.currentTime = mediaTime;
-  });
-  return made;
-}
-
 // A draft outlasts a reload. No button that would discard it, or a part of it, can be clicked.
-function entry(screen, root, words) {
+function entry(screen, root) {
   const isLine = screen.entry === "line";
   const box = make(isLine ? "input" : "textarea", { dir: "auto", autocomplete: "off" });
   box.setAttribute("aria-label", screen.text);
   const tooLong = make("p", { className: "too-long", role: "alert", dir: "auto" });
   const typed = root.querySelector('[name="typed"]');
-  box.value = stored(DRAFT)?.token === screen.token ? stored(DRAFT).text : "";
-  box.oninput = () => {
+  const draft = stored(DRAFT)?.token === screen.token ? stored(DRAFT) : {};
+  box.value = draft.text ?? "";
+  box.dataset.pasted = draft.pasted ?? "";
+  box.oninput = (input) => {
+    if (/^insertFrom(Paste|Drop)/.test(input?.inputType)) box.dataset.pasted = "yes";
+    if (!box.value) box.dataset.pasted = "";
     const extra = [...box.value].length - screen.most_text;
     const hasText = Boolean(box.value.trim());
     for (const button of root.querySelectorAll("button")) button.disabled = hasText;
     typed.disabled = !hasText || extra > 0;
     tooLong.hidden = extra <= 0;
     tooLong.textContent = words.too_long.replace("{most}", screen.most_text).replace("{extra}", extra);
-    stored(DRAFT, box.value ? { token: screen.token, text: box.value } : null);
+    stored(DRAFT, box.value ? { token: screen.token, text: box.value, pasted: box.dataset.pasted } : null);
   };
   box.oninput();
-  box.addEventListener("keydown", (key) => isLine && key.key === "Enter" && !key.isComposing && typed.click());
+  // Enter also confirms a Japanese or Chinese word. Safari sends that key after the word has ended.
+  let composedAt = -Infinity;
+  box.addEventListener("compositionend", (end) => (composedAt = end.timeStamp));
+  box.addEventListener("keydown", (key) => {
+    const isComposing = key.isComposing || key.keyCode === 229 || (!isTouch && key.timeStamp - composedAt < AFTER_COMPOSING);
+    if (isLine && key.key === "Enter" && !isComposing && !typed.disabled) give("typed", null, false, key, typed);
+  });
   root.querySelector(".buttons").before(make("div", { className: "entry" }, box), tooLong);
 }
 
@@ -113,7 +146,25 @@ function chooseFace(screen, position, event) {
   markFaces(event.target.closest("section"), screen);
 }
 
+// A finger often misses by one, so on a scale it only selects, and another button hands that in.
+function select(event) {
+  const root = event.currentTarget.closest("section");
+  if (root.matches(".answered") || !isLive(event)) return;
+  for (const button of root.querySelectorAll(".scale button")) button.removeAttribute("aria-pressed");
+  event.currentTarget.setAttribute("aria-pressed", "true");
+  root.querySelector(".confirm").disabled = false;
+}
+
+function confirmation() {
+  const button = make("button", { className: "confirm", name: "confirm", dir: "auto", disabled: true }, words.button_continue);
+  button.onclick = (event) => give(button.closest("section").querySelector(".scale [aria-pressed]").name, null, false, event);
+  return button;
+}
+
+const needsConfirming = (screen, { name, on_scale }) => isTouch && on_scale && !screen.staying.includes(name);
+
 function chooseButton(screen, { name, words, on_scale }, event) {
+  if (needsConfirming(screen, { name, on_scale })) return select(event);
   const stays = Boolean(screen.staying?.includes(name));
   if (!give(name, null, stays, event) || !stays) return;
   if (!on_scale) return event.currentTarget.classList.add("taken");
@@ -125,7 +176,7 @@ function chooseButton(screen, { name, words, on_scale }, event) {
 }
 
 function faces(screen) {
-  if (screen.video) return video(screen.video);
+  if (screen.video) return screen.video;
   if (screen.kind === "pair") {
     const reference = screen.reference ? [captioned(screen.reference, screen, "reference")] : [];
     const shown = [...reference, ...screen.faces.map((face) => captioned(face, screen, "face"))];
@@ -149,7 +200,10 @@ function row(name, buttons, screen) {
     return button;
   });
   // A grid keeps the room for its buttons, so that faces stay put when Stop appears.
-  return make("div", { className: `buttons ${name} ${made.length > 10 ? "many" : ""}` }, made);
+  const drawn = make("div", { className: `buttons ${name} ${made.length > 10 ? "many" : ""}` }, made);
+  drawn.style.setProperty("--half", Math.ceil(made.length / 2));
+  drawn.classList.toggle("long", made.length > 7);
+  return drawn;
 }
 
 // A long text, such as an information sheet, is set in paragraphs that scroll.
@@ -160,7 +214,7 @@ function wording({ text, large_text }) {
   return make("article", {}, heading, rest.map((paragraph) => make("p", { dir: "auto" }, paragraph)));
 }
 
-export function draw(given, words) {
+export function draw(given) {
   const screen = { ...given, marks: { ...given.marks } };
   const { reference, mugshots = [], buttons = [] } = screen;
   const aside = tiles("", mugshots.map(picture), mugshots.length, 1);
@@ -182,12 +236,14 @@ export function draw(given, words) {
     wording(screen),
     tabs.length > 0 && row("tabs", tabs, screen),
     middle?.some(Boolean) && make("div", { className: "middle" }, middle),
+    screen.kind === "lineup" && zoom(screen),
     scale.length > 0 && row("scale", scale, screen),
     row("", buttons.filter((button) => ![...scale, ...apart, ...tabs].includes(button)), screen),
     apart.length > 0 && row("apart", apart, screen),
   );
   markFaces(root, screen);
-  if (screen.entry) entry(screen, root, words);
+  if (screen.entry) entry(screen, root);
+  if (scale.some((button) => needsConfirming(screen, button))) root.querySelector(".scale + .buttons").prepend(confirmation());
   Object.assign(root.dataset, { step: screen.step ?? "", token: screen.token ?? "" });
   return root;
 }

@@ -1,0 +1,65 @@
+// Showing a target, which can be done only once. Nothing is lost until its first frame is on view.
+
+import { download, send } from "./connection.js";
+import { make } from "./elements.js";
+import { UNSHOWN, page, stored } from "./identity.js";
+import { discard, permit, player } from "./media.js";
+import { answer, present, secondsSinceLastScreen, show } from "./presenting.js";
+import { draw } from "./screens.js";
+import { visible } from "./timing.js";
+import { buttons, words } from "./words.js";
+
+// For so many seconds after their last click, a person is still watching.
+const WATCHING = 2.5;
+
+async function load(token, size) {
+  const bar = make("progress", { value: 0, ariaLabel: words.online_loading_video });
+  const root = draw({ kind: "message", step: "loading", text: words.online_loading_video });
+  root.querySelector(".buttons").before(bar);
+  root.classList.add("answered");
+  show(root);
+  const blob = await download(token, size, (share) => (bar.value = share));
+  return blob && player("video", blob);
+}
+
+async function askToBegin(video) {
+  const screen = { kind: "message", step: "ready", text: words.online_ready, buttons: buttons("begin") };
+  const prepare = (root) => video && root.querySelector("button").addEventListener("click", () => permit(video));
+  await present(screen, { prepare });
+  document.querySelector("main").replaceChildren();
+}
+
+// Not if a newer page, in another tab, has taken the note over.
+function mayShow() {
+  const note = stored(UNSHOWN);
+  if (note && (note.page !== page || note.isTakenOver)) return false;
+  stored(UNSHOWN, { page, wasShown: true });
+  return true;
+}
+
+// Returns the server's next reply.
+export async function expose({ exposure: token, video_bytes }) {
+  document.querySelector("main").replaceChildren();
+  const video = video_bytes && (await load(token, video_bytes));
+  if (video_bytes && !video) return { reload: true };
+  await visible();
+  if (video || secondsSinceLastScreen() > WATCHING) await askToBegin(video);
+  stored(UNSHOWN, { token, page });
+  const reply = await send("expose", { token });
+  if (reply.screen?.kind === "exposure") {
+    if (secondsSinceLastScreen() > WATCHING) await askToBegin(video);
+    const response = await present({ ...reply.screen, video }, { mayShow });
+    if (response) return answer(response);
+  }
+  if (video) discard(video);
+  return reply.screen?.kind === "exposure" ? { notice: words.online_elsewhere } : reply;
+}
+
+// What an earlier page noted, for the server. From now on, that page will not show it.
+export function takeOverUnshown() {
+  const unshown = stored(UNSHOWN);
+  if (!unshown || unshown.wasShown) return null;
+  const { token, page: asked } = unshown;
+  stored(UNSHOWN, { token, page: asked, isTakenOver: true });
+  return { token, page: asked };
+}

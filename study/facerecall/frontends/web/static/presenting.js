@@ -1,0 +1,140 @@
+// Putting one screen on view, timing it, and waiting for its answer.
+
+import { close, isAnswered, nextAnswer, redrawn, released, settle, stillWaiting, whenWaitingChanges } from "./answering.js";
+import { send, serverTime } from "./connection.js";
+import { faceSize } from "./device.js";
+import { useToken } from "./editing.js";
+import { DRAFT, UNSENT, stored } from "./identity.js";
+import { beeps, discard, pictureEnd, start } from "./media.js";
+import { draw } from "./screens.js";
+import { after, event, frame, never, visible, watch } from "./timing.js";
+
+const main = document.querySelector("main");
+const skipWait = document.querySelector("#skip-wait");
+let previous = { endedAt: -Infinity }; // the last answer
+let sending = null; // it again, as it was sent, while the same things are on view
+
+export const secondsSinceLastScreen = () => (performance.now() - previous.endedAt) / 1000;
+
+// The button is in the banner, which only a try-out shows.
+export function skipped() {
+  skipWait.hidden = false;
+  return new Promise((done) => (skipWait.onclick = () => done({ choice: "skip_wait" })));
+}
+
+export function show(root, isSame = false) {
+  // A face in focus would look like a hint, unless the same faces are still there.
+  const focused = isSame && document.activeElement?.name;
+  main.replaceChildren(root);
+  skipWait.hidden = true;
+  scrollTo(0, 0);
+  watch();
+  const again = focused && root.querySelector(`[name="${CSS.escape(focused)}"]:enabled`);
+  (again || root.querySelector(".entry > *") || root.querySelector("h1")).focus({ preventScroll: true });
+}
+
+// What ends a screen if the person does not.
+async function ending(screen, isPlaying) {
+  const { video } = screen;
+  if (!video) {
+    const early = screen.kind === "exposure" ? 0.024 : 0; // taking the face away takes a frame or two
+    await (screen.seconds ? after(screen.seconds - early) : never());
+    return { choice: "timeout" };
+  }
+  video.onpause = () => video.isConnected && !video.ended && video.play();
+  const failure = isPlaying ? event(video, "error") : Promise.resolve();
+  return Promise.race([
+    failure.then(() => ({ choice: "interrupted" })),
+    pictureEnd(video, screen.seconds).then(() => ({ choice: "timeout" })),
+  ]);
+}
+
+// Returns the answer, as it is sent. `mayShow` is asked at the last moment, and a no gives null.
+// `prepare` is given the screen's element before that.
+export async function present(screen, { mayShow = () => true, prepare = () => {} } = {}) {
+  const root = draw(screen);
+  const { video } = screen;
+  const sound = screen.sound && beeps(screen.sound);
+  prepare(root);
+  useToken(screen.token);
+  // Nothing appears, and no clock starts, until every picture can be drawn.
+  await Promise.all(Array.from(root.querySelectorAll("img"), (image) => image.decode().catch(() => {})));
+  let { now: onset, hiddenBefore } = previous;
+  let isPlaying = false;
+  if (previous.stays && screen.token === previous.token + 1) {
+    await released();
+    if (!isAnswered(screen)) {
+      show(root, true);
+      redrawn();
+    }
+  } else {
+    await visible();
+    await frame();
+    if (!video && !mayShow()) return null;
+    const appeared = settle(root);
+    sending = null;
+    show(root, screen.kind === "panel" || Object.keys(screen.marks ?? {}).length > 0);
+    if (sound) start(sound, root);
+    if (video) {
+      isPlaying = await start(video, root);
+      if (!mayShow()) return null;
+      video.classList.add("playing");
+    }
+    await frame();
+    hiddenBefore = watch();
+    onset = performance.now();
+    appeared();
+  }
+  const end = Promise.race([ending(screen, isPlaying), screen.seconds ? skipped() : never()]);
+  const { choice, position = null, stays, now, more } = await nextAnswer(end);
+  const face_size = faceSize(root);
+  if (!stays) close(root);
+  if (screen.kind === "exposure") {
+    await frame();
+    main.replaceChildren();
+    await frame();
+  }
+  for (const media of [video, sound].filter(Boolean)) discard(media);
+  const endedAt = now ?? performance.now();
+  const lasted = Math.max(0, endedAt - onset);
+  previous = { token: screen.token, stays, now, endedAt, hiddenBefore: watch() };
+  const hidden = Math.min(previous.hiddenBefore - hiddenBefore, lasted);
+  // A timed task runs on while it is hidden, since the delay that it fills does.
+  const seconds = (screen.seconds && screen.kind !== "exposure" ? lasted : lasted - hidden) / 1000;
+  const given = { token: screen.token, choice, position, seconds, hidden_seconds: hidden / 1000 };
+  return { ...given, at: serverTime(), face_size, ...more };
+}
+
+// The answer that is on its way, and those that wait behind it, outlast a reload.
+function keep(waiting) {
+  if (!sending) return;
+  const later = waiting.map(({ choice, position, now, more }, at) => {
+    const seconds = Math.max(0, now - (waiting[at - 1] ?? previous).now) / 1000;
+    return { token: sending.token + at + 1, choice, position, seconds, ...more };
+  });
+  stored(UNSENT, [sending, ...later]);
+}
+
+export async function answer(response) {
+  sending = response;
+  keep(stillWaiting());
+  stored(DRAFT, null);
+  const reply = await send("answer", response);
+  // If another tab has answered otherwise, the next screen is not the one that is on view here.
+  if (reply.is_stale) previous.stays = false;
+  if (!previous.stays) sending = null;
+  if (!sending || !stillWaiting().length) stored(UNSENT, null);
+  return reply;
+}
+
+// Those that an earlier page got no reply to.
+export async function sendUnsent() {
+  const unsent = [stored(UNSENT) ?? []].flat();
+  for (const response of unsent) {
+    const reply = await send("answer", { ...response, unsent_up_to: unsent.at(-1).token });
+    if (reply.is_stale || !reply.screen) break;
+  }
+  stored(UNSENT, null);
+}
+
+whenWaitingChanges(keep);
