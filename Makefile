@@ -68,7 +68,7 @@ benchmarks: tools
 # Debian has no geckodriver, which drives Firefox, so micromamba gets it if you lack it.
 test-browsers: export PATH := $(PATH):$(CURDIR)/.venv/geckodriver/bin
 test-browsers: tools
-	@PYTHON="$(PYTHON)" EXTRA="xvfb xauth firefox-esr webkit2gtk-driver" sh scripts/system_packages.sh
+	@PYTHON="$(PYTHON)" EXTRA="xvfb xauth firefox-esr webkit2gtk-driver gstreamer1.0-libav" sh scripts/system_packages.sh
 	command -v geckodriver || micromamba create -y -q -p "$(CURDIR)/.venv/geckodriver" -c conda-forge geckodriver
 	$(INSTALL) --excludes excludes.txt --editable '.[dev,browsers]'
 	$(BIN)/pytest tests/frontends/other_browsers.py

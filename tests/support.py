@@ -5,13 +5,13 @@ import io
 import re
 import subprocess
 import sys
-import wave
 import zipfile
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
+import av
 import numpy as np
 import tomlkit
 
@@ -110,11 +110,11 @@ def add_video(study, seconds=1.2, sound="anullsrc"):
     replace_in(study / "study.toml", 'video = ""', 'video = "crime.mp4"')
 
 
-def beeps_in(wav):
+def beeps_in(sound):
     """As a listener would count them."""
-    with wave.open(io.BytesIO(wav)) as file:
-        samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")
-        loud = np.flatnonzero(np.abs(samples) > 1000) / file.getframerate()
+    with av.open(io.BytesIO(sound)) as file:
+        samples = np.concatenate([frame.to_ndarray()[0] for frame in file.decode(audio=0)])
+        loud = np.flatnonzero(np.abs(samples) > 0.05) / file.streams.audio[0].rate
     return 1 + int((np.diff(loud) > 0.1).sum())
 
 

@@ -1,5 +1,6 @@
 """The real pages in Firefox and in WebKit, which is Safari's engine. Run make test-browsers."""
 
+import json
 import os
 import shutil
 import time
@@ -14,7 +15,8 @@ from selenium.webdriver.webkitgtk.service import Service as WebKitService
 
 from facerecall.analysis.results import open_results
 from serving import Server
-from support import configure, events, facerecall, take_part
+from station import virtual_screen
+from support import add_video, configure, events, facerecall, take_part
 
 # It outlasts the page, and so counts every time that an exposure is put up or put back.
 COUNT_SHOWINGS = """
@@ -60,10 +62,14 @@ def next_step(driver):
     return wait_for(driver, "section:not(.answered, .settling)").get_attribute("data-step")
 
 
-def press(driver, name=""):
-    """That control, or else the last button."""
+def control(driver, name):
+    """The one of that name, or else the last button."""
     selector = f'[name="{name}"]' if name else ".buttons button:enabled"
-    driver.find_elements(By.CSS_SELECTOR, selector)[-1].click()
+    return driver.find_elements(By.CSS_SELECTOR, selector)[-1]
+
+
+def press(driver, name=""):
+    control(driver, name).click()
 
 
 def test_judging_by_mouse_and_by_keys_with_a_reload(driver, experiment2):
@@ -106,3 +112,45 @@ def test_back_and_forward_during_an_exposure_do_not_show_the_target_again(driver
     logged = [e for e in events(composite, "online-001") if e["step"] == "exposure"]
     assert [e["event"] for e in logged].count("shown") == 1
     assert logged[-1]["response"] == "interrupted"
+
+
+@pytest.fixture
+def small_webkit():
+    """Its window cannot be narrower than its toolbar, so each of the page's pixels takes two."""
+    with (
+        virtual_screen(800, 1600) as display,
+        webkit(os.environ | {"DISPLAY": display, "GDK_DPI_SCALE": "2"}) as started,
+    ):
+        started.set_window_rect(0, 0, 720, 1400)
+        yield started
+
+
+def test_a_whole_lineup_study_with_a_video_in_webkit_at_a_phones_size(small_webkit, lineup):
+    """By the keys, since the driver's clicks do not allow for the doubled pixels."""
+    driver = small_webkit
+    add_video(lineup, sound="sine")
+    configure(lineup, filler_minutes=0.04)
+    with Server(lineup) as server:
+        driver.get(server.participant)
+        missing = 700 - driver.execute_script("return innerHeight")
+        driver.set_window_rect(0, 0, 720, 1400 + 2 * missing)
+        wait_for(driver, "section")
+        assert driver.execute_script("return [innerWidth, innerHeight]") == pytest.approx(
+            [360, 700], abs=1
+        )
+        while step := next_step(driver):
+            assert driver.execute_script("return document.documentElement.scrollWidth") <= 360
+            if step in ("exposure", "filler_task"):
+                wait_for(driver, f"section:not([data-step={step}])")
+            elif step == "sound_check":
+                details = json.loads(events(lineup, "online-001", "shown")[-1]["details"])
+                control(driver, details["answer"]).send_keys(Keys.ENTER)
+            elif boxes := driver.find_elements(By.CSS_SELECTOR, "input"):
+                boxes[0].send_keys("34" + Keys.ENTER)
+            else:
+                name = {"consent": "agree", "lineup": "face 2"}.get(step, "")
+                control(driver, name).send_keys(Keys.ENTER)
+    results = open_results(lineup)
+    assert results.lineups[["position", "confidence"]].to_numpy().tolist() == [[2, 100]]
+    assert results.records[0].trials[0].exposure_seconds == pytest.approx(1.2, abs=0.3)
+    assert results.tables["sessions"]["exposure_width"].tolist() == [344]

@@ -85,5 +85,6 @@ def test_a_text_past_its_limit_is_named(experiment2, name, most):
 def test_a_lineup_studys_examples_are_of_a_lineup_and_are_pointed_out(lineup):
     texts = tomllib.loads((lineup / "study.toml").read_text(encoding="utf-8"))["text"]
     assert "likeness" not in texts["participant_consent"]
+    assert "your kind of device" in texts["participant_consent"]
     assert "lineup" in texts["debrief"]
     assert facerecall("check", lineup).count("is still the example") == 2

@@ -160,9 +160,9 @@ def test_the_window_plays_the_beeps_and_sends_a_minor_away(lineup, display, tmp_
         station.keep_picture("sound check")
 
         def groups():
-            """Of beeps. The device takes 8000 samples a second, as the file has them."""
-            samples = np.frombuffer(played.read_bytes(), np.int8)[1::2] if played.exists() else []
-            gaps = np.diff(np.flatnonzero(np.abs(samples) > 4)) / 8000
+            """Of beeps. The device takes 48,000 pairs of 16-bit samples a second."""
+            samples = np.frombuffer(played.read_bytes(), np.int8)[1::4] if played.exists() else []
+            gaps = np.diff(np.flatnonzero(np.abs(samples) > 4)) / 48_000
             return "".join("|" if gap > 1.5 else "." for gap in gaps[gaps > 0.1]).split("|")
 
         station.until(lambda: len(groups()) > 1)

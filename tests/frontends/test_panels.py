@@ -180,7 +180,7 @@ def test_a_shared_computer_and_one_that_stores_nothing(browser, experiment2):
         assert tab.wait() == "judgement"
         tab.page.goto(state["shared_judge_link"])  # as the next person opens it
         assert tab.wait() == "who"
-        tab.choose("someone_else")
+        tab.page.get_by_role("button", name="someone else").click()
         tab.at_once("[data-step=consent]")
         go_on(tab)
         tab.picture("next person")

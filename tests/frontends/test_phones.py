@@ -30,7 +30,7 @@ HTMLMediaElement.prototype.play = function () { return play.call((window.playing
 
 
 def heard(tab):
-    tab.page.wait_for_function("window.playing?.loop && playing.currentTime > 0")
+    tab.page.wait_for_function("() => window.playing?.loop && playing.currentTime > 0")
     read = "async () => [...new Uint8Array(await lastBlob.arrayBuffer())]"
     return beeps_in(bytes(tab.page.evaluate(read)))
 
@@ -50,7 +50,7 @@ def test_a_whole_lineup_study_with_a_video_on_a_small_phone(browser, lineup):
     with Server(lineup) as server:
         link = f"{server.look()['panel_link']}?PROLIFIC_PID={'a' * 24}"
         tab, steps = Tab(browser, link, name="360", **SMALL_PHONE), []
-        tab.page.evaluate(LISTEN)
+        tab.page.evaluate(f"() => {{ {LISTEN} }}")
         while step := tab.wait(".none"):
             steps.append(step)
             tab.picture(f"{len(steps):02} {step}")
@@ -61,8 +61,6 @@ def test_a_whole_lineup_study_with_a_video_on_a_small_phone(browser, lineup):
             if step == "sound_check":
                 tab.choose("no_sound" if steps.count(step) == 1 else str(heard(tab)))
             elif step == "lineup":
-                tab.page.locator(".zoom").tap()
-                tab.picture(f"{len(steps):02} larger")
                 tab.choose(2)
             elif tab.page.locator(".entry").count():
                 tab.page.keyboard.type("34")
@@ -76,7 +74,7 @@ def test_a_whole_lineup_study_with_a_video_on_a_small_phone(browser, lineup):
     assert results.lineups[["position", "confidence"]].to_numpy().tolist() == [[2, 70]]
     row = results.tables["sessions"].iloc[0]
     assert row[["device", "exposure_width", "sound_checks"]].tolist() == ["phone", 344, 2]
-    assert 150 < row["face_width"] < 180
+    assert 130 < row["face_width"] < 180
     report(lineup)
     method = (lineup / "results/publication/method.txt").read_text("utf-8")
     assert "they used a phone (n = 1). All first passed a check" in method

@@ -97,6 +97,7 @@ def test_a_reload_before_a_photograph_loses_nothing_and_one_during_it_does(brows
     configure(brief, exposure_seconds=30)
     with Server(brief) as server, Tunnel(server) as tunnel:
         go_to(tab := Tab(browser, tunnel.to(server.participant), **PHONE), "about to see")
+        expect(tab.page.locator(".advice")).to_contain_text("do not leave or reload")
         tunnel.fault = lambda action: "lose reply" if action == "expose" else None
         tab.choose("continue")
         while "shown" not in logged(brief, "exposure"):
@@ -130,7 +131,7 @@ def test_a_video_loads_with_progress_outlasts_cuts_and_reloads_and_waits_for_a_c
         go_to(tab := Tab(browser, tunnel.to(server.participant), name="video", **PHONE), "about to")
         tunnel.bytes_per_second = 1_250_000
         tab.choose("continue")
-        tab.page.wait_for_function("document.querySelector('progress')?.value > 0.2")
+        tab.page.wait_for_function("() => document.querySelector('progress')?.value > 0.2")
         expect(tab.page.locator("#waiting")).to_be_hidden()
         tab.picture("loading")
         faults = itertools.cycle(["half a reply", "404", "sign-in", None])

@@ -14,7 +14,7 @@ from typing import Any
 from facerecall.authoring import outside
 from facerecall.authoring.casting import Casting, TooFewPeopleError, cast
 from facerecall.authoring.drafts import drafting, refuse_if_in_use
-from facerecall.authoring.examples import own_examples
+from facerecall.authoring.examples import examples_for
 from facerecall.authoring.identities import draw_pairs, set_aside_lookalikes
 from facerecall.authoring.loading import load_study
 from facerecall.authoring.rebuilding import build, fillers_of
@@ -140,7 +140,8 @@ def create_study(
             seed=seed,
             credit=face_set.credit + _CREDIT_THE_TARGETS * bool(face_set.credit and target_faces),
             controls=controls,
-            text=_description_wording(controls, casting.faces) | own_examples().get(protocol, {}),
+            text=_description_wording(controls, casting.faces)
+            | examples_for(protocol, has_participants=template.has_participants),
             by_target={column: changes} if levels else {},
         )
         with drafting(folder) as draft:

@@ -10,6 +10,10 @@ from facerecall.settings.factors import cells
 from facerecall.settings.models import SHEETS
 from facerecall.settings.study_toml import WORDING, bundled_text
 
+_ALSO_RECORDED = (
+    "Online, we also record your kind of device, and whether you paste text or use a program."
+)
+
 
 @cache
 def own_examples() -> dict[str, dict[str, str]]:
@@ -18,8 +22,20 @@ def own_examples() -> dict[str, dict[str, str]]:
     return {path.stem: tomllib.loads(read_typed_text(path)) for path in paths}
 
 
+def examples_for(template: str, *, has_participants: bool) -> dict[str, str]:
+    """What a new study begins with, in place of the bundled wording."""
+    examples = dict(own_examples().get(template, {}))
+    for name in (
+        ("participant_consent", "judge_consent") if has_participants else ("judge_consent",)
+    ):
+        *first, last = examples.get(name, bundled_text()[name]).split("\n\n")
+        examples[name] = "\n\n".join([*first, _ALSO_RECORDED, last])
+    return examples
+
+
 def is_example(name: str, text: str) -> bool:
     examples = [bundled_text(), *own_examples().values()]
+    text = text.replace(f"{_ALSO_RECORDED}\n\n", "")
     return any(text == each[name].strip() for each in examples if name in each)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from facerecall.design.screens import Kind, Screen, Widgets
-from facerecall.design.steps.sound import beeps_as_wav
+from facerecall.design.steps.sound import beeps_as_mp4
 from facerecall.faces.standardise import Picture, closeups
 from facerecall.records.drawing import draw_faces
 from facerecall.records.manifest import Manifest
@@ -38,7 +38,7 @@ class View:
     beside: Picture | None = None
     beside_heading: str = ""
     sound: bytes = b""
-    """A WAV file, to play over and over."""
+    """An MP4 file, to play over and over."""
 
 
 def view_of(
@@ -88,5 +88,5 @@ def view_of(
         ends,
         beside[0] if beside else None,
         screen.beside_heading,
-        beeps_as_wav(screen.beeps) if screen.beeps else b"",
+        beeps_as_mp4(screen.beeps) if screen.beeps else b"",
     )

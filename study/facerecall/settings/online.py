@@ -78,15 +78,15 @@ class Online(Section):
             for address in filter(None, self.endings("sona", role).finished):
                 if not _PLACE_FOR_THE_ID.search(address):
                     found.append(
-                        f"study.toml: online.sona.{role}s.finished: {address} has no place for the "
-                        "student's code, so they would get no credit. Use SONA's client-side "
-                        "completion URL, which ends in survey_code=XXXX."
+                        f"study.toml: online.sona.{role}s.finished: the address {address} has no "
+                        "place for the student's code, so they would get no credit. Use SONA's "
+                        "client-side completion URL, which ends in survey_code=XXXX."
                     )
             for address in self.endings("prolific", role).finished:
                 if re.search(r"[?&]cc=(&|$)|/submissions/complete/?\??$", address):
                     found.append(
-                        f"study.toml: online.prolific.{role}s.finished: {address} lacks its "
-                        "completion code, so nobody would be paid. Copy the whole address."
+                        f"study.toml: online.prolific.{role}s.finished: the address {address} "
+                        "lacks its completion code, so nobody would be paid. Copy all of it."
                     )
         return found
 

@@ -55,6 +55,8 @@ def _placed(text: str) -> dict[str, Any]:
     setting = (found[1] or found[2]) if found else ""
     if setting.startswith(_ON_TARGETS) or re.match(r'(Filler|Target) "|stimuli.composites', text):
         page, text = "targets", text.removeprefix("study.toml: targets: ")
+    elif setting.startswith(("online.prolific", "online.sona")):
+        page = "collect"
     else:
         page = "faces" if text.startswith("stimuli") else "design"
     return {"text": text.removeprefix("study.toml: "), "page": page, "setting": setting}

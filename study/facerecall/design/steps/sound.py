@@ -1,7 +1,7 @@
 """A check that a participant hears their device, before a video that has sound."""
 
 import io
-import wave
+from functools import cache
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from facerecall.design.screens import Screen, Widgets
 SOUND_CHECK = "sound_check"
 _TRIES = ("sound_check", "sound_check_again", "sound_check_last")
 _COUNTS = tuple(map(str, range(1, 9)))
-_SAMPLE_RATE, _HERTZ = 8000, 880  # a phone's speaker gives little below 500
+_SAMPLE_RATE, _HERTZ = 48_000, 880  # a phone's speaker gives little below 500
 _BEEP_SECONDS, _GAP_SECONDS, _PAUSE_SECONDS = 0.2, 0.3, 2
 
 
@@ -34,13 +34,19 @@ def check_sound(study: Context) -> Step[None]:
             return
 
 
-def beeps_as_wav(count: int) -> bytes:
-    """A group of them, and then a pause. Front ends play it over and over."""
+@cache
+def beeps_as_mp4(count: int) -> bytes:
+    """A group of them and then a pause, coded as a video's sound is, so that it tests that too."""
+    import av  # which is slow to import
+
     times = np.arange(round(_BEEP_SECONDS * _SAMPLE_RATE)) / _SAMPLE_RATE
     beep = np.sin(2 * np.pi * _HERTZ * times) * np.sqrt(np.sin(np.pi * times / _BEEP_SECONDS))
     gap, pause = (np.zeros(round(each * _SAMPLE_RATE)) for each in (_GAP_SECONDS, _PAUSE_SECONDS))
     samples = np.concatenate([*[gap, beep] * count, pause])
-    with wave.open(content := io.BytesIO(), "wb") as file:
-        file.setparams((1, 2, _SAMPLE_RATE, 0, "NONE", ""))
-        file.writeframes((10_000 * samples).astype("<i2").tobytes())
+    both_ears = np.tile(0.3 * samples, (2, 1)).astype(np.float32)
+    frame = av.AudioFrame.from_ndarray(both_ears, format="fltp", layout="stereo")
+    frame.sample_rate = _SAMPLE_RATE
+    with av.open(content := io.BytesIO(), "w", "mp4") as file:
+        coder = file.add_stream("aac", _SAMPLE_RATE, layout="stereo")
+        file.mux([*coder.encode(frame), *coder.encode(None)])
     return content.getvalue()

@@ -49,15 +49,15 @@ def play(path: Path, seconds: float, window: Window) -> Response:
 
 
 @contextmanager
-def sounding(wav: bytes) -> Iterator[None]:
+def sounding(sound: bytes) -> Iterator[None]:
     """Over and over, by the player that a video would have. An empty one is silence."""
-    if not wav:
+    if not sound:
         yield
         return
     from ffpyplayer.player import MediaPlayer
 
     with TemporaryDirectory() as folder:
-        (path := Path(folder, "sound.wav")).write_bytes(wav)
+        (path := Path(folder, "sound.mp4")).write_bytes(sound)
         player = MediaPlayer(str(path), loglevel="quiet", ff_opts={"loop": 0})
         try:
             yield

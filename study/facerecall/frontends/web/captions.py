@@ -4,8 +4,12 @@ from facerecall.design.screens import Screen
 from facerecall.design.tasks import tasks
 from facerecall.records.manifest import Manifest
 
+_BEFORE_AN_EXPOSURE = ("exposure", "only_exposure")
+
 
 def captions(screen: Screen, manifest: Manifest) -> dict[str, str]:
+    if screen.step == "instruction" and screen.label in _BEFORE_AN_EXPOSURE:
+        return {"advice": manifest.wording["online_stay"]}
     if not (screen.reference or screen.faces):
         return {}
     words, found = manifest.wording, {}

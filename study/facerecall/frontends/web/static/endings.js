@@ -38,8 +38,7 @@ function whenToComeBack({ back: [earliest, latest], return_code }) {
 export function lastPage(reply) {
   const parts = [reply.end ?? reply.notice, ...(reply.back ? whenToComeBack(reply) : [])];
   const text = parts.filter(Boolean).join("\n\n");
-  const root = draw({ kind: "end", text });
-  if (reply.advice) root.querySelector(".buttons").before(make("p", { className: "advice", dir: "auto" }, reply.advice));
+  const root = draw({ kind: "end", text, captions: { advice: reply.advice } });
   // A debriefing or a date must not be snatched away from its reader.
   const isByItself = text.length < SHORT_TEXT && !reply.back;
   const buttons = [

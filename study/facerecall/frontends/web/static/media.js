@@ -13,7 +13,7 @@ export function player(kind, blob) {
 
 export function beeps(encoded) {
   const bytes = Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0));
-  return Object.assign(player("audio", new Blob([bytes], { type: "audio/wav" })), { loop: true });
+  return Object.assign(player("audio", new Blob([bytes], { type: "audio/mp4" })), { loop: true });
 }
 
 export function discard(media) {

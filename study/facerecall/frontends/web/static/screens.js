@@ -72,7 +72,7 @@ function zoom(screen) {
     enlarged = enlarged === button.faces ? null : button.faces;
     fit(button.closest("section"));
   };
-  return make("div", { className: "zooming" }, button);
+  return make("div", { className: "zooming" }, make("span", { dir: "auto" }, words.online_scroll), button);
 }
 
 export function fit(root) {
@@ -234,6 +234,7 @@ export function draw(given) {
     { className: screen.kind },
     screen.captions?.progress && make("p", { className: "progress", dir: "auto" }, screen.captions.progress),
     wording(screen),
+    screen.captions?.advice && make("p", { className: "advice", dir: "auto" }, screen.captions.advice),
     tabs.length > 0 && row("tabs", tabs, screen),
     middle?.some(Boolean) && make("div", { className: "middle" }, middle),
     screen.kind === "lineup" && zoom(screen),
