@@ -10,7 +10,7 @@ QUICK_TESTS := faces records search test_docs.py test_spreadsheets.py \
   sessions/test_replay.py sessions/test_try_outs.py
 
 .PHONY: setup tools system-packages demo test test-quick test-slow lint docs benchmarks
-.PHONY: test-histories test-browsers test-install test-windows
+.PHONY: test-histories test-mishaps test-browsers test-install test-windows
 
 setup: system-packages .venv/installed
 tools: setup .venv/tools
@@ -48,6 +48,9 @@ test-quick: tools
 
 test-histories: tools
 	FACERECALL_HISTORIES=150 $(BIN)/pytest tests/sessions/test_histories.py
+
+test-mishaps: tools
+	FACERECALL_MISHAPS=20 $(BIN)/pytest --numprocesses 2 tests/frontends/test_mishaps.py
 
 lint: tools
 	$(BIN)/ruff check
