@@ -32,9 +32,10 @@ from facerecall.sessions.enrolment import Enrolment
 from support import facerecall, usual
 
 PROTOCOL = """
-from facerecall.design.steps import construct, expose, goodbye, view_composite
+from facerecall.design.steps import construct, expose, goodbye, questionnaire, view_composite
 
 def procedure(study, participant):
+    yield from questionnaire(study, ["adult"])
     for target in participant.targets:
         trial = study.during(target)
         yield from expose(trial, target, seconds=trial.timing.exposure_seconds)
@@ -83,6 +84,7 @@ def settings_for(design, cast):
         "participants": one_round * 2,
         "targets_per_participant": design["each"],
         "demonstration": True,
+        "questions": {"adult": {"text": "18?", "choices": ["Yes", "No"], "excludes": ["No"]}},
         "engine": {"faces_per_screen": 8},
         "judging": {
             "sees": design["sees"],
@@ -113,14 +115,16 @@ class Copy:
         self.enrolment = Enrolment(self.folder)
 
 
-def go_through(enrolment, role, id, *, stops=False, loses=None):
+def go_through(enrolment, role, id, *, stops=False, loses=None, is_minor=False):
     """`loses` is the number of the exposure that is shown for too long."""
     clock, exposures = SimulatedClock(), count()
     with enrolment.open(role, id, clock=clock, within_plan=True) as session:
         while not (session.finished or stops):
             screen = session.screen
-            view = SimpleNamespace(**vars(screen), pictures=screen.faces)
+            view = SimpleNamespace(**vars(screen), pictures=screen.faces, sound=b"")
             response = usual(view, picks=1)
+            if screen.label == "adult" and is_minor:
+                response = Response("choice.2", 1)
             if screen.step == "exposure" and next(exposures) == loses:
                 response = Response(response.choice, response.seconds + 5)
             if screen.step == "construction" and response.choice == FACE:
@@ -162,6 +166,10 @@ class Collection(RuleBasedStateMachine):
     @rule(station=anyone)
     def drop_out(self, station):
         self._offer(self._at(station), stops=True)
+
+    @rule(station=anyone)
+    def be_screened_out(self, station):
+        self._offer(self._at(station), is_minor=True)
 
     @rule(station=anyone, which=anyone)
     def lose_a_trial(self, station, which):
@@ -366,6 +374,8 @@ class Collection(RuleBasedStateMachine):
             return False
         is_spoilt = how.get("loses") is not None and len(person.targets) == 1
         copy.people[id] = "stopped" if how.get("stops") else "spoilt" if is_spoilt else "finished"
+        if how.get("is_minor"):
+            copy.people[id] = "withdrawn"  # which likewise leaves only a count
         self.stations[id] = copy
         if how.get("loses") is not None:
             self.lost.add(id)

@@ -282,7 +282,7 @@ def test_a_published_name_goes_only_with_its_own_photograph(orl):
 def test_five_people_or_more_share_each_age_or_band(ages):
     shared = bands(ages, (16, 110))
     for words, people in Counter(shared[age] for age in ages).items():
-        assert people >= 5 or words == "16 to 110"
+        assert people >= 5 or words == "18 to 110"
     for age in ages:
         low, _, high = shared[age].partition(" to ")
         assert int(low) <= age <= int(high or low)
@@ -305,8 +305,8 @@ def test_an_age_is_exact_only_where_five_of_one_gender_share_it(lineup):
     assert Counter((each["age"], each["gender"]) for each in answers.values()) == {
         ("19", "Woman"): 5,
         ("20 to 29", "Woman"): 5,
-        ("16 to 110", "Man"): 1,
-        ("16 to 110", "Another gender"): 1,
+        ("18 to 110", "Man"): 1,
+        ("18 to 110", "Another gender"): 1,
     }
     assert "63" in open_results(lineup).answers["answer"].tolist()
 

@@ -37,6 +37,8 @@ def converted(path):
         ("phone.mov", 60, "-c:v libx265 -x265-params log-level=none -pix_fmt yuv420p10le"),
         ("edited.mov", 24, "-c:v prores -c:a pcm_s16le"),
         ("old.avi", 15, "-c:v mjpeg -q:v 2 -c:a pcm_u8"),
+        ("windows.wmv", 25, "-q:v 2"),
+        ("second.mov", 32, "-f lavfi -i anullsrc=d=1 -map 0 -map 2 -map 1 -pix_fmt yuv420p"),
         ("screen.webm", 30, "-c:v libaom-av1 -cpu-used 8 -pix_fmt yuv420p"),
     ],
 )
@@ -57,6 +59,31 @@ def test_a_phone_that_was_held_another_way_gives_an_upright_picture(degrees, tmp
     assert np.abs(converted(tmp_path / "a.mov")[0] - np.rot90(plain, degrees // 90)).mean() < 2
 
 
+@pytest.mark.parametrize("turn", ["", "-display_rotation 90"])
+def test_a_mirrored_picture_is_as_ffmpegs_own_program_shows_it(turn, tmp_path):
+    ffmpeg(SCENE.format(30), "-pix_fmt yuv420p", tmp_path / "in.mp4")
+    ffmpeg(f"{turn} -display_hflip -i", tmp_path / "in.mp4", "-c copy", tmp_path / "a.mov")
+    ffmpeg("-i", tmp_path / "a.mov", tmp_path / "drawn.mp4")
+    assert (
+        np.abs(converted(tmp_path / "a.mov")[0] - converted(tmp_path / "drawn.mp4")[0]).mean() < 2
+    )
+
+
+def test_joined_clips_of_other_shapes_and_sound_are_all_there(tmp_path):
+    for name, size, channels in (("1.ts", "320x180", 2), ("2.ts", "180x320", 6)):
+        source = f"-f lavfi -i color=white:{size}:25:d=2 -f lavfi -i sine=d=2"
+        ffmpeg(source, f"-c:v libx264 -c:a ac3 -ac {channels}", tmp_path / name)
+    (tmp_path / "a.mts").write_bytes(
+        b"".join((tmp_path / n).read_bytes() for n in ("1.ts", "2.ts"))
+    )
+    _, sound, video = converted(tmp_path / "a.mts")
+    assert video.seconds == pytest.approx(4, abs=0.1)
+    assert np.abs(sound[-4000:]).max() > 0.02
+    reader = cv2.VideoCapture(str(tmp_path / video.played.path))
+    reader.set(cv2.CAP_PROP_POS_FRAMES, 80)
+    assert (reader.read()[1][90, :, 0] > 200).sum() == pytest.approx(180 * 180 / 320, abs=3)
+
+
 def test_a_large_picture_is_made_smaller_and_wide_pixels_square(tmp_path):
     ffmpeg("-f lavfi -i color=red:2880x2160:25:d=0.1 -aspect 16:9 -c:v mjpeg", tmp_path / "a.mov")
     assert converted(tmp_path / "a.mov")[0].shape == (1080, 1920, 3)
@@ -69,6 +96,11 @@ def test_a_phones_high_dynamic_range_keeps_the_colour_of_skin(tmp_path):
     red, green, blue = converted(tmp_path / "a.mov")[0][120, 200]
     assert (green / red, blue / red) == pytest.approx((0x80 / 0xC0, 0x60 / 0xC0), abs=0.1)
     assert 0x80 < red < 0xD0
+
+
+def test_a_slide_show_keeps_its_length(tmp_path):
+    ffmpeg("-f lavfi -i testsrc=160x90:0.2:d=10 -pix_fmt yuv420p", tmp_path / "a.mp4")
+    assert read_video(tmp_path, "a.mp4").seconds == 10
 
 
 def test_a_clip_that_was_cut_without_recoding_lasts_as_long_as_it_plays(tmp_path):

@@ -54,7 +54,7 @@ def test_answers_are_kept_as_typed_and_typing_does_not_spoil_the_delay(experimen
     stop = take_part(
         experiment2, "p1", answer=answering(questionnaire=said), until=lambda v: v.step == "lineup"
     )
-    assert "from 16 to 110" in stop.views[2].text
+    assert "from 1 to 110" in stop.views[2].text
     take_part(experiment2, "p1", answer=answering(questionnaire=said[5:]))
     results = open_results(experiment2)
     assert results.answers[["question", "answer", "is_free_text"]].fillna(
@@ -73,7 +73,7 @@ def test_answers_are_kept_as_typed_and_typing_does_not_spoil_the_delay(experimen
 
 def test_declared_rules_leave_people_and_trials_out_and_the_flow_adds_up(experiment2):
     append(experiment2, '[questions.sight]\ntext = "?"\nchoices = ["Yes", "No"]\nexcludes = ["No"]')
-    set_in(experiment2, "procedure", consent=True, questions_before=["sight"])
+    set_in(experiment2, "procedure", consent=True, questions_after=["sight"])
     set_in(experiment2, "exclusions", least_picks=3, least_judging_seconds=3)
     assert len(take_part(experiment2, "a", answer=answering(consent=["decline"])).views) == 1
     take_part(experiment2, "b", answer=answering(questionnaire=["choice.2"]))
@@ -203,7 +203,7 @@ def test_names_are_coded_by_the_analyst_and_likeness_comes_last(experiment2):
     for id, name in (("j1", "Ada  King"), ("j2", "=Ben")):
         answer = answering(naming=[(name,), "unknown"], likeness=["6", "2"])
         steps = [view.step for view in take_part(experiment2, id, "judge", answer=answer).views]
-    assert steps[2:] == ["naming"] * 2 + ["judgement"] * 2 + ["likeness"] * 2
+    assert steps[2:] == ["naming"] * 2 + ["judgement"] * 2 + ["instruction"] + ["likeness"] * 2
     report(experiment2)
     assert "2 of the answers have no" in effects.naming(open_results(experiment2).naming)[1]
     codes = experiment2 / "results/naming_codes.csv"
@@ -247,8 +247,16 @@ def test_mock_witnesses_come_first_and_the_mean_face_has_judges_of_its_own(exper
     assert take_part(experiment2, "m5", "judge").person.kind == "mock_witness"
 
 
-def test_a_video_that_a_browser_could_not_play_is_refused(experiment2):
+def test_a_video_that_is_missing_or_damaged_is_refused(experiment2):
     configure(experiment2, video='"crime.mp4"')
     assert "no such video" in facerecall("check", experiment2, code=1)
     (experiment2 / "stimuli/crime.mp4").write_bytes(b"not a video")
-    assert "H.264" in facerecall("check", experiment2, code=1)
+    assert "is no video" in facerecall("check", experiment2, code=1)
+
+
+def test_a_showing_to_learn_from_is_given_again_if_it_was_cut_short(experiment2):
+    configure(experiment2, learning_showings=2)
+    take_part(experiment2, "p1", until=lambda view: view.step == "learning")
+    told, *views = take_part(experiment2, "p1", until=lambda view: view.step == "exposure").views
+    assert "you will see it again" in told.text
+    assert [v.round for v in views if (v.kind, v.step) == ("exposure", "learning")] == [1, 2]

@@ -163,7 +163,8 @@ def test_two_sittings_from_both_panels(browser, lineup, panels):
         (r["panel_session"] or r["panel_id"], r["sitting"])
         for r in rows(lineup / "private/visitors.csv")
     ]
-    assert kept == [("n1", "1"), ("n2", "2"), ("101", "1"), ("202", "2")]
+    worked = [each for each in kept if each[1] != "0"]
+    assert worked == [("n1", "1"), ("101", "1"), ("n2", "2"), ("202", "2")]
 
 
 def test_a_shared_computer_and_one_that_stores_nothing(browser, experiment2):

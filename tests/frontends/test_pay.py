@@ -7,7 +7,7 @@ import pytest
 from facerecall.analysis.results import open_results
 from facerecall.settings.online import with_panel_id
 from serving import Server, Visitor, at
-from support import append, configure, facerecall, only_a_control_group, set_in
+from support import append, configure, facerecall, only_a_control_group, replace_in, set_in
 
 ADDRESSES = """
 [online.prolific.participants]
@@ -73,7 +73,7 @@ def test_a_silent_persons_slot_is_soon_free_and_they_still_finish_and_are_paid(l
     [
         (prolific(1), prolific(2), ["?cc=ONE", "?cc=TWO"]),
         (sona(101), sona(202), ["1?survey_code=101", "2?survey_code=202"]),
-        (sona(101), sona(101, panel_study="2"), ["1?survey_code=101", "2?survey_code=101"]),
+        (sona(101), sona(101, sitting=2), ["1?survey_code=101", "2?survey_code=101"]),
     ],
 )
 def test_each_sign_up_leads_to_its_own_payment_for_good(two_sittings, first, second, paid):
@@ -155,11 +155,18 @@ def test_a_sona_address_works_however_its_own_pages_say_to_end_it(end):
 
 @pytest.mark.parametrize(
     ("section", "address"),
-    [("sona", "https://s.example/credit?credit_token=a1"), ("prolific", "https://p.example/?cc=")],
+    [
+        ("sona.participants", '"https://s.example/credit?credit_token=a1"'),
+        ("prolific.participants", '"https://p.example/?cc="'),
+        ("prolific.participants", '"https://p.example/?cc=A,https://p.example/?cc=B"'),
+        ("prolific.participants", '["https://p.example/?cc=A", "https://p.example/?cc=B"]'),
+        ("prolific.participants", '"https://s.example/credit?survey_code=XXXX"'),
+        ("prolific.judges", '"https://p.example/?cc=A"'),
+    ],
 )
 def test_an_address_that_could_pay_nobody_fails_the_check(lineup, section, address):
-    append(lineup, f'[online.{section}.participants]\nfinished = "{address}"')
-    assert f"online.{section}.participants.finished" in facerecall("check", lineup, code=1)
+    append(lineup, f"[online.{section}]\nfinished = {address}")
+    assert f"online.{section}.finished" in facerecall("check", lineup, code=1)
 
 
 def test_only_the_chosen_devices_are_admitted_but_any_can_fetch_its_pay(two_sittings):
@@ -210,3 +217,49 @@ def test_a_sign_excludes_only_if_asked_to_and_leaves_the_person_paid(lineup, rul
         visitor.send("answer", **visitor.choose(visitor.load()["screen"]), **sign)
         assert visitor.go()["redirect"].endswith("ONE")
     assert open_results(lineup).tables["left_out"]["rule"].tolist() == [said]
+
+
+def test_a_later_link_that_is_opened_early_still_gets_its_own_sitting(two_sittings):
+    configure(two_sittings, targets_per_participant=2)
+    replace_in(two_sittings / "study.toml", 'TWO"]', 'TWO", "https://p.example/?cc=THREE"]')
+    with Server(two_sittings) as server:
+        link = server.look()["panel_link"]
+        one, two, three = (Visitor(link, panel=prolific(number)) for number in (1, 2, 3))
+        named = Visitor(link, panel=prolific(9) | {"sitting": 2})
+        assert "earlier one first" in named.load()["notice"]
+        one.load()
+        assert "earlier one first" in named.load()["notice"]
+        one.go()
+        assert "You are early" in three.load()["notice"]
+        for visitor, code in ((two, "TWO"), (three, "THREE")):
+            time.sleep(DELAY)
+            visitor.load()
+            assert visitor.go()["redirect"].endswith(code)
+        bare = Visitor(link, panel=prolific(1) | {"panel_study": ""})
+        assert [each.load()["redirect"][-3:] for each in (one, two, three)] == ["ONE", "TWO", "REE"]
+        assert "redirect" not in bare.load()
+
+
+def test_a_link_that_names_no_listing_gives_the_earlier_code_too(two_sittings):
+    with Server(two_sittings) as server:
+        visitor = Visitor(server.look()["panel_link"], panel=prolific(1) | {"panel_study": ""})
+        for wait in (DELAY, 0):
+            visitor.load()
+            visitor.go()
+            time.sleep(wait)
+    assert "code is TWO. The code for visit 1 was ONE." in visitor.reply["advice"]
+
+
+def test_a_student_who_lost_their_exposure_or_their_browser_gets_no_second_session(two_sittings):
+    with Server(two_sittings) as server:
+        (one := Visitor(link := server.look()["panel_link"], panel=sona(101))).load()
+        one.go(at("exposure"))
+        elsewhere = Visitor(link, panel=sona(101))
+        assert "somewhere else" in elsewhere.load()["ask_return_code"]
+        elsewhere.send("open", return_code=server.look()["people"][0]["return_code"])
+        assert "no further visit" in elsewhere.go()["end"]
+        two = Visitor(link, one.ticket, sona(202))
+        assert "ask_if_same" in two.load()
+        assert "cancel your sign-up" in two.send("open", was_here=True)["advice"]
+        assert not Visitor(link, panel=sona(303, sitting=2)).load()["may_be_new"]
+    assert len([*two_sittings.glob("results/sessions/*")]) == 1

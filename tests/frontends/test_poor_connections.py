@@ -216,3 +216,30 @@ def test_undo_takes_back_one_release_of_a_slider_however_slow_the_connection(bro
         restored.set()
         tab.at_once(f"[data-token='{token + 4}']")
         expect(slider).to_have_value("10")
+
+
+@pytest.mark.parametrize("is_reloaded", [True, False])
+def test_an_old_pages_late_request_for_the_target_loses_nothing(browser, brief, is_reloaded):
+    with Server(brief) as server, Tunnel(server) as tunnel:
+        go_to(tab := Tab(browser, tunnel.to(server.participant), **PHONE), "about to see")
+        asked, let_through = threading.Event(), threading.Event()
+
+        def hold(action):
+            if action == "expose":
+                asked.set()
+                let_through.wait(30)
+
+        tunnel.fault = hold
+        tab.choose("continue")
+        asked.wait(30)
+        if not is_reloaded:
+            tab.page = tab.context.new_page()
+        tab.page.goto(tunnel.to(server.participant))
+        assert tab.wait() == "ready"
+        let_through.set()
+        while "shown" not in logged(brief, "exposure"):
+            time.sleep(0.05)
+        tab.choose("begin")
+        tab.at_once(".exposure img")
+        tab.wait()
+    assert given(brief, "exposure") == ["timeout"]

@@ -1,6 +1,7 @@
 """People whom a study is not for are sent away at once, and only counted."""
 
 import itertools
+import shutil
 
 import pytest
 
@@ -67,7 +68,7 @@ def test_a_panels_minor_is_sent_back_at_once_and_cannot_try_another_answer(lineu
         assert visitor.send("answer", **typing | {"choice": "unanswered"})["screen"] == screen
         assert "from 1 to 110" in visitor.send("answer", **typing, text="170")["screen"]["text"]
         typing["token"] += 1
-        replies = [visitor.send("answer", **typing, text="17") for _ in range(2)]
+        replies = [visitor.send("answer", **typing, text="17 years") for _ in range(2)]
         server.kill()
         server.start()
         for reply in (*replies, Visitor(link, panel=PROLIFIC).load()):
@@ -119,6 +120,7 @@ def test_simulated_people_answer_required_questions_and_pass_them(lineup):
     [
         ('choices = ["a"]\nexcludes = ["a"]', "Every choice would exclude"),
         ("number = [0, 9]\nexcludes_below = 10", "Every number would exclude"),
+        ("number = [18, 99]\nexcludes_below = 18", "No number that excludes could be typed"),
         ("excludes_below = 18", "Only a question with number"),
     ],
 )
@@ -133,3 +135,13 @@ def test_a_judges_script_that_asks_nothing_first_is_named(experiment2):
     script = experiment2 / "protocols/judging.py"
     script.write_text(script.read_text().replace("judging.questions_before", "[]"))
     assert "judging.questions_before: a script" in facerecall("check", experiment2, code=1)
+
+
+def test_a_merge_forgets_someone_whom_it_had_brought_in_before_they_answered(lineup, tmp_path):
+    other = shutil.copytree(lineup, tmp_path / "other")
+    take_part(other, "young", until=lambda view: "How old" in view.text)
+    facerecall("merge", lineup, other)
+    take_part(other, "young", answer=minor)
+    facerecall("merge", lineup, other)
+    assert "Screened out: 1 participant." in facerecall("status", lineup)
+    assert not traces(lineup / "results", "young")

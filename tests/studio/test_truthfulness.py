@@ -306,3 +306,16 @@ def test_the_collect_page_takes_a_panels_addresses_and_names_one_that_would_not_
             user.looks(f"panels {len(address)}")
         expect(user.page.get_by_text("has no place for")).to_have_count(0)
     assert settings_of(lineup)["online"]["sona"]["participants"] == {"finished": [address]}
+
+
+def test_a_choice_that_is_reworded_goes_on_excluding(browser, lineup):
+    with Studio(lineup) as studio:
+        user = User(browser, studio)
+        user.go("Design")
+        user.click("Questions", "link")
+        user.page.get_by_text("Are you 18 or older?").first.click()
+        (box := user.page.locator('[id="set questions.adult.choices"]')).fill("Yes\nNot yet")
+        box.blur()
+        expect(user.page.get_by_label("Not yet")).to_be_checked(timeout=PATIENCE)
+        user.looks("question")
+    assert settings_of(lineup)["questions"]["adult"]["excludes"] == ["Not yet"]

@@ -4,9 +4,10 @@ That is MP4 with H.264 and AAC. Only the picture and the sound are copied, so a 
 any other note, which could tell a visitor who is in it, stays behind.
 """
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -14,33 +15,34 @@ import av
 import numpy as np
 from av.container import InputContainer, OutputContainer
 from av.filter import Graph
+from av.stream import Disposition
 
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.progress import track
 
 MOST_MINUTES = 10
-_LONG_SIDE, _SHORT_SIDE, _MOST_RATE = 1920, 1080, 31
-_MOST_MISSING = 1.5  # seconds. A camcorder's file may begin with frames that cannot be drawn
+_MOST_SECONDS = 60 * MOST_MINUTES + 1
+_LONG_SIDE, _SHORT_SIDE, _MOST_RATE = 1920, 1080, 30
 _QUALITY = {"preset": "veryfast", "crf": "21", "maxrate": "4M", "bufsize": "8M", "profile": "main"}
 _SAMPLE_RATE, _SILENCE = 48_000, 0.003  # of full scale, which is -50 dB
+_JITTER, _JUMP = 0.05, 0.5  # seconds
 # Not playlists, which would have FFmpeg open other files or addresses.
 _CONTAINERS = {"format_whitelist": "mov,matroska,mpegts,mpeg,avi,asf,flv,ogg,dv,mxf"}
 # As ITU-T H.273 numbers them.
 _BT709, _UNSPECIFIED, _HIGH_DYNAMIC_RANGE = 1, 2, (16, 18)
-_TURNS = {90: ["transpose=cclock"], 180: ["hflip", "vflip"], 270: ["transpose=clock"]}
+
+Frame = Any
 
 
 def convert(source: Path, to: Path) -> None:
     """The copy begins with the first frame and ends with the last, whatever the sound does."""
     try:
         with av.open(str(to), "w", "mp4", options={"movflags": "+faststart"}) as copy:
-            with _opened(source) as original:
-                packets, start, end = _picture(source, original, copy)
-            with _opened(source) as original:
-                packets += _sound(source, original, copy, start, end)
+            packets, start, seconds = _picture(source, copy)
+            packets += _sound(source, copy, start, seconds)
             copy.mux(sorted(packets, key=lambda packet: packet.dts * packet.time_base))
     except av.FFmpegError as error:
-        if isinstance(error, OSError):
+        if error.filename == str(to):
             raise
         raise _unreadable(source, f"it is damaged, or is no video ({error.strerror})") from None
 
@@ -57,122 +59,193 @@ def _too_long(source: Path) -> UserError:
     return UserError(f"{source}: it is over the limit of {MOST_MINUTES} minutes. Cut it shorter.")
 
 
-def _picture(
-    source: Path, original: InputContainer, copy: OutputContainer
-) -> tuple[list[Any], float, float]:
-    """Its packets, and when it begins and ends by the original's clock."""
-    stream: Any = original.streams.best("video")
-    if not stream:
-        raise _unreadable(source, "it has no picture")
-    seconds = (original.duration or 0) / av.time_base
-    if seconds > 60 * MOST_MINUTES + 1:
-        raise _too_long(source)
-    stream.thread_type = "AUTO"
-    frames = original.decode(stream)
-    if not (first := next(frames, None)):
-        raise _unreadable(source, "it has no picture")
-    rate = max(Fraction(stream.average_rate or stream.guessed_rate or 25), Fraction(10))
-    while rate > _MOST_RATE:
-        rate /= 2
-    rate = rate.limit_denominator(1001)
-    size, filters = _upright(first, stream.sample_aspect_ratio or 1)
+def _timed(frames: Iterable[Frame]) -> Iterator[tuple[Frame, float]]:
+    """With their times. Clips that were joined may each begin their clock again."""
+    offset, due = 0.0, None
+    for frame in frames:
+        time = (due or 0) if frame.time is None else frame.time + offset
+        if due is not None and time < due - _JUMP:
+            offset, time = offset + due - time, due
+        due = time + float((frame.duration or 0) * (frame.time_base or 0))
+        yield frame, time
+
+
+def _picture(source: Path, copy: OutputContainer) -> tuple[list[Any], float, float]:
+    """Its packets, when it begins by the original's clock, and how long it lasts."""
+    with _opened(source) as original:
+        stream: Any = original.streams.best("video")
+        stated = (original.duration or 0) / av.time_base
+        if stated > _MOST_SECONDS:
+            raise _too_long(source)
+        if stream:
+            stream.thread_type = "AUTO"
+        timed = _timed(original.decode(stream) if stream else ())
+        if not (first := next(timed, None)):
+            raise _unreadable(source, "it has no picture")
+        rate, pixel_shape = _rate(stream), Fraction(stream.sample_aspect_ratio or 1)
+        coder: Any = copy.add_stream("libx264", rate, _QUALITY)
+        size = _size(first[0], pixel_shape)
+        coder.width, coder.height, coder.pix_fmt, coder.thread_type = *size, "yuv420p", "AUTO"
+        coder.colorspace = coder.color_primaries = coder.color_trc = _BT709
+        frames = _fitted(_evenly(chain([first], timed), rate), pixel_shape, size)
+        progress = iter(track(range(round(stated * rate)), f"Converting {source.name}"))
+        packets, count = [], 0
+        for count, frame in enumerate(frames, 1):
+            if count > _MOST_SECONDS * rate:
+                raise _too_long(source)
+            frame.pts, frame.time_base, frame.pict_type = count - 1, 1 / rate, 0
+            packets += coder.encode(frame)
+            next(progress, None)
+        for _ in progress:
+            pass
+        if count < 2:
+            raise _unreadable(source, "it has only one frame")
+        # A camcorder's file states no length, and may begin with frames that cannot be drawn.
+        whole = 0 if "mpeg" in original.format.name else (stream.duration or 0) * stream.time_base
+        if whole > count / rate + _JUMP:
+            raise _unreadable(source, "it is damaged, and ends before it should")
+    return packets + coder.encode(None), first[1], float(count / rate)
+
+
+def _rate(stream: Any) -> Fraction:
+    """A whole fraction of its own if possible, so that movement stays even."""
+    stated = (stream.average_rate, stream.guessed_rate)  # either may be absent, or a clock's rate
+    own = Fraction(max((each for each in stated if each and each <= 240), default=_MOST_RATE))
+    rate = own / max(1, math.ceil(own / _MOST_RATE - 0.01))
+    if rate < own and rate < 23:
+        return Fraction(_MOST_RATE)
+    return min(max(rate, Fraction(10)), Fraction(_MOST_RATE)).limit_denominator(1001)
+
+
+def _evenly(timed: Iterator[tuple[Frame, float]], rate: Fraction) -> Iterator[Frame]:
+    """The frame that is on view at each tick."""
+    (showing, start), ticks, gap = next(timed), 0, 0.0
+    since = start
+    for frame, time in timed:
+        for _ in range(ticks, due := round((time - start) * rate)):
+            yield showing
+        showing, ticks, gap, since = frame, max(ticks, due), time - since, time
+    lasts = float((showing.duration or 0) * (showing.time_base or 0)) or gap
+    for _ in range(ticks, round((since + lasts - start) * rate)):
+        yield showing
+
+
+def _turning(frame: Frame) -> list[str]:
+    """A phone notes which way up it was held, and whether the picture is to be mirrored."""
+    if not (note := frame.side_data.get("DISPLAYMATRIX")):
+        return []
+    (a, b, _), (c, d, _), _ = np.frombuffer(bytes(note), np.int32).reshape(3, 3)
+    is_on_its_side = abs(b) > abs(a)
+    filters = ["transpose=cclock_flip"] if is_on_its_side else []
+    if (c if is_on_its_side else a) < 0:
+        filters.append("hflip")
+    if (b if is_on_its_side else d) < 0:
+        filters.append("vflip")
+    return filters
+
+
+def _as_seen(frame: Frame, pixel_shape: Fraction) -> tuple[Fraction, Fraction]:
+    """Its width and height. Some cameras' pixels are wider than they are tall."""
+    width, height = Fraction(frame.width * pixel_shape), Fraction(frame.height)
+    return (height, width) if "transpose=cclock_flip" in _turning(frame) else (width, height)
+
+
+def _size(frame: Frame, pixel_shape: Fraction) -> tuple[int, int]:
+    width, height = _as_seen(frame, pixel_shape)
+    scale = min(Fraction(1), _LONG_SIDE / max(width, height), _SHORT_SIDE / min(width, height))
+    return _even(width * scale), _even(height * scale)
+
+
+def _even(pixels: Fraction | float) -> int:
+    return max(2, 2 * round(pixels / 2))
+
+
+def _fitted(
+    frames: Iterable[Frame], pixel_shape: Fraction, size: tuple[int, int]
+) -> Iterator[Frame]:
+    """Upright and of that size. The picture changes its shape if a phone is turned meanwhile."""
+    for _, alike in groupby(frames, lambda frame: (frame.width, frame.height, frame.format.name)):
+        first = next(alike)
+        graph = _graph(first, _filters(first, pixel_shape, size))
+        for number, frame in enumerate(chain([first], alike, [None])):
+            if frame:
+                frame.pts = number
+            graph.push(frame)
+            try:
+                while True:
+                    yield graph.pull()
+            except (av.BlockingIOError, av.EOFError):
+                continue
+
+
+def _filters(frame: Frame, pixel_shape: Fraction, size: tuple[int, int]) -> list[str]:
+    width, height = _as_seen(frame, pixel_shape)
+    scale = min(size[0] / width, size[1] / height)
+    inner = f"{min(size[0], _even(width * scale))}:{min(size[1], _even(height * scale))}"
+    scaling = f"scale={inner}:flags=bicubic:out_color_matrix=bt709:out_range=tv"
+    if frame.colorspace == _UNSPECIFIED:  # players then go by the size
+        scaling += f":in_color_matrix={'bt709' if frame.height > 576 else 'bt601'}"
+    if frame.color_trc in _HIGH_DYNAMIC_RANGE:  # this intent dims it, where others clip a lit face
+        scaling += ":out_primaries=bt709:out_transfer=bt709:intent=perceptual"
+    return [
+        *("bwdif=mode=send_frame:deint=interlaced", *_turning(frame), scaling, "format=yuv420p"),
+        *(f"pad={size[0]}:{size[1]}:-1:-1", "setsar=1", "sidedata=delete", "buffersink"),
+    ]
+
+
+def _graph(first: Frame, filters: Sequence[str]) -> Graph:
     graph = Graph()
     entry = graph.add(
         "buffer",
         video_size=f"{first.width}x{first.height}",
         pix_fmt=first.format.name,
-        time_base=str(stream.time_base),
+        time_base="1/30",
         colorspace=str(first.colorspace),
         range=str(first.color_range),
     )
-    filters = [
-        "bwdif=mode=send_frame:deint=interlaced",
-        "setpts=PTS-STARTPTS",
-        f"fps={rate}",
-        *filters,
-    ]
-    _connect(graph, entry, [*filters, "setsar=1", "format=yuv420p", "buffersink"])
-
-    coder: Any = copy.add_stream("libx264", rate, _QUALITY)
-    coder.width, coder.height, coder.pix_fmt, coder.thread_type = *size, "yuv420p", "AUTO"
-    coder.colorspace = coder.color_primaries = coder.color_trc = _BT709
-    packets, count = [], 0
-    progress = iter(track(range(round(seconds * rate)), f"Converting {source.name}"))
-    for count, frame in enumerate(_through(graph, chain([first], frames)), 1):
-        if count > (60 * MOST_MINUTES + 1) * rate:
-            raise _too_long(source)
-        frame.pict_type = 0  # so that the coder chooses
-        packets += coder.encode(frame)
-        next(progress, None)
-    for _ in progress:
-        pass
-    if count < 2:
-        raise _unreadable(source, "it has only one frame")
-    if stream.duration and stream.duration * stream.time_base > count / rate + _MOST_MISSING:
-        raise _unreadable(source, "it is damaged, and ends before it should")
-    start = first.time or 0
-    return packets + coder.encode(None), start, start + float(count / rate)
-
-
-def _upright(frame: Any, pixel_shape: Fraction | int) -> tuple[tuple[int, int], list[str]]:
-    """The size at which it is meant to be seen, and the filters that give it that and its colours.
-
-    Some cameras' pixels are wider than they are tall, and a phone notes which way up it was held.
-    """
-    width, height = frame.width * pixel_shape, frame.height
-    scale = min(1, _LONG_SIDE / max(width, height), _SHORT_SIDE / min(width, height))
-    width, height = (max(2, 2 * round(side * scale / 2)) for side in (width, height))
-    scaling = f"scale={width}:{height}:flags=bicubic:out_color_matrix=bt709:out_range=tv"
-    if frame.colorspace == _UNSPECIFIED:  # players then go by the size
-        scaling += f":in_color_matrix={'bt709' if frame.height > 576 else 'bt601'}"
-    if (
-        frame.color_trc in _HIGH_DYNAMIC_RANGE
-    ):  # this intent dims it, where another clips a lit face
-        scaling += ":out_primaries=bt709:out_transfer=bt709:intent=perceptual"
-    turn = 90 * round(frame.rotation / 90) % 360
-    size = (height, width) if turn in (90, 270) else (width, height)
-    return size, [scaling, *_TURNS.get(turn, ())]
-
-
-def _sound(
-    source: Path, original: InputContainer, copy: OutputContainer, start: float, end: float
-) -> list[Any]:
-    """Its packets. A silent track is left out, so that nobody is asked to listen for it."""
-    if not original.streams.audio:
-        return []
-    # A phone may add a track of spatial sound, which FFmpeg cannot read, to an ordinary one.
-    stream = next((each for each in original.streams.audio if each.codec_context), None)
-    if not stream:
-        raise _unreadable(source, "its sound is of a kind that cannot be read")
-    graph = Graph()
-    filters = [
-        f"atrim=start={start:f}:end={end:f}",
-        f"asetpts=PTS-({start:f})/TB",
-        f"aresample={_SAMPLE_RATE}:async=1:first_pts=0",
-        "aformat=sample_fmts=fltp:channel_layouts=stereo",
-        "abuffersink",
-    ]
-    _connect(graph, graph.add_abuffer(template=stream), filters)
-    frames = [*_through(graph, original.decode(stream))]
-    if not any(np.abs(frame.to_ndarray()).max() > _SILENCE for frame in frames):
-        return []
-    coder = copy.add_stream("aac", _SAMPLE_RATE, layout="stereo", bit_rate=128_000)
-    return [packet for frame in (*frames, None) for packet in coder.encode(frame)]
-
-
-def _connect(graph: Graph, entry: Any, filters: Sequence[str]) -> None:
     named = (each.partition("=") for each in filters)
     graph.link_nodes(entry, *(graph.add(name, options or None) for name, _, options in named))
     graph.configure()
+    return graph
 
 
-def _through(graph: Graph, frames: Iterable[Any]) -> Iterator[Any]:
-    for frame in chain(frames, [None]):
-        try:
-            graph.push(frame)
-            while True:
-                yield graph.pull()
-        except av.BlockingIOError:
-            continue
-        except av.EOFError:
-            return
+def _sound(source: Path, copy: OutputContainer, start: float, seconds: float) -> list[Any]:
+    """The packets of the first track that can be heard. With none, nobody is asked to listen."""
+    with _opened(source) as original:
+        tracks = sorted(
+            original.streams.audio, key=lambda t: Disposition.default not in t.disposition
+        )
+        # A phone may add a track of spatial sound, which FFmpeg cannot read, to an ordinary one.
+        readable = [each.index for each in tracks if each.codec_context]
+    if tracks and not readable:
+        raise _unreadable(source, "its sound is of a kind that cannot be read")
+    for index in readable:
+        with _opened(source) as original:
+            samples = _samples(original.decode(original.streams[index]), start, seconds)
+        if max(samples.max(), -samples.min()) > _SILENCE:
+            frame = av.AudioFrame.from_ndarray(samples, format="fltp", layout="stereo")
+            frame.sample_rate, frame.pts = _SAMPLE_RATE, 0
+            coder = copy.add_stream("aac", _SAMPLE_RATE, layout="stereo", bit_rate=128_000)
+            return [*coder.encode(frame), *coder.encode(None)]
+    return []
+
+
+def _samples(frames: Iterable[Frame], start: float, seconds: float) -> Any:
+    """(2, samples), for just as long as the picture lasts."""
+    samples, at = np.zeros((2, round(seconds * _SAMPLE_RATE)), np.float32), None
+
+    def kind(pair: tuple[Frame, float]) -> tuple[str, str, int]:
+        return pair[0].layout.name, pair[0].format.name, pair[0].sample_rate
+
+    for _, alike in groupby(_timed(frames), kind):
+        resampler = av.AudioResampler("fltp", "stereo", _SAMPLE_RATE)
+        for frame, time in alike:
+            due = round((time - start) * _SAMPLE_RATE)
+            if at is None or abs(due - at) > _JITTER * _SAMPLE_RATE:
+                at = due
+            for piece in (each.to_ndarray() for each in resampler.resample(frame)):
+                first, last = max(at, 0), min(at + piece.shape[1], samples.shape[1])
+                if first < last:
+                    samples[:, first:last] = piece[:, first - at : last - at]
+                at += piece.shape[1]
+    return samples

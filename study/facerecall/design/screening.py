@@ -31,7 +31,8 @@ def number_notes(question: Question) -> dict[str, Any]:
 
 def is_excluding(notes: Mapping[str, Any], choice: str, typed: str) -> bool:
     """`notes` are a screen's. A number that cannot be right excludes nobody: it is asked again."""
-    if "admitted" in notes and (number := typed_number(typed)) is not None:
+    bare = re.sub(r"(?<=\d)\s*[^\W\d][^\d]*$", "", typed)  # as of "17 years"
+    if "admitted" in notes and (number := typed_number(bare)) is not None:
         (least, most), (lowest, highest) = notes["number"], notes["admitted"]
         return bool(least <= number <= most and not lowest <= number <= highest)
     return choice in notes.get("excludes", ())

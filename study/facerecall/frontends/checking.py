@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from facerecall.authoring.panel_addresses import address_problems
 from facerecall.design.audit import confounds
 from facerecall.design.study import Study
 from facerecall.frontends.psychopy.readiness import text_problems
@@ -26,6 +27,6 @@ def check_study(folder: Path) -> Checked:
         study = enrolment.study
     except UserError as error:
         return Checked(None, [*error.problems, *problems])
-    problems += text_problems(study.settings) + study.settings.online.problems()
+    problems += [*text_problems(study.settings), *address_problems(study)]
     problems = problems or [*confounds(study), *enrolment.obstacles()]
     return Checked(study, problems, enrolment.counts())

@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
-from facerecall.design.screening import SCREENED_OUT
+from facerecall.design.screening import SCREENED_OUT, is_work
 from facerecall.records.archive import Archive
+from facerecall.records.locks import is_running
 from facerecall.records.log import create_log
 from facerecall.records.marks import session_mark
 from facerecall.records.places import LOG, SPARE_LOG
 from facerecall.records.removal import remove_session
-from facerecall.records.withdrawals import Departure, count_departures
+from facerecall.records.visitors import read_arrivals, write_arrivals
+from facerecall.records.withdrawals import Departure, count_departures, read_departures
 
 
 def forget_session(archive: Archive, folder: Path, role: str) -> None:
@@ -18,3 +20,16 @@ def forget_session(archive: Archive, folder: Path, role: str) -> None:
     create_log(folder / LOG)
     remove_session(folder)
     count_departures(archive.folder, archive.private, [departure])
+
+
+def forget_copies_of_the_screened_out(archive: Archive) -> None:
+    """An earlier merge may have brought someone in while they were still at the first questions."""
+    marks = {each.mark for each in read_departures(archive.folder) if each.rule == SCREENED_OUT}
+    for folder in archive.folders() if marks else ():
+        if session_mark(folder) not in marks or not (record := archive.read(folder)):
+            continue
+        if not (is_running(folder) or any(is_work(each.shown) for each in record.answers)):
+            forget_session(archive, folder, record.manifest.person.role)
+            arrivals = read_arrivals(archive.private)
+            if any(each.id == record.id for each in arrivals):
+                write_arrivals(archive.private, (a for a in arrivals if a.id != record.id))

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from facerecall.plumbing.spreadsheets import append_row, read_table, whole_number, write_table
 
 VISITORS = "visitors.csv"
+UNDECIDED = 0
+"""The sitting of a sign-up that was opened when there was nothing to do."""
 
 
 class Arrival(NamedTuple):
@@ -29,9 +31,14 @@ def read_arrivals(private: Path) -> list[Arrival]:
     """An earlier release's table has no sittings."""
     path, texts = private / VISITORS, Arrival._fields[:-1]
     return [
-        Arrival._make([*(row[name] for name in texts), whole_number(row.get("sitting", "")) or 1])
+        Arrival._make([*(row[name] for name in texts), _sitting(row.get("sitting", ""))])
         for row in (read_table(path, texts).values() if path.exists() else ())
     ]
+
+
+def _sitting(cell: str) -> int:
+    number = whole_number(cell)
+    return 1 if number is None else number
 
 
 def write_arrivals(private: Path, arrivals: Iterable[Arrival]) -> None:

@@ -28,7 +28,6 @@ def due_back(records: Iterable[Record], arrivals: Iterable[Arrival]) -> list[Due
     names = {each.id: each.panel_id for each in arrivals if each.panel == "prolific"}
     now, lists = datetime.now(UTC), defaultdict(list)
     for record in records:
-        is_wanted = record.id in names and not record.excluded
-        if is_wanted and (back := record.expected_back) and now < back[1]:
+        if record.id in names and (back := record.expected_back) and now < back[1]:
             lists[record.sittings_done + 1, back[0] <= now].append(names[record.id])
     return [DueBack(*key, ",".join(ids)) for key, ids in sorted(lists.items())]

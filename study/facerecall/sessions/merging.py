@@ -22,6 +22,7 @@ from facerecall.records.naming_codes import FILE, Codes
 from facerecall.records.origins import Origin, origins
 from facerecall.records.places import END_MARK, LOG, SPARE_LOG
 from facerecall.records.record import Record, mark_the_end, read_record
+from facerecall.records.screened_out import forget_copies_of_the_screened_out
 from facerecall.records.visitors import read_arrivals, write_arrivals
 from facerecall.records.withdrawals import (
     all_marks,
@@ -53,6 +54,7 @@ def merge(study: Path, others: Sequence[Path]) -> Outcome:
     with claiming(archive.make_private(), busy) as server, lock_on(archive.folder):
         for each in merges:  # first, since another of the copies may still have that person
             each.take_withdrawals()
+        forget_copies_of_the_screened_out(archive)
         for each in merges:
             each.carry_out()
         server.release()

@@ -24,7 +24,6 @@ from facerecall.design.screens import (
     Response,
     Screen,
 )
-from facerecall.design.steps.yoked import VIEWING
 from facerecall.faces.photographs import png_bytes
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.standardise import Picture
@@ -311,9 +310,11 @@ class Session:
         """Pass over an exposure that had begun, since it must not be seen twice."""
         if self.is_shown and (screen := self._run.screen).once:
             self.respond(self.token, Response(INTERRUPTED, 0))
-            loss = ", and its trial will be left out" * (screen.step == "exposure")
-            if screen.step != VIEWING:
-                self.notices.append(f"The exposure was interrupted. It is not shown again{loss}.")
+            if screen.step == "exposure":
+                self.notices.append(
+                    "The exposure was interrupted. It is not shown again, and its trial will be "
+                    "left out."
+                )
 
     def _replay(self, events: list[Event]) -> None:
         for line, event in enumerate(events, 2):

@@ -14,14 +14,14 @@ Device = Literal["computer", "tablet", "phone"]
 DEVICES: tuple[Device, ...] = get_args(Device)
 _Devices = Annotated[tuple[Annotated[Device, LowerCase], ...], Field(min_length=1)]
 # SONA's pages for other tools tell people to put one of these there, or nothing.
-_PLACE_FOR_THE_ID = re.compile(
+PLACE_FOR_THE_ID = re.compile(
     r"(?i:(?<=[?&]survey_code=)[^&#]*|%SURVEY_CODE%)|XXXX|(?<==)XXX\b|(?<==)$"
 )
 
 
 def with_panel_id(address: str, panel: PanelName, panel_id: str) -> str:
     """Prolific's address has no place for it, unless the experimenter wrote XXXX."""
-    place = _PLACE_FOR_THE_ID if panel == "sona" else re.compile(r"XXXX|(?<==)XXX\b")
+    place = PLACE_FOR_THE_ID if panel == "sona" else re.compile(r"XXXX|(?<==)XXX\b")
     return place.sub(quote(panel_id), address)
 
 
@@ -70,25 +70,6 @@ class Online(Section):
 
     def devices_for(self, role: str) -> tuple[Device, ...]:
         return self.judge_devices if role == "judge" else self.devices
-
-    def problems(self) -> list[str]:
-        """Completion addresses by which nobody would be paid."""
-        found = []
-        for role in ("participant", "judge"):
-            for address in filter(None, self.endings("sona", role).finished):
-                if not _PLACE_FOR_THE_ID.search(address):
-                    found.append(
-                        f"study.toml: online.sona.{role}s.finished: the address {address} has no "
-                        "place for the student's code, so they would get no credit. Use SONA's "
-                        "client-side completion URL, which ends in survey_code=XXXX."
-                    )
-            for address in self.endings("prolific", role).finished:
-                if re.search(r"[?&]cc=(&|$)|/submissions/complete/?\??$", address):
-                    found.append(
-                        f"study.toml: online.prolific.{role}s.finished: the address {address} "
-                        "lacks its completion code, so nobody would be paid. Copy all of it."
-                    )
-        return found
 
     @model_validator(mode="before")
     @classmethod

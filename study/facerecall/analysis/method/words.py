@@ -20,7 +20,7 @@ def spread(values: Iterable[float], unit: str, decimals: int = 1) -> str:
 def lasting(seconds: Iterable[float], decimals: int = 1) -> str:
     """Measured times, in the unit that suits them."""
     own = pd.Series([*seconds], dtype=float)
-    unit, size = next((name, size) for name, size, least in _UNITS if own.mean() >= least)
+    unit, size = next((name, size) for name, size, least in _UNITS if abs(own.mean()) >= least)
     return spread(own / size, unit, decimals)
 
 

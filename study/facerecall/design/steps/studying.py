@@ -7,7 +7,7 @@ import numpy as np
 
 from facerecall.design.context import Context, Step
 from facerecall.design.people import Target
-from facerecall.design.screens import INTERRUPTED, TIMEOUT, Screen, Widgets
+from facerecall.design.screens import INTERRUPTED, TIMEOUT, Response, Screen, Widgets
 from facerecall.design.steps.talking import instruct
 
 
@@ -19,7 +19,9 @@ def learn(study: Context, target: Target) -> Step[None]:
     for index in range(study.timing.learning_showings):
         showing = Screen("exposure", "learning", target=target.person, round=index + 1)
         face = target.learning[index % len(target.learning)]
-        yield replace(showing, faces=(face,), seconds=study.timing.learning_seconds, once=True)
+        screen = replace(showing, faces=(face,), seconds=study.timing.learning_seconds, once=True)
+        while _was_cut_short(study, screen, (yield screen)) and study.format >= 5:
+            yield from instruct(study, "showing_again")
         text, widgets = questions[index % len(questions)], Widgets(study.buttons("yes", "no"))
         yield replace(showing, kind="message", label="question", text=text, widgets=widgets)
 
@@ -33,7 +35,7 @@ def expose(study: Context, target: Target, *, seconds: float) -> Step[None]:
     if target.person not in study.exposed:
         study.exposed.append(target.person)
     seconds = target.video.seconds if target.video else seconds
-    response = yield Screen(
+    screen = Screen(
         "exposure",
         "exposure",
         faces=(target.exposure,),
@@ -42,10 +44,14 @@ def expose(study: Context, target: Target, *, seconds: float) -> Step[None]:
         once=True,
         target=target.person,
     )
-    is_short = seconds - response.seconds > study.timing.exposure_tolerance_seconds
-    if (response.choice == INTERRUPTED or is_short) and study.format >= 3:
+    if _was_cut_short(study, screen, (yield screen)) and study.format >= 3:
         yield from instruct(study, "exposure_interrupted")
         study.lost.add(target.person)
+
+
+def _was_cut_short(study: Context, screen: Screen, response: Response) -> bool:
+    missing = (screen.seconds or 0) - response.seconds
+    return response.choice == INTERRUPTED or missing > study.timing.exposure_tolerance_seconds
 
 
 def filler_task(study: Context, *, minutes: float) -> Step[None]:

@@ -4,7 +4,13 @@ import threading
 from pathlib import Path
 
 from facerecall.frontends.web.messages import Panel
-from facerecall.records.visitors import Arrival, add_arrival, read_arrivals, write_arrivals
+from facerecall.records.visitors import (
+    UNDECIDED,
+    Arrival,
+    add_arrival,
+    read_arrivals,
+    write_arrivals,
+)
 
 
 class Arrivals:
@@ -28,17 +34,25 @@ class Arrivals:
         return self._submissions.get(id, [])
 
     def arrival(self, id: str, browser: str, panel: Panel | None, sittings_done: int) -> Arrival:
-        """A listing that is new to this session is for the next sitting that has none."""
-        new = Arrival(id, browser=browser)._replace(**(panel.model_dump() if panel else {}))
-        known = {each.listing: each.sitting for each in self.submissions(id)}
+        """Unless its link says, a listing that no work was done under is for the next sitting."""
+        new = Arrival(id, browser=browser)
+        if panel:
+            new = new._replace(**panel.model_dump(exclude={"sitting"}))
+        if panel and panel.sitting:
+            name = new.panel_session or f"sitting-{panel.sitting}"
+            return new._replace(panel_session=name, sitting=panel.sitting)
+        known = {each.listing: each.sitting for each in self.submissions(id) if each.sitting}
         following = min(max(known.values(), default=0), sittings_done) + 1
         return new._replace(sitting=known.get(new.listing, following))
 
-    def add(self, new: Arrival) -> None:
+    def add(self, new: Arrival, *, is_at_work: bool) -> None:
+        """Someone who is early may have opened any later sitting's listing."""
         with self._writing:
-            if new in self.submissions(new.id):
-                return
-            if not new.panel and new.id in self.in_browser(new.browser):
+            undecided = new._replace(sitting=UNDECIDED)
+            own = self.submissions(new.id)
+            is_bound = any(each.listing == new.listing and each.sitting for each in own)
+            new = new if is_at_work or is_bound or not new.panel else undecided
+            if new in own or (not new.panel and new.id in self.in_browser(new.browser)):
                 return
             if not self._is_rewritten:  # so that it has today's columns
                 write_arrivals(self._private, self.all)

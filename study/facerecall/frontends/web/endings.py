@@ -66,6 +66,8 @@ class Endings:
         was_sent_away = record.excluded and not any(is_work(a.shown) for a in record.answers)
         if was_sent_away or self._is_for_a_later_sitting(record, record.sittings_done):
             return self._sent_to(kind, text, self._addresses.screened_out)
+        if self._panel and record.sittings_done < len(self._addresses.finished):
+            text = f"{text}\n\n{self._words['online_no_more_visits']}"
         return {kind: text} | self._latest_reward(record)
 
     def between_visits(self, record: Record, return_code: str, *, is_early: bool) -> Reply:
@@ -123,10 +125,15 @@ class Endings:
         earned = [
             (each.sitting, each.panel_id == self._panel.panel_id, each.panel_id)
             for each in self._arrivals.submissions(record.id)
-            if each.panel == self._panel.panel and each.sitting <= record.sittings_done
+            if each.panel == self._panel.panel and 0 < each.sitting <= record.sittings_done
         ]
         addresses = self._addresses.finished[: record.sittings_done] or ("",)
-        return self._reward(addresses[-1], max(earned)[-1]) if earned else {}
+        reward = self._reward(addresses[-1], max(earned)[-1]) if earned else {}
+        if reward and not self._panel.names_its_listing:  # so this link may be an earlier one's
+            for number, code in enumerate(map(_completion_code, addresses[:-1]), 1):
+                words = self._words["online_earlier_code"].replace("{number}", str(number))
+                reward["advice"] += f" {words.replace('{code}', code)}" if code else ""
+        return reward
 
     def _reward(self, address: str, panel_id: str) -> Reply:
         assert self._panel
@@ -134,8 +141,8 @@ class Endings:
             advice = self._words[f"online_no_address_{self._panel.panel}"]
             return {"advice": advice.replace("{id}", panel_id)}
         advice = self._words["online_press_to_be_paid"]
-        if codes := parse_qs(urlsplit(address).query).get("cc"):
-            advice += " " + self._words["online_completion_code"].replace("{code}", codes[0])
+        if code := _completion_code(address):
+            advice += " " + self._words["online_completion_code"].replace("{code}", code)
         return {"redirect": with_panel_id(address, self._panel.panel, panel_id), "advice": advice}
 
     def _sent_to(self, kind: str, text: str, address: str) -> Reply:
@@ -148,3 +155,8 @@ class Endings:
 
     def _how_to_leave(self, panel: Panel) -> str:
         return self._words[f"online_leave_{panel.panel}"]
+
+
+def _completion_code(address: str) -> str:
+    """Prolific's, which can also be typed in there."""
+    return parse_qs(urlsplit(address).query).get("cc", [""])[0]

@@ -19,6 +19,8 @@ class Panel(BaseModel):
     panel_id: str = Field(pattern=_PANEL_ID)
     panel_study: str = Field(default="", pattern=f"{_PANEL_ID}|^$")
     panel_session: str = Field(default="", pattern=f"{_PANEL_ID}|^$")
+    sitting: int | None = Field(default=None, ge=1, le=99)
+    """The one that this listing is for, if its link says."""
 
     @property
     def could_be_guessed(self) -> bool:
@@ -27,7 +29,7 @@ class Panel(BaseModel):
     @property
     def names_its_listing(self) -> bool:
         """A SONA code is one sign-up's. A Prolific ID is the same at every sitting."""
-        return self.panel == "sona" or bool(self.panel_study or self.panel_session)
+        return self.panel == "sona" or bool(self.panel_study or self.panel_session or self.sitting)
 
 
 class Message(BaseModel):
@@ -69,6 +71,8 @@ class Showing(Message):
     """The page is ready for an exposure."""
 
     token: int
+    unshown: Unshown | None = None
+    """That page's request may have arrived only after this one opened."""
 
 
 class Loading(Message):

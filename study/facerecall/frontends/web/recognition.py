@@ -46,13 +46,14 @@ class Recognition:
             is_marked and not (self._sessions / id / MANIFEST).exists()
         )
 
-    def remember(self, message: Message, id: str, sittings_done: int) -> None:
+    def remember(self, message: Message, id: str, sittings_done: int, *, is_at_work: bool) -> None:
         """A panel ID stays with the session that had it first."""
         panel = message.panel
         panel = panel if panel and self._arrivals.of_member(panel) in (None, id) else None
         if panel or id != self._keys.session_id(message.ticket):
             browser = self._keys.browser(message.ticket)
-            self._arrivals.add(self._arrivals.arrival(id, browser, panel, sittings_done))
+            arrival = self._arrivals.arrival(id, browser, panel, sittings_done)
+            self._arrivals.add(arrival, is_at_work=is_at_work)
 
     def needs_return_code(self, link: Link, message: Message) -> bool:
         """Whether nothing in the link would tell who this participant is at another sitting."""
@@ -67,8 +68,11 @@ class Recognition:
             for record in self._in_browsers()
         )
 
-    def due_back_here(self, link: Link, message: Message) -> list[Record]:
-        """Those who did a sitting in this browser, and whom their next link will not identify."""
+    def due_back_here(self, link: Link, message: Message, sittings: int) -> list[Record]:
+        """Those who did a sitting in this browser, and whom their next link will not identify.
+
+        One whose session ended before the last of those `sittings` may still be signed up for it.
+        """
         if not self.needs_return_code(link, message):
             return []
         ids = {
@@ -76,7 +80,12 @@ class Recognition:
             for id in self._arrivals.in_browser(self._keys.browser(message.ticket))
             if not any(each.panel == "prolific" for each in self._arrivals.submissions(id))
         }
-        return [r for r in self._in_browsers() if r.id in ids and r.breaks and not r.finished]
+        return [
+            record
+            for record in (self._in_browsers() if ids else ())
+            if record.id in ids
+            and (record.sittings_done < sittings if record.finished else record.breaks)
+        ]
 
     def by_return_code(self, link: Link, message: Opening) -> Record | None:
         records = self._in_browsers() if self.needs_return_code(link, message) else []

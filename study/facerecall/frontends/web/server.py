@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import cv2
@@ -14,6 +15,7 @@ import uvicorn
 from threadpoolctl import threadpool_limits
 
 from facerecall.authoring.examples import example_notes
+from facerecall.authoring.panel_addresses import address_problems
 from facerecall.frontends.web.addresses import base_of, is_local
 from facerecall.frontends.web.app import create_app
 from facerecall.frontends.web.experimenter import qr_png
@@ -119,7 +121,13 @@ def _announce(
             written.write(qr, qr_png(link))
             say(f"Its QR code, for a slide: {qr}")
     if visitors.settings.protocol:
-        first = visitors.enrolment.station.id("online", 1)
+        enrolment = visitors.enrolment
+        ids = (enrolment.station.id("online", number) for number in count(1))
+        first = next(
+            id
+            for id in ids
+            if not (enrolment.was_screened_out(id) or enrolment.is_withdrawn("id", id))
+        )
         say(f"First participant: {base}{personal_path(keys, first)}")
     say(f"Experimenter (keep it secret): {base}{common_path(keys, 'experimenter')}")
     if is_local(base):
@@ -131,7 +139,7 @@ def _announce(
     for note in example_notes(visitors.enrolment.study):
         warn(f"Note: {note}")
     # Those who have begun can carry on.
-    for problem in (*visitors.enrolment.obstacles(), *visitors.settings.online.problems()):
+    for problem in (*visitors.enrolment.obstacles(), *address_problems(visitors.enrolment.study)):
         warn(problem)
     say("Press Ctrl-C to stop.")
 

@@ -104,11 +104,12 @@ class Visitors:
             return endings.took_part()
         record, is_known = self._record(id), self._recognition.is_known(link, message, id)
         if message.return_code and not (record and is_known):
-            if not (record := self._recognition.by_return_code(link, message)):
-                return self._ask_for_return_code("online_wrong_return_code")
-            id, is_known = record.id, True
+            named = self._recognition.by_return_code(link, message)
+            if not named or (record and named.id != id):
+                return self._ask_for_return_code("online_wrong_return_code", may_be_new=not record)
+            record, id, is_known = named, named.id, True
         if message.was_here and not record:
-            if len(earlier := self._recognition.due_back_here(link, message)) != 1:
+            if len(earlier := self._due_back_here(link, message)) != 1:
                 return self._ask_for_return_code()
             record, id, is_known = earlier[0], earlier[0].id, True
         if not record:
@@ -116,7 +117,10 @@ class Visitors:
         if record.manifest.person.role != link.role:
             return endings.took_part()
         if is_known:
-            self._recognition.remember(message, id, record.sittings_done)
+            # With a finished session, it may be the sign-up that its last sitting is to be paid by.
+            self._recognition.remember(
+                message, id, record.sittings_done, is_at_work=record.finished
+            )
         is_open, is_skipping = self.keys.door != "closed", message.skips_wait and self._is_try_out
         if endings.is_for_a_past_sitting(id, record.breaks) and not is_skipping:
             code = self._return_code(link, message, id)
@@ -127,11 +131,16 @@ class Visitors:
             return endings.closed(record)
         if message.device not in self.settings.online.devices_for(link.role):
             return endings.wrong_device()
+        if _sitting_named(message) > record.breaks + 1:
+            return endings.notice("earlier_part_first")
         if is_known:
             return self._arrive(link, message, id)
-        if message.panel and link.role == "participant" and record.sittings_done:
-            return self._ask_for_return_code() | {"may_be_new": False}
-        return endings.notice("elsewhere" if message.panel else "needs_panel")
+        if not message.panel:
+            return endings.notice("needs_panel")
+        if link.role == "participant":
+            said = () if record.breaks else ("online_elsewhere",)
+            return self._ask_for_return_code(*said, may_be_new=False)
+        return endings.notice("elsewhere") | {"advice": self.settings.text["online_ask_for_pay"]}
 
     def _admit(self, link: Link, message: Opening, id: str) -> Reply:
         endings = self._endings(link, message)
@@ -141,10 +150,14 @@ class Visitors:
             return endings.notice("needs_panel")
         if message.device not in self.settings.online.devices_for(link.role):
             return endings.wrong_device()
-        if not message.consent and self._recognition.could_be_back(link, message):
-            if not message.is_first_visit:
+        if _sitting_named(message) > 1:
+            if self._recognition.needs_return_code(link, message):
+                return self._ask_for_return_code("online_earlier_part_first", may_be_new=False)
+            return endings.notice("earlier_part_first")
+        if not (message.consent or _sitting_named(message) == 1):
+            if not message.is_first_visit and self._recognition.could_be_back(link, message):
                 return self._ask_for_return_code()
-            if message.was_here is None and self._recognition.due_back_here(link, message):
+            if message.was_here is None and self._due_back_here(link, message):
                 return {"ask_if_same": self.settings.text["online_was_it_you"]}
         if self.keys.door == "paused":
             return endings.no_place("not_ready")
@@ -163,7 +176,7 @@ class Visitors:
 
     def _arrive(self, link: Link, message: Opening, id: str) -> Reply:
         def arrive(visit: Visit, session: Session) -> Reply:
-            self._recognition.remember(message, id, 0)
+            self._recognition.remember(message, id, session.breaks, is_at_work=True)
             return visit.arrive(session, message, was_open=was_open)
 
         was_open = bool(id in self._visits and self._visits[id].session)
@@ -241,9 +254,13 @@ class Visitors:
             text = record.manifest.during("").settings.text["debrief"]
         return self._endings(link, message).finished(record, kind, text)
 
-    def _ask_for_return_code(self, *more: str) -> Reply:
+    def _ask_for_return_code(self, *more: str, may_be_new: bool = True) -> Reply:
         texts = (self.settings.text[name] for name in (*more, "online_ask_return_code"))
-        return {"ask_return_code": "\n\n".join(texts), "may_be_new": True}
+        return {"ask_return_code": "\n\n".join(texts), "may_be_new": may_be_new}
+
+    def _due_back_here(self, link: Link, message: Message) -> list[Record]:
+        sittings = len(self.settings.online.endings("sona", link.role).finished)
+        return self._recognition.due_back_here(link, message, sittings)
 
     def _endings(self, link: Link, message: Message) -> Endings:
         return Endings(self.settings, self.arrivals, link.role, message.panel)
@@ -264,3 +281,8 @@ class Visitors:
             return True
         patience = 60 * self.settings.online.dropout_minutes + own[-1].details.get("seconds", 0)
         return bool(Clock().seconds_since(own[-1].time) < patience)
+
+
+def _sitting_named(message: Message) -> int:
+    """0 if the link does not say."""
+    return (message.panel and message.panel.sitting) or 0

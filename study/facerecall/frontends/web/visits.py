@@ -16,6 +16,7 @@ from facerecall.frontends.web.messages import (
     Message,
     Opening,
     Showing,
+    Unshown,
 )
 from facerecall.frontends.web.pictures import addresses, for_browser, tallest_on
 from facerecall.frontends.web.room import room_for
@@ -69,9 +70,7 @@ class Visit:
 
     def arrive(self, session: Session, message: Opening, *, was_open: bool) -> Reply:
         is_new_page, self._unseen = self._unseen != (message.page, session.token), None
-        unshown = message.unshown
-        if unshown and unshown.token == session.token and _was_sent_to(session, unshown.page):
-            session.unseen()
+        _take_back(session, message.unshown)
         if session.is_shown and was_open and is_new_page:
             session.resume()
         session.skip_interrupted()
@@ -119,11 +118,12 @@ class Visit:
     def expose(self, session: Session, message: Showing) -> Reply:
         """It is logged before it is sent. Only a page that lost the reply gets it twice."""
         is_current = message.token == session.token and session.screen.kind == "exposure"
+        _take_back(session, message.unshown)
         if is_current and session.is_shown and not _was_sent_to(session, message.page):
-            session.resume()
+            return {"is_elsewhere": True}  # where it may be on view just now
         sizes = zip(message.window, room_for(self._study, session), strict=True)
         fits = all(size >= least for size, least in sizes)
-        if not (is_current and fits and message.token == session.token):
+        if not (is_current and fits):
             return self.screen(session, message)
         view = session.view(sharp=message.sharp)
         if not session.is_shown:
@@ -157,6 +157,11 @@ def _short(page: str) -> str:
 def _was_sent_to(session: Session, page: str) -> bool:
     """Of an exposure. The log tells, so that a restart changes nothing."""
     return session.is_shown and session.display.get("page") == _short(page)
+
+
+def _take_back(session: Session, unshown: Unshown | None) -> None:
+    if unshown and unshown.token == session.token and _was_sent_to(session, unshown.page):
+        session.unseen()
 
 
 def _browser(message: Message) -> dict[str, object]:

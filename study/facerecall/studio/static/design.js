@@ -61,6 +61,11 @@ function question(name, own) {
   const field = (key, more) => setting({ name: `questions.${name}.${key}`, value: own[key], kind: "string", ...more }, ["questions", name, key]);
   const kind = own.number ? "number" : own.choices.length ? "choices" : "text";
   const limit = (key, label) => field(key, { kind: "integer", label, mayBeEmpty: true });
+  // A choice that is reworded where it stands goes on excluding.
+  const followExcludes = (choices) => {
+    const reworded = (each) => (choices.includes(each) || choices.length !== own.choices.length ? each : choices[own.choices.indexOf(each)]);
+    return own.excludes.length ? [[["questions", name, "excludes"], own.excludes.map(reworded)]] : [];
+  };
   const canExclude = own.excludes.length > 0 || own.excludes_below !== null || own.excludes_above !== null;
   const setKind = (to) => edit(Object.entries({ number: null, choices: null, excludes: null, excludes_below: null, excludes_above: null, ...{ number: { number: [0, 100] }, choices: { choices: ["Yes", "No"] } }[to] }).map(([key, value]) => [["questions", name, key], value]));
   const remove = async () => (await ask(`Remove the question \u201c${name}\u201d?`, [own.text], "Remove it")) && act("design/remove_question", { name });
@@ -70,7 +75,7 @@ function question(name, own) {
     make("summary", {}, `${words(name)}: `, make("span", { className: "hint", dir: "auto" }, own.text)),
     field("text", { label: "The question" }),
     make("div", { className: "setting" }, make("div", {}, make("label", { htmlFor: `kind ${name}` }, "The answer is")), make("div", {}, select(ANSWERS, kind, setKind, { id: `kind ${name}` }))),
-    kind === "choices" && [field("choices", { kind: "array" }), field("excludes", { kind: "array", options: own.choices, label: "Answers that exclude the person" })],
+    kind === "choices" && [field("choices", { kind: "array", alsoChanges: followExcludes }), field("excludes", { kind: "array", options: own.choices, label: "Answers that exclude the person" })],
     kind === "number" && [
       field("number", { kind: "array", label: "The least and the most", value: own.number.map(String) }),
       limit("excludes_below", "Exclude the person below"),

@@ -103,7 +103,7 @@ export const labelOf = (name) => words(name.split(".").at(-1));
 export function setting(field, place = field.name.split(".")) {
   const id = `set ${place.join(".")}`;
   const label = field.label ?? labelOf(field.name);
-  const save = (value, typed) => edit([[place, value]], id, typed, label);
+  const save = (value, typed) => edit([[place, value], ...(field.alsoChanges?.(value) ?? [])], id, typed, label);
   const made = field.instead ?? control({ ...field, label }, field.value, save, id);
   const advice = [field.help, field.kind === "array" && !field.options && "Put one on each line."].filter(Boolean).join(" ");
   const help = advice && make("p", { className: "hint", id: `help-${place.join("-")}`.replace(/\s/g, "_") }, advice);

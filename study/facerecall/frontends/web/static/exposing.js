@@ -11,6 +11,7 @@ import { buttons, words } from "./words.js";
 
 // For so many seconds after their last click, a person is still watching.
 const WATCHING = 2.5;
+let inherited = null; // an earlier page's note
 
 async function load(token, size) {
   const bar = make("progress", { value: 0, ariaLabel: words.online_loading_video });
@@ -29,12 +30,21 @@ async function askToBegin(video) {
   document.querySelector("main").replaceChildren();
 }
 
-// Not if a newer page, in another tab, has taken the note over.
-function mayShow() {
+// Whether a newer page, in another tab, is now the one to show it.
+function isTakenOver() {
   const note = stored(UNSHOWN);
-  if (note && (note.page !== page || note.isTakenOver)) return false;
+  return Boolean(note && (note.page !== page || note.isTakenOver));
+}
+
+function mayShow() {
+  if (isTakenOver()) return false;
   stored(UNSHOWN, { page, wasShown: true });
   return true;
+}
+
+async function untilWatching(video) {
+  await visible();
+  if (secondsSinceLastScreen() > WATCHING) await askToBegin(video);
 }
 
 // Returns the server's next reply.
@@ -42,24 +52,25 @@ export async function expose({ exposure: token, video_bytes }) {
   document.querySelector("main").replaceChildren();
   const video = video_bytes && (await load(token, video_bytes));
   if (video_bytes && !video) return { reload: true };
-  await visible();
-  if (video || secondsSinceLastScreen() > WATCHING) await askToBegin(video);
+  await (video ? askToBegin(video) : untilWatching());
   stored(UNSHOWN, { token, page });
-  const reply = await send("expose", { token });
-  if (reply.screen?.kind === "exposure") {
-    if (secondsSinceLastScreen() > WATCHING) await askToBegin(video);
+  const reply = await send("expose", { token, unshown: inherited });
+  const isHere = reply.screen?.kind === "exposure";
+  if (isHere) {
+    await untilWatching(video);
     const response = await present({ ...reply.screen, video }, { mayShow });
     if (response) return answer(response);
   }
   if (video) discard(video);
-  return reply.screen?.kind === "exposure" ? { notice: words.online_elsewhere } : reply;
+  if (isHere || (reply.is_elsewhere && isTakenOver())) return { notice: words.online_elsewhere };
+  return reply.is_elsewhere ? { reload: true } : reply;
 }
 
 // What an earlier page noted, for the server. From now on, that page will not show it.
 export function takeOverUnshown() {
-  const unshown = stored(UNSHOWN);
-  if (!unshown || unshown.wasShown) return null;
-  const { token, page: asked } = unshown;
-  stored(UNSHOWN, { token, page: asked, isTakenOver: true });
-  return { token, page: asked };
+  const note = stored(UNSHOWN);
+  if (!note || note.wasShown) return null;
+  stored(UNSHOWN, { ...note, isTakenOver: true });
+  inherited = { token: note.token, page: note.page };
+  return inherited;
 }

@@ -11,10 +11,11 @@ function parameter(...names) {
 
 function readPanel() {
   const [prolific, sona] = [parameter(...PANEL_IDS.prolific), parameter(...PANEL_IDS.sona)];
+  const sitting = Number(parameter("sitting")?.match(/^[1-9]\d?$/)) || null;
   if (prolific) {
-    return { panel: "prolific", panel_id: prolific, panel_study: parameter("study_id"), panel_session: parameter("session_id") };
+    return { panel: "prolific", panel_id: prolific, panel_study: parameter("study_id"), panel_session: parameter("session_id"), sitting };
   }
-  return sona ? { panel: "sona", panel_id: sona, panel_study: parameter("sitting") } : null;
+  return sona ? { panel: "sona", panel_id: sona, sitting } : null;
 }
 
 export const panel = readPanel();

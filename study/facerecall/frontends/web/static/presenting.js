@@ -74,7 +74,10 @@ export async function present(screen, { mayShow = () => true, prepare = () => {}
     const appeared = settle(root);
     sending = null;
     show(root, screen.kind === "panel" || Object.keys(screen.marks ?? {}).length > 0);
-    if (sound) start(sound, root);
+    if (sound) {
+      sound.onpause = () => start(sound, root); // as a phone does for a call
+      start(sound, root);
+    }
     if (video) {
       isPlaying = await start(video, root);
       if (!mayShow()) return null;
@@ -86,8 +89,12 @@ export async function present(screen, { mayShow = () => true, prepare = () => {}
     appeared();
   }
   const end = Promise.race([ending(screen, isPlaying), screen.seconds ? skipped() : never()]);
+  // A phone may be turned during an exposure, which is logged with its least size.
+  let face_size = faceSize(root);
+  const measure = () => faceSize(root)?.[0] < face_size?.[0] && (face_size = faceSize(root));
+  addEventListener("resize", measure);
   const { choice, position = null, stays, now, more } = await nextAnswer(end);
-  const face_size = faceSize(root);
+  removeEventListener("resize", measure);
   if (!stays) close(root);
   if (screen.kind === "exposure") {
     await frame();

@@ -38,27 +38,28 @@ function tile(area, count, tallest) {
     const height = Math.floor(Math.min(tallest, wide, (area.clientHeight - GAP * (rows + 1)) / rows - caption));
     if (height > best.height) best = { height, columns };
   }
-  if (area.matches(".lineup .faces")) best = largerIfAsked(area, best, aspect);
+  if (area.matches(".lineup .faces")) best = largerIfAsked(area, count, best, aspect);
   const width = Math.floor(best.height * aspect);
   area.style.setProperty("--height", `${best.height}px`);
   area.style.setProperty("--width", `${width}px`);
   area.style.setProperty("--row", `${best.columns * (width + GAP)}px`);
-  const indent = leavesOne(best.columns) ? `${(width + GAP) / 2}px` : "";
+  const indent = best.columns > 1 && leavesOne(best.columns) ? `${(width + GAP) / 2}px` : "";
   Array.from(area.firstChild.children).forEach((child, index) => {
     child.style.marginLeft = index === 0 ? indent : "";
     child.style.marginRight = index === best.columns - 2 ? indent : "";
   });
 }
 
-// Narrow faces have a button that puts them two abreast, to scroll through below the composite.
-function largerIfAsked(area, fitting, aspect) {
+// Narrow faces have a button that makes them larger, to scroll through. The composite stays put.
+function largerIfAsked(area, count, fitting, aspect) {
   const root = area.closest("section");
   const button = root.querySelector(".zoom");
-  const columns = Math.max(2, Math.floor(area.clientWidth / (2 * NARROW_FACE)));
-  const wide = (area.clientWidth - GAP * (columns + 1)) / columns / aspect;
-  const larger = { columns, height: Math.floor(Math.min(wide, Math.max(0.9 * area.clientHeight, NARROW_FACE / aspect))) };
-  const isUseful = fitting.height * aspect < NARROW_FACE && larger.height > 1.1 * fitting.height;
-  const isOn = isUseful && enlarged === button.faces;
+  const height = Math.floor(Math.min(area.clientHeight - 2 * GAP, (area.clientWidth - 3 * GAP) / 2 / aspect));
+  const most = Math.max(1, Math.floor((area.clientWidth - GAP) / (Math.floor(height * aspect) + GAP)));
+  // Two abreast would leave one face alone, so then each is.
+  const larger = { height, columns: most === 2 && count % 2 ? 1 : Math.min(most, count) };
+  const isUseful = enlarged === button.faces || (fitting.height * aspect < NARROW_FACE && height > 1.1 * fitting.height);
+  const isOn = enlarged === button.faces;
   button.hidden = !isUseful;
   button.textContent = isOn ? words.button_all_at_once : words.button_enlarge_faces;
   root.classList.toggle("enlarged", isOn);
