@@ -52,7 +52,7 @@ def test_a_study_made_again_from_renamed_photographs_has_the_same_plan_and_pilot
     experiment2, orl, tmp_path
 ):
     append(experiment2, "[between.delay]\nshort = { timing.filler_minutes = 1 }\nlong = {}")
-    configure(experiment2, participants=8, seed=7)
+    configure(experiment2, participants=8, seed=7, devices='["computer"]')
     photograph = next(r for r in rows(experiment2 / "stimuli/faces.csv") if r["role"] == "training")
     tem = (experiment2 / "stimuli" / photograph["photograph"]).with_suffix(".tem")
     tem.write_text("3\n20\t52\n72\t52\n46\t106\n")
@@ -65,6 +65,7 @@ def test_a_study_made_again_from_renamed_photographs_has_the_same_plan_and_pilot
     printed = facerecall("init", again := tmp_path / "again", "--from", design, "--faces", faces)
     assert "photographs are the same" in printed
     assert "come with facerecall, unchanged" in printed
+    assert 'devices = ["computer"]' in (again / "study.toml").read_text("utf-8")
     for study in (experiment2, again):
         facerecall("plan", study, "--csv", study / "plan.csv")
     assert (again / "plan.csv").read_bytes() == (experiment2 / "plan.csv").read_bytes()

@@ -33,6 +33,7 @@ from facerecall.settings.online import Online
 from facerecall.settings.toml_files import read_toml
 from facerecall.settings.writing import rewritten
 
+_PUBLIC_ONLINE = {"dropout_minutes", "devices", "judge_devices"}
 _COMPLETION = r"https?://\S*(?:submissions/complete|credit_token=|[?&]cc=)\S*"
 
 
@@ -59,7 +60,7 @@ def present_design(folder: Path) -> Iterator[tuple[Path, About]]:
         files, typed = Path(scratch), read_toml(folder / "study.toml", FORMAT)
         text = rewritten(
             without_addresses(typed, study.settings.online)
-            | {"online": {"dropout_minutes": study.settings.online.dropout_minutes}}
+            | {"online": study.settings.online.model_dump(mode="json", include=_PUBLIC_ONLINE)}
         )
         write_whole(files / "study.toml", text.encode())
         write_whole(files / "README.md", README.encode())
@@ -83,7 +84,8 @@ def without_addresses(value: Any, online: Online) -> Any:
         return {name: without_addresses(each, online) for name, each in value.items()}
     if not isinstance(value, str):
         return value
-    given = (each for own in dotted(online.model_dump()).values() for each in _as_list(own))
+    panels = dotted(online.model_dump(include={"prolific", "sona"}))
+    given = (each for own in panels.values() for each in _as_list(own))
     known = [re.escape(each) for each in given if isinstance(each, str) and each]
     return re.sub("|".join([_COMPLETION, *known]), "[completion address]", value)
 

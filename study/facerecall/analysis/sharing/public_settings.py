@@ -20,7 +20,7 @@ CHOICES = (
     *("procedure.questions_*", "procedure.describe_when"),
     *("judging.sees", "judging.tasks", "judging.questions*"),
     *("controls.describe", "controls.best_choice", "controls.ask_colours"),
-    "controls.outer_features",
+    *("controls.outer_features", "online.devices", "online.judge_devices"),
 )
 """Among words that facerecall has, or that the design gives a meaning."""
 
