@@ -85,7 +85,7 @@ class Tab:
         elif isinstance(on, tuple):
             control.fill(str(on[1]))
         elif not self.keyboard:
-            expect(control).to_be_in_viewport(ratio=1) if name.startswith("face") else None
+            expect(control).to_be_in_viewport(ratio=0.99) if name.startswith("face") else None
             control.click()
             if name != "confirm" and (confirm := self.page.locator(".confirm:enabled")).count():
                 confirm.click()

@@ -9,6 +9,9 @@ Format 4 is a naming study with every control, averages, composites from elsewhe
 judges, a station, a withdrawal and an exported design. p6 stopped among the sliders.
 Format 4b is a lineup study on station 1 of 2, whose `station.json` has format 2. p2 is discarded,
 p3 has withdrawn, and method.txt is edited. It has been served, and its design has been exported.
+Format 5 is a lineup study with a converted video that has sound, and two sittings on Prolific. One
+person has finished on a phone, after a reload before the video. One was screened out, and p3
+stopped at the check of the sound.
 """
 
 import re
@@ -32,7 +35,9 @@ def stored(tmp_path):
     return unpack
 
 
-@pytest.mark.parametrize(("format", "tables"), [(1, 8), (2, 16), (3, 16), (4, 20), ("4b", 20)])
+@pytest.mark.parametrize(
+    ("format", "tables"), [(1, 8), (2, 16), (3, 16), (4, 20), ("4b", 20), (5, 20)]
+)
 def test_its_tables_come_out_as_they_did(stored, format, tables):
     study = stored(format)
     then = {path: rows(path) for path in study.glob("results/tables/*.csv")}
@@ -112,6 +117,13 @@ def test_format_4b_keeps_its_share_its_discard_its_port_and_its_edited_draft(sto
     assert "method (new).txt" in facerecall("report", study)
     assert (study / "results/publication/method.txt").read_text() == "Edited by its author."
     assert not (study / "results/replaced").exists()
+
+
+def test_format_5_keeps_its_count_of_the_screened_out_and_resumes_at_its_beeps(stored):
+    study = stored(5)
+    assert "Screened out: 1 participant." in facerecall("status", study)
+    assert take_part(study, "p3").views[0].sound
+    facerecall("verify", study)
 
 
 @pytest.mark.parametrize("format", [1, 2, 3, 4])

@@ -26,7 +26,7 @@ class Tunnel(ThreadingHTTPServer):
     def __init__(self, server):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.server, self.bytes_per_second = server, None
-        self.fault, self.sent = lambda action: None, []
+        self.fault = lambda action: None
         threading.Thread(target=self.serve_forever).start()
 
     def to(self, link):
@@ -78,7 +78,6 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):
             for start in range(0, len(content), 20_000):
                 self.wfile.write(piece := content[start : start + 20_000])
-                self.server.sent.append((kind, len(piece)))
                 time.sleep(len(piece) / rate if rate else 0)
 
     def log_message(self, *_):

@@ -43,7 +43,7 @@ def test_answers_are_kept_as_typed_and_typing_does_not_spoil_the_delay(experimen
     words = '=1+1, "ein Bär"\nسلم'
     said = [
         ("twenty",),
-        ("7",),
+        ("700",),
         (" 24 ",),
         "choice.2",
         (words,),

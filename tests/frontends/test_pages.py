@@ -34,13 +34,15 @@ def test_a_judges_page_in_its_language_on_small_screens_and_by_the_arrows(browse
         assert tab.wait() == "judgement"
         expect(tab.page.locator(".progress")).to_have_text("1 of 2")
         expect(tab.page.locator(".reference figcaption")).to_have_text("Likeness")
-        for width, height in [(320, 568), (280, 900), (360, 1100), (500, 400), (667, 375)]:
+        for width, height in [(320, 568), (280, 900), (360, 1100), (500, 400), (667, 280)]:
             tab.page.set_viewport_size({"width": width, "height": height})
             tab.wait()
             tab.picture(f"{width} x {height}")
             faces, (composite,) = boxes(tab, ".face"), boxes(tab, ".reference img")
             assert min(Counter(box["y"] for box in faces).values()) > 1
-            assert all(composite["y"] + composite["height"] <= box["y"] for box in faces)
+            way, size = ("y", "height") if height > width else ("x", "width")
+            assert all(composite[way] + composite[size] <= box[way] for box in faces)
+            assert composite["width"] > 70
         tab.page.set_viewport_size(SMALL)
         tab.choose(1)
         assert tab.wait() == "confidence"

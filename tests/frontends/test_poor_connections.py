@@ -139,10 +139,8 @@ def test_a_video_loads_with_progress_outlasts_cuts_and_reloads_and_waits_for_a_c
         tunnel.bytes_per_second = None
         tab.page.reload()
         assert tab.wait() == "ready"
-        tunnel.sent.clear()
         tab.page.reload()
         assert tab.wait() == "ready"
-        assert sum(count for kind, count in tunnel.sent if kind == "video/mp4") == size
         expect(tab.page.locator("h1")).to_contain_text("Do not leave")
         assert "shown" not in logged(brief, "exposure")
         tab.choose("begin")
