@@ -3,9 +3,11 @@
 import csv
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
+from facerecall.analysis.pywitness import for_pywitness
 from facerecall.analysis.stats.detection import diagnosticity
 from support import facerecall, replace_in, rows
 
@@ -237,3 +239,12 @@ def test_a_few_fillers_are_no_sign_that_a_condition_had_no_suspect(tmp_path, fil
 
 def test_diagnosticity():
     assert diagnosticity(19 / 133, 3 / 133) == pytest.approx(6.333333, abs=1e-6)
+
+
+def test_an_export_names_an_innocent_suspect_as_pywitness_counts_one():
+    tidy = pd.DataFrame(
+        [(1, 6, "target"), (0, 6, "suspect"), (0, 6, "filler"), (0, 1, "suspect")],
+        columns=["target_present", "lineup_size", "outcome"],
+    ).assign(participant="p", confidence=50, seconds=1, has_innocent_suspect=1)
+    written = for_pywitness(tidy)["responseType"].tolist()
+    assert written == ["suspectId", "designateId", "fillerId", "suspectId"]

@@ -184,13 +184,15 @@ def for_pywitness(rows: pd.DataFrame) -> pd.DataFrame:
         "filler": "fillerId",
         "nobody": "rejectId",
     }
+    # Its accuracy by confidence counts an innocent suspect only under this name, but for a showup.
+    is_designated = (rows["outcome"] == "suspect") & (rows["lineup_size"] > 1)
     own = {
         "participantId": rows["judge" if "judge" in rows else "participant"],
         "lineupSize": rows["lineup_size"],
         "targetLineup": rows["target_present"].map(
             {value: name for name, value in _PRESENCE.items()}
         ),
-        "responseType": rows["outcome"].map(responses),
+        "responseType": rows["outcome"].map(responses).mask(is_designated, "designateId"),
         "confidence": confidence.mask(rows["lineup_size"] == 1, signed),
         "confidencePercent": confidence,
         "responseTime": rows["seconds"],
@@ -226,7 +228,9 @@ def _lacks(rows: pd.DataFrame) -> Iterator[str]:
         )
     is_showup, is_named = (rows["lineupSize"] == 1).all(), rows["innocentSuspect"].any()
     for name, kind in (("targetPresent", "target-present"), ("targetAbsent", "target-absent")):
-        responses = {*rows[rows["targetLineup"] == name]["responseType"]}
+        responses = {
+            *rows[rows["targetLineup"] == name]["responseType"].replace("designateId", "suspectId")
+        }
         if not responses:
             yield f"no {kind} lineup"
             continue
