@@ -248,3 +248,15 @@ def test_an_export_names_an_innocent_suspect_as_pywitness_counts_one():
     ).assign(participant="p", confidence=50, seconds=1, has_innocent_suspect=1)
     written = for_pywitness(tidy)["responseType"].tolist()
     assert written == ["suspectId", "designateId", "fillerId", "suspectId"]
+
+
+def test_an_innocent_suspects_share_is_of_the_lineups_that_had_one(tmp_path):
+    (file := tmp_path / "x.csv").write_text(
+        "lineupSize,targetLineup,responseType,innocentSuspect\n"
+    )
+    add_rows(file, *["6,targetPresent,suspectId,0", "6,targetPresent,rejectId,0"] * 10)
+    add_rows(file, *["6,targetAbsent,suspectId,1", "6,targetAbsent,rejectId,1"] * 5)
+    add_rows(file, *["6,targetAbsent,fillerId,0", "6,targetAbsent,rejectId,0"] * 5)
+    measures(file)
+    assert [row["% suspect"] for row in summary(file, "outcomes")] == ["50.0", "50.0", ""]
+    assert "innocent suspect was 50.0%" in results(file)

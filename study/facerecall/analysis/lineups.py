@@ -27,15 +27,25 @@ class Choosers:
     """The parts of it that each kind has, if showups have a scale of their own."""
 
 
+def _kinds_of_lineup(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """An innocent suspect's share is of the lineups that had one."""
+    present, absent = (rows[rows["target_present"] == value] for value in (1, 0))
+    has_one = absent["has_innocent_suspect"] == 1
+    kinds = {"target present": present}
+    if has_one.nunique() > 1:
+        kinds["target absent with an innocent suspect"] = absent[has_one]
+        kinds["target absent without one"] = absent[~has_one]
+    else:
+        kinds["target absent"] = absent
+    return {name: own for name, own in kinds.items() if len(own)}
+
+
 def outcomes_table(rows: pd.DataFrame, name: str) -> Table:
     lines = []
     for level, own in conditions(rows).items():
-        for is_present, kind in ((1, "target present"), (0, "target absent")):
-            shown = own[own["target_present"] == is_present]
-            if shown.empty:
-                continue
+        for kind, shown in _kinds_of_lineup(own).items():
             chosen = shown["outcome"].replace("target", "suspect").value_counts()
-            has_suspect = is_present or shown["has_innocent_suspect"].any()
+            has_suspect = shown["target_present"].any() or shown["has_innocent_suspect"].any()
             counts = {
                 "suspect": chosen.get("suspect", 0) if has_suspect else None,
                 "filler": chosen.get("filler", 0) if shown["lineup_size"].max() > 1 else None,
