@@ -260,3 +260,17 @@ def test_an_innocent_suspects_share_is_of_the_lineups_that_had_one(tmp_path):
     measures(file)
     assert [row["% suspect"] for row in summary(file, "outcomes")] == ["50.0", "50.0", ""]
     assert "innocent suspect was 50.0%" in results(file)
+
+
+def test_what_was_found_has_the_partial_area_and_a_showup_names_no_suspect(tmp_path):
+    counts = {
+        ("a", "targetPresent", "suspectId"): [40, 20],
+        ("a", "targetPresent", "rejectId"): [0, 40],
+        ("a", "targetAbsent", "suspectId"): [5, 15],
+        ("a", "targetAbsent", "rejectId"): [0, 80],
+    }
+    file = write(tmp_path / "x.csv", counts, [2, 1], size=1)
+    printed = " ".join(facerecall("lineups", file, "--out", tmp_path / "out").split())
+    assert "The partial area under the ROC was 0.0850" in printed
+    assert "the innocent face in a showup was 20.0%" in printed
+    assert "innocent suspect" not in results(file)

@@ -11,7 +11,7 @@ import pandas as pd
 from facerecall.analysis import findings
 from facerecall.analysis.confidence import accuracy_by_confidence, roc
 from facerecall.analysis.findings import ALL, DIFFERENCE, Scale, quoted
-from facerecall.analysis.lineups import Choosers
+from facerecall.analysis.lineups import Choosers, innocent_person
 from facerecall.analysis.models import conditions, contrasts_frame, pooled_without_factors
 from facerecall.analysis.parts import Finding, Heading, Part
 from facerecall.analysis.stats import detection
@@ -117,9 +117,10 @@ def _measures(groups: dict[str, Counts], rows: pd.DataFrame, who: Choosers) -> l
     summary, first = _sentences(
         f"Discriminability ({D_PRIME}){who.by}", frame.loc[:, "d'":"d' to"], d_primes, DIFFERENCE
     )
-    _, second = _sentences(
+    more, second = _sentences(
         "The partial area under the ROC", frame.loc[:, "partial area":"area to"], areas, _AREA
     )
+    summary = f"{summary} {more}".strip()
     if flat := [quoted(n) for n, c in groups.items() if not c.rates[1].sum() and n != ALL]:
         lack = f"There were no false identifications for {listed(flat)}, so no such measure."
         summary, second = f"{summary} {lack}".strip(), f"{second} {lack}".strip()
@@ -163,8 +164,12 @@ def _sentences(
 
 
 def _method(rows: pd.DataFrame, limit: float) -> str:
-    is_named = rows[rows["target_present"] == 0]["has_innocent_suspect"].astype(bool)
-    named, divided = "choices of the innocent suspect", "all choices, divided by the lineup's size"
+    absent = rows[rows["target_present"] == 0]
+    is_named = absent["has_innocent_suspect"].astype(bool)
+    named, divided = (
+        f"choices of {innocent_person(absent[is_named])}",
+        "all choices, divided by the lineup's size",
+    )
     way = f"{named} where there was one, and otherwise {divided}"
     way = named if is_named.all() else way if is_named.any() else divided
     samples = listed(f"{name}s" for name in detection.sampled(rows))

@@ -95,8 +95,8 @@ def wrong_choices(rows: pd.DataFrame, who: Choosers) -> list[Part]:
             ["suspect"],
             Outcome(
                 f"{who.name}_innocent_suspect",
-                "The innocent suspect chosen",
-                f"false identifications of the innocent suspect{who.by}",
+                f"{innocent_person(named).capitalize()} chosen",
+                f"false identifications of {innocent_person(named)}{who.by}",
                 is_main=len(named) == len(absent),
             ),
         ),
@@ -111,6 +111,18 @@ def wrong_choices(rows: pd.DataFrame, who: Choosers) -> list[Part]:
         title = "Lineups without the target that were rightly rejected"
         parts.append(replace(rates_table(absent, title, f"{who.name}_rejections"), folded=True))
     return parts
+
+
+def innocent_person(rows: pd.DataFrame) -> str:
+    """For target-absent lineups that have one. A showup's face may be any filler's."""
+    is_showup = rows["lineup_size"] == 1
+    if not is_showup.any():
+        return "the innocent suspect"
+    return (
+        "the innocent face in a showup"
+        if is_showup.all()
+        else "the innocent suspect or showup face"
+    )
 
 
 def can_reject(rows: pd.DataFrame) -> bool:
