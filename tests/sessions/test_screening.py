@@ -145,3 +145,11 @@ def test_a_merge_forgets_someone_whom_it_had_brought_in_before_they_answered(lin
     facerecall("merge", lineup, other)
     assert "Screened out: 1 participant." in facerecall("status", lineup)
     assert not traces(lineup / "results", "young")
+
+
+def test_the_methods_ages_follow_those_whose_ages_they_are(lineup):
+    for id, answer in (("p1", usual), ("p2", usual), ("young", minor)):
+        take_part(lineup, id, answer=answer)
+    report(lineup)
+    method = (lineup / "results/publication/method.txt").read_text("utf-8")
+    assert method.index("They were aged 30 years.") < method.index("One other began")

@@ -33,9 +33,6 @@ def people(
         yield f"{who} first passed a check that they could hear their device's sound."
     if all(any(a.shown.step == "consent" for a in record.answers) for record in records):
         yield "They gave their consent on the first screen."
-    if lost := flow[BEGAN] - flow[ANALYSED]:
-        others = "One other" if lost == 1 else f"Another {lost}"
-        yield f"{others} began and {'was' if lost == 1 else 'were'} left out ({_rules(flow)})."
     answers = results.tables["answers"]
     answers = answers[answers["id"].isin([record.id for record in records])].dropna(subset="answer")
     answers = answers[answers["is_free_text"] == 0]
@@ -48,6 +45,9 @@ def people(
         yield f"They gave their gender as {listed(words)}."
         if silent := len(records) - len(genders):
             yield f"It is not known for {counted(silent, role)}."
+    if lost := flow[BEGAN] - flow[ANALYSED]:
+        others = "One other" if lost == 1 else f"Another {lost}"
+        yield f"{others} began and {'was' if lost == 1 else 'were'} left out ({_rules(flow)})."
 
 
 def lost_trials(flow: Mapping[str, int]) -> Iterator[str]:
