@@ -162,7 +162,7 @@ def test_what_cannot_be_read_is_named_and_nothing_is_overwritten(tmp_path):
     assert "left as it is" in facerecall(*command, code=1)
     assert measures(file)["all", "target_present_suspect"] == 1
     replace_in(file, "lineupSize", "size")
-    assert "lineupSize, targetLineup and responseType" in facerecall(*command, code=1)
+    assert "give it with --size" in facerecall(*command, code=1)
 
 
 def add_rows(file, *lines):
@@ -274,3 +274,49 @@ def test_what_was_found_has_the_partial_area_and_a_showup_names_no_suspect(tmp_p
     assert "The partial area under the ROC was 0.0850" in printed
     assert "the innocent face in a showup was 20.0%" in printed
     assert "innocent suspect" not in results(file)
+
+
+def wilson_as(path, header, words, confidence=lambda level: level):
+    lines = [
+        ",".join([group, words[lineup], words[response], str(confidence(level))])
+        for (group, lineup, response), own in WILSON.items()
+        for level, count in zip(range(7, 0, -1), own, strict=True)
+        for _ in range(count)
+    ]
+    path.write_text("\n".join([header, *lines, ""]))
+    return path
+
+
+def is_as_pywitness_has_it(found):
+    values = [found["Verbal", name] for name in ("d_prime", "partial_area")]
+    return values == pytest.approx([1.378635, 0.0304459], abs=1e-6)
+
+
+WORDS = ("targetPresent", "targetAbsent", "suspectId", "fillerId", "rejectId")
+
+
+def test_sdtlus_columns_are_known_and_a_scale_that_runs_backwards_is_asked_about(tmp_path):
+    words = dict(zip(WORDS, ("6,present", "6,absent", "suspect", "filler", "reject"), strict=True))
+    header = "cond,lineup_size,culprit_present,id_type,conf_level"
+    assert is_as_pywitness_has_it(
+        measures(wilson_as(tmp_path / "a.csv", header, words), "--by", "cond")
+    )
+    file = wilson_as(tmp_path / "b.csv", header, words, lambda level: 8 - level)
+    assert "--surest lowest" in facerecall("lineups", file, "--out", tmp_path / "out", code=1)
+    assert is_as_pywitness_has_it(measures(file, "--by", "cond", "--surest", "lowest"))
+
+
+def test_the_user_says_which_column_and_which_value_is_which(tmp_path):
+    words = dict(zip(WORDS, ("1", "0", "perpetrator", "foil", "0.0"), strict=True))
+    file = wilson_as(tmp_path / "a.csv", "Group,TP?,ID Response,How sure", words)
+    command = ("lineups", file, "--out", tmp_path / "out")
+    assert "Add a header" not in facerecall(*command, code=1)
+    columns = ("presence=TP?", "response=id response", "Confidence=How sure")
+    options = ["--by", "Group", "--size", 6, *(f"--column={each}" for each in columns)]
+    printed = facerecall(*command, *options, code=1)
+    assert (printed.count("means present or absent"), printed.count('"present=1"')) == (2, 1)
+    values = ("present=1", "absent=0", "suspect=Perpetrator", "filler=foil", "nobody=0")
+    options += [f"--value={each}" for each in values]
+    assert is_as_pywitness_has_it(measures(file, *options))
+    assert "two meanings" in facerecall(*command, *options, "--value=filler=0", code=1)
+    assert 'Did you mean "filler"' in facerecall(*command, *options, "--value=filer=2", code=1)

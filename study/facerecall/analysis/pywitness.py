@@ -1,42 +1,39 @@
 """Lineups in pyWitness's format: reading anyone's table, and writing a study's."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
+from scipy.stats import mannwhitneyu
 
 from facerecall.analysis.findings import ALL, quoted
+from facerecall.analysis.lineup_columns import Columns, Layout, level, read_columns
 from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.faces.attributes import number
 from facerecall.faces.catalogue import keyword
 from facerecall.plumbing.english import listed
 from facerecall.plumbing.errors import UserError, suggest
-from facerecall.plumbing.spreadsheets import column_key, read_table, whole_number, yes_or_no
+from facerecall.plumbing.spreadsheets import column_key, whole_number, yes_or_no
 from facerecall.settings.study_toml import MOST_CONDITIONS
 
 _PRESENCE = {"targetPresent": 1, "targetAbsent": 0}
-_RESPONSES = {
-    "suspectId": "suspect",
-    "fillerId": "filler",
-    "rejectId": "nobody",
-    "designateId": "suspect",
-}
 _WORDS = {"low": 1.0, "medium": 2.0, "high": 3.0}
-_REQUIRED = ("lineupSize", "targetLineup", "responseType")
+_CLEARLY = 0.01
 _MISSING = ("na", "n/a", "#n/a", "nan", "null")
 _MOST_PROBLEMS = 8
 _UNLIKELY = 0.05
 _SPLITS = f"^(condition|target|familiarity|lineup|built|sequential|simulated|{FACTOR}.*)$"
 
 
-def read_lineups(path: Path, by: Sequence[str], where: Sequence[str]) -> pd.DataFrame:
+def read_lineups(
+    path: Path, by: Sequence[str], where: Sequence[str], layout: Layout
+) -> pd.DataFrame:
     """With the columns of a study's own lineups. `where` has COLUMN=VALUE, for the rows to keep."""
     if not path.is_file():
         raise UserError(f"{path}: there is no such file. Check its name.")
-    rows = read_table(path, _REQUIRED)
-    if not rows:
+    table = read_columns(path, layout)
+    if not (rows := table.rows):
         raise UserError(f"{path}: it has no rows below its header. Is it the right file?")
     columns = [*next(iter(rows.values()))]
     wanted = [(name, value) for each in where for name, _, value in [each.partition("=")]]
@@ -47,22 +44,27 @@ def read_lineups(path: Path, by: Sequence[str], where: Sequence[str]) -> pd.Data
         rows = {
             n: row
             for (n, row), cell in zip(rows.items(), _cells(name, [*rows.values()]), strict=True)
-            if _level(cell) == _level(value.strip())
+            if level(cell) == level(value.strip())
         }
         if not rows:
             raise UserError(f'{path}: no row is left with {name} = "{value}". Check --where.')
-    found, problems = [], []
+    found, first_lines = [], dict[str, int]()
     for line, row in rows.items():
         try:
-            found.append(_lineup(line, row))
+            found.append(_lineup(line, row, table))
         except ValueError as problem:
-            problems.append(f"{path}, line {line}: {problem}")
-    if problems:
-        more = [f"{len(problems) - _MOST_PROBLEMS} more rows have problems."] * (
+            first_lines.setdefault(str(problem), line)
+    if problems := [f"{path}, line {line}: {problem}" for problem, line in first_lines.items()]:
+        more = [f"There are {len(problems) - _MOST_PROBLEMS} more such problems."] * (
             len(problems) > _MOST_PROBLEMS
         )
         raise UserError(*problems[:_MOST_PROBLEMS], *more)
     frame = pd.DataFrame(found)
+    if layout.surest == "lowest":
+        sure = frame["confidence"]
+        frame["confidence"] = sure.min() + sure.max() - sure
+    elif not layout.surest:
+        _refuse_backward_confidence(path, frame)
     frame = _with_conditions(path, frame, {name: _cells(name, [*rows.values()]) for name in by})
     if frame["simulated"].nunique() > 1:
         raise UserError(f"{path}: it mixes simulated and real rows. Keep one kind.")
@@ -103,43 +105,50 @@ def _seems_named(frame: pd.DataFrame) -> "pd.Series[bool]":
     )
 
 
-def _lineup(line: int, row: dict[str, str]) -> dict[str, object]:
-    row = {name: "" if cell.casefold() in _MISSING else cell for name, cell in row.items()}
-    size = whole_number(row["lineupsize"])
-    if not size:
-        raise ValueError(f'lineupSize is "{row["lineupsize"]}". Give a whole number from 1.')
-    present = _PRESENCE[_one_of(row, "targetLineup", [*_PRESENCE])]
-    response = _one_of(row, "responseType", [*_RESPONSES])
-    if (present and response == "designateId") or (size == 1 and response == "fillerId"):
+def _refuse_backward_confidence(path: Path, frame: pd.DataFrame) -> None:
+    """Some published tables count from 1 for the surest, which would turn the ROC inside out."""
+    chosen = frame[frame["outcome"] != "nobody"].dropna(subset="confidence")
+    right, wrong = (chosen[chosen["correct"] == value]["confidence"] for value in (1, 0))
+    if (
+        len(right)
+        and len(wrong)
+        and mannwhitneyu(right, wrong, alternative="less").pvalue < _CLEARLY
+    ):
+        raise UserError(
+            f"{path}: right choices have clearly lower numbers for confidence than wrong ones, so "
+            "its scale may run backwards. Say which end is the surest, with --surest lowest or "
+            "--surest highest."
+        )
+
+
+def _lineup(line: int, typed: dict[str, str], table: Columns) -> dict[str, object]:
+    present = int(table.meaning(typed, "presence") == "present")
+    response = table.meaning(typed, "response")
+    row = {name: "" if cell.casefold() in _MISSING else cell for name, cell in typed.items()}
+    if not (size := whole_number(cell := table.cell(row, "size"))):
+        raise ValueError(f'{table.names["size"]} is "{cell}". Give a whole number from 1.')
+    if (present and response == "innocent") or (size == 1 and response == "filler"):
         what = "a showup has no filler" if size == 1 else "that is for target-absent lineups"
-        raise ValueError(f"responseType is {response}, but {what}. Correct the row.")
-    outcome = "target" if present and response == "suspectId" else _RESPONSES[response]
-    chooser, maker = (
-        row.get("participantid", "").casefold() or f"line {line}",
-        row.get("constructorid"),
-    )
+        name, cell = table.names["response"], table.cell(typed, "response")
+        raise ValueError(f"{name} is {cell}, but {what}. Correct the row.")
+    outcome = response
+    if response in ("suspect", "innocent"):
+        outcome = "target" if present else "suspect"
+    chooser = table.cell(row, "participant").casefold() or f"line {line}"
+    maker = row.get("constructorid")
     return {
         "line": line,
         "participant": maker or chooser,
         "judge": chooser if maker else None,
-        "target": row.get("target") or None,
+        "target": table.cell(row, "target") or None,
         "lineup_size": size,
         "target_present": present,
         "outcome": outcome,
         "correct": int(outcome == ("target" if present else "nobody")),
-        "confidence": _confidence(row.get("confidencepercent") or row.get("confidence", "")),
+        "confidence": _confidence(row.get("confidencepercent") or table.cell(row, "confidence")),
         "has_innocent_suspect": yes_or_no(row.get("innocentsuspect", "")),
         "simulated": bool(yes_or_no(row.get("simulated", ""))),
     }
-
-
-def _one_of(row: dict[str, str], column: str, allowed: list[str]) -> str:
-    typed = row[column_key(column)]
-    letters = re.sub(r"[\W_]", "", typed).casefold()
-    for name in allowed:
-        if letters == name.casefold():
-            return name
-    raise ValueError(f'{column} is "{typed}". It must be {listed(allowed, "or")}.')
 
 
 def _confidence(cell: str) -> float:
@@ -150,17 +159,12 @@ def _confidence(cell: str) -> float:
     return value
 
 
-def _level(cell: str) -> str:
-    """Equal for spellings of one value."""
-    return cell.casefold() if math.isnan(value := number(cell)) else f"{value:.12g}"
-
-
 def _with_conditions(path: Path, frame: pd.DataFrame, by: dict[str, list[str]]) -> pd.DataFrame:
     levels = {}
     for name, cells in by.items():
         spellings = dict[str, str]()
         factor = FACTOR + column_key(name).removeprefix(FACTOR)
-        frame[factor] = [spellings.setdefault(_level(cell), cell or "(none)") for cell in cells]
+        frame[factor] = [spellings.setdefault(level(cell), cell or "(none)") for cell in cells]
         is_number = not any(math.isnan(number(each)) for each in spellings)
         levels[factor] = sorted(spellings.values(), key=number if is_number else str.casefold)
     frame["condition"] = frame[[*levels]].agg(", ".join, axis=1) if levels else ALL

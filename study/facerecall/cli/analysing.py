@@ -1,7 +1,7 @@
 """Commands for the analyst."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -143,7 +143,9 @@ def withdraw(
 
 
 def lineups(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A table in pyWitness's format.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A table with a row for each lineup.")
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")],
     by: Annotated[
         list[str] | None,
@@ -158,11 +160,34 @@ def lineups(
         tuple[float, float] | None,
         typer.Option(metavar="LOW HIGH", help="The ends of the confidence scale."),
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="WHAT=COLUMN",
+            help="Which column has presence, response, size, confidence, participant or target.",
+        ),
+    ] = None,
+    value: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="MEANING=VALUE",
+            help="Which value means present, absent, suspect, filler or nobody. Repeatable.",
+        ),
+    ] = None,
+    size: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="The size of every lineup.")
+    ] = None,
+    surest: Annotated[
+        Literal["highest", "lowest"] | None,
+        typer.Option(help="Which end of the confidence scale is the surest."),
+    ] = None,
 ) -> None:
     """Analyse any table of lineups: the outcomes, d', the ROC and confidence."""
+    from facerecall.analysis.lineup_columns import Layout
     from facerecall.analysis.report.lineup_table import MEASURES, write_lineup_report
 
-    for sentence in write_lineup_report(file, by or (), where or (), scale, out):
+    layout = Layout(column or (), value or (), size, surest)
+    for sentence in write_lineup_report(file, by or (), where or (), scale, layout, out):
         say(sentence)
     say(f"Wrote {out / 'report.html'} and {out / MEASURES}.")
 

@@ -32,6 +32,10 @@ _ANSWERS = {
 }
 
 
+class NoHeaderError(UserError):
+    """No row has all the required columns."""
+
+
 def read_table(path: Path, required: Sequence[str]) -> dict[int, dict[str, str]]:
     """Rows by line number, as text under lower-case column names.
 
@@ -43,7 +47,7 @@ def read_table(path: Path, required: Sequence[str]) -> dict[int, dict[str, str]]
     pages = [sheet.splitlines(keepends=True) for sheet in sheets]
     found = [(lines, *place) for lines in pages if (place := _find_header(path, lines, required))]
     if not found:
-        raise UserError(
+        raise NoHeaderError(
             f"{path}: no row names the columns {listed(required)}. Add a header row with them."
         )
     if len(found) > 1:

@@ -10,6 +10,7 @@ import pandas as pd
 from facerecall.analysis import effects
 from facerecall.analysis.discrimination import counts_by_condition, measures_of
 from facerecall.analysis.findings import ALL, factor_words, quoted
+from facerecall.analysis.lineup_columns import Layout
 from facerecall.analysis.lineups import Choosers, outcomes_table
 from facerecall.analysis.page import html_of, page_html
 from facerecall.analysis.parts import Finding, Heading
@@ -43,10 +44,10 @@ _NAMES = {
 
 
 def write_lineup_report(
-    file: Path, by: Sequence[str], where: Sequence[str], ends: _Ends, out: Path
+    file: Path, by: Sequence[str], where: Sequence[str], ends: _Ends, layout: Layout, out: Path
 ) -> list[str]:
     """Returns what was found, as sentences. `ends` are those of the confidence scale, if known."""
-    rows = read_lineups(file, by, where)
+    rows = read_lineups(file, by, where, layout)
     simulated, who = bool(rows["simulated"].any()), _choosers(file, rows, ends)
     written = _make_room(out)
     parts = [Heading("The lineups"), *effects.own_memory(rows, who)]
@@ -67,6 +68,11 @@ def write_lineup_report(
         [
             f"These results are from {counted(len(rows), 'lineup')}, shown to {who_saw}.",
             *_notes(rows),
+            *(
+                ["Confidence is reversed, so that higher is surer."]
+                if layout.surest == "lowest"
+                else []
+            ),
         ]
     )
     page = page_html(
