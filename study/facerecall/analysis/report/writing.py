@@ -23,6 +23,7 @@ from facerecall.analysis.report.overview import banners, opening, overview
 from facerecall.analysis.report.publication import save_text
 from facerecall.analysis.results import REPORT_VARIABLE, Reporting, Results
 from facerecall.analysis.tidy.frames import csv_bytes
+from facerecall.analysis.tidy.wide import wide_tables
 from facerecall.design.names import RIGHT
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import read_typed_text
@@ -80,6 +81,8 @@ def _write_tables(results: Results, written: Written) -> None:
     written.remove(folder / PUBLICATION)
     for name, frame in results.tables.items():
         written.write(folder / TABLES / f"{name}.csv", csv_bytes(frame))
+    for name, frame in wide_tables(results.tables).items():
+        written.write(folder / TABLES / "wide" / f"{name}.csv", csv_bytes(frame))
     # Every typed name that is not an accepted one is for the analyst to code, or to check.
     Codes(folder).add(each for each in typed_names(results.records) if each[2] != RIGHT)
 

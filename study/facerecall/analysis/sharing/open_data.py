@@ -20,6 +20,7 @@ from facerecall.analysis.sharing.public_design import PublicDesign
 from facerecall.analysis.sharing.public_tables import PublicTables
 from facerecall.analysis.tidy.codebook import meaning, row_of
 from facerecall.analysis.tidy.frames import csv_bytes
+from facerecall.analysis.tidy.wide import wide_tables
 from facerecall.authoring import design_file
 from facerecall.faces.photographs import open_photograph, png_bytes
 from facerecall.plumbing.english import listed
@@ -94,6 +95,7 @@ class _Export:
         if options.composites and "constructions" in tables:
             self._add_composites(tables["constructions"])
         self.files |= {_path(name): csv_bytes(frame) for name, frame in tables.items()}
+        self.files |= {f"wide/{n}.csv": csv_bytes(own) for n, own in wide_tables(tables).items()}
         self._add_for_pywitness(tables)
         flow = flow_table(flows(results)).frame.reset_index()
         self.files["flow.csv"] = csv_bytes(flow.assign(simulated=int(results.simulated)))

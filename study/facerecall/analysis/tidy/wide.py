@@ -1,0 +1,111 @@
+"""One row for each participant, each judge and each target, as JASP, jamovi and SPSS want them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import count
+
+import pandas as pd
+
+from facerecall.analysis.tidy.codebook import FACTOR
+
+Tables = Mapping[str, pd.DataFrame]
+_LONGEST_NAME = 60  # SPSS allows 64 bytes
+
+
+def wide_tables(tables: Tables) -> dict[str, pd.DataFrame]:
+    """From the tidy tables. A measure gets a column for each condition that one unit can have."""
+    measures, found = dict(_measures(tables)), {}
+    for unit in ("participant", "judge", "target"):
+        columns = [*_answers(tables, unit), *_columns(measures, unit)]
+        if columns:
+            frame = pd.concat(columns, axis=1).sort_index().rename_axis(unit).reset_index()
+            simulated = int(any(own["simulated"].any() for own in tables.values()))
+            frame.columns = pd.Index([*_plain_names([*map(str, frame.columns)])])
+            found[f"{unit}s"] = frame.assign(simulated=simulated)
+    return found
+
+
+def _measures(tables: Tables) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The rows that count for each, with the number to average as `value`."""
+    for table, prefix in (("lineups", ""), ("judgements", "judged_")):
+        if (rows := tables.get(table)) is None:
+            continue
+        present, absent = (rows[rows["target_present"] == value] for value in (1, 0))
+        yield f"{prefix}identified", present.assign(value=present["outcome"] == "target")
+        yield f"{prefix}chose_when_absent", absent.assign(value=absent["outcome"] != "nobody")
+        yield f"{prefix}confidence", rows.assign(value=rows["confidence"])
+        yield f"{prefix}lineup_seconds", rows.assign(value=rows["seconds"])
+    if (rows := tables.get("constructions")) is not None:
+        yield "building_minutes", rows.assign(value=rows["minutes"])
+        yield "building_screens", rows.assign(value=rows["choices"])
+    rows = tables.get("naming")
+    if rows is not None and not (rows["outcome"] == "uncoded").any():
+        known = rows[rows["knew_target"].ne(0).fillna(True)]  # conditional naming
+        yield "named", known.assign(value=known["outcome"] == "correct")
+        yield "named_mistakenly", known.assign(value=known["outcome"] == "mistaken")
+    for table, name, column in (
+        ("sorting", "sorted", "correct"),
+        ("likeness", "likeness", "rating"),
+    ):
+        if (rows := tables.get(table)) is not None:
+            yield name, rows.assign(value=rows[column])
+
+
+def _columns(measures: Tables, unit: str) -> Iterator["pd.Series"]:
+    """First each factor that a unit has one level of, and then each measure's mean and count."""
+    own = {name: rows.dropna(subset="value") for name, rows in measures.items() if unit in rows}
+    own = {name: rows for name, rows in own.items() if len(rows)}
+    levels: dict[str, pd.Series] = {}
+    means: list[pd.Series] = []
+    for name, rows in own.items():
+        within = []
+        for factor in _factors(rows):
+            if rows.groupby(unit)[factor].nunique(dropna=False).max() > 1:
+                within.append(factor)
+            else:
+                each = rows.groupby(unit)[factor].first().rename(factor.removeprefix(FACTOR))
+                levels[factor] = levels.get(factor, each).combine_first(each)
+        suffix = pd.Series("", index=rows.index)
+        for factor in within:
+            suffix += "_" + rows[factor].astype(object).fillna("none").astype(str)
+        for cell, part in rows.assign(cell=suffix).groupby("cell"):
+            values = part["value"].astype(float).groupby(part[unit])
+            means += [
+                values.mean().round(6).rename(f"{name}{cell}"),
+                values.size().astype("Int64").rename(f"n_{name}{cell}"),
+            ]
+    yield from levels.values()
+    yield from means
+
+
+def _factors(rows: pd.DataFrame) -> list[str]:
+    named = [
+        name for name in rows if str(name).startswith(FACTOR) or name in ("familiarity", "lineup")
+    ]
+    return [str(name) for name in named if rows[name].nunique(dropna=False) > 1]
+
+
+def _answers(tables: Tables, unit: str) -> Iterator["pd.Series"]:
+    """Without typed text. A question about a target, or one that was asked again, is numbered."""
+    if (answers := tables.get("answers")) is None:
+        return
+    rows = answers[(answers["role"] == unit) & (answers["is_free_text"] == 0)]
+    for question, own in rows.groupby("question", sort=False):
+        turns = own.groupby("id").cumcount() + 1
+        for turn, part in own.groupby(turns):
+            name = f"{question}_{turn}" if turns.max() > 1 else str(question)
+            yield part.set_index("id")["answer"].rename(name)
+
+
+def _plain_names(names: list[str]) -> Iterator[str]:
+    """Letters, digits and underscores, and no two alike."""
+    used = {"simulated"}
+    for name in names:
+        plain = re.sub(r"\W+", "_", name).strip("_")
+        plain = plain if plain[:1].isalpha() else f"x{plain}"
+        plain = plain.encode()[:_LONGEST_NAME].decode(errors="ignore")
+        others = (f"{plain}_{number}" for number in count(2))
+        if plain.casefold() in used:
+            plain = next(each for each in others if each.casefold() not in used)
+        used.add(plain.casefold())
+        yield plain
