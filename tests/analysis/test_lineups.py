@@ -320,3 +320,27 @@ def test_the_user_says_which_column_and_which_value_is_which(tmp_path):
     assert is_as_pywitness_has_it(measures(file, *options))
     assert "two meanings" in facerecall(*command, *options, "--value=filler=0", code=1)
     assert 'Did you mean "filler"' in facerecall(*command, *options, "--value=filer=2", code=1)
+
+
+def test_a_few_right_answers_give_no_certainty(tmp_path):
+    counts = {
+        ("a", "targetPresent", "suspectId"): [6, 0],
+        ("a", "targetAbsent", "fillerId"): [0, 3],
+        ("a", "targetAbsent", "rejectId"): [0, 3],
+        ("b", "targetPresent", "suspectId"): [2, 2],
+        ("b", "targetPresent", "rejectId"): [0, 4],
+        ("b", "targetAbsent", "fillerId"): [2, 2],
+        ("b", "targetAbsent", "rejectId"): [0, 4],
+    }
+    found = measures(file := write(tmp_path / "x.csv", counts, [2, 1]), "--by", "group")
+    surest = summary(file, "confidence_accuracy")[1]
+    share = 0.6696  # the lower end of Jeffreys's interval for 6 of 6
+    assert (surest["percent"], surest["high_95"]) == ("100.0", "100.0")
+    assert float(surest["low_95"]) == pytest.approx(
+        100 * share / (share + (1 - share) / 6), abs=0.1
+    )
+    assert ("a", "partial_area_low_95") not in found
+    assert "too few or too alike to give the area an interval or a test for \u201ca" in results(
+        file
+    )
+    assert not (tmp_path / "out/tables/summaries/lineups_differences.csv").exists()

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from facerecall.analysis.figures import axes_for, plain
 from facerecall.analysis.parts import Part
@@ -14,6 +15,7 @@ from facerecall.plumbing.arrays import BoolArray, FloatArray
 from facerecall.plumbing.english import listed
 
 _MOST_LEVELS = 7
+_FEW = 10
 _CUTS = (0.6, 0.8)  # of a longer scale: low, middling and high confidence
 
 
@@ -113,10 +115,27 @@ def _of_suspects(counts: Counts, rows: pd.DataFrame, inside: BoolArray) -> dict[
     line = {"n": len(identifications(rows)), "hits": int((rows["outcome"] == "target").sum())}
     # Filler choices alone would make it 0%, with no suspect identification behind it.
     has_any = rows["outcome"].isin(["target", "suspect"]).any()
-    values = [float(accuracy(counts.rates)), *interval(accuracy(counts.resampled))]
+    low, high = interval(accuracy(counts.resampled))
+    if has_any and len(counts.resampled) and min(line["hits"], line["n"] - line["hits"]) < _FEW:
+        least, most = _by_their_split(counts, line["hits"], line["n"])
+        low, high = float(np.fmin(low, least)), float(np.fmax(high, most))
+    values = [float(accuracy(counts.rates)), low, high]
     return line | dict(
         zip(("percent", "low_95", "high_95"), values if has_any else [math.nan] * 3, strict=True)
     )
+
+
+def _by_their_split(counts: Counts, hits: int, choices: int) -> tuple[float, float]:
+    """Jeffreys's interval for the share of choices that are hits, turned into an accuracy.
+
+    Resampling six right choices can never give a wrong one, and so would claim certainty.
+    """
+    absent = counts.rows[counts.rows["target_present"] == 0]
+    worth = np.where(absent["has_innocent_suspect"] == 1, 1, 1 / absent["lineup_size"]).mean()
+    shares = stats.beta.ppf([0.025, 0.975], hits + 0.5, choices - hits + 0.5)
+    right, wrong = shares / counts.lineups[0], (1 - shares) * worth / counts.lineups[1]
+    low, high = 100 * right / (right + wrong)
+    return low if hits else 0, high if hits < choices else 100
 
 
 def _of_choices(rows: pd.DataFrame) -> dict[str, float]:

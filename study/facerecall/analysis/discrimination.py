@@ -130,6 +130,13 @@ def _measures(groups: dict[str, Counts], rows: pd.DataFrame, who: Choosers) -> l
         where = "" if ALL in near else f" for {listed(map(quoted, near))}"
         lack = f"A rate is too near 0 or 1 to give {D_PRIME} an interval{where}."
         summary, first = f"{summary} {lack}", f"{first} {lack}"
+    is_pinned = np.isfinite(frame["partial area"]) & frame["area from"].isna()
+    if pinned := [n for n in frame.index[is_pinned] if len(groups[n].resampled)]:
+        where = "" if ALL in pinned else f" for {listed(map(quoted, pinned))}"
+        lack = (
+            f"The answers are too few or too alike to give the area an interval or a test{where}."
+        )
+        summary, second = f"{summary} {lack}", f"{second} {lack}"
     how = f"measured by {measures}. {method}"
     parts: list[Part] = [table]
     if contrasts := d_primes + areas:
@@ -187,6 +194,7 @@ def _method(rows: pd.DataFrame, limit: float) -> str:
 def measures_of(counts: Counts, limit: float) -> dict[str, float]:
     (d, area), again = (counts.measures(each, limit) for each in (counts.rates, counts.resampled))
     hit, false = counts.rates.sum(axis=1)
+    areas = again[:0, 1] if detection.is_pinned(again[:, 1]) else again[:, 1]
     return {
         "present": counts.lineups[0],
         "absent": counts.lineups[1],
@@ -196,5 +204,5 @@ def measures_of(counts: Counts, limit: float) -> dict[str, float]:
         "d'": d,
         **dict(zip(("d' from", "d' to"), detection.interval(again[:, 0]), strict=True)),
         "partial area": area,
-        **dict(zip(("area from", "area to"), detection.interval(again[:, 1]), strict=True)),
+        **dict(zip(("area from", "area to"), detection.interval(areas), strict=True)),
     }

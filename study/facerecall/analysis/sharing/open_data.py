@@ -40,7 +40,7 @@ _PYWITNESS = (
     "from 0 to 100, and is empty if it was not asked for. For a showup it is from 1 to 11, and "
     "below zero for a rejection, as pyWitness needs. `confidencePercent` is from 0 to 100 in every "
     "row. `innocentSuspect` is 1 where a named innocent suspect took the target's place. A choice "
-    "of that person is `suspectId`."
+    "of that person is `designateId`, or in a showup `suspectId`."
 )
 
 

@@ -130,6 +130,15 @@ class Counts:
         return np.stack([d_prime(totals[..., 0], totals[..., 1]), area], axis=-1)
 
 
+def is_pinned(values: FloatArray) -> bool:
+    """Whether resamples hardly vary, as an area's do if every witness found the target.
+
+    That shows how few the answers are, and not that the value is certain.
+    """
+    low, high = interval(values)
+    return bool(np.isclose(low, high))
+
+
 def shared_limit(conditions: Sequence[Counts]) -> float:
     """The highest false rate that every ROC reaches."""
     return min((float(c.rates[1].sum()) for c in conditions if c.has_curve), default=math.nan)
@@ -186,6 +195,8 @@ def difference(first: Counts, second: Counts, limit: float) -> Difference:
     with np.errstate(invalid="ignore"):
         freedom = np.maximum(fewest, whole**2 / sum(own**2 / each for own, each in parts.values()))
     values = gap(np.ones(len(rows)), is_bounded=False)
+    if any(is_pinned(each.measures(each.resampled, limit)[:, 1]) for each in (first, second)):
+        values[1] = math.nan
     return Difference(*map(_estimate, values, np.sqrt(whole), freedom))
 
 

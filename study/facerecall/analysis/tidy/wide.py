@@ -67,7 +67,7 @@ def _columns(measures: Tables, unit: str) -> Iterator["pd.Series"]:
                 levels[factor] = levels.get(factor, each).combine_first(each)
         suffix = pd.Series("", index=rows.index)
         for factor in within:
-            suffix += "_" + rows[factor].astype(object).fillna("none").astype(str)
+            suffix += rows[factor].map(lambda level: f"_{'none' if pd.isna(level) else level}")
         for cell, part in rows.assign(cell=suffix).groupby("cell"):
             values = part["value"].astype(float).groupby(part[unit])
             means += [
