@@ -263,3 +263,21 @@ def test_a_student_who_lost_their_exposure_or_their_browser_gets_no_second_sessi
         assert "cancel your sign-up" in two.send("open", was_here=True)["advice"]
         assert not Visitor(link, panel=sona(303, sitting=2)).load()["may_be_new"]
     assert len([*two_sittings.glob("results/sessions/*")]) == 1
+
+
+def test_one_address_goes_to_the_later_sign_up_and_an_early_end_is_known_again(lineup):
+    configure(lineup, delay_hours=DELAY / 3600, filler_minutes=0, questions_before="[]")
+    append(lineup, '[online.sona.participants]\nfinished = "https://s.example/?survey_code=XXXX"')
+    with Server(lineup) as server:
+        (lost := Visitor(link := server.look()["panel_link"], panel=sona(801))).load()
+        lost.go(at("exposure"))
+        lost.load()
+        assert "no further visit" in lost.go()["end"]
+        assert "ask_if_same" in Visitor(link, lost.ticket, sona(802)).load()
+
+        (one := Visitor(link, panel=sona(101))).load()
+        code = one.go()["return_code"]
+        assert "early" in Visitor(link, panel=sona(202)).send("open", return_code=code)["notice"]
+        time.sleep(DELAY)
+        one.load()
+        assert one.go()["redirect"].endswith("=202")

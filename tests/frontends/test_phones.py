@@ -164,3 +164,29 @@ def test_confirming_a_japanese_word_in_safaris_order_hands_nothing_in(browser, e
         tab.at_once(".settling")
     (judge,) = (record for record in open_results(experiment2).records if record.judge_kind)
     assert judge.answers[-1].typed == "山田太郎"
+
+
+@pytest.mark.parametrize("role", ["participant", "judge"])
+def test_every_button_is_on_view_on_a_phone_that_is_held_sideways(
+    browser, lineup, experiment2, role
+):
+    if role == "judge":
+        tasks = ["naming", "lineup", "sorting", "likeness"]
+        set_in(experiment2, "judging", tasks=tasks, lineup_size=6, target_absent=True)
+        configure(experiment2, targets_per_participant=1)
+        take_part(experiment2, "p1")
+    else:
+        take_part(lineup, "online-001", until=lambda view: view.step == "lineup")
+    with Server(experiment2 if role == "judge" else lineup) as server:
+        sideways = SMALL_PHONE | {"viewport": {"width": 667, "height": 280}}
+        tab, steps = Tab(browser, getattr(server, role), name="sideways", **sideways), []
+        while step := tab.wait():
+            if tab.page.locator("img").count():
+                steps.append(step)
+                tab.picture(step)
+                for control in tab.page.locator("main :is(button, input, img):visible").all():
+                    expect(control).to_be_in_viewport(ratio=0.99)
+            tab.choose(
+                1 if step == "sorting" else "no" if "no" in tab.buttons() else tab.buttons()[0]
+            )
+    assert len(steps) == (4 if role == "judge" else 1)

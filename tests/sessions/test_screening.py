@@ -68,6 +68,8 @@ def test_a_panels_minor_is_sent_back_at_once_and_cannot_try_another_answer(lineu
         assert visitor.send("answer", **typing | {"choice": "unanswered"})["screen"] == screen
         assert "from 1 to 110" in visitor.send("answer", **typing, text="170")["screen"]["text"]
         typing["token"] += 1
+        assert "from 1 to 110" in visitor.send("answer", **typing, text="3o")["screen"]["text"]
+        typing["token"] += 1
         replies = [visitor.send("answer", **typing, text="17 years") for _ in range(2)]
         server.kill()
         server.start()

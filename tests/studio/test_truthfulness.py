@@ -318,4 +318,7 @@ def test_a_choice_that_is_reworded_goes_on_excluding(browser, lineup):
         box.blur()
         expect(user.page.get_by_label("Not yet")).to_be_checked(timeout=PATIENCE)
         user.looks("question")
+        box.fill("No\nYes")  # which is no rewording, and must not come to exclude Yes
+        box.blur()
+        user.sees("Not saved")
     assert settings_of(lineup)["questions"]["adult"]["excludes"] == ["Not yet"]

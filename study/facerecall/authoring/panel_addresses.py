@@ -57,7 +57,9 @@ def _of_their_number(study: Study, role: str, addresses: int) -> Iterator[tuple[
         conditions = cells(study.settings.between | study.settings.within)
         screens = (rehearsed_screens(study, levels).get(role, ()) for levels in conditions)
         sittings = [1 + sum(bool(each.away) for each in own) for own in screens]
-    if not min(sittings) <= addresses <= max(sittings):
+    # With a factor within participants, one person's targets have different delays.
+    least = min(sittings) if study.settings.within else max(sittings)
+    if not least <= addresses <= max(sittings):
         yield (
             "finished",
             f"there are {addresses} addresses, and a {role} has "

@@ -31,7 +31,7 @@ def number_notes(question: Question) -> dict[str, Any]:
 
 def is_excluding(notes: Mapping[str, Any], choice: str, typed: str) -> bool:
     """`notes` are a screen's. A number that cannot be right excludes nobody: it is asked again."""
-    bare = re.sub(r"(?<=\d)\s*[^\W\d][^\d]*$", "", typed)  # as of "17 years"
+    bare = re.sub(r"(?<=\d)\s*[^\W\d]{3}.*", "", typed)  # as in "17 years", but not the slip "3o"
     if "admitted" in notes and (number := typed_number(bare)) is not None:
         (least, most), (lowest, highest) = notes["number"], notes["admitted"]
         return bool(least <= number <= most and not lowest <= number <= highest)

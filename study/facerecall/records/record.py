@@ -139,6 +139,12 @@ class Record:
     def sittings_done(self) -> int:
         return self.breaks + self.finished
 
+    def ended_before(self, sittings: int) -> bool:
+        """Whether it finished before the last of so many sittings, or before any planned return."""
+        conditions = (self.manifest.at(each.levels) for each in self.manifest.person.targets)
+        has_return = not self.judge_kind and any(c.settings.timing.delay_hours for c in conditions)
+        return self.finished and self.sittings_done < max(sittings, 1 + has_return)
+
     @property
     def device(self) -> str:
         """The smallest kind that any answer came from. Empty outside a browser."""

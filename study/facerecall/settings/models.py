@@ -154,11 +154,13 @@ class Question(Section):
             raise ValueError("Give each choice once, and spell any excludes as in the choices")
         if not self.number and (self.excludes_below, self.excludes_above) != (None, None):
             raise ValueError("Only a question with number = [least, most] can exclude by a number")
+        if info.context is STORED:
+            return self
         if self.number and self.can_exclude and self.admitted == self.number:
             raise ValueError("No number that excludes could be typed. Widen number = [least, most]")
         if self.admitted and self.admitted[0] > self.admitted[1]:
             raise ValueError("Every number would exclude the person. Leave some that do not")
-        if self.choices and {*self.choices} == {*self.excludes} and info.context is not STORED:
+        if self.choices and {*self.choices} == {*self.excludes}:
             raise ValueError("Every choice would exclude the person. Leave one that does not")
         return self
 

@@ -66,7 +66,7 @@ class Endings:
         was_sent_away = record.excluded and not any(is_work(a.shown) for a in record.answers)
         if was_sent_away or self._is_for_a_later_sitting(record, record.sittings_done):
             return self._sent_to(kind, text, self._addresses.screened_out)
-        if self._panel and record.sittings_done < len(self._addresses.finished):
+        if self._panel and record.ended_before(len(self._addresses.finished)):
             text = f"{text}\n\n{self._words['online_no_more_visits']}"
         return {kind: text} | self._latest_reward(record)
 
@@ -122,10 +122,12 @@ class Endings:
         """That of the last sitting that is done, for the sign-up that it was done under."""
         if not self._panel:
             return {}
+        # A sign-up that came early is owed the last sitting, if that has none of its own.
+        undecided = record.sittings_done - 0.5 if record.finished and record.breaks else 0
         earned = [
-            (each.sitting, each.panel_id == self._panel.panel_id, each.panel_id)
+            (each.sitting or undecided, each.panel_id == self._panel.panel_id, each.panel_id)
             for each in self._arrivals.submissions(record.id)
-            if each.panel == self._panel.panel and 0 < each.sitting <= record.sittings_done
+            if each.panel == self._panel.panel and each.sitting <= record.sittings_done
         ]
         addresses = self._addresses.finished[: record.sittings_done] or ("",)
         reward = self._reward(addresses[-1], max(earned)[-1]) if earned else {}

@@ -84,7 +84,7 @@ class Recognition:
             record
             for record in (self._in_browsers() if ids else ())
             if record.id in ids
-            and (record.sittings_done < sittings if record.finished else record.breaks)
+            and (record.ended_before(sittings) if record.finished else record.breaks)
         ]
 
     def by_return_code(self, link: Link, message: Opening) -> Record | None:

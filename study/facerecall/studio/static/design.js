@@ -61,9 +61,11 @@ function question(name, own) {
   const field = (key, more) => setting({ name: `questions.${name}.${key}`, value: own[key], kind: "string", ...more }, ["questions", name, key]);
   const kind = own.number ? "number" : own.choices.length ? "choices" : "text";
   const limit = (key, label) => field(key, { kind: "integer", label, mayBeEmpty: true });
-  // A choice that is reworded where it stands goes on excluding.
+  // A choice that is reworded, while the others stay as they are, goes on excluding.
   const followExcludes = (choices) => {
-    const reworded = (each) => (choices.includes(each) || choices.length !== own.choices.length ? each : choices[own.choices.indexOf(each)]);
+    const changed = own.choices.filter((each, at) => each !== choices[at]);
+    const isRewording = choices.length === own.choices.length && changed.length === 1;
+    const reworded = (each) => (isRewording ? choices[own.choices.indexOf(each)] : each);
     return own.excludes.length ? [[["questions", name, "excludes"], own.excludes.map(reworded)]] : [];
   };
   const canExclude = own.excludes.length > 0 || own.excludes_below !== null || own.excludes_above !== null;

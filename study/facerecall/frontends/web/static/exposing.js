@@ -4,14 +4,13 @@ import { download, send } from "./connection.js";
 import { make } from "./elements.js";
 import { UNSHOWN, page, stored } from "./identity.js";
 import { discard, permit, player } from "./media.js";
-import { answer, present, secondsSinceLastScreen, show } from "./presenting.js";
+import { answer, present, secondsSinceAnnouncing, show } from "./presenting.js";
 import { draw } from "./screens.js";
 import { visible } from "./timing.js";
 import { buttons, words } from "./words.js";
 
 // For so many seconds after their last click, a person is still watching.
 const WATCHING = 2.5;
-let inherited = null; // an earlier page's note
 
 async function load(token, size) {
   const bar = make("progress", { value: 0, ariaLabel: words.online_loading_video });
@@ -42,9 +41,9 @@ function mayShow() {
   return true;
 }
 
-async function untilWatching(video) {
+async function untilWatching(token, video) {
   await visible();
-  if (secondsSinceLastScreen() > WATCHING) await askToBegin(video);
+  if (secondsSinceAnnouncing(token) > WATCHING) await askToBegin(video);
 }
 
 // Returns the server's next reply.
@@ -52,12 +51,13 @@ export async function expose({ exposure: token, video_bytes }) {
   document.querySelector("main").replaceChildren();
   const video = video_bytes && (await load(token, video_bytes));
   if (video_bytes && !video) return { reload: true };
-  await (video ? askToBegin(video) : untilWatching());
+  await (video ? askToBegin(video) : untilWatching(token));
+  const unshown = takeOverUnshown();
   stored(UNSHOWN, { token, page });
-  const reply = await send("expose", { token, unshown: inherited });
+  const reply = await send("expose", { token, unshown });
   const isHere = reply.screen?.kind === "exposure";
   if (isHere) {
-    await untilWatching(video);
+    await untilWatching(token, video);
     const response = await present({ ...reply.screen, video }, { mayShow });
     if (response) return answer(response);
   }
@@ -71,6 +71,5 @@ export function takeOverUnshown() {
   const note = stored(UNSHOWN);
   if (!note || note.wasShown) return null;
   stored(UNSHOWN, { ...note, isTakenOver: true });
-  inherited = { token: note.token, page: note.page };
-  return inherited;
+  return { token: note.token, page: note.page };
 }

@@ -33,9 +33,12 @@ function mayStore() {
 }
 
 // On a shared computer, and where storage is refused, the tab's own place in the history keeps things.
-const isInTab = isShared || !mayStore();
+const canStore = mayStore();
+// But a copy of that tab must be able to tell it that it is taking an exposure over.
+const FOR_ALL_TABS = "facerecall unshown";
 
 export function stored(name, value) {
+  const isInTab = !canStore || (isShared && !name.startsWith(FOR_ALL_TABS));
   try {
     if (value === undefined) return isInTab ? (history.state?.[name] ?? null) : JSON.parse(localStorage.getItem(name));
     if (isInTab) history.replaceState({ ...history.state, [name]: value }, "");
@@ -58,7 +61,7 @@ const whose = [location.pathname, panel?.panel_id.toLowerCase()].filter(Boolean)
 export const DRAFT = `facerecall draft ${whose}`;
 export const UNSENT = `facerecall unsent ${whose}`;
 // An exposure that a page has asked for, until the moment that it puts it on view.
-export const UNSHOWN = `facerecall unshown ${whose}`;
+export const UNSHOWN = `${FOR_ALL_TABS} ${whose} ${isShared ? ticket.slice(0, 8) : ""}`;
 // Whether someone has begun a session in this tab of a shared computer.
 export const HAS_BEGUN = "facerecall has begun";
 

@@ -11,10 +11,14 @@ import { after, event, frame, never, visible, watch } from "./timing.js";
 
 const main = document.querySelector("main");
 const skipWait = document.querySelector("#skip-wait");
-let previous = { endedAt: -Infinity }; // the last answer
+let previous = {}; // the last answer
 let sending = null; // it again, as it was sent, while the same things are on view
 
-export const secondsSinceLastScreen = () => (performance.now() - previous.endedAt) / 1000;
+// Since the person answered the screen that announces that one. Endless if this page had none.
+export function secondsSinceAnnouncing(token) {
+  const wasAnnounced = previous.step === "ready" || previous.token === token - 1;
+  return wasAnnounced ? (performance.now() - previous.endedAt) / 1000 : Infinity;
+}
 
 // The button is in the banner, which only a try-out shows.
 export function skipped() {
@@ -104,7 +108,7 @@ export async function present(screen, { mayShow = () => true, prepare = () => {}
   for (const media of [video, sound].filter(Boolean)) discard(media);
   const endedAt = now ?? performance.now();
   const lasted = Math.max(0, endedAt - onset);
-  previous = { token: screen.token, stays, now, endedAt, hiddenBefore: watch() };
+  previous = { token: screen.token, step: screen.step, stays, now, endedAt, hiddenBefore: watch() };
   const hidden = Math.min(previous.hiddenBefore - hiddenBefore, lasted);
   // A timed task runs on while it is hidden, since the delay that it fills does.
   const seconds = (screen.seconds && screen.kind !== "exposure" ? lasted : lasted - hidden) / 1000;
