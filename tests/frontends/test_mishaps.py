@@ -78,6 +78,8 @@ class Person:
         page.wait_for_function("(old) => !old.isConnected || old.matches('.answered')", arg=before)
         if mishap == "cut":
             time.sleep(0.2)
+            # A target that had arrived already is now on view, and a reload would rightly end it.
+            page.wait_for_selector(".exposure", state="detached")
             page.reload()
             self.tunnel.fault = usual_faults
         elif mishap == "restart":
