@@ -144,6 +144,15 @@ def test_two_sittings_from_both_panels(browser, lineup, panels):
         assert "as a new study" in go_on(tab)
         assert back_at_the_panel(tab, panels) == "/p?cc=one"
         tab.page.goto(second)
+        go_on(tab, until="lineup")
+        tab.context.set_offline(True)
+        tab.choose(4)
+        tab.page.goto("about:blank")
+        tab.context.set_offline(False)
+        tab.page.goto(first)  # which must leave the answer that is waiting alone
+        tab.wait()
+        tab.page.goto(second)
+        assert tab.wait() != "lineup"
         go_on(tab)
         assert back_at_the_panel(tab, panels) == "/p?cc=two"
 

@@ -2,6 +2,7 @@
 
 import heapq
 import io
+import time
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import count
@@ -133,7 +134,10 @@ def _last_heard(record: Record) -> float:
     """In seconds since 1970. A running session's record is not reread."""
     if record.finished:
         return datetime.fromisoformat(record.events[-1].time).timestamp()
-    return (record.folder / LOG).stat().st_mtime
+    try:
+        return (record.folder / LOG).stat().st_mtime
+    except FileNotFoundError:  # they have just been screened out
+        return time.time()
 
 
 @lru_cache(maxsize=8)

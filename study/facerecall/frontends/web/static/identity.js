@@ -56,8 +56,8 @@ function random() {
 export const ticket = stored("facerecall ticket") ?? stored("facerecall ticket", random());
 export const page = random();
 
-// One person's answers must not be sent for the next who uses this browser.
-const whose = [location.pathname, panel?.panel_id.toLowerCase()].filter(Boolean).join(" ");
+// One person's answers must not be sent for the next who uses this browser, or from another listing.
+const whose = [location.pathname, panel?.panel_id.toLowerCase(), panel?.panel_study, panel?.sitting].filter(Boolean).join(" ");
 export const DRAFT = `facerecall draft ${whose}`;
 export const UNSENT = `facerecall unsent ${whose}`;
 // An exposure that a page has asked for, until the moment that it puts it on view.
