@@ -282,7 +282,7 @@ def test_a_published_name_goes_only_with_its_own_photograph(orl):
 def test_five_people_or_more_share_each_age_or_band(ages):
     shared = bands(ages, (16, 110))
     for words, people in Counter(shared[age] for age in ages).items():
-        assert people >= 5 or words == "18 to 110"
+        assert people >= 5 or words == "16 to 110"
     for age in ages:
         low, _, high = shared[age].partition(" to ")
         assert int(low) <= age <= int(high or low)

@@ -180,6 +180,8 @@ def test_an_earlier_releases_report_is_replaced_but_for_what_the_user_did_to_it(
     facerecall("export", lineup)
     results = lineup / "results"
     (results / RECORD).unlink()
+    for later in ("tables/wide", "export/wide"):
+        shutil.rmtree(results / later)
     (results / "export_options.json").unlink()
     method = docx.Document(path := results / "publication/method.docx")
     method.add_paragraph("Ethics approval")
@@ -199,6 +201,7 @@ def test_once_copying_has_reset_the_times_an_earlier_releases_files_are_named_an
         take_part(lineup, id)
     report(lineup)
     (lineup / "results" / RECORD).unlink()
+    shutil.rmtree(lineup / "results/tables/wide")
     replace_in(table := lineup / "results/tables/lineups.csv", "bob02", "bob02 (late)")
     for path in lineup.rglob("*"):
         os.utime(path, (time.time() + 86400 + (path.name == "report.html"),) * 2)

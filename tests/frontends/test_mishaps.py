@@ -130,9 +130,8 @@ def mishaps_in_turn(chance, happened):
             yield each
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(each, marks=pytest.mark.slow) for each in range(1, SEEDS))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_each_person_ends_in_one_session_with_their_answers_and_their_pay(browser, lineup, seed):
     configure(lineup, exposure_seconds=0.3, exposure_tolerance_seconds=10, filler_minutes=0)
     configure(lineup, delay_hours=DELAY / 3600, free_description="true")

@@ -115,6 +115,7 @@ def test_sorted_faces_can_be_enlarged_and_stay_so(browser, naming):
             tab.wait()
 
 
+@pytest.mark.slow
 def test_typing_pasting_and_scripts_are_told_apart_and_exclude_nobody(browser, experiment2):
     set_in(experiment2, "judging", tasks=["naming"])
     take_part(experiment2, "p1")
@@ -145,6 +146,7 @@ def test_typing_pasting_and_scripts_are_told_apart_and_exclude_nobody(browser, e
     assert sorted(results.naming["pasted"].dropna()) == [0, 1]
 
 
+@pytest.mark.slow
 def test_confirming_a_japanese_word_in_safaris_order_hands_nothing_in(browser, experiment2):
     set_in(experiment2, "judging", tasks=["naming"])
     take_part(experiment2, "p1")
@@ -166,6 +168,7 @@ def test_confirming_a_japanese_word_in_safaris_order_hands_nothing_in(browser, e
     assert judge.answers[-1].typed == "山田太郎"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["participant", "judge"])
 def test_every_button_is_on_view_on_a_phone_that_is_held_sideways(
     browser, lineup, experiment2, role

@@ -25,6 +25,7 @@ from support import (
 )
 from tunnel import FAULTS, Tunnel
 
+pytestmark = pytest.mark.slow
 ID = "online-001"
 
 
@@ -119,7 +120,6 @@ def test_a_reload_before_a_photograph_loses_nothing_and_one_during_it_does(brows
     facerecall("verify", brief)
 
 
-@pytest.mark.slow
 def test_a_video_loads_with_progress_outlasts_cuts_and_reloads_and_waits_for_a_click(
     browser, brief
 ):
@@ -184,7 +184,6 @@ def test_a_slow_second_click_takes_no_pick_back_and_a_later_one_does(browser, co
     assert given(composite, "construction") == ["face3", "face3"]
 
 
-@pytest.mark.slow
 def test_a_mark_that_is_slow_to_come_is_not_doubled(browser, composite):
     actions = scripted([*TO_THE_SEARCH, 1, 2, "stop", 1, "marks"])
     take_part(composite, ID, answer=actions, until=lambda view: view.widgets.takes_places)
@@ -245,7 +244,6 @@ def test_an_old_pages_late_request_for_the_target_loses_nothing(browser, brief, 
     assert given(brief, "exposure") == ["timeout"]
 
 
-@pytest.mark.slow
 def test_a_copy_of_a_shared_tab_does_not_show_the_target_as_well(browser, brief):
     with Server(brief) as server, Tunnel(server) as tunnel:
         link = tunnel.to(server.look()["shared_participant_link"])
