@@ -74,6 +74,7 @@ def back_at_the_panel(tab, panels):
     return panels.asked[-1]
 
 
+@pytest.mark.slow
 def test_each_ending_of_both_panels_and_several_people_at_one_browser(browser, experiment2, panels):
     take_part(experiment2, "p1")
     configure(experiment2, judges_per_participant=2)

@@ -37,6 +37,7 @@ def two_sittings(lineup):
     return lineup
 
 
+@pytest.mark.slow
 def test_a_silent_persons_slot_is_soon_free_and_they_still_finish_and_are_paid(lineup):
     configure(lineup, participants=2, dropout_minutes=0.01, exposure_seconds=3, filler_minutes=0)
     append(lineup, ADDRESSES)
@@ -219,6 +220,7 @@ def test_a_sign_excludes_only_if_asked_to_and_leaves_the_person_paid(lineup, rul
     assert open_results(lineup).tables["left_out"]["rule"].tolist() == [said]
 
 
+@pytest.mark.slow
 def test_a_later_link_that_is_opened_early_still_gets_its_own_sitting(two_sittings):
     configure(two_sittings, targets_per_participant=2)
     replace_in(two_sittings / "study.toml", 'TWO"]', 'TWO", "https://p.example/?cc=THREE"]')

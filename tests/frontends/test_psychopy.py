@@ -101,6 +101,7 @@ def test_experiment_1_and_its_judging_reach_the_report(experiment1, display):
     )
 
 
+@pytest.mark.slow
 def test_experiment_2_and_its_judging_reach_the_report(experiment2, display):
     configure(
         experiment2,
