@@ -1,7 +1,7 @@
 """How well people told the target from an innocent person: d', the ROC, and their tests."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -73,14 +73,24 @@ def _by_confidence(groups: dict[str, Counts], who: Choosers) -> list[Part]:
 
 def _lack_of_confidence(groups: dict[str, Counts]) -> str:
     chosen = detection.identifications(pd.concat([counts.rows for counts in groups.values()]))
-    where = "" if ALL in groups else f" for {listed(map(quoted, groups))}"
-    words = f"There is no ROC{where}, since some choices have no confidence."
+    words = f"There is no ROC{_where(groups)}, since some choices have no confidence."
     if "line" not in chosen:
         return words
     lines = sorted(chosen[chosen["confidence"].isna()]["line"])
     more = [f"{len(lines) - _MOST_LINES} more"] * (len(lines) > _MOST_LINES)
     named = listed([*map(str, lines[:_MOST_LINES]), *more])
     return f"{words} Fill in or remove {'line' if len(lines) == 1 else 'lines'} {named}."
+
+
+def _where(names: Collection[str]) -> str:
+    """Words that name those conditions, or none if they include the whole study."""
+    return "" if ALL in names else f" for {listed(map(quoted, names))}"
+
+
+def _without_an_interval(groups: dict[str, Counts], value: pd.Series, low: pd.Series) -> list[str]:
+    """The conditions that have a value and were resampled, and still got no interval."""
+    lacking = value.index[np.isfinite(value) & low.isna()]
+    return [name for name in lacking if len(groups[name].resampled)]
 
 
 def counts_by_condition(rows: pd.DataFrame, confidences: Sequence[float]) -> dict[str, Counts]:
@@ -124,15 +134,11 @@ def _measures(groups: dict[str, Counts], rows: pd.DataFrame, who: Choosers) -> l
     if flat := [quoted(n) for n, c in groups.items() if not c.rates[1].sum() and n != ALL]:
         lack = f"There were no false identifications for {listed(flat)}, so no such measure."
         summary, second = f"{summary} {lack}".strip(), f"{second} {lack}".strip()
-    is_unbounded = np.isfinite(frame["d'"]) & frame["d' from"].isna()
-    near = [n for n in frame.index[is_unbounded] if len(groups[n].resampled)]
-    if near:
-        where = "" if ALL in near else f" for {listed(map(quoted, near))}"
-        lack = f"A rate is too near 0 or 1 to give {D_PRIME} an interval{where}."
+    if near := _without_an_interval(groups, frame["d'"], frame["d' from"]):
+        lack = f"A rate is too near 0 or 1 to give {D_PRIME} an interval{_where(near)}."
         summary, first = f"{summary} {lack}", f"{first} {lack}"
-    is_pinned = np.isfinite(frame["partial area"]) & frame["area from"].isna()
-    if pinned := [n for n in frame.index[is_pinned] if len(groups[n].resampled)]:
-        where = "" if ALL in pinned else f" for {listed(map(quoted, pinned))}"
+    if pinned := _without_an_interval(groups, frame["partial area"], frame["area from"]):
+        where = _where(pinned)
         lack = (
             f"The answers are too few or too alike to give the area an interval or a test{where}."
         )

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -64,7 +64,7 @@ class Columns:
     rows: dict[int, Row]
     names: Mapping[str, str]
     size: int | None
-    given: dict[str, list[str]] = field(default_factory=dict)
+    given: dict[str, list[str]]
     """The user's values, by meaning."""
 
     def cell(self, row: Row, what: str) -> str:

@@ -59,6 +59,11 @@ def _too_long(source: Path) -> UserError:
     return UserError(f"{source}: it is over the limit of {MOST_MINUTES} minutes. Cut it shorter.")
 
 
+def _seconds_of(frame: Frame) -> float:
+    """How long it lasts, or 0 if its file does not say."""
+    return float((frame.duration or 0) * (frame.time_base or 0))
+
+
 def _timed(frames: Iterable[Frame]) -> Iterator[tuple[Frame, float]]:
     """With their times. Clips that were joined may each begin their clock again."""
     offset, due = 0.0, None
@@ -66,7 +71,7 @@ def _timed(frames: Iterable[Frame]) -> Iterator[tuple[Frame, float]]:
         time = (due or 0) if frame.time is None else frame.time + offset
         if due is not None and time < due - _JUMP:
             offset, time = offset + due - time, due
-        due = time + float((frame.duration or 0) * (frame.time_base or 0))
+        due = time + _seconds_of(frame)
         yield frame, time
 
 
@@ -125,7 +130,7 @@ def _evenly(timed: Iterator[tuple[Frame, float]], rate: Fraction) -> Iterator[Fr
         for _ in range(ticks, due := round((time - start) * rate)):
             yield showing
         showing, ticks, gap, since = frame, max(ticks, due), time - since, time
-    lasts = float((showing.duration or 0) * (showing.time_base or 0)) or gap
+    lasts = _seconds_of(showing) or gap
     for _ in range(ticks, round((since + lasts - start) * rate)):
         yield showing
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import cache
 
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.spreadsheets import tidy
@@ -63,5 +64,9 @@ def score(
 def _says_dont_know(settings: Settings, key: str) -> bool:
     """An answer with no letter or digit, such as a question mark, says so too."""
     wording = bundled_text() | settings.text
-    phrases = [wording["button_unknown"], *wording["dont_know_answers"].splitlines()]
-    return not key or key in map(name_key, phrases)
+    return not key or key in _phrase_keys(wording["button_unknown"], wording["dont_know_answers"])
+
+
+@cache
+def _phrase_keys(button: str, lines: str) -> frozenset[str]:
+    return frozenset(map(name_key, [button, *lines.splitlines()]))

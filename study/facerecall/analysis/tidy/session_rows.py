@@ -28,6 +28,7 @@ def session_row(record: Record) -> Row:
     displays = (event.details.get("display", event.details) for event in events)
     windows = [display["window"] for display in displays if "window" in display]
     exposures = (answer for answer in record.answers if answer.shown.step == "exposure")
+    device = record.device
     return {
         "id": record.id,
         "role": person.role,
@@ -41,11 +42,11 @@ def session_row(record: Record) -> Row:
         "hidden_seconds": round(sum(hidden), 3) if record.manifest.medium == "browser" else None,
         "window_width": min((width for width, _ in windows), default=None),
         "window_height": min((height for _, height in windows), default=None),
-        "device": record.device or None,
+        "device": device or None,
         "exposure_width": _least_face_width(exposures),
         "face_width": _least_face_width(a for a in record.answers if a.shown.step in _CHOOSING),
-        "automation": _count_in_a_browser(record, "automation", most=1),
-        "pasted_answers": _count_in_a_browser(record, "pasted", most=len(events)),
+        "automation": int(_answers_with(record, "automation") > 0) if device else None,
+        "pasted_answers": _answers_with(record, "pasted") if device else None,
         "sound_checks": sum(answer.shown.step == SOUND_CHECK for answer in record.answers),
         "task": record.judge_kind,
     } | levels_row(person.levels)
@@ -61,9 +62,8 @@ def _least_face_width(answers: Iterable[Answered]) -> int | None:
     return min(widths, default=None)
 
 
-def _count_in_a_browser(record: Record, detail: str, *, most: int) -> int | None:
-    found = sum(detail in answer.response.details for answer in record.answers)
-    return min(found, most) if record.device else None
+def _answers_with(record: Record, detail: str) -> int:
+    return sum(detail in answer.response.details for answer in record.answers)
 
 
 def answer_rows(record: Record) -> Iterator[Row]:
