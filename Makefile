@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO ?= demo
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --constraints constraints.txt
-TEST_PACKAGES := xvfb xauth xdotool chromium libatomic1 fonts-wqy-microhei nginx-light poppler-utils
+TEST_PACKAGES := xvfb xauth xdotool chromium libatomic1 fonts-wqy-microhei nginx-light poppler-utils \
+  r-cran-lme4 r-cran-lmertest
 QUICK_TESTS := faces records search test_docs.py test_spreadsheets.py \
   analysis/test_fairness.py analysis/test_statistics.py analysis/test_thesis.py \
   design/test_answers.py design/test_counterbalance.py design/test_factors.py design/test_plan.py \
@@ -64,8 +65,9 @@ docs: tools
 # FACES is london (a download) or that set's folder.
 FACES ?= london
 benchmarks: tools
+	@PYTHON="$(PYTHON)" EXTRA="r-cran-lme4" sh scripts/system_packages.sh
 	$(INSTALL) --excludes excludes.txt --editable '.[dev,benchmarks]'
-	for name in identification lookalikes jaws rendering building waiting screens dragging steps gallery hall intervals naming_intervals false_alarms reporting kills defaults search; do \
+	for name in identification lookalikes jaws rendering building waiting screens dragging steps gallery hall false_alarms sensitivity reporting kills defaults search; do \
 	  $(BIN)/python benchmarks/$$name.py "$(FACES)" || exit 1; done
 
 # Debian has no geckodriver, which drives Firefox, so micromamba gets it if you lack it.

@@ -1,132 +1,149 @@
-"""How often each test rejects at 0.05 when nothing differs, in simulated studies.
+"""How often each test rejects when its effect is absent, and each interval holds the truth.
 
-A lineup is simulated by signal detection: each face gives a match to memory, and the best one is
-chosen if it passes a criterion. People, targets and composites differ, and so does an effect
-between targets where there are several.
+In every other study the first factor has an effect, and only the other terms count as false alarms.
 """
 
 from common import record
 
 # isort: split
+import sys
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+
+import drawn_studies
 import numpy as np
 import pandas as pd
+from drawn_studies import CONFIDENCES, Variation, answers, effects, lineups
 from joblib import Parallel, delayed
-from scipy.special import expit
+from scipy import stats
 
-from facerecall.analysis.stats.detection import Counts, difference, shared_limit
-from facerecall.analysis.stats.mixed import UnfitError
-from facerecall.analysis.stats.outcomes import fit_judged, fit_memory
+from facerecall.analysis.stats import influence
+from facerecall.analysis.stats.accuracy import suspect_accuracy
+from facerecall.analysis.stats.comparisons import Measure
+from facerecall.analysis.stats.detection import Counts, shared_limit
+from facerecall.analysis.stats.fits import LinearFit, LogisticFit
+from facerecall.analysis.stats.rates import rate_of
+from facerecall.analysis.stats.specification import UnfitError, specify
 from facerecall.plumbing.progress import track
 
-STUDIES, SEED, SIZE = 1000, 2018, 6
-CONFIDENCES = range(100, -1, -10)
+DESIGNS, STUDIES, SEED = 36, 400, 2027
+LOG_ODDS, POINTS, SURE = 0.8, 0.5, 50
+IN_D_PRIME = 0.55
+"""An SD in log odds is about so much in d'."""
 
 
-def spread(random, codes, sd):
-    return random.normal(0, sd, codes.max() + 1)[codes]
+class Tally(defaultdict):
+    def __init__(self):
+        super().__init__(list)
+
+    def tests(self, outcome, measure, real=None):
+        for term in measure.grid.terms():
+            if term != (real,) and (test := measure.test(term)):
+                kind = "main effect" if len(term) == 1 else "interaction"
+                self["false alarms", f"{outcome}: {kind}"].append(test.p < 0.05)
+
+    def difference(self, outcome, measure, truth):
+        """An interval holds the values that its test does not reject."""
+        factor, (first, second, *_) = next(iter(measure.levels.items()))
+        weights = measure.grid.contrast(factor, {first: -1, second: 1})
+        if weights is not None and factor not in measure.fit.spec.untested:
+            own = weights @ measure.basis
+            reach = stats.t.ppf(0.975, measure.fit.freedom(own, [factor]))
+            self["coverage", f"{outcome}: difference"].append(
+                abs(measure.fit.t(own, truth)) < reach
+            )
+
+    def interval(self, name, found, truth):
+        if np.isfinite(found.low):
+            self["coverage", name].append(found.low <= truth <= found.high)
 
 
-def lineups(random, columns, strength, has_suspect=False):
-    rows = pd.DataFrame(columns)
-    present = rows["target_present"].to_numpy()
-    matches = random.normal(size=(len(rows), SIZE))
-    matches[:, 0] += np.where(present, 1.5 + strength, 0.5 * has_suspect)
-    if "target" in rows:  # some targets' lineups are more tempting than others
-        matches += spread(random, rows["target"].to_numpy(), 0.25)[:, None]
-    best, is_first = matches.max(axis=1), matches.argmax(axis=1) == 0
-    passed = best - 1.2 - spread(random, rows["participant"].to_numpy(), 0.3)
-    first = np.where(present, "target", "suspect" if has_suspect else "filler")
-    return rows.assign(
-        outcome=np.where(passed < 0, "nobody", np.where(is_first, first, "filler")),
-        confidence=np.clip(np.round(5 * np.abs(passed)), 0, 10) * 10,
-        lineup_size=SIZE,
-        has_innocent_suspect=has_suspect & (present == 0),
+def judged(study, studies, random, tally):
+    variation, spec = Variation(study), specify(study.rows, study.factors, study.design)
+    first = spec.cell == 0
+    for number in range(studies):
+        has_effect, real = number % 2, study.factors[0] if number % 2 else None
+        right, rates = answers(study, variation, effects(study, LOG_ODDS * has_effect), random)
+        rate = rate_of(study.rows.assign(correct=right)[first], study.design)
+        tally.interval("rate", rate, rates[first].mean())
+        with suppress(UnfitError):
+            measure = Measure.of_means(LogisticFit(spec, right.astype(float)))
+            tally.tests("right or wrong", measure, real)
+            tally.difference("right or wrong", measure, LOG_ODDS * has_effect)
+        ratings = 4 + effects(study, POINTS * has_effect) + variation.draw(random)[0]
+        measure = Measure.of_means(LinearFit(spec, ratings + random.normal(size=len(ratings))))
+        tally.tests("rating", measure, real)
+        tally.difference("rating", measure, POINTS * has_effect)
+        tally.interval("rating: mean", measure.values()[spec.cells[0]], 4 - POINTS * has_effect / 2)
+
+
+def witnessed(study, studies, random, tally):
+    """With no effect, all conditions have the values of all the studies together."""
+    variation, is_present = Variation(study, IN_D_PRIME), study.rows["target_present"] == 1
+    drawn = [lineups(study, variation, 0, random) for _ in range(studies)]
+    truth = Counts(pd.concat(drawn), CONFIDENCES)
+    is_sure = np.array(CONFIDENCES) >= SURE
+    hit, false = truth.rates[:, is_sure].sum(axis=1)
+    of_present = specify(study.rows[is_present], study.factors, study.design)
+    of_all = influence.specify_lineups(study.rows, study.factors, study.design)
+    for rows in drawn:
+        right = (rows["outcome"] == "target").to_numpy(float)
+        with suppress(UnfitError):
+            measure = Measure.of_means(LogisticFit(of_present, right[is_present]))
+            tally.tests("right or wrong", measure)
+            tally.difference("right or wrong", measure, 0)
+        spec = replace(of_all, rows=rows)
+        conditions = influence.conditions_of(spec, CONFIDENCES)
+        own = conditions[0].rows.assign(correct=right[conditions[0].rows.index])
+        rate = rate_of(own[own["target_present"] == 1], study.design)
+        tally.interval("rate", rate, truth.rates[0].sum())
+        accuracy = suspect_accuracy(own, own["confidence"] >= SURE, study.design)
+        tally.interval("accuracy by confidence", accuracy, hit / (hit + false))
+        d_prime, criterion = influence.d_prime_and_criterion(spec)
+        measures = {"d'": (d_prime, truth.d_prime), "criterion": (criterion, truth.criterion)}
+        observed = {"d'": conditions[0].d_prime, "criterion": conditions[0].criterion}
+        limit = shared_limit(conditions)
+        if all(influence.can_vary(each, limit) for each in conditions):
+            measures["area"] = influence.areas(spec, CONFIDENCES, limit), truth.area(limit)
+        for name, (measure, value) in measures.items():
+            tally.tests(name, measure)
+            tally.difference(name, measure, 0)
+            first = measure.fit.symmetric(measure.basis[0])
+            reach = first.high - first.value
+            if name == "area":
+                low, high = influence.area_interval(conditions[0].area(limit), reach, limit)
+            else:
+                low, high = observed[name] - reach, observed[name] + reach
+            tally.interval(f"{name}: value", replace(first, low=low, high=high), value)
+
+
+def one_design(number, studies, seed):
+    random, tally = np.random.default_rng([seed, number]), Tally()
+    study = drawn_studies.draw(random, is_judged=number % 2 == 0)
+    if len(study.factors) == 3:  # each has seven tests, and takes far longer
+        studies //= 4
+    (judged if study.is_judged else witnessed)(study, studies, random, tally)
+    facts = {"design": study.words, "rate": study.rate, "slope_sd": study.slope, "studies": studies}
+    return [
+        facts
+        | {"of": kind, "what": name, "cases": len(own), "percent": round(100 * np.mean(own), 1)}
+        | {"simulated": 1}
+        for (kind, name), own in tally.items()
+    ]
+
+
+def main(designs=DESIGNS, studies=STUDIES, seed=SEED):
+    jobs = Parallel(-1, return_as="generator")(
+        delayed(one_design)(number, studies, seed) for number in range(designs)
     )
-
-
-def one_lineup_each(random, has_suspect=False):
-    """400 people in two groups."""
-    person = np.arange(400)
-    columns = {"participant": person, "factor_x": person % 2, "target_present": person // 2 % 2}
-    return lineups(random, columns, spread(random, person, 0.4), has_suspect)
-
-
-def named_suspect(random):
-    return one_lineup_each(random, has_suspect=True)
-
-
-def within_people(random):
-    """100 people, with a lineup of each kind in each condition."""
-    person, level, present = np.indices((100, 2, 2)).reshape(3, -1)
-    columns = {"participant": person, "factor_x": level, "target_present": present}
-    return lineups(random, columns, spread(random, person, 0.6))
-
-
-def groups_of_targets(random):
-    """60 people see all of 12 targets, who are in two groups."""
-    person, target = np.indices((60, 12)).reshape(2, -1)
-    columns = {"participant": person, "target": target, "factor_x": target % 2}
-    strength = spread(random, person, 0.4) + spread(random, target, 0.4)
-    rows = lineups(random, columns | {"target_present": (person + target // 2) % 2}, strength)
-    rows.attrs["by_target"] = ["factor_x"]
-    return rows
-
-
-def rejects(fit, rows, correct):
-    try:
-        return next(fit(rows.assign(correct=correct.astype(int))).contrasts()).estimate.p < 0.05
-    except UnfitError:
-        return None
-
-
-def lineup_tests(design, random):
-    rows = design(random)
-    conditions = [Counts(own, CONFIDENCES) for _, own in rows.groupby("factor_x")]
-    gaps = difference(*conditions, shared_limit(conditions))._asdict()
-    found = {name: each and each.p < 0.05 for name, each in gaps.items()}
-    present, absent = (rows[rows["target_present"] == value] for value in (1, 0))
-    if design is named_suspect:
-        return found | {
-            "innocent suspect": rejects(fit_memory, absent, absent["outcome"] == "suspect")
-        }
-    return found | {
-        "target, present": rejects(fit_memory, present, present["outcome"] == "target"),
-        "filler, present": rejects(fit_memory, present, present["outcome"] == "filler"),
-        "anyone, absent": rejects(fit_memory, absent, absent["outcome"] != "nobody"),
-    }
-
-
-def between_judges(_, random):
-    """20 constructors of two targets, and five judges of each constructor in each level."""
-    person, target, level, judge = np.indices((20, 2, 2, 5)).reshape(4, -1)
-    made, judge = 2 * person + target, (2 * person + level) * 5 + judge
-    groups = ((person, 0.35), (made, 0.7), (judge, 0.3), (2 * made + level, 0.4))
-    odds = sum(spread(random, codes, sd) for codes, sd in groups)
-    columns = {"participant": person, "target": target, "composite_id": made, "judge": judge}
-    rows = pd.DataFrame(columns | {"factor_x": level})
-    rows.attrs["between_judges"] = ["factor_x"]
-    return {"identified": rejects(fit_judged, rows, random.random(len(rows)) < expit(odds))}
-
-
-def main(studies=STUDIES, seed=SEED):
-    tests = dict.fromkeys(
-        [one_lineup_each, named_suspect, within_people, groups_of_targets], lineup_tests
-    )
-    found = []
-    for number, (design, test) in enumerate((tests | {between_judges: between_judges}).items()):
-        streams = np.random.default_rng([seed, number]).spawn(studies)
-        jobs = Parallel(-1, return_as="generator")(delayed(test)(design, each) for each in streams)
-        name = design.__name__.replace("_", " ")
-        runs = pd.DataFrame(
-            [each for _, each in zip(track(streams, name), jobs, strict=True)], dtype=float
-        )
-        found += [
-            {"design": name, "test": test, "studies": studies, "without_a_test": own.isna().sum()}
-            | {"rejected_percent": round(100 * own.mean(), 1), "simulated": 1}
-            for test, own in runs.items()
-        ]
-    record("false_alarms", found)
+    rows = [
+        row for _, own in zip(track(range(designs), "Designs"), jobs, strict=True) for row in own
+    ]
+    record("false_alarms", rows)
+    percents = pd.DataFrame(rows).groupby(["of", "what"])["percent"]
+    print(percents.agg(["count", "mean", "min", "max"]).round(1).to_string())
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[2:]))

@@ -6,6 +6,7 @@ import tomlkit
 from pydantic import BaseModel
 
 from facerecall.analysis.tidy.codebook import COLUMNS, meaning, row_of
+from facerecall.settings.analysis import Contrast
 from facerecall.settings.models import Question, Settings, TargetSettings
 from facerecall.settings.online import Endings
 
@@ -54,6 +55,7 @@ def settings_page():
     }
     sections |= {"`[online.prolific.judges]`, and likewise `sona` and `participants`": Endings}
     sections |= {"`[[targets]]`": TargetSettings, "`[questions.NAME]`": Question}
+    sections |= {"Each line under `[analysis.contrasts]`": Contrast}
     return SETTINGS + "".join(section(*each) for each in sections.items())
 
 

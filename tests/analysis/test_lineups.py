@@ -85,8 +85,8 @@ def test_two_conditions_are_compared_as_pywitness_does(tmp_path):
     for name, ratio in odds.items():
         assert float(summary(file, name)[0]["odds ratio"]) == pytest.approx(ratio, abs=0.002)
     said = results(file)
-    assert "It was lower for \u201cVerbal\u201d than for \u201cControl\u201d, OR = 0.55" in said
-    assert said.count("did not differ significantly") == 4
+    assert "rate was lower for \u201cVerbal\u201d than for \u201cControl\u201d, OR = 0.55" in said
+    assert said.count("There was no significant effect of \u201cgroup\u201d") == 5
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,7 @@ def test_areas_share_a_range_and_an_empty_level_of_confidence_is_not_zero(tmp_pa
         counts[group, "targetAbsent", "rejectId"] = [0, 100 - sum(fillers)]
     file = write(tmp_path / "x.csv", counts, [2, 1])
     found = measures(file, "--by", "Group")
-    assert not {("c", "d_prime"), ("c", "partial_area")} & found.keys()
+    assert ("c", "partial_area") not in found
     assert "no false identifications for \u201cc\u201d" in results(file)
     assert (found["a", "partial_area"], found["b", "partial_area"]) == pytest.approx(
         (0.05 * 0.5 * 0.05 / 0.08 / 2, 0.05 * 0.5 / 2)
@@ -200,7 +200,7 @@ def test_conditions_can_have_the_name_of_a_column_of_the_export(tmp_path, header
     first, *lines = file.read_text().replace("group", header).splitlines()
     file.write_text("\n".join([f"{first},lineup", *(f"{line},after" for line in lines)]))
     measures(file, "--by", by)
-    assert "It was lower for \u201cVerbal\u201d" in results(file)
+    assert "rate was lower for \u201cVerbal\u201d" in results(file)
     assert len(summary(file, "differences")) == 2
 
 
@@ -259,7 +259,7 @@ def test_an_innocent_suspects_share_is_of_the_lineups_that_had_one(tmp_path):
     add_rows(file, *["6,targetAbsent,fillerId,0", "6,targetAbsent,rejectId,0"] * 5)
     measures(file)
     assert [row["% suspect"] for row in summary(file, "outcomes")] == ["50.0", "50.0", ""]
-    assert "innocent suspect was 50.0%" in results(file)
+    assert "innocent suspect made up 5 of 10 responses (50.0%" in results(file)
 
 
 def test_what_was_found_has_the_partial_area_and_a_showup_names_no_suspect(tmp_path):
@@ -343,4 +343,4 @@ def test_a_few_right_answers_give_no_certainty(tmp_path):
     assert "too few or too alike to give the area an interval or a test for \u201ca" in results(
         file
     )
-    assert not (tmp_path / "out/tables/summaries/lineups_differences.csv").exists()
+    assert [row["measure"] for row in summary(file, "differences")] == ["d'"]

@@ -100,8 +100,8 @@ def test_a_design_holds_no_picture_secret_address_or_data(lineup, tmp_path):
         "saw a target for 15 seconds, then did arithmetic for 5 minutes, then was tested with",
         "its exposure was off by over 0.5 seconds",
         "partial area",
-        "a logistic model that had a mean for each condition.",
-        "Each target had a fixed effect",
+        "used a logistic regression with fixed effects of target.",
+        "The targets were too few to be a sample",
     ):
         assert words in method
     report(lineup)
@@ -233,7 +233,7 @@ def test_the_planned_method_has_every_conditions_engine_and_the_models_real_term
     assert "\u201cpbil\u201d engine" in materials
     assert "\u201cadaptive\u201d engine" in materials
     # Each participant makes one composite, so those are one grouping.
-    assert "random intercepts for participant and judge" in method
+    assert "random intercepts for participant, judge and target" in method
     assert "mistaken name" in method
     assert "came back after 24 hours to 48 hours" in method
     assert "In \u201cold\u201d, they ended by choosing among the faces that they had" in method

@@ -154,7 +154,7 @@ def test_power_can_test_a_factor_that_pictures_from_elsewhere_lack(experiment2, 
     targets = [each["person"] for each in read_toml(experiment2 / "study.toml", 1)["targets"]]
     facerecall("rebuild", experiment2, "--composites", pictures(tmp_path / "new", orl, targets))
     facerecall("simulate", experiment2)
-    options = ("--measure", "identification", "--targets", 6, "--runs", 10)
+    options = ("--measure", "identification", "--constructors", 6, "--runs", 10)
     options += ("--out", tmp_path / "power.png")
     printed = facerecall("power", "--from", experiment2, "--pilot", "--factor", "look", *options)
     judged = open_results(experiment2, pilot=True).judgements

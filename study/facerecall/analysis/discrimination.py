@@ -1,34 +1,43 @@
 """How well people told the target from an innocent person: d', the ROC, and their tests."""
 
 import math
-from collections.abc import Collection, Sequence
-from dataclasses import replace
-from itertools import combinations
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from facerecall.analysis import findings
-from facerecall.analysis.confidence import accuracy_by_confidence, roc
-from facerecall.analysis.findings import ALL, DIFFERENCE, Scale, quoted
+from facerecall.analysis.accuracy import by_confidence, by_response_time, calibrated
+from facerecall.analysis.comparison_tables import comparisons_frame, tests_frame
+from facerecall.analysis.findings import ALL, DIFFERENCE, quoted
 from facerecall.analysis.lineups import Choosers, innocent_person
-from facerecall.analysis.models import conditions, contrasts_frame, pooled_without_factors
+from facerecall.analysis.method import analysis as method
+from facerecall.analysis.models import Outcome, conditions, tested
 from facerecall.analysis.parts import Finding, Heading, Part
-from facerecall.analysis.stats import detection
-from facerecall.analysis.stats.detection import Counts
-from facerecall.analysis.stats.mixed import Contrast
+from facerecall.analysis.roc import roc
+from facerecall.analysis.stats import detection, influence
+from facerecall.analysis.stats.comparisons import Comparisons, Measure, compare
+from facerecall.analysis.stats.detection import ABSENT, Counts
+from facerecall.analysis.stats.outcomes import factors_of
+from facerecall.analysis.stats.specification import TARGET, UnfitError
 from facerecall.analysis.tables import Table
+from facerecall.analysis.tidy.design import Design
 from facerecall.plumbing.english import listed
 
 D_PRIME = "d\N{PRIME}"
-_MOST_PAIRED, _MOST_LINES = 6, 5
-_AREA = replace(DIFFERENCE, decimals=4)
+_MOST_LINES = 5
+_AREA = replace(DIFFERENCE, decimals=4, directions=("smaller", "larger"))
+_COLUMNS = {
+    "d_prime": ("d'", "d' from", "d' to"),
+    "partial_area": ("partial area", "area from", "area to"),
+    "criterion": ("c", "c from", "c to"),
+}
+"""Of each measure's value, and of the ends of its interval."""
 
 
-def discrimination(rows: pd.DataFrame, who: Choosers) -> list[Part]:
-    """d', and with confidence the ROC and the accuracy at each level."""
-    is_rated = bool(rows["confidence"].notna().any())
-    groups = counts_by_condition(rows, who.confidences if is_rated else ())
+def discrimination(rows: pd.DataFrame, design: Design, who: Choosers) -> list[Part]:
+    """d', and with confidence the ROC and accuracy. Each condition must be one cell."""
+    groups = counts_by_condition(rows, design, who.confidences)
     parts: list[Part] = []
     if not rows["target_present"].all():
         parts.append(Heading("Telling the target from an innocent person", 3))
@@ -40,35 +49,197 @@ def discrimination(rows: pd.DataFrame, who: Choosers) -> list[Part]:
         ]
         if not (groups := {level: c for level, c in groups.items() if all(c.lineups)}):
             return parts
-        parts += _measures(groups, rows, who)
+        parts += _described(Measures.of(groups, design, who.confidences), design, who)
     if rated := {level: counts for level, counts in groups.items() if counts.is_rated}:
         parts += [] if rows["target_present"].all() else roc(rated, who.confidences, who.name)
-        parts += [Heading("Accuracy by confidence", 3)]
-        parts += _by_confidence(rated, who)
-    if is_rated and (unrated := {n: c for n, c in groups.items() if n not in rated}):
-        words = _lack_of_confidence(unrated)
+        parts += [Heading("Accuracy by confidence", 3), *_by_confidence(rated, design, who)]
+    if rows["confidence"].notna().any() and len(rated) < len(groups):
+        words = _lack_of_confidence({n: c for n, c in groups.items() if n not in rated})
         parts += [Finding(words, words), words]
-    return parts
+    return [*parts, *by_response_time({n: c.rows for n, c in groups.items()}, design, who)]
 
 
-def _by_confidence(groups: dict[str, Counts], who: Choosers) -> list[Part]:
-    """Showups that have a scale of their own get a chart of their own."""
-    showups = {n: c for n, c in groups.items() if (c.rows["lineup_size"] == 1).all()}
-    kinds = [(groups, who.confidences, who.name)]
-    if who.showup_confidences:
-        lineups = {name: counts for name, counts in groups.items() if name not in showups}
-        kinds = [
-            (lineups, who.lineup_confidences, who.name),
-            (showups, who.showup_confidences, f"{who.name}_showups"),
-        ]
-    return [
-        part
-        for own, scale, name in kinds
-        if own
-        for part in accuracy_by_confidence(
-            {level: Counts(counts.rows, scale) for level, counts in own.items()}, scale, name
+def counts_by_condition(
+    rows: pd.DataFrame, design: Design, confidences: Sequence[float]
+) -> dict[str, Counts]:
+    scale = confidences if rows["confidence"].notna().any() else ()
+    return {level: Counts(own, scale) for level, own in conditions(rows, design).items()}
+
+
+@dataclass(frozen=True)
+class Measures:
+    groups: dict[str, Counts]
+    limit: float
+    """The false rate up to which areas run."""
+    fitted: dict[str, Measure]
+    """By the measure's name in tests.csv."""
+    unfit: dict[str, UnfitError]
+    """Why the others have no intervals."""
+
+    @classmethod
+    def of(
+        cls, groups: dict[str, Counts], design: Design, confidences: Sequence[float]
+    ) -> "Measures":
+        """Each of the `groups` has lineups with the target, and without."""
+        limit = detection.shared_limit([*groups.values()])
+        rows = pd.concat([counts.rows for counts in groups.values()])
+        factors = [name for name in factors_of(rows, design) if name != TARGET]
+        fitted, unfit = dict[str, Measure](), dict[str, UnfitError]()
+        try:
+            spec = influence.specify_lineups(rows, factors, design)
+            fitted["d_prime"], fitted["criterion"] = influence.d_prime_and_criterion(spec)
+        except UnfitError as error:
+            unfit["d_prime"] = unfit["criterion"] = error
+        if varying := [name for name, c in groups.items() if influence.can_vary(c, limit)]:
+            try:
+                own = rows[rows["condition"].isin(varying)]
+                spec = influence.specify_lineups(own, factors, design)
+                fitted["partial_area"] = influence.areas(spec, confidences, limit)
+            except UnfitError as error:
+                unfit["partial_area"] = error
+        return cls(groups, limit, fitted, unfit)
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each condition. An interval lies around the observed value."""
+        reaches = {key: dict(_reaches(measure)) for key, measure in self.fitted.items()}
+        lines = {}
+        for name, counts in self.groups.items():
+            hit, false = counts.rates.sum(axis=1)
+            line = {
+                "present": counts.lineups[0],
+                "absent": counts.lineups[1],
+                "hit rate": hit,
+                "false rate": false,
+                "diagnosticity": detection.diagnosticity(hit, false),
+            }
+            values = (counts.d_prime, counts.area(self.limit), counts.criterion)
+            for (key, columns), value in zip(_COLUMNS.items(), values, strict=True):
+                reach = reaches.get(key, {}).get(name, math.nan)
+                ends = (value - reach, value + reach)
+                if key == "partial_area":
+                    ends = influence.area_interval(value, reach, self.limit)
+                line |= dict(zip(columns, (value, *ends), strict=True))
+            lines[name] = line
+        return pd.DataFrame.from_dict(lines, orient="index").rename_axis("condition")
+
+
+def _reaches(measure: Measure) -> Iterator[tuple[str, float]]:
+    """Each condition, and half the width of its interval."""
+    spec = measure.fit.spec
+    names = spec.rows["condition"].groupby(spec.cell // 2).first()
+    for name, own in zip(names, measure.values().values(), strict=True):
+        yield name, own.high - own.value
+
+
+def _outcomes(design: Design, who: Choosers) -> Iterator[tuple[Outcome, str]]:
+    """With the words that begin their sentences."""
+    smallest = design.analysis.smallest_d_prime
+    d_prime = Outcome(who.name, "d'", "", who.table, "d_prime", True, D_PRIME, DIFFERENCE, smallest)
+    yield d_prime, f"Discriminability ({D_PRIME}){who.by}"
+    yield (
+        Outcome(who.name, "partial area", "", who.table, "partial_area", True, "the area", _AREA),
+        f"The partial area under the ROC{who.by}",
+    )
+    yield (
+        Outcome(who.name, "c", "", who.table, "criterion", False, "the criterion", DIFFERENCE),
+        f"The response criterion (c){who.by}",
+    )
+
+
+def _described(measures: Measures, design: Design, who: Choosers) -> list[Part]:
+    frame, said = measures.frame(), list[Finding]()
+    compared: dict[str, Comparisons] = {}
+    for outcome, subject in _outcomes(design, who):
+        own = frame[[*_COLUMNS[outcome.key]]].dropna(how="all")
+        if own.empty:
+            continue
+        values = {str(name): (a, b, c) for name, a, b, c in own.itertuples()}
+        finding = Finding(*findings.levels_sentences(subject, values, outcome.scale.decimals))
+        if measure := measures.fitted.get(outcome.key):
+            found = compare(measure, design.analysis.contrasts, outcome.smallest)
+            finding = tested(measure, found, outcome, finding)
+            finding = replace(finding, methods=(*finding.methods, method.FREEDOM))
+            compared |= {outcome.title: found} if found.tests else {}
+        for lack in _lacks(measures, outcome.key, own) if outcome.is_main else ():
+            finding = finding.then(lack, lack)
+        said.append(finding if outcome.is_main else replace(finding, summary=""))
+    names = [D_PRIME, "the criterion c"]
+    if measures.limit > 0:
+        names.append("the partial area under the ROC")
+    how = _method(measures)
+    shown = frame.dropna(axis=1, how="all")
+    parts: list[Part] = [Table(listed(names), shown, name=f"{who.name}_d_prime", decimals=3)]
+    if compared:
+        parts += _test_tables(compared, who.name)
+    if measures.fitted or len(measures.groups) > 1 or not design.is_known:
+        what = f"discriminability and bias{who.by}"
+        said[0] = replace(said[0], analysis=(what, f"measured by {listed(names)}. {how[:-1]}"))
+        parts += said
+    return [*parts, how]
+
+
+def _test_tables(compared: dict[str, Comparisons], name: str) -> Iterator[Table]:
+    def joined(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
+        return pd.concat(frames, names=["measure"]).reset_index(level=1)
+
+    tests = joined({measure: tests_frame(found) for measure, found in compared.items()})
+    yield Table("Tests of those measures", tests, name=f"{name}_d_prime_tests", decimals=2)
+    frames = {measure: comparisons_frame(found, DIFFERENCE) for measure, found in compared.items()}
+    of_criterion = frames.pop("c", None)
+    if frames:
+        title = "Differences in discriminability"
+        yield Table(title, joined(frames), name=f"{name}_differences", decimals=4)
+    if of_criterion is not None:
+        title, name = "Differences in the criterion", f"{name}_criterion_contrasts"
+        yield Table(title, of_criterion, name=name, decimals=3, folded=True)
+
+
+def _lacks(measures: Measures, key: str, values: pd.DataFrame) -> Iterator[str]:
+    groups, what = measures.groups, D_PRIME if key == "d_prime" else "the area"
+    if key == "partial_area" and (
+        flat := [name for name, c in groups.items() if not c.rates[ABSENT].sum()]
+    ):
+        yield f"There were no false identifications{_where(flat)}, and so there is no area."
+    if key in measures.unfit:
+        yield f"There is no interval or test for {what}: {measures.unfit[key]}."
+    elif without := [*values.index[values.iloc[:, 1].isna()]]:
+        yield (
+            f"The answers are too few or too alike to give {what} an interval or a test"
+            f"{_where(without)}."
         )
-    ]
+
+
+def _method(measures: Measures) -> str:
+    rows = pd.concat([counts.rows for counts in measures.groups.values()])
+    absent = rows[rows["target_present"] == 0]
+    is_named = absent["has_innocent_suspect"].astype(bool)
+    named = f"choices of {innocent_person(absent[is_named])}"
+    way = "all choices, divided by the lineup's size"
+    if is_named.any():
+        way = named if is_named.all() else f"{named} where there was one, and otherwise {way}"
+    sentences = [f"False identifications in target-absent lineups were {way}."]
+    if bounded := [name for name, counts in measures.groups.items() if counts.is_bounded]:
+        sentences.append(f"A rate of 0 or 1{_where(bounded)} was moved by half a response.")
+    if measures.limit > 0:
+        sentences.append(
+            f"Partial areas ran to a false identification rate of {measures.limit:.4f}, the "
+            "highest that every curve reached. Their intervals were formed on the logit scale."
+        )
+    if measures.fitted:
+        sentences.append(method.DELTA)
+    return " ".join(sentences)
+
+
+def _by_confidence(groups: dict[str, Counts], design: Design, who: Choosers) -> list[Part]:
+    """Showups that have a scale of their own get a chart of their own."""
+    rows = {name: counts.rows for name, counts in groups.items()}
+    if not who.showup_confidences:
+        return [*by_confidence(rows, design, who), *calibrated(rows, who)]
+    showups = {name: own for name, own in rows.items() if (own["lineup_size"] == 1).all()}
+    lineups = {name: own for name, own in rows.items() if name not in showups}
+    of_showups = replace(who, name=f"{who.name}_showups", confidences=who.showup_confidences)
+    kinds = [(lineups, replace(who, confidences=who.lineup_confidences)), (showups, of_showups)]
+    return [part for own, whose in kinds if own for part in by_confidence(own, design, whose)]
 
 
 def _lack_of_confidence(groups: dict[str, Counts]) -> str:
@@ -77,7 +248,7 @@ def _lack_of_confidence(groups: dict[str, Counts]) -> str:
     if "line" not in chosen:
         return words
     lines = sorted(chosen[chosen["confidence"].isna()]["line"])
-    more = [f"{len(lines) - _MOST_LINES} more"] * (len(lines) > _MOST_LINES)
+    more = [f"{len(lines) - _MOST_LINES} more"] if len(lines) > _MOST_LINES else []
     named = listed([*map(str, lines[:_MOST_LINES]), *more])
     return f"{words} Fill in or remove {'line' if len(lines) == 1 else 'lines'} {named}."
 
@@ -85,130 +256,3 @@ def _lack_of_confidence(groups: dict[str, Counts]) -> str:
 def _where(names: Collection[str]) -> str:
     """Words that name those conditions, or none if they include the whole study."""
     return "" if ALL in names else f" for {listed(map(quoted, names))}"
-
-
-def _without_an_interval(groups: dict[str, Counts], value: pd.Series, low: pd.Series) -> list[str]:
-    """The conditions that have a value and were resampled, and still got no interval."""
-    lacking = value.index[np.isfinite(value) & low.isna()]
-    return [name for name in lacking if len(groups[name].resampled)]
-
-
-def counts_by_condition(rows: pd.DataFrame, confidences: Sequence[float]) -> dict[str, Counts]:
-    return {level: Counts(own, confidences) for level, own in conditions(rows).items()}
-
-
-def _measures(groups: dict[str, Counts], rows: pd.DataFrame, who: Choosers) -> list[Part]:
-    limit = detection.shared_limit([*groups.values()])
-    frame = pd.DataFrame.from_dict(
-        {n: measures_of(c, limit) for n, c in groups.items()}, orient="index"
-    )
-    measures = D_PRIME + " and the partial area under the ROC" * (limit > 0)
-    shown = frame.dropna(axis=1, how="all").rename_axis("condition")
-    table, method = (
-        Table(measures, shown, name=f"{who.name}_d_prime", decimals=3),
-        _method(rows, limit),
-    )
-    note = (
-        f"{method}. They need {detection.LEAST_PEOPLE} people. There is no {D_PRIME} where a rate "
-        "is 0 or 1, and no interval where that is so in over 2.5% of resamples."
-    )
-    if pooled_without_factors(rows) is not rows and len(groups) > 1:
-        return [table, note]
-    pairs = [*combinations(groups, 2)][: None if len(groups) <= _MOST_PAIRED else len(groups) - 1]
-    gaps = {(a, b): detection.difference(groups[a], groups[b], limit) for a, b in pairs}
-    d_primes, areas = (
-        [
-            Contrast(name, f"{b} against {a}", own, (a, b))
-            for (a, b), g in gaps.items()
-            if (own := g[n])
-        ]
-        for n, name in enumerate(("d'", "partial area"))
-    )
-    summary, first = _sentences(
-        f"Discriminability ({D_PRIME}){who.by}", frame.loc[:, "d'":"d' to"], d_primes, DIFFERENCE
-    )
-    more, second = _sentences(
-        "The partial area under the ROC", frame.loc[:, "partial area":"area to"], areas, _AREA
-    )
-    summary = f"{summary} {more}".strip()
-    if flat := [quoted(n) for n, c in groups.items() if not c.rates[1].sum() and n != ALL]:
-        lack = f"There were no false identifications for {listed(flat)}, so no such measure."
-        summary, second = f"{summary} {lack}".strip(), f"{second} {lack}".strip()
-    if near := _without_an_interval(groups, frame["d'"], frame["d' from"]):
-        lack = f"A rate is too near 0 or 1 to give {D_PRIME} an interval{_where(near)}."
-        summary, first = f"{summary} {lack}", f"{first} {lack}"
-    if pinned := _without_an_interval(groups, frame["partial area"], frame["area from"]):
-        where = _where(pinned)
-        lack = (
-            f"The answers are too few or too alike to give the area an interval or a test{where}."
-        )
-        summary, second = f"{summary} {lack}", f"{second} {lack}"
-    how = f"measured by {measures}. {method}"
-    parts: list[Part] = [table]
-    if contrasts := d_primes + areas:
-        how += ". Each difference was tested by dividing it by its bootstrap standard deviation"
-        differences = contrasts_frame(contrasts, DIFFERENCE).rename_axis("measure")
-        parts.append(
-            Table(
-                f"Differences in {measures}",
-                differences,
-                name=f"{who.name}_differences",
-                decimals=4,
-            )
-        )
-    has_intervals = any(len(counts.resampled) for counts in groups.values())
-    if has_intervals and (result := f"{first} {second}".strip()):
-        parts.append(Finding(summary, result, (f"discriminability{who.by}", how)))
-    return [*parts, note]
-
-
-def _sentences(
-    subject: str, columns: pd.DataFrame, contrasts: list[Contrast], scale: Scale
-) -> tuple[str, str]:
-    """For the summary, and for the Results. `columns` has the values and their intervals."""
-    values = {str(n): (a, b, c) for n, a, b, c in columns.itertuples() if math.isfinite(a)}
-    if not values:
-        return "", ""
-    plain, apa = findings.levels_sentences(subject, values, scale.decimals)
-    return (
-        f"{plain} {findings.comparisons_summary(contrasts, scale)}".strip(),
-        f"{apa} {findings.comparisons_result(contrasts, scale)}".strip(),
-    )
-
-
-def _method(rows: pd.DataFrame, limit: float) -> str:
-    absent = rows[rows["target_present"] == 0]
-    is_named = absent["has_innocent_suspect"].astype(bool)
-    named, divided = (
-        f"choices of {innocent_person(absent[is_named])}",
-        "all choices, divided by the lineup's size",
-    )
-    way = f"{named} where there was one, and otherwise {divided}"
-    way = named if is_named.all() else way if is_named.any() else divided
-    samples = listed(f"{name}s" for name in detection.sampled(rows))
-    return (
-        f"False identifications in target-absent lineups were {way}. "
-        + (
-            f"Partial areas ran to a false identification rate of {limit:.4f}, the highest that "
-            "every curve reached. "
-        )
-        * (limit > 0)
-        + f"Intervals came from {detection.RESAMPLES:,} bootstrap resamples of {samples}"
-    )
-
-
-def measures_of(counts: Counts, limit: float) -> dict[str, float]:
-    (d, area), again = (counts.measures(each, limit) for each in (counts.rates, counts.resampled))
-    hit, false = counts.rates.sum(axis=1)
-    areas = again[:0, 1] if detection.is_pinned(again[:, 1]) else again[:, 1]
-    return {
-        "present": counts.lineups[0],
-        "absent": counts.lineups[1],
-        "hit rate": hit,
-        "false rate": false,
-        "diagnosticity": detection.diagnosticity(hit, false),
-        "d'": d,
-        **dict(zip(("d' from", "d' to"), detection.interval(again[:, 0]), strict=True)),
-        "partial area": area,
-        **dict(zip(("area from", "area to"), detection.interval(areas), strict=True)),
-    }

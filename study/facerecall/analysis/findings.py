@@ -1,17 +1,15 @@
-"""Estimates as sentences. A difference is claimed only where its 95% interval supports it."""
+"""Values and their intervals as words."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from facerecall.analysis.stats.mixed import Contrast
-from facerecall.analysis.stats.rates import Estimate
+from facerecall.analysis.stats.fits import Estimate
 from facerecall.analysis.tidy.codebook import FACTOR
-from facerecall.plumbing.english import counted, listed
+from facerecall.plumbing.english import listed
 
 ALL = "(all)"
-_MOST_CONDITIONS, _MOST_COMPARISONS, _MOST_IN_RESULTS = 6, 3, 15
-_NORMAL = 1000  # with this many degrees of freedom, t is z
+_MOST_IN_SUMMARY, MOST_IN_RESULTS = 3, 8
 
 Bounded = tuple[float, float, float]
 """A value, and the ends of its interval."""
@@ -25,10 +23,23 @@ class Scale:
     symbol: str
     decimals: int
     shown: Callable[[float], float] = float
+    directions: tuple[str, str] = ("lower", "higher")
+
+    def written(self, value: float) -> str:
+        shown = self.shown(value)
+        if math.isinf(shown):
+            return "\N{INFINITY}" if shown > 0 else "\N{MINUS SIGN}\N{INFINITY}"
+        if self.shown is math.exp and 0 < shown < 0.01:  # a ratio must not be rounded to 0
+            return number(shown, 1 - math.floor(math.log10(shown)))
+        return number(shown, self.decimals)
+
+    def direction(self, estimate: Estimate) -> str:
+        return self.directions[estimate.t > 0]
 
 
 ODDS = Scale("odds ratio", "OR", 2, math.exp)
 DIFFERENCE = Scale("difference", "difference", 2)
+TIMES = Scale("ratio", "ratio", 2, math.exp, ("shorter", "longer"))
 
 
 def quoted(name: str) -> str:
@@ -39,6 +50,25 @@ def number(value: float, decimals: int) -> str:
     return f"{value:z,.{decimals}f}".replace("-", "\N{MINUS SIGN}")
 
 
+def capitalised(words: str) -> str:
+    """Unlike str.capitalize, it leaves the rest alone. The symbol d' stays as it is."""
+    return words if words.startswith("d\N{PRIME}") else words[:1].upper() + words[1:]
+
+
+def p_words(p: float) -> str:
+    if p < 0.001:
+        return "p < .001"
+    return "p > .999" if p > 0.999 else f"p = {p:.3f}".replace("0.", ".")
+
+
+def freedom_words(freedom: float) -> str:
+    return f"{round(freedom, 1):g}"
+
+
+def for_condition(name: str) -> str:
+    return "" if name == ALL else f" for {quoted(name)}"
+
+
 def levels_sentences(
     subject: str, values: Mapping[str, Bounded], decimals: int, unit: str = ""
 ) -> tuple[str, str]:
@@ -47,7 +77,7 @@ def levels_sentences(
     def one(name: str, form: str) -> str:
         value, low, high = (number(each, decimals) for each in values[name])
         interval = f" (95% CI {form.format(low, high)})" if math.isfinite(values[name][1]) else ""
-        return f"{value}{unit}{interval}" + f" for {quoted(name)}" * (name != ALL)
+        return f"{value}{unit}{interval}{for_condition(name)}"
 
     def sentence(form: str, most: int) -> str:
         if len(values) <= most:
@@ -55,70 +85,7 @@ def levels_sentences(
         lowest, *_, highest = sorted(values, key=values.__getitem__)
         return f"{subject} ranged from {one(lowest, form)} to {one(highest, form)}."
 
-    return sentence("{} to {}", _MOST_CONDITIONS), sentence("[{}, {}]", _MOST_IN_RESULTS)
-
-
-def comparisons_summary(contrasts: Sequence[Contrast], scale: Scale) -> str:
-    """With several, only the clearest of those whose intervals show a difference."""
-    clear = sorted((c for c in contrasts if c.estimate.excludes_zero), key=lambda c: c.estimate.p)
-    told = contrasts if len(contrasts) < _MOST_COMPARISONS else clear[:_MOST_COMPARISONS]
-    sentences = [f"{_claim(c)} ({_plain(c, scale)})." for c in told]
-    if contrasts and not told:
-        sentences.append(f"None of the {len(contrasts)} comparisons shows a clear difference.")
-    elif len(told) < len(contrasts):
-        sentences.append(
-            f"In all, {len(clear)} of {len(contrasts)} comparisons "
-            f"{'shows' if len(clear) == 1 else 'show'} a difference, with no correction for their "
-            "number."
-        )
-    return " ".join(sentences)
-
-
-def comparisons_result(contrasts: Sequence[Contrast], scale: Scale) -> str:
-    if len(contrasts) > _MOST_IN_RESULTS:
-        return f"[Report the {counted(len(contrasts), 'comparison')} from their table.]"
-    return " ".join(f"{_claim(each, is_apa=True)}, {_apa(each, scale)}." for each in contrasts)
-
-
-def _claim(contrast: Contrast, *, is_apa: bool = False) -> str:
-    estimate, (a, b, *others) = contrast.estimate, map(quoted, contrast.levels)
-    if others:
-        gap, where = f"difference between {b} and {a}", f"{others[1]} and {others[0]}"
-        if estimate.excludes_zero or is_apa:
-            verb = "differed" if estimate.excludes_zero else "did not differ significantly"
-            return f"The {gap} {verb} for {where}"
-        return f"The data do not show whether the {gap} is the same for {where}"
-    if estimate.excludes_zero:
-        return f"It was {'higher' if estimate.value > 0 else 'lower'} for {b} than for {a}"
-    if is_apa:
-        return f"It did not differ significantly for {b} compared with {a}"
-    return f"The data do not show whether it is higher or lower for {b} than for {a}"
-
-
-def _numbers(estimate: Estimate, scale: Scale) -> list[str]:
-    values = [scale.shown(each) for each in (estimate.value, estimate.low, estimate.high)]
-    # An odds ratio is never 0, and must not be rounded to it.
-    is_tiny = (scale is ODDS and 0 < each < 0.01 for each in values)
-    places = (
-        1 - math.floor(math.log10(v)) if tiny else scale.decimals
-        for v, tiny in zip(values, is_tiny, strict=True)
-    )
-    return [*map(number, values, places)]
-
-
-def _plain(contrast: Contrast, scale: Scale) -> str:
-    words = scale.words if len(contrast.levels) == 2 else "interaction"
-    return "{} {}, 95% CI {} to {}".format(words, *_numbers(contrast.estimate, scale))
-
-
-def _apa(contrast: Contrast, scale: Scale) -> str:
-    estimate, symbol = contrast.estimate, scale.symbol
-    symbol = symbol if len(contrast.levels) == 2 else f"interaction {symbol}"
-    test = "z" if estimate.freedom > _NORMAL else f"t({round(estimate.freedom, 1):g})"
-    p = f"{estimate.p:.3f}".removeprefix("0")
-    p = "< .001" if estimate.p < 0.001 else "> .999" if estimate.p > 0.999 else f"= {p}"
-    size = "{} = {}, 95% CI [{}, {}]".format(symbol, *_numbers(estimate, scale))
-    return f"{size}, {test} = {number(estimate.value / estimate.error, 2)}, p {p}"
+    return sentence("{} to {}", _MOST_IN_SUMMARY), sentence("[{}, {}]", MOST_IN_RESULTS)
 
 
 def factor_words(name: str) -> str:

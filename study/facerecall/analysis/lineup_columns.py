@@ -22,6 +22,7 @@ _PYWITNESS = {
     "confidence": "confidence",
     "participant": "participantId",
     "target": "target",
+    "time": "responseTime",
 }
 _SDTLU = _PYWITNESS | {
     "size": "lineup_size",

@@ -1,14 +1,16 @@
 """Who was chosen from lineups, by participants or by judges."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pandas as pd
 
-from facerecall.analysis.models import Outcome, analysed, conditions, rates_table
+from facerecall.analysis.findings import DIFFERENCE, TIMES
+from facerecall.analysis.models import Outcome, amounts, conditions, rates_table, right_or_wrong
 from facerecall.analysis.parts import Heading, Part
-from facerecall.analysis.stats.mixed import Fit
 from facerecall.analysis.tables import Table
+from facerecall.analysis.tidy.design import Design
 
 STUDY_SCALE = tuple(range(100, -1, -10))
 
@@ -19,7 +21,9 @@ class Choosers:
     """It begins the names of the files."""
     by: str
     """It ends an outcome's name, as in "correct identifications by judges"."""
-    fit: Callable[[pd.DataFrame], Fit]
+    table: str
+    """The tidy table that has their lineups."""
+    time_unit: str = " s"
     confidences: Sequence[float] = STUDY_SCALE
     """The whole scale, from the highest."""
     showup_confidences: Sequence[float] = ()
@@ -40,9 +44,9 @@ def _kinds_of_lineup(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {name: own for name, own in kinds.items() if len(own)}
 
 
-def outcomes_table(rows: pd.DataFrame, name: str) -> Table:
+def outcomes_table(rows: pd.DataFrame, design: Design, name: str) -> Table:
     lines = []
-    for level, own in conditions(rows).items():
+    for level, own in conditions(rows, design).items():
         for kind, shown in _kinds_of_lineup(own).items():
             chosen = shown["outcome"].replace("target", "suspect").value_counts()
             has_suspect = shown["target_present"].any() or shown["has_innocent_suspect"].any()
@@ -62,7 +66,7 @@ def outcomes_table(rows: pd.DataFrame, name: str) -> Table:
     return Table(title, frame.set_index("condition"), name=f"{name}_outcomes")
 
 
-def wrong_choices(rows: pd.DataFrame, who: Choosers) -> list[Part]:
+def wrong_choices(rows: pd.DataFrame, design: Design, who: Choosers) -> list[Part]:
     """Where nobody can reject a lineup, these would only repeat the correct ones."""
     present, absent = (rows[rows["target_present"] == value] for value in (1, 0))
     present, named = (
@@ -77,6 +81,8 @@ def wrong_choices(rows: pd.DataFrame, who: Choosers) -> list[Part]:
                 f"{who.name}_present_wrong",
                 "Fillers chosen with the target present",
                 f"filler choices{who.by} from target-present lineups",
+                who.table,
+                "filler_when_present",
                 is_main=False,
             ),
         ),
@@ -87,6 +93,8 @@ def wrong_choices(rows: pd.DataFrame, who: Choosers) -> list[Part]:
                 f"{who.name}_absent_wrong",
                 "Anyone chosen with the target absent",
                 f"mistaken choices{who.by} from target-absent lineups",
+                who.table,
+                "chose_when_absent",
                 is_main=len(named) < len(absent),
             ),
         ),
@@ -97,6 +105,8 @@ def wrong_choices(rows: pd.DataFrame, who: Choosers) -> list[Part]:
                 f"{who.name}_innocent_suspect",
                 f"{innocent_person(named).capitalize()} chosen",
                 f"false identifications of {innocent_person(named)}{who.by}",
+                who.table,
+                "innocent_suspect",
                 is_main=len(named) == len(absent),
             ),
         ),
@@ -104,13 +114,31 @@ def wrong_choices(rows: pd.DataFrame, who: Choosers) -> list[Part]:
     parts: list[Part] = []
     for shown, chosen, outcome in (each for each in wanted if len(each[0])):
         own = shown.assign(correct=shown["outcome"].isin(chosen).astype(int))
-        rates = rates_table(own, outcome.title, f"{outcome.name}_rates")
+        rates = rates_table(own, design, outcome.title, f"{outcome.name}_rates")
         parts += [Heading(outcome.title, 3), rates.with_counts_called("chosen")]
-        parts += analysed(own, outcome, who.fit)
+        parts += right_or_wrong(own, design, outcome)
     if len(absent):
         title = "Lineups without the target that were rightly rejected"
-        parts.append(replace(rates_table(absent, title, f"{who.name}_rejections"), folded=True))
+        rejections = rates_table(absent, design, title, f"{who.name}_rejections")
+        parts.append(replace(rejections, folded=True))
     return parts
+
+
+def confidence_and_time(rows: pd.DataFrame, design: Design, who: Choosers) -> list[Part]:
+    """Over all lineups, whatever was chosen."""
+    parts: list[Part] = []
+    minor = partial(Outcome, table=who.table, is_main=False)
+    # Below 0 are a showup's rejections, on a scale of their own.
+    if not who.showup_confidences and not rows["confidence"].lt(0).any():
+        name, noun = f"{who.name}_confidence", f"confidence ratings{who.by}"
+        outcome = minor(name, "Confidence", noun, key="confidence", quantity="confidence")
+        outcome = replace(outcome, scale=DIFFERENCE)
+        parts += amounts(rows, "confidence", design, outcome, f"Mean confidence{who.by}")
+    name, noun = f"{who.name}_time", f"response times{who.by}"
+    outcome = minor(name, "Response time", noun, key="seconds", quantity="the time", scale=TIMES)
+    subject = f"The geometric mean of {noun}"
+    parts += amounts(rows, "seconds", design, outcome, subject, who.time_unit)
+    return [Heading("Confidence and response time", 3), *parts] if parts else []
 
 
 def innocent_person(rows: pd.DataFrame) -> str:

@@ -1,24 +1,46 @@
-"""One outcome of a study: its rates, its model, and what can be said of them."""
+"""One outcome of a study: its rates or means, its model, and what can be said of them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from facerecall.analysis import findings
+from facerecall.analysis.comparison_tables import comparisons_frame, term_name, tests_frame
 from facerecall.analysis.figures import intervals_chart
-from facerecall.analysis.findings import ALL, DIFFERENCE, ODDS, Scale, factor_words, quoted
-from facerecall.analysis.parts import Finding, Part
-from facerecall.analysis.stats.mixed import LEAST_PEOPLE, Contrast, Fit, UnfitError
-from facerecall.analysis.stats.outcomes import level_ranks
+from facerecall.analysis.findings import (
+    ALL,
+    DIFFERENCE,
+    MOST_IN_RESULTS,
+    ODDS,
+    TIMES,
+    Scale,
+    capitalised,
+    factor_words,
+    for_condition,
+    number,
+    quoted,
+)
+from facerecall.analysis.method import analysis as method
+from facerecall.analysis.parts import Finding, Part, TestRow
+from facerecall.analysis.prose import Prose, untested_sentence
+from facerecall.analysis.stats.comparisons import Comparisons, Measure, compare
+from facerecall.analysis.stats.fits import Fit, LinearFit, LogisticFit
+from facerecall.analysis.stats.outcomes import SOURCE_COLUMN, factors_of
+from facerecall.analysis.stats.specification import (
+    LEAST_PEOPLE,
+    NO_LEVEL,
+    TARGET,
+    Specification,
+    UnfitError,
+    specify,
+)
 from facerecall.analysis.tables import Table, rate_row
-from facerecall.analysis.tidy.codebook import FACTOR
+from facerecall.analysis.tidy.design import Design
 from facerecall.plumbing.english import listed
-from facerecall.settings.models import SOURCE
-
-_GROUPS = {"composite by condition": "composite in each condition"}
 
 
 @dataclass(frozen=True)
@@ -28,18 +50,34 @@ class Outcome:
     title: str
     noun: str
     """Such as "correct names"."""
+    table: str
+    """The tidy table that it is from."""
+    key: str = "correct"
+    """Its name in tests.csv."""
     is_main: bool = True
     """Whether "What was found" has it."""
+    quantity: str = "the rate"
+    scale: Scale = ODDS
+    smallest: float = 0
+    """The least difference that matters, on the model's scale. With 0 none is declared."""
 
 
-def conditions(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def conditions(rows: pd.DataFrame, design: Design) -> dict[str, pd.DataFrame]:
     """In the order that the study declares, with composites from each source together."""
-    factors = [name for name in rows.columns if name.startswith(FACTOR) or name == "lineup"]
-    factors.sort(key=lambda name: name != FACTOR + SOURCE)
-    ranks = (level_ranks(rows, name) for name in factors)
+    factors = [name for name in factors_of(rows, design) if name not in ("familiarity", TARGET)]
+    factors.sort(key=lambda name: name != SOURCE_COLUMN)
+    ranks = (design.ranks(rows, name) for name in factors)
     groups = {str(name): own for name, own in rows.groupby("condition")}
     order = sorted({*zip(*ranks, rows["condition"].astype(str), strict=True)})
     return {name: groups[name] for *_, name in order}
+
+
+def with_a_condition_for_each_cell(rows: pd.DataFrame, design: Design) -> pd.DataFrame:
+    factors = [name for name in factors_of(rows, design) if name != TARGET]
+    if not factors:
+        return rows.assign(condition=ALL)
+    levels = rows[factors].fillna(NO_LEVEL).astype(str)
+    return rows.assign(condition=[*map(", ".join, levels.itertuples(index=False))])
 
 
 def pooled_without_factors(rows: pd.DataFrame) -> pd.DataFrame:
@@ -48,168 +86,188 @@ def pooled_without_factors(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(condition=ALL) if is_plain else rows
 
 
-def rates_table(rows: pd.DataFrame, title: str, name: str) -> Table:
-    lines = {level: rate_row(own) for level, own in conditions(rows).items()}
+def rates_table(rows: pd.DataFrame, design: Design, title: str, name: str) -> Table:
+    lines = {level: rate_row(own, design) for level, own in conditions(rows, design).items()}
     frame = pd.DataFrame.from_dict(lines, orient="index").rename_axis("condition")
     return Table(title, frame, name=name)
 
 
-def analysed(
+def right_or_wrong(
     rows: pd.DataFrame,
+    design: Design,
     outcome: Outcome,
-    fit: Callable[[pd.DataFrame], Fit],
     *,
     chance: float | None = None,
     has_chart: bool = False,
 ) -> list[Part]:
     """Of the column `correct`. Chance is mentioned if there is one condition."""
-    rates = rates_table(pooled_without_factors(rows), "", "").frame[
-        ["percent", "low_95", "high_95"]
-    ]
+    counts = rates_table(pooled_without_factors(rows), design, "", "").frame
+    rates, subject = counts[["percent", "low_95", "high_95"]], f"The rate of {outcome.noun}"
     values = {str(name): (a, b, c) for name, a, b, c in rates.itertuples()}
-    subject = f"The rate of {outcome.noun}"
     summary, result = findings.levels_sentences(subject, values, 1, "%")
+    if len(counts) <= MOST_IN_RESULTS:
+        result = _counts_sentence(outcome.noun, counts)
     if chance and len(values) == 1 and rates["low_95"].notna().all():
         is_above = rates["low_95"].iloc[0] > 100 * chance
         words = (
             "That is above chance" if is_above else "The data do not show that this is above chance"
         )
         summary, result = (f"{each} {words} ({chance:.1%})." for each in (summary, result))
-    if rates["low_95"].isna().all():
+    if rates["low_95"].isna().all() and design.is_known:
         summary += " There are too few people for an interval."
-    chart = intervals_chart(rates, f"{outcome.name}_rates", f"{subject} (%)", (0, 100))
-    chart.caption = f"{subject}{' in each condition' * (len(rates) > 1)}, with 95% intervals."
-    chart.is_main = outcome.is_main
-    return [*[chart] * has_chart, *modelled(rows, outcome, fit, Finding(summary, result))]
-
-
-def modelled(
-    rows: pd.DataFrame, outcome: Outcome, fit: Callable[[pd.DataFrame], Fit], observed: Finding
-) -> list[Part]:
-    """The model's comparisons go on from what was `observed`."""
-    try:
-        model = fit(rows)
-    except UnfitError as error:
-        why = f"The model of {outcome.noun} cannot be fitted: {error}."
-        has_factors = pooled_without_factors(rows)["condition"].nunique() > 1
-        lack = f" The conditions cannot be compared: {error}." * has_factors
-        summary, how = (observed.summary + lack) * outcome.is_main, "described, with no model"
-        return [Finding(summary, observed.result + lack, (outcome.noun, how)), why]
-    contrasts = [each for each in model.contrasts() if each.effect != "target"]
-    scale = ODDS if model.is_binary else DIFFERENCE
-    summary, result = (
-        " ".join(filter(None, [first, compared(contrasts, scale), _too_small(model)]))
-        for first, compared in (
-            (observed.summary, findings.comparisons_summary),
-            (observed.result, findings.comparisons_result),
-        )
-    )
-    finding = Finding(summary * outcome.is_main, result, (outcome.noun, _how(model)))
-    return [finding, *describe(model, outcome.name, outcome.title)]
-
-
-def estimates(model: Fit) -> pd.DataFrame:
-    """For each cell, with its interval."""
-    scale = (lambda value: 100 * expit(value)) if model.is_binary else float
-    means = {
-        ", ".join(cell) or ALL: [*map(scale, (each.value, each.low, each.high))]
-        for cell, each in zip(
-            model.cells, map(model.estimate, np.eye(len(model.cells))), strict=True
-        )
-    }
-    columns = ["percent" if model.is_binary else "mean", "low_95", "high_95"]
-    frame = pd.DataFrame.from_dict(means, orient="index", columns=columns)
-    return frame.rename_axis(factor_words(", ".join(model.levels)) or "condition")
-
-
-def describe(model: Fit, name: str, title: str) -> list[Part]:
-    frame, parts = estimates(model), list[Part]()
-    if contrasts := [*model.contrasts()]:
-        table = contrasts_frame(contrasts, ODDS if model.is_binary else DIFFERENCE)
-        parts.append(
-            Table(f"{title}: the model's contrasts", table, name=f"{name}_contrasts", decimals=2)
-        )
-    heading = f"{title}: the model's estimates, for a typical participant"
-    decimals = 1 if model.is_binary else 2
-    parts.append(Table(heading, frame, name=f"{name}_model", decimals=decimals, folded=True))
-    if contrasts:
-        limits = (0, 100) if model.is_binary else (1, 7)
-        chart = intervals_chart(frame, f"{name}_model", title + " (%)" * model.is_binary, limits)
-        chart.caption, chart.folded = f"{heading}, with 95% intervals.", model.is_binary
-        chart.is_main = not model.is_binary
+    parts: list[Part] = []
+    if has_chart:
+        chart = intervals_chart(rates, f"{outcome.name}_rates", f"{subject} (%)", (0, 100))
+        where = " in each condition" if len(rates) > 1 else ""
+        chart.caption, chart.is_main = f"{subject}{where}, with 95% intervals.", outcome.is_main
         parts.append(chart)
-    sds = listed(f"{_group(group, model)} (SD {sd:.2f})" for group, sd in model.sds.items())
-    notes = [
-        f"This is a {'logistic' if model.is_binary else 'linear'} model with "
-        + (f"random intercepts for {sds}." if sds else "one answer from each participant."),
-        "The judges of a composite answered so alike that each composite counts as one answer."
-        * model.is_by_composite,
-        "It has a fixed effect for each target." * model.has_fixed_targets,
-        "In one condition the answers were all alike, so each condition was given half an answer "
-        "more of both kinds." * model.is_corrected,
-        f"Intervals and tests use t with {model.freedom} "
-        f"{'degree' if model.freedom == 1 else 'degrees'} of freedom"
-        + " or more" * (model.binomial_variances is not None)
-        + ", and are not corrected for their number.",
-        *(
-            f"The factor {quoted(factor_words(factor))} is not tested, since one of its levels has "
-            "only one target."
-            for factor in model.untested
-        ),
-    ]
-    return [*parts, " ".join(filter(None, notes))]
+    observed = Finding(summary, result, methods=(method.RATES,))
+    outcome = replace(outcome, smallest=math.log(design.analysis.smallest_odds_ratio))
+    try:
+        spec = specify(rows, factors_of(rows, design), design)
+        fit = LogisticFit(spec, spec.rows["correct"].to_numpy(float))
+    except UnfitError as error:
+        return [*parts, *without_a_model(rows, outcome, observed, error)]
+    return [*parts, *modelled(fit, design, outcome, observed)]
 
 
-def contrasts_frame(contrasts: list[Contrast], scale: Scale) -> pd.DataFrame:
-    lines = [
-        [
-            factor_words(effect),
-            words,
-            *map(scale.shown, (each.value, each.low, each.high)),
-            each.value / each.error,
-            each.p,
+def _counts_sentence(noun: str, counts: pd.DataFrame) -> str:
+    each = []
+    for place, (name, row) in enumerate(counts.iterrows()):
+        shown = f"{number(row['percent'], 1)}%"
+        if math.isfinite(row["low_95"]):
+            shown += f", 95% CI [{number(row['low_95'], 1)}, {number(row['high_95'], 1)}]"
+        of = f"{row['n']:,.0f}" + (" responses" if place == 0 else "")
+        each.append(f"{row['right']:,.0f} of {of} ({shown}){for_condition(str(name))}")
+    return f"{capitalised(noun)} made up {listed(each)}."
+
+
+def amounts(
+    rows: pd.DataFrame, column: str, design: Design, outcome: Outcome, subject: str, unit: str = ""
+) -> list[Part]:
+    """Of ratings, or of times, whose logarithms are modelled. `subject` begins a sentence."""
+    is_time = outcome.scale is TIMES
+    rows = rows[rows[column].gt(0).fillna(False)] if is_time else rows.dropna(subset=column)
+    if rows.empty:
+        return []
+    rows = pooled_without_factors(rows.astype({column: float}))
+    rows = rows.assign(amount=np.log(rows[column]) if is_time else rows[column])
+    shown, decimals = outcome.scale.shown, 1 if is_time else outcome.scale.decimals
+    try:  # only the model has intervals that allow for people and targets
+        spec = specify(rows, factors_of(rows, design), design)
+        fit = LinearFit(spec, spec.rows["amount"].to_numpy(float))
+    except UnfitError as error:
+        means = {
+            name: (shown(own["amount"].mean()), math.nan, math.nan)
+            for name, own in conditions(rows, design).items()
+        }
+        observed = Finding(*findings.levels_sentences(subject, means, decimals, unit))
+        return without_a_model(rows, outcome, observed, error)
+    frame = estimates(fit, outcome.scale)
+    means = {str(name): (a, b, c) for name, a, b, c in frame.itertuples()}
+    observed = Finding(*findings.levels_sentences(subject, means, decimals, unit))
+    return modelled(fit, design, outcome, observed)
+
+
+def without_a_model(
+    rows: pd.DataFrame, outcome: Outcome, observed: Finding, error: UnfitError
+) -> list[Part]:
+    if pooled_without_factors(rows)["condition"].nunique() > 1:
+        lack = f"The conditions cannot be compared: {error}."
+        observed = observed.then(lack, lack)
+    summary = observed.summary if outcome.is_main else ""
+    finding = replace(
+        observed, summary=summary, analysis=(outcome.noun, "described, with no model")
+    )
+    return [finding, f"The model of {outcome.noun} cannot be fitted: {error}."]
+
+
+def modelled(fit: Fit, design: Design, outcome: Outcome, observed: Finding) -> list[Part]:
+    """The model's tests go on from what was `observed`."""
+    measure, is_logistic = Measure.of_means(fit), isinstance(fit, LogisticFit)
+    found = compare(measure, design.analysis.contrasts, outcome.smallest)
+    how = [method.LOGISTIC if is_logistic else method.LINEAR]
+    if isinstance(fit, LogisticFit) and not fit.laplace:
+        how.append(method.PENALISED)
+    finding = tested(measure, found, outcome, observed)
+    if found.tests or not is_logistic:
+        words = f"analysed with {method.model_words(fit.spec, is_logistic=is_logistic)}"
+        noun = f"log {outcome.noun}" if outcome.scale is TIMES else outcome.noun
+        methods = (*finding.methods, *how, method.FREEDOM)
+        finding = replace(finding, analysis=(noun, words), methods=methods)
+    return [finding, *describe(fit, found, outcome)]
+
+
+def tested(measure: Measure, found: Comparisons, outcome: Outcome, observed: Finding) -> Finding:
+    spec, finding = measure.fit.spec, observed
+    if [*measure.levels] != [TARGET]:  # which the study did not set out to compare
+        prose = Prose(found, outcome.scale, outcome.quantity)
+        finding = finding.then(prose.summary(), prose.result())
+    for lack in (_lacking_sentence(spec), untested_sentence(found.untested, spec.untested)):
+        finding = finding.then(lack, lack)
+    rules = method.rules_of_tests(
+        spec, has_declared=bool(found.declared), has_bounds=bool(outcome.smallest)
+    )
+    return replace(
+        finding,
+        summary=finding.summary if outcome.is_main else "",
+        methods=(*finding.methods, *(rules if found.tests else ())),
+        tests=tuple(_test_rows(found, outcome)),
+    )
+
+
+def _test_rows(found: Comparisons, outcome: Outcome) -> Iterator[TestRow]:
+    for term, test in found.tests.items():
+        name, error = term_name(term), test.error_freedom
+        yield TestRow(outcome.key, name, test.statistic, test.freedom, test.p, error, outcome.table)
+
+
+def _lacking_sentence(spec: Specification) -> str:
+    if not spec.too_small:
+        return ""
+    names = listed(quoted(", ".join(cell)) for cell in spec.too_small)
+    return f"The tests leave out {names}, since a condition needs {LEAST_PEOPLE} participants."
+
+
+def estimates(fit: Fit, scale: Scale) -> pd.DataFrame:
+    """For each cell, with its interval."""
+    shown = (lambda value: 100 * expit(value)) if scale is ODDS else scale.shown
+    means = {
+        ", ".join(cell) or ALL: [*map(shown, (each.value, each.low, each.high))]
+        for cell, each in Measure.of_means(fit).values().items()
+    }
+    columns = ["percent" if scale is ODDS else "mean", "low_95", "high_95"]
+    frame = pd.DataFrame.from_dict(means, orient="index", columns=columns)
+    return frame.rename_axis(factor_words(", ".join(fit.spec.levels)) or "condition")
+
+
+def describe(fit: Fit, found: Comparisons, outcome: Outcome) -> list[Part]:
+    """The model's tables, and a note on its terms."""
+    name, title, is_minor = outcome.name, outcome.title, not outcome.is_main
+    frame, parts = estimates(fit, outcome.scale), list[Part]()
+    if found.tests:
+        tests, contrasts = tests_frame(found), comparisons_frame(found, outcome.scale)
+        parts += [
+            Table(f"{title}: tests", tests, name=f"{name}_tests", decimals=2, folded=is_minor),
+            Table(
+                f"{title}: the model's contrasts",
+                contrasts,
+                name=f"{name}_contrasts",
+                decimals=2,
+                folded=is_minor,
+            ),
         ]
-        for effect, words, each, _ in contrasts
+    heading = f"{title}: the model's estimates, for a typical participant"
+    decimals = 2 if outcome.scale is DIFFERENCE else 1
+    parts.append(Table(heading, frame, name=f"{name}_model", decimals=decimals, folded=True))
+    if found.tests and outcome.key == "rating":
+        chart = intervals_chart(frame, f"{name}_model", title, (1, 7))
+        chart.caption, chart.is_main = f"{heading}, with 95% intervals.", True
+        parts.append(chart)
+    note = f"This is {method.model_words(fit.spec, is_logistic=outcome.scale is ODDS)}."
+    sds = [
+        f"{method.group_words(term.group, fit.spec)} {sd:.2f}"
+        for term, sd in zip(fit.spec.random, fit.sds, strict=True)
+        if not term.factors
     ]
-    columns = ["effect", "contrast", scale.words, "low_95", "high_95", "t", "p_two_sided"]
-    return pd.DataFrame(lines, columns=columns).set_index("effect")
-
-
-def _how(model: Fit) -> str:
-    kind = "logistic" if model.is_binary else "linear"
-    fixed = [*map(quoted, map(factor_words, model.levels))]
-    fixed += ["their combinations"] * (len(fixed) > 1) + ["target"] * model.has_fixed_targets
-    terms = [f"fixed effects of {listed(fixed)}"] * bool(fixed)
-    terms += [f"random intercepts for {listed(_group(name, model) for name in model.sds)}"] * bool(
-        model.sds
-    )
-    return (
-        f"analysed with a {kind} {'mixed model' if model.sds else 'regression'}"
-        + f", with {', and '.join(terms)}" * bool(terms)
-        + ". Half a response of each kind was added to every condition, since in one all responses "
-        "were alike"
-        * model.is_corrected
-        + ". Each composite's share of such responses counted as one response"
-        * model.is_by_composite
-        + ". A factor's levels were compared over all levels of the others"
-        * (len(model.levels) > 1)
-    )
-
-
-def _too_small(model: Fit) -> str:
-    names = listed(map(quoted, model.too_small))
-    words = (
-        f"The comparisons leave out {names}, since a condition needs {LEAST_PEOPLE} participants."
-    )
-    return words if model.too_small else ""
-
-
-def _group(name: str, model: Fit) -> str:
-    if name == "participant" and FACTOR + SOURCE in model.levels:
-        return "maker"
-    if name.startswith("target by "):
-        factor = factor_words(name.removeprefix("target by "))
-        return "target in each " + (
-            factor if factor == "condition" else f"level of {quoted(factor)}"
-        )
-    return _GROUPS.get(name, name)
+    return [*parts, f"{note} The intercepts' SDs are: {listed(sds)}." if sds else note]

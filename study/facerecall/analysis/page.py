@@ -12,6 +12,7 @@ from jinja2 import Template
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageOps
+from pydantic import TypeAdapter
 
 from facerecall.analysis.parts import Chart, Finding, Heading, Part
 from facerecall.analysis.tables import Table
@@ -101,10 +102,9 @@ def html_of(part: Part, *, simulated: bool = False) -> str:
             return figure_html(part, simulated=simulated)
         case Heading(text, level):
             return note_html(text, f"h{level}")
-        case Finding(summary, result, (what, how)):
-            more = {"result": result, "what": what, "how": how}
-            data = " ".join(f'data-{name}="{escape(words)}"' for name, words in more.items())
-            return f'<p class="finding" {data}>{escape(summary)}</p>'
+        case Finding():
+            data = escape(TypeAdapter(Finding).dump_json(part).decode())
+            return f'<p class="finding" data-finding="{data}">{escape(part.summary)}</p>'
         case _:
             return note_html(str(part))
 
@@ -115,6 +115,7 @@ def show(*things: Part, simulated: bool = False) -> None:
         display(HTML(html_of(thing, simulated=simulated)))
 
 
+_DECIMALS = {"t": 2, "df": 1, "df_error": 1}
 _HEADINGS = {
     "sd": "SD",
     "min": "minimum",
@@ -133,6 +134,9 @@ _HEADINGS = {
     "people_worse": "people worse",
     "people_better": "people better",
     "p_two_sided": "p",
+    "p_holm": "p (Holm)",
+    "p_equivalence": "p (equivalence)",
+    "df_error": "error df",
     "p_bias": "p (bias)",
     "p_change": "p (change)",
 }
@@ -145,4 +149,4 @@ def _cell(column: str, value: object, decimals: int) -> str:
         return str(value)
     if column.startswith("p_"):
         return "<0.001" if value < 0.001 else f"{value:.3f}"
-    return f"{value:z.{2 if column == 't' else decimals}f}"
+    return f"{value:z.{_DECIMALS.get(column, decimals)}f}"

@@ -10,6 +10,7 @@ from scipy.stats import mannwhitneyu
 from facerecall.analysis.findings import ALL, quoted
 from facerecall.analysis.lineup_columns import Columns, Layout, level, read_columns
 from facerecall.analysis.tidy.codebook import FACTOR
+from facerecall.analysis.tidy.design import Design
 from facerecall.faces.attributes import number
 from facerecall.faces.catalogue import keyword
 from facerecall.plumbing.english import listed
@@ -28,7 +29,7 @@ _SPLITS = f"^(condition|target|familiarity|lineup|built|sequential|simulated|{FA
 
 def read_lineups(
     path: Path, by: Sequence[str], where: Sequence[str], layout: Layout
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, Design]:
     """With the columns of a study's own lineups. `where` has COLUMN=VALUE, for the rows to keep."""
     if not path.is_file():
         raise UserError(f"{path}: there is no such file. Check its name.")
@@ -65,7 +66,8 @@ def read_lineups(
         frame["confidence"] = sure.min() + sure.max() - sure
     elif not layout.surest:
         _refuse_backward_confidence(path, frame)
-    frame = _with_conditions(path, frame, {name: _cells(name, [*rows.values()]) for name in by})
+    cells = {name: _cells(name, [*rows.values()]) for name in by}
+    frame, levels = _with_conditions(path, frame, cells)
     if frame["simulated"].nunique() > 1:
         raise UserError(f"{path}: it mixes simulated and real rows. Keep one kind.")
     is_absent = frame["target_present"] == 0
@@ -76,12 +78,15 @@ def read_lineups(
     unusable = [name for name in ("judge", "target") if frame[name].isna().any()]
     frame = frame.drop(columns=[*{*unusable, *["target"] * (FACTOR + "target" in frame)}])
     # As in a study, a factor of targets is tested against the differences between targets.
-    frame.attrs["by_target"] = [
+    of_targets = tuple(
         name
-        for name in frame.attrs["levels"]
+        for name in levels
         if "target" in frame and frame.groupby("target")[name].nunique().max() == 1
-    ]
-    return frame
+    )
+    if "judge" in frame:
+        makers = [name for name in ("participant", "target") if name in frame]
+        frame["composite_id"] = frame.groupby(makers).ngroup()
+    return frame, Design(levels=levels, of_targets=of_targets)
 
 
 def _cells(name: str, rows: Sequence[dict[str, str]]) -> list[str]:
@@ -146,6 +151,7 @@ def _lineup(line: int, typed: dict[str, str], table: Columns) -> dict[str, objec
         "outcome": outcome,
         "correct": int(outcome == ("target" if present else "nobody")),
         "confidence": _confidence(row.get("confidencepercent") or table.cell(row, "confidence")),
+        "seconds": number(table.cell(row, "time")),
         "has_innocent_suspect": yes_or_no(row.get("innocentsuspect", "")),
         "simulated": bool(yes_or_no(row.get("simulated", ""))),
     }
@@ -159,22 +165,25 @@ def _confidence(cell: str) -> float:
     return value
 
 
-def _with_conditions(path: Path, frame: pd.DataFrame, by: dict[str, list[str]]) -> pd.DataFrame:
+def _with_conditions(
+    path: Path, frame: pd.DataFrame, by: dict[str, list[str]]
+) -> tuple[pd.DataFrame, dict[str, tuple[str, ...]]]:
     levels = {}
     for name, cells in by.items():
         spellings = dict[str, str]()
         factor = FACTOR + column_key(name).removeprefix(FACTOR)
         frame[factor] = [spellings.setdefault(level(cell), cell or "(none)") for cell in cells]
         is_number = not any(math.isnan(number(each)) for each in spellings)
-        levels[factor] = sorted(spellings.values(), key=number if is_number else str.casefold)
+        levels[factor] = tuple(
+            sorted(spellings.values(), key=number if is_number else str.casefold)
+        )
     frame["condition"] = frame[[*levels]].agg(", ".join, axis=1) if levels else ALL
     if (count := frame["condition"].nunique()) > MOST_CONDITIONS:
         raise UserError(
             f"{path}: {listed(by)} would make {count} conditions, and the limit is "
             f"{MOST_CONDITIONS}. Give --by another column."
         )
-    frame.attrs["levels"] = levels
-    return frame
+    return frame, levels
 
 
 def for_pywitness(rows: pd.DataFrame) -> pd.DataFrame:

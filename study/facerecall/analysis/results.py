@@ -3,7 +3,7 @@
 import os
 from copy import copy, deepcopy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 
 import pandas as pd
@@ -12,10 +12,13 @@ from PIL import Image
 from facerecall.analysis.page import show
 from facerecall.analysis.parts import Part
 from facerecall.analysis.report.publication import save_parts
+from facerecall.analysis.stats.rates import judges_cross_constructors
 from facerecall.analysis.tables import Table, without_thesis_numbers
-from facerecall.analysis.tidy.codebook import COLUMNS
+from facerecall.analysis.tidy.codebook import COLUMNS, FACTOR
+from facerecall.analysis.tidy.design import Design, note_opened
 from facerecall.analysis.tidy.frames import tidy_tables, valid_constructions
 from facerecall.analysis.tidy.snapshot import Snapshot, take_snapshot
+from facerecall.design.tasks import tasks
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.errors import suggest
@@ -24,6 +27,9 @@ from facerecall.records.archive import Archive
 from facerecall.records.derived import derived_files
 from facerecall.records.record import Record
 from facerecall.records.trials import Construction
+from facerecall.settings.analysis import Analysis
+from facerecall.settings.models import SOURCE
+from facerecall.settings.study_toml import read_settings
 
 REPORT_VARIABLE = "FACERECALL_REPORT"
 """While a report's notebooks run, it names a file that holds the `Reporting`."""
@@ -76,6 +82,17 @@ class Results:
         if name not in COLUMNS:
             raise AttributeError(f'there is no table "{name}". {suggest(name, COLUMNS)}')
         return self.tables[name]
+
+    @cached_property
+    def design(self) -> Design:
+        """What the statistics need beside the tables. It is saved with them."""
+        path = self.archive.study / "study.toml"
+        analysis = read_settings(path).analysis if path.exists() else Analysis()
+        sources = self.other_composites.get(FACTOR + SOURCE, ())
+        judged = (self.tables[task.table] for task in tasks().values() if task.is_about_composites)
+        design = Design.of([each.manifest.settings for each in self.records], analysis, [*sources])
+        is_crossed = any(map(judges_cross_constructors, judged))
+        return design.model_copy(update={"judges_see_several": is_crossed})
 
     def setups(self) -> dict[str, str]:
         """The name of each session's setup, by its ID."""
@@ -147,13 +164,15 @@ class Results:
 
 def open_results(study: str | Path = "..", *, pilot: bool = False) -> Results:
     """Read a study's logs. During `facerecall report`, that command sets `pilot`."""
-    if REPORT_VARIABLE not in os.environ:
-        return Results(Path(study).resolve(), pilot=pilot)
-    # A report's notebooks read the logs once between them, and each gets tables of its own.
-    shared = _read_once(Path(study).resolve(), Path(os.environ[REPORT_VARIABLE]))
-    own = copy(shared)
-    own.records, own.tables = [*shared.records], deepcopy(shared.tables)
-    return own
+    if REPORT_VARIABLE in os.environ:
+        # A report's notebooks read the logs once between them, and each gets tables of its own.
+        shared = _read_once(Path(study).resolve(), Path(os.environ[REPORT_VARIABLE]))
+        results = copy(shared)
+        results.records, results.tables = [*shared.records], deepcopy(shared.tables)
+    else:
+        results = Results(Path(study).resolve(), pilot=pilot)
+    note_opened(results.archive.folder, results.design)
+    return results
 
 
 @cache

@@ -13,6 +13,7 @@ import pandas as pd
 from facerecall.analysis.stats.outcomes import across_sources
 from facerecall.analysis.stats.rates import clustered_rate, rate_of, sign_test
 from facerecall.analysis.tidy.codebook import FACTOR
+from facerecall.analysis.tidy.design import Design, design_for
 from facerecall.settings.models import FILLERS
 
 CHANCE = 1 / (FILLERS + 1)
@@ -100,9 +101,10 @@ def judging_tables(rows: pd.DataFrame, *, in_view: bool) -> list[Table]:
     ]
 
 
-def by_composite(judgements: pd.DataFrame) -> pd.DataFrame:
+def by_composite(judgements: pd.DataFrame, design: Design | None = None) -> pd.DataFrame:
     """A row for each composite in each condition, as `against_chance` takes them."""
-    rows = across_sources(judgements[judgements["target_present"] == 1])
+    present = judgements[judgements["target_present"] == 1]
+    rows, _ = across_sources(present, design_for(judgements, design))
     rows = rows.assign(wrong=1 - rows["correct"], chance=1 / rows["lineup_size"])
     sums = rows.groupby(["composite_id", "condition"], sort=False).agg(
         participant=("participant", "first"),
@@ -111,21 +113,26 @@ def by_composite(judgements: pd.DataFrame) -> pd.DataFrame:
         judges_incorrect=("wrong", "sum"),
         chance=("chance", "mean"),
     )
-    sums.attrs = judgements.attrs
     return sums.reset_index()
 
 
 def against_chance(
-    rows: pd.DataFrame, by: str = "condition", judgements: pd.DataFrame | None = None
+    rows: pd.DataFrame,
+    by: str = "condition",
+    judgements: pd.DataFrame | None = None,
+    design: Design | None = None,
 ) -> Table:
     """Identification for each value of `by` and overall, from the table of constructions.
 
     It needs the `judgements` too if a judge saw several participants' composites.
     """
-    is_crossed = rows.attrs.get("judges_cross_constructors")
-    if is_crossed and judgements is None:
+    design = design_for(rows if judgements is None else judgements, design)
+    if judgements is not None:
+        present = judgements[judgements["target_present"] == 1]
+        judgements, design = across_sources(present, design)
+    elif "composite_id" in rows and design.judges_see_several is not False:
         raise ValueError(
-            "judges saw several participants' composites, so give against_chance "
+            "judges may have seen several participants' composites, so give against_chance "
             "judgements=results.judgements"
         )
     rows = rows.assign(judged=rows["judges_correct"] + rows["judges_incorrect"])
@@ -135,12 +142,11 @@ def against_chance(
         clusters = group.groupby("participant")[["judges_correct", "judged"]].sum()
         chance = np.average(group["chance"], weights=group["judged"])
         rate = clustered_rate(clusters["judges_correct"], clusters["judged"], chance)
-        if (is_crossed or rows.attrs.get("by_target")) and judgements is not None:
-            own = across_sources(judgements)
-            own = own[own["composite_id"].isin(group["composite_id"])]
-            if own.attrs.get("between_judges") and own["condition"].isin(group["condition"]).any():
-                own = own[own["condition"].isin(group["condition"])]
-            rate = rate_of(own[own["target_present"] == 1], float(chance))
+        if judgements is not None:
+            own = judgements[judgements["composite_id"].isin(group["composite_id"])]
+            # With a factor between judges, one composite is in several conditions.
+            is_same = own["condition"].isin(group["condition"])
+            rate = rate_of(own[is_same] if is_same.any() else own, design, float(chance))
         lines.append(
             {
                 by: name,
@@ -160,9 +166,9 @@ def against_chance(
     )
 
 
-def rate_row(rows: pd.DataFrame) -> dict[str, float]:
+def rate_row(rows: pd.DataFrame, design: Design) -> dict[str, float]:
     """Of rows with `correct`."""
-    rate = rate_of(rows)
+    rate = rate_of(rows, design)
     return {
         "people": rows["participant"].nunique(),
         "n": len(rows),

@@ -4,12 +4,16 @@ import re
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from facerecall.analysis import figures, tables
-from facerecall.analysis.models import describe
+from facerecall.analysis.models import Outcome, describe
 from facerecall.analysis.page import figure_html, html_of, note_html, page_html, table_html
-from facerecall.analysis.stats.mixed import Fit, fit
+from facerecall.analysis.stats.comparisons import Measure, compare
+from facerecall.analysis.stats.fits import LogisticFit
+from facerecall.analysis.stats.specification import specify
+from facerecall.analysis.tidy.design import Design
 from facerecall.analysis.tidy.frames import csv_bytes
 from facerecall.plumbing.files import BUNDLED
 from facerecall.plumbing.written import Written
@@ -54,7 +58,11 @@ def write_thesis(out: Path) -> pd.DataFrame:
                 "The thesis gives counts for each composite, so there is no term for judges."
             ),
         ]
-        for each in describe(reanalysis(rows), f"experiment{experiment}", "Identification"):
+        fit, outcome = (
+            reanalysis(rows),
+            Outcome(f"experiment{experiment}", "Identification", "", ""),
+        )
+        for each in describe(fit, compare(Measure.of_means(fit), {}, 0), outcome):
             if isinstance(each, tables.Table):
                 written.write(out / f"{each.name}.csv", csv_bytes(each.frame.reset_index()))
             sections.append(html_of(each))
@@ -80,12 +88,16 @@ def write_thesis(out: Path) -> pd.DataFrame:
     return comparison
 
 
-def reanalysis(rows: pd.DataFrame) -> Fit:
-    """Of one experiment's binomial counts."""
-    judged = rows["judges_correct"] + rows["judges_incorrect"]
-    rows = rows.assign(judged=judged, composite=range(len(rows)))
-    groups = ["participant", "composite"]
-    return fit(rows[judged > 0], "judges_correct", ["condition"], groups, out_of="judged")
+def reanalysis(rows: pd.DataFrame) -> LogisticFit:
+    """Of one experiment's counts, as a row for each judgement by a judge of its own."""
+    right, wrong = (
+        rows.iloc[np.repeat(np.arange(len(rows)), rows[column].fillna(0).to_numpy(int))]
+        for column in ("judges_correct", "judges_incorrect")
+    )
+    judged = pd.concat([right.assign(correct=1), wrong.assign(correct=0)])
+    judged = judged.reset_index(names="composite_id").assign(judge=range(len(judged)))
+    spec = specify(judged, ["condition"], Design())
+    return LogisticFit(spec, spec.rows["correct"].to_numpy(float))
 
 
 def _compare(table: tables.Table, cells: pd.DataFrame) -> pd.DataFrame:

@@ -164,7 +164,7 @@ def lineups(
         list[str] | None,
         typer.Option(
             metavar="WHAT=COLUMN",
-            help="Which column has presence, response, size, confidence, participant or target.",
+            help="The column of presence, response, size, confidence, time, participant or target.",
         ),
     ] = None,
     value: Annotated[
@@ -181,13 +181,24 @@ def lineups(
         Literal["highest", "lowest"] | None,
         typer.Option(help="Which end of the confidence scale is the surest."),
     ] = None,
+    smallest_d_prime: Annotated[
+        float,
+        typer.Option(
+            min=0, max=10, metavar="D", help="Test equivalence within this difference in d'."
+        ),
+    ] = 0,
+    smallest_odds_ratio: Annotated[
+        float, typer.Option(min=1, max=100, metavar="OR", help="Likewise within this odds ratio.")
+    ] = 1,
 ) -> None:
     """Analyse any table of lineups: the outcomes, d', the ROC and confidence."""
     from facerecall.analysis.lineup_columns import Layout
     from facerecall.analysis.report.lineup_table import MEASURES, write_lineup_report
+    from facerecall.settings.analysis import Analysis
 
     layout = Layout(column or (), value or (), size, surest)
-    for sentence in write_lineup_report(file, by or (), where or (), scale, layout, out):
+    analysis = Analysis(smallest_d_prime=smallest_d_prime, smallest_odds_ratio=smallest_odds_ratio)
+    for sentence in write_lineup_report(file, by or (), where or (), scale, layout, analysis, out):
         say(sentence)
     say(f"Wrote {out / 'report.html'} and {out / MEASURES}.")
 

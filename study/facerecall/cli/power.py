@@ -1,6 +1,6 @@
 """The command that works out how many people a study needs."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,6 +13,8 @@ from facerecall.plumbing.errors import UserError
 
 _MEASURE_OF = {"constructors": "identification", "targets": "naming", "participants": "memory"}
 _MOST = {"constructors": 1000, "targets": 200, "participants": 20_000}
+_GREATEST_D_PRIME = 4
+_Pair = tuple[float, float] | None
 
 
 def power(
@@ -22,10 +24,22 @@ def power(
             metavar="A B", help="The percentages right that you expect in two conditions."
         ),
     ] = None,
-    measure: Annotated[
-        Literal["identification", "naming", "memory"] | None,
+    d_primes: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="A B", help="Or the d' that you expect of participants in each."),
+    ] = None,
+    interaction: Annotated[
+        tuple[float, float] | None,
         typer.Option(
-            help="Judges' lineups (the default), judges' naming, or participants' lineups."
+            metavar="C D",
+            help="The same two at the other level of a second factor, to test the interaction.",
+        ),
+    ] = None,
+    measure: Annotated[
+        Literal["identification", "naming", "memory", "d_prime", "partial_area"] | None,
+        typer.Option(
+            help="Judges' lineups (the default) or naming. Or participants' lineups, by their "
+            "correct identifications (memory), their d' or the partial area."
         ),
     ] = None,
     study: Annotated[
@@ -58,7 +72,8 @@ def power(
         tuple[float, float, float] | None,
         typer.Option(
             metavar="A B C",
-            help="SDs in log odds of participants (or targets), composites and judges.",
+            help="SDs in log odds of participants (or targets), composites and judges. For "
+            "participants' lineups: of participants, targets, and the effect among targets.",
         ),
     ] = None,
     constructors: Annotated[
@@ -68,7 +83,11 @@ def power(
         ),
     ] = "",
     targets: Annotated[
-        str, typer.Option(metavar="LIST", help="For naming, numbers of targets.")
+        str,
+        typer.Option(
+            metavar="LIST",
+            help="For naming, numbers of targets. For participants' lineups, one number (2).",
+        ),
     ] = "",
     participants: Annotated[
         str, typer.Option(metavar="LIST", help="For memory, total numbers of participants.")
@@ -91,30 +110,34 @@ def power(
     from facerecall.analysis.report.publication import figure_files
     from facerecall.analysis.results import Results
     from facerecall.analysis.stats import power as analysis
-    from facerecall.analysis.stats.designs import MEASURES
+    from facerecall.analysis.stats.scenarios import MEASURES, Memory
     from facerecall.analysis.tidy.frames import csv_bytes
     from facerecall.plumbing.written import write_named
 
-    typed = {"constructors": constructors, "targets": targets, "participants": participants}
-    sizes = {name: _numbers(name, words, 6, _MOST[name]) for name, words in typed.items() if words}
-    if rates and not (all(0 < each < 100 for each in rates) and max(rates) >= 1):
-        raise UserError("--rates: give two percentages between 0 and 100, such as --rates 51 61.")
+    typed = {"participants": participants, "constructors": constructors, "targets": targets}
+    implied = next((_MEASURE_OF[name] for name, words in typed.items() if words), None)
+    measure = measure or ("d_prime" if d_primes else None)
+    values = _expected(rates, d_primes, interaction, measure)
     if sds and not all(0 <= each <= 5 for each in sds):
         raise UserError("--sds: give three numbers from 0 to 5, such as --sds 0.35 0.73 0.")
-    implied = next(map(_MEASURE_OF.get, sizes), None)
     if study:
-        wanted = measure or ("memory" if implied == "memory" else None)
-        effect = analysis.piloted_effect(Results(study, pilot=pilot).tables, wanted, factor)
-    elif rates:
-        effect = MEASURES[measure or implied or "identification"]((0, 0))
+        results = Results(study, pilot=pilot)
+        wanted = "memory" if d_primes else measure or ("memory" if implied == "memory" else None)
+        effect = analysis.piloted_effect(results.tables, results.design, wanted, factor)
+        if d_primes and measure:
+            effect = MEASURES[measure](*astuple(effect))
+    elif values:
+        effect = MEASURES[measure or implied or "identification"](values)
     else:
         raise UserError("There is no effect to look for. Give --rates 51 61, or --from a study.")
-    is_memory = effect.size == "participants"
-    unused = (
-        {"judges": judges, "composites": composites, "sds": sds}
-        if is_memory
-        else {"lineups": lineups}
-    )
+    is_memory = isinstance(effect, Memory)
+    if isinstance(effect, Memory) and (count := typed.pop("targets")):
+        first, *others = _numbers("targets", count, 1, _MOST["targets"])
+        if others:
+            raise UserError("--targets: for participants' lineups, give one number.")
+        effect = replace(effect, targets=first)
+    sizes = {name: _numbers(name, words, 6, _MOST[name]) for name, words in typed.items() if words}
+    unused = {"judges": judges, "composites": composites} if is_memory else {"lineups": lineups}
     if idle := [
         f"--{name}" for name, value in (sizes | unused).items() if value and name != effect.size
     ]:
@@ -123,9 +146,9 @@ def power(
         )
     effect = replace(
         effect,
-        rates=(rates[0] / 100, rates[1] / 100) if rates else effect.rates,
+        values=values or effect.values,
         within=within or effect.within,
-        each=composites or lineups or max(effect.each, 2 * (within and is_memory)),
+        each=composites or lineups or max(effect.each, 2 if within and is_memory else 1),
         sds=sds or effect.sds,
     )
     if effect.within and effect.each < 2 and effect.size != "targets":
@@ -153,6 +176,30 @@ def power(
         say("Count only judges who know the target, or whose lineup holds it.")
         say(curve.pivot(index=effect.size, columns="judges", values="power").to_string())
     say(f"Wrote {files[0]}, {files[1]} and {files[2]}.")
+
+
+def _expected(
+    rates: _Pair, d_primes: _Pair, interaction: _Pair, measure: str | None
+) -> tuple[float, ...]:
+    """Each condition's share or d', or nothing if the user gave none."""
+    needs_d_primes = measure in ("d_prime", "partial_area")
+    if (needs_d_primes and (rates or not d_primes)) or (d_primes and not needs_d_primes):
+        raise UserError(
+            "--d-primes: it goes with --measure d_prime or partial_area, which take it in place of "
+            "--rates. For example: --measure partial_area --d-primes 1.2 1.6"
+        )
+    if interaction and not (rates or d_primes):
+        raise UserError("--interaction: it needs the first two conditions too. Give --rates.")
+    values = (*(d_primes or rates or ()), *(interaction or ()))
+    if d_primes:
+        if not all(0 <= each <= _GREATEST_D_PRIME for each in values):
+            raise UserError(
+                f"--d-primes: give numbers from 0 to {_GREATEST_D_PRIME}, such as 1.2 1.6."
+            )
+        return values
+    if values and not (all(0 < each < 100 for each in values) and max(values) >= 1):
+        raise UserError("--rates: give two percentages between 0 and 100, such as --rates 51 61.")
+    return tuple(each / 100 for each in values)
 
 
 def _numbers(option: str, typed: str, least: int, most: int) -> list[int]:

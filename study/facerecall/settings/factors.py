@@ -1,6 +1,6 @@
 """Conditions: the levels of a study's factors, and the settings that hold in each."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import combinations, product
 from typing import Any
@@ -17,7 +17,7 @@ _WHOLE_STUDY = (
     *("targets_per_participant", "judging.sees", "judging.average_of", "online", "targets"),
     *("between", "within", "by_target", "between_judges", "sources", "exclusions"),
     *("judging.judges_per_participant", "judging.mean_face", "judging.mock_witnesses"),
-    *("display.monitor", "language"),
+    *("display.monitor", "language", "analysis"),
 )
 _WHOLE_PERSON = (
     *("protocol", "judging.protocol", "procedure.consent", "judging.consent"),
@@ -200,4 +200,19 @@ def _problems(settings: Settings) -> list[str]:
             f"own. Give each participant a multiple of {count} targets, or move a factor to "
             "[between]."
         )
-    return [f"study.toml: {problem}" for problem in found]
+    return [f"study.toml: {problem}" for problem in (*found, *_contrast_problems(settings))]
+
+
+def _contrast_problems(settings: Settings) -> Iterator[str]:
+    """The sources of composites are not in the settings, so their names cannot be checked here."""
+    factors = settings.factors
+    for name, contrast in settings.analysis.contrasts.items():
+        where = f'the contrast "{name}", under [analysis.contrasts],'
+        if contrast.factor in factors:
+            levels = factors[contrast.factor]
+            for level in (each for each in contrast.weights if each not in levels):
+                remedy = suggest(level, levels)
+                yield f'{where} has a level "{level}" that its factor lacks. {remedy}'
+        elif contrast.factor != SOURCE:
+            remedy = suggest(contrast.factor, factors) if factors else "Remove the contrast."
+            yield f'{where} is of "{contrast.factor}", which is no factor. {remedy}'

@@ -23,6 +23,7 @@ from facerecall.faces.standardise import Framing
 from facerecall.plumbing.errors import suggest
 from facerecall.search import ENGINES
 from facerecall.search.engine import Engine
+from facerecall.settings.analysis import Analysis
 from facerecall.settings.online import Online
 from facerecall.settings.section import LowerCase, Section
 
@@ -524,6 +525,8 @@ class Settings(Section):
     simulation: Simulation = Simulation()
     online: Online = Field(default=Online(), exclude=True)
     """No session stores it, since a completion address lets anyone claim the reward."""
+    analysis: Analysis = Field(default=Analysis(), exclude=True)
+    """No session stores it, since it changes nothing that anyone sees."""
     targets: tuple[TargetSettings, ...]
     between: Factors = {}
     within: Factors = {}

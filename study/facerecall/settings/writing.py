@@ -21,8 +21,11 @@ _HEAD = """# The study's settings. You can change them here, or in: facerecall s
 """
 _RARELY = "\n# The settings from here to the questions seldom need changing.\n"
 _TEXTS = "\n# All the wording. A \\ joins two lines, and words in {braces} are filled in.\n[text]\n"
-_SELDOM = ("engine", "controls", "display", "simulation", "online")
-_APART = (*KINDS_OF_FACTOR, "sources", "training_group", "questions", "text", "prolific", "sona")
+_SELDOM = ("engine", "controls", "display", "simulation", "analysis", "online")
+_APART = (
+    *KINDS_OF_FACTOR,
+    *("sources", "training_group", "questions", "text", "prolific", "sona", "contrasts"),
+)
 _FACTORS = """
 # Conditions. Each line of a factor is a level, with the settings that differ in it. For example:
 # [between.engine]
@@ -91,6 +94,12 @@ def _tables(settings: Settings, omit: Collection[str], main: Sequence[str]) -> s
         for heading, levels in (factors | {"sources": settings.sources}).items()
         if levels
     )
+    contrasts = "".join(
+        f"{tomlkit.key(name).as_string()} = {inline(own.model_dump())}\n"
+        for name, own in settings.analysis.contrasts.items()
+    )
+    if contrasts:
+        conditions += f"\n[analysis.contrasts]\n{contrasts}"
     first = part(*(name for name in Settings.model_fields if name not in _SELDOM))
     rest = "\n".join(filter(None, map(part, _SELDOM)))
     return f"{first}{_FACTORS}{conditions}{_RARELY}{rest}{_PANELS}"

@@ -11,7 +11,15 @@ from facerecall.search import ENGINES
 from facerecall.settings.factors import KINDS_OF_FACTOR
 from facerecall.settings.models import EngineSettings, Settings
 
-_ELSEWHERE = ("format", "targets", *KINDS_OF_FACTOR, "sources", "questions", "text")
+_ELSEWHERE = (
+    "format",
+    "targets",
+    *KINDS_OF_FACTOR,
+    "sources",
+    "questions",
+    "text",
+    "analysis.contrasts",
+)
 _LIMITS = {"minimum": "min", "maximum": "max", "exclusiveMinimum": "min", "maxLength": "longest"}
 
 
@@ -52,7 +60,7 @@ def _fields(model: BaseModel, prefix: str) -> Iterator[dict[str, Any]]:
         schemas |= {name: schema for name, schema in own.items() if name not in schemas}
     for name, schema in schemas.items():
         value = getattr(model, name, schema.get("default"))
-        if not prefix and name in _ELSEWHERE:
+        if prefix + name in _ELSEWHERE:
             continue
         if isinstance(value, BaseModel):
             yield from _fields(value, f"{prefix}{name}.")

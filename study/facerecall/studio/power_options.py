@@ -20,6 +20,8 @@ def own_size(settings: Settings, *, is_memory: bool) -> list[object]:
         return [
             "--participants",
             sizes(people, 20_000),
+            "--targets",
+            min(200, len(settings.targets) or 1),
             "--lineups",
             settings.targets_each,
             *within,

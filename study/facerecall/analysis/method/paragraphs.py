@@ -1,12 +1,22 @@
 """The Method's paragraphs, in order."""
 
+from collections.abc import Iterator
+
+from facerecall.analysis.findings import quoted
 from facerecall.analysis.method.factors import design
 from facerecall.analysis.method.judging import judging, other_composites
 from facerecall.analysis.method.materials import materials
 from facerecall.analysis.method.people import exclusions, lost_trials, people
 from facerecall.analysis.method.procedure import procedure
-from facerecall.analysis.report.flow import TRIALS, flows, people_left_out
+from facerecall.analysis.report.flow import (
+    BEGAN,
+    TRIALS,
+    flows,
+    left_out_by_condition,
+    people_left_out,
+)
 from facerecall.analysis.results import Results
+from facerecall.plumbing.english import listed
 
 
 def method(results: Results) -> list[str]:
@@ -31,6 +41,13 @@ def method(results: Results) -> list[str]:
         [*people("judge", judges, steps["judges"], results), *judging(judges, results)]
         if judges
         else [],
-        exclusions(participants, judges),
+        [*exclusions(participants, judges), *_by_condition(results)],
     ]
     return [text for part in parts if (text := " ".join(part))]
+
+
+def _by_condition(results: Results) -> Iterator[str]:
+    for role, rows in left_out_by_condition(results).groupby("role"):
+        counts = zip(rows["left out"], rows[BEGAN], rows["condition"], strict=True)
+        words = listed(f"{out} of {began} in {quoted(name)}" for out, began, name in counts)
+        yield f"The {role!s}s who were left out were {words}."

@@ -1,6 +1,5 @@
 """A Method for a study that has not run, from its settings and a rehearsal of its protocols."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -14,10 +13,9 @@ from facerecall.analysis.method.people import (
     rules_for_a_person,
     rules_for_a_trial,
 )
+from facerecall.analysis.method.planned_analysis import planned_analysis
 from facerecall.analysis.method.words import duration, either
-from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS
 from facerecall.authoring.rehearsal import rehearsed_screens
-from facerecall.design.audit import planned_rows
 from facerecall.design.screens import Screen
 from facerecall.design.sets import planned_judges
 from facerecall.design.steps.talking import FEATURE
@@ -41,12 +39,6 @@ _STEPS = {
     "composite_viewing": "saw another participant's composite",
     "lineup": "was tested with lineups",
 }
-_OUTCOMES = {
-    "lineup": "how often judges chose the target from a lineup that held it",
-    "naming": "how often judges named a composite correctly, or gave it a mistaken name",
-    "likeness": "judges' ratings of likeness",
-    "sorting": "how often judges matched a composite to its target",
-}
 
 
 def planned_method(study: Study) -> str:
@@ -62,7 +54,7 @@ def planned_method(study: Study) -> str:
         "Materials": _materials(study),
         "Procedure": _procedure(study, screens["participant"]),
         "Exclusions": _exclusions(study, met),
-        "Planned analysis": _analysis(study, met["participant"]),
+        "Planned analysis": planned_analysis(study, groups),
     }
     head = (
         f"# Planned Method: {study.settings.title}\n\nThis draft comes from the settings, and not "
@@ -182,57 +174,3 @@ def _exclusions(study: Study, met: dict[str, list[Screen]]) -> Iterator[str]:
     conditions = (study.at(each).settings for each in cells(settings.between | settings.within))
     if reasons_for_trials := either(r for own in conditions for r in rules_for_a_trial(own, steps)):
         yield f"A trial was left out if {reasons_for_trials}."
-
-
-def _analysis(study: Study, participants_screens: Sequence[Screen]) -> Iterator[str]:
-    settings = study.settings
-    names: Sequence[str] = settings.judging.tasks if settings.judging.protocol else ()
-    outcomes = [words for name, words in _OUTCOMES.items() if name in names]
-    lineups = {each.label for each in participants_screens if each.step == "lineup"}
-    if outcomes:
-        has_several = settings.targets_each > 1 or study.outside or settings.judging.average_of
-        groups = ["maker" if study.outside else "participant", *["composite"] * bool(has_several)]
-        yield (
-            f"The analysis was of {listed(outcomes)}. It used mixed models with a mean for each "
-            f"condition, and random intercepts for {listed([*groups, 'judge'])}. They were logistic"
-            f"{', or linear for ratings' * ('likeness' in names)}."
-        )
-    if {"naming", "photograph_naming"} <= {*names}:
-        yield (
-            "A composite was scored only for judges who named its photograph (conditional naming). "
-            "An answer that was not among the accepted names was coded blind to condition."
-        )
-    most = 0
-    if lineups:
-        rows = (row for row in planned_rows(study, 0) if row["position"])
-        most = len(lineups) * max(Counter(row["slot"] for row in rows).values(), default=0)
-        yield (
-            "How often participants chose the target from a lineup that held it was analysed with "
-            "a logistic model that had a mean for each condition"
-            + ", and a random intercept for participant" * (most > 1)
-            + "."
-        )
-    yield (
-        "Targets had random intercepts, and each factor's effect could differ between them."
-        if len(study.targets) >= LEAST_RANDOM_TARGETS or settings.by_target
-        else "Each target had a fixed effect, unless one target's answers were all alike. So the "
-        "results speak for these targets alone."
-    )
-    if outcomes or most > 1:
-        yield "A random intercept was dropped if it repeated another, or had one answer to a group."
-    kinds = [settings.memory] * bool(lineups)
-    kinds += [settings.judging] * ("lineup" in names)
-    if absent := [each for each in kinds if each.target_absent]:
-        area = " and the partial area under the ROC curve" * any(k.confidence for k in absent)
-        yield (
-            "Choices of a filler when the target was present, and wrong choices when it was "
-            f"absent, had the same model. Conditions were also compared in d\N{PRIME}{area}, by "
-            "dividing each difference by its bootstrap standard deviation. False identifications "
-            "were choices of the innocent suspect where one was named. Otherwise they were all "
-            "choices from target-absent lineups, divided by the lineup's size."
-        )
-    yield (
-        "Each pair of a factor's levels was compared, as was each two-way interaction. Comparisons "
-        "were two-sided, with 95% intervals, and were not corrected for their number. [Say which "
-        "is the main one.] The notebooks in analysis/ do all of this."
-    )

@@ -5,10 +5,17 @@ from collections.abc import Sequence
 from html import escape
 
 from bs4 import BeautifulSoup, Tag
+from pydantic import TypeAdapter
 
+from facerecall.analysis.findings import capitalised
+from facerecall.analysis.method.analysis import IN_ORDER
 from facerecall.analysis.page import note_html
+from facerecall.analysis.parts import Finding, TestRow
 from facerecall.analysis.report.publication import SYMBOL
 from facerecall.plumbing.english import listed
+from facerecall.plumbing.spreadsheets import table_bytes
+from facerecall.plumbing.written import Written
+from facerecall.records.places import TABLES
 
 _SIMULATED = "SIMULATED: no person took part."
 
@@ -18,41 +25,43 @@ class Assembly:
 
     def __init__(self, analyses: Sequence[str], *, simulated: bool) -> None:
         self._analyses, self._simulated = BeautifulSoup("".join(analyses), "html.parser"), simulated
-        self._findings = [each.extract() for each in self._analyses.select("p.finding")]
+        self._findings = [
+            TypeAdapter(Finding).validate_json(str(each.extract()["data-finding"]))
+            for each in self._analyses.select("p.finding")
+        ]
         main = self._analyses.select_one(".chart.main")
         self._main = str(main.extract()) if main else ""
 
     @property
     def results(self) -> list[str]:
         """Paragraphs in the APA's style."""
-        found = [words for each in self._findings if (words := str(each["data-result"]))]
-        return [_SIMULATED] * (self._simulated and bool(found)) + found
+        found = [each.result for each in self._findings if each.result]
+        return [_SIMULATED, *found] if self._simulated and found else found
 
     @property
     def analysis(self) -> list[str]:
-        """The Method's paragraph on it, if anything was analysed."""
+        """The Method's paragraphs on it: each outcome's model, and then the general rules."""
         ways: dict[str, list[str]] = {}
-        for each in (each for each in self._findings if each["data-how"]):
-            ways.setdefault(str(each["data-how"]), []).append(str(each["data-what"]))
-        sentences = []
-        for how, outcomes in ways.items():
-            what = listed(outcomes)
-            verb = "was" if what.startswith("discriminability") and len(outcomes) == 1 else "were"
-            sentences.append(f"{what[0].upper()}{what[1:]} {verb} {how}.")
-        if any("mixed model" in how for how in ways):
-            sentences.append(
-                "Mixed models were fitted by maximum likelihood with gpboost, and their intervals "
-                "use the t distribution."
-            )
-        closing = (
-            "Intervals for observed rates allow for responses that come from the same person. "
-            "Comparisons are two-sided, and are not corrected for their number."
+        for what, how in (each.analysis for each in self._findings if each.analysis[1]):
+            ways.setdefault(how, []).append(what)
+        models = [f"{capitalised(listed(what))} were {how}." for how, what in ways.items()]
+        used = dict.fromkeys(sentence for each in self._findings for sentence in each.methods)
+        rules = dict.fromkeys([*(each for each in IN_ORDER if each in used), *used])
+        return [" ".join(sentences) for sentences in (models, rules) if sentences]
+
+    def save_tests(self, written: Written) -> None:
+        """Every omnibus test, in one table."""
+        rows = (
+            test._asdict() | {"simulated": int(self._simulated)}
+            for each in self._findings
+            for test in each.tests
         )
-        return [" ".join([*sentences, closing])] if sentences else []
+        content = table_bytes([*TestRow._fields, "simulated"], rows)
+        written.write(written.folder / TABLES / "summaries" / "tests.csv", content)
 
     def page(self, opening: Sequence[str], before: Sequence[str]) -> str:
         """`opening` has the summary's first sentences, and `before` the sections that follow it."""
-        summary = [*opening, *filter(None, (each.get_text() for each in self._findings))]
+        summary = [*opening, *filter(None, (each.summary for each in self._findings))]
         head = [
             note_html("What was found", "h2"),
             *map(note_html, summary),

@@ -29,6 +29,7 @@ def conformity(results: Results) -> list[str]:
             design = _Design(files, about, results)
             found = [own for record in records if (own := [*design.differences(record)])]
             notebooks = _notebooks(files) != _notebooks(study)
+            is_redeclared = read_settings(files / "study.toml").analysis != results.design.analysis
         name = f"the design that was exported on {about.exported:%Y-%m-%d at %H:%M} UTC"
         early = sum(datetime.fromisoformat(r.events[0].time) < about.exported for r in records)
         what = [*dict.fromkeys(each for own in found for each in own)]
@@ -42,6 +43,8 @@ def conformity(results: Results) -> list[str]:
             + f" {counted(early, 'session')} began before it was exported." * bool(early)
             + " The notebooks have been changed since." * notebooks
         )
+        if is_redeclared:
+            paragraphs[-1] += " The contrasts or smallest effects have been changed since."
     return paragraphs
 
 

@@ -39,6 +39,17 @@ def flows(results: Results) -> dict[str, dict[str, int]]:
     return {name: flow for name, flow in found.items() if flow[BEGAN]}
 
 
+def left_out_by_condition(results: Results) -> pd.DataFrame:
+    """Of people who have a session. It is empty unless someone in a condition was left out."""
+    sessions = results.tables["sessions"].dropna(subset="condition")
+    is_out = sessions["id"].isin(people_left_out(results)["id"])
+    people = is_out.groupby([sessions["role"], sessions["condition"]])
+    frame = people.agg(["size", "sum"]).set_axis([BEGAN, "left out"], axis=1).reset_index()
+    by_role = frame.groupby("role")["left out"]
+    frame = frame[(by_role.transform("size") > 1) & (by_role.transform("sum") > 0)]
+    return frame.assign(percent=100 * frame["left out"] / frame[BEGAN]).set_index("role")
+
+
 def flow_table(counts: dict[str, dict[str, int]]) -> Table:
     rows = [(name, *step) for name, flow in counts.items() for step in flow.items()]
     frame = pd.DataFrame(rows, columns=["of", "step", "count"]).set_index("of")

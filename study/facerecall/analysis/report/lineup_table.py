@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from facerecall.analysis import effects
-from facerecall.analysis.discrimination import counts_by_condition, measures_of
+from facerecall.analysis.discrimination import Measures, counts_by_condition
 from facerecall.analysis.findings import ALL, factor_words, quoted
 from facerecall.analysis.lineup_columns import Layout
 from facerecall.analysis.lineups import Choosers, outcomes_table
@@ -18,15 +18,15 @@ from facerecall.analysis.pywitness import read_lineups
 from facerecall.analysis.report.assembly import Assembly, paragraphs_html
 from facerecall.analysis.report.overview import SIMULATED
 from facerecall.analysis.report.publication import save_parts, save_text
-from facerecall.analysis.stats.detection import identifications, shared_limit
-from facerecall.analysis.stats.mixed import Fit, fit
-from facerecall.analysis.stats.outcomes import memory_factors
+from facerecall.analysis.stats.detection import identifications
+from facerecall.analysis.tidy.design import Design
 from facerecall.plumbing.english import counted, listed
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import table_bytes
 from facerecall.plumbing.written import Written
 from facerecall.records.derived import derived_files
 from facerecall.records.places import PUBLICATION, REPORT, TABLES
+from facerecall.settings.analysis import Analysis
 
 MEASURES = "measures.csv"
 _Ends = tuple[float, float] | None
@@ -38,26 +38,37 @@ _NAMES = {
     "d'": "d_prime",
     "d' from": "d_prime_low_95",
     "d' to": "d_prime_high_95",
+    "c": "criterion",
+    "c from": "criterion_low_95",
+    "c to": "criterion_high_95",
     "area from": "partial_area_low_95",
     "area to": "partial_area_high_95",
 }
 
 
 def write_lineup_report(
-    file: Path, by: Sequence[str], where: Sequence[str], ends: _Ends, layout: Layout, out: Path
+    file: Path,
+    by: Sequence[str],
+    where: Sequence[str],
+    ends: _Ends,
+    layout: Layout,
+    analysis: Analysis,
+    out: Path,
 ) -> list[str]:
     """Returns what was found, as sentences. `ends` are those of the confidence scale, if known."""
-    rows = read_lineups(file, by, where, layout)
+    rows, design = read_lineups(file, by, where, layout)
+    design = design.model_copy(update={"analysis": analysis})
     simulated, who = bool(rows["simulated"].any()), _choosers(file, rows, ends)
     written = _make_room(out)
-    parts = [Heading("The lineups"), *effects.own_memory(rows, who)]
+    parts = [Heading("The lineups"), *effects.own_memory(rows, who, design)]
     save_parts(written, parts, simulated=simulated)
-    written.write(out / MEASURES, table_bytes(_COLUMNS, _measures(rows, who.confidences)))
+    written.write(out / MEASURES, table_bytes(_COLUMNS, _measures(rows, design, who.confidences)))
 
     assembly, sections = (
         Assembly([html_of(each, simulated=simulated) for each in parts], simulated=simulated),
         [],
     )
+    assembly.save_tests(written)
     for heading, text in (("Analysis", assembly.analysis), ("Results", assembly.results)):
         sections += paragraphs_html(f"{heading}, for a paper", text)
         if text:
@@ -67,7 +78,7 @@ def write_lineup_report(
     first = " ".join(
         [
             f"These results are from {counted(len(rows), 'lineup')}, shown to {who_saw}.",
-            *_notes(rows),
+            *_notes(rows, design),
             *(
                 ["Confidence is reversed, so that higher is surer."]
                 if layout.surest == "lowest"
@@ -84,7 +95,7 @@ def write_lineup_report(
 
 
 def _choosers(file: Path, rows: pd.DataFrame, ends: _Ends) -> Choosers:
-    who = replace(effects.WITNESSES, name="lineups", fit=_fit)
+    who = replace(effects.WITNESSES, name="lineups", time_unit="")
     is_showup = rows["lineup_size"] == 1
     showups, lineups = rows[is_showup], rows[~is_showup]
     sure = (showups["confidence"], lineups["confidence"])
@@ -119,8 +130,8 @@ def _scale(file: Path, rows: pd.DataFrame, ends: _Ends) -> list[float]:
     return sorted({*levels, low, high, *steps}, reverse=True)
 
 
-def _notes(rows: pd.DataFrame) -> Iterator[str]:
-    for factor, levels in rows.attrs["levels"].items():
+def _notes(rows: pd.DataFrame, design: Design) -> Iterator[str]:
+    for factor, levels in design.levels.items():
         if len(levels) == 1:
             yield (
                 f"The column {quoted(factor_words(factor))} has one value, so it compares nothing."
@@ -133,17 +144,6 @@ def _notes(rows: pd.DataFrame) -> Iterator[str]:
             f"{listed(map(quoted, has_one.index[~has_one]))}, "
             "unlike the rest. If there was one, say so in a column called innocentSuspect."
         )
-
-
-def _fit(rows: pd.DataFrame) -> Fit:
-    groups = ["participant"]
-    if "judge" in rows:
-        own = [name for name in ("participant", "target") if name in rows]
-        rows, groups = (
-            rows.assign(composite=rows.groupby(own).ngroup()),
-            [*groups, "composite", "judge"],
-        )
-    return fit(rows, "correct", memory_factors(rows), groups)
 
 
 def _make_room(out: Path) -> Written:
@@ -160,13 +160,17 @@ def _make_room(out: Path) -> Written:
     return written
 
 
-def _measures(rows: pd.DataFrame, scale: Sequence[float]) -> Iterator[dict[str, object]]:
-    groups = {n: c for n, c in counts_by_condition(rows, scale).items() if all(c.lineups)}
-    limit, values = shared_limit([*groups.values()]), list[tuple[str, str, float]]()
-    for condition, counts in groups.items():
-        own = measures_of(counts, limit) | {"partial area limit": limit}
-        values += [(condition, _NAMES.get(name, name), value) for name, value in own.items()]
-    for level, line in outcomes_table(rows, "").frame.iterrows():
+def _measures(
+    rows: pd.DataFrame, design: Design, scale: Sequence[float]
+) -> Iterator[dict[str, object]]:
+    groups = {n: c for n, c in counts_by_condition(rows, design, scale).items() if all(c.lineups)}
+    values: list[tuple[str, str, float]] = []
+    if groups:
+        measures = Measures.of(groups, design, scale)
+        frame = measures.frame().rename(columns=_NAMES).assign(partial_area_limit=measures.limit)
+        for condition, own in frame.to_dict("index").items():
+            values += [(str(condition), str(name), value) for name, value in own.items()]
+    for level, line in outcomes_table(rows, design, "").frame.iterrows():
         names = ("suspect", "filler", "no choice")
         values += [(str(level), f"{line['lineup']} {name}", line[name]) for name in names]
     for condition, name, value in values:

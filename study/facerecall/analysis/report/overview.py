@@ -8,9 +8,9 @@ import pandas as pd
 
 from facerecall.analysis.page import figure_html, note_html, table_html
 from facerecall.analysis.report.design_check import conformity
-from facerecall.analysis.report.flow import flow_figure, flow_table, flows
+from facerecall.analysis.report.flow import flow_figure, flow_table, flows, left_out_by_condition
 from facerecall.analysis.results import Results
-from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS
+from facerecall.analysis.stats.specification import LEAST_RANDOM_TARGETS
 from facerecall.analysis.tables import Table
 from facerecall.analysis.tidy.setups import stimuli
 from facerecall.design.screening import SCREENED_OUT
@@ -94,6 +94,10 @@ def overview(results: Results, settings: Settings) -> list[str]:
     if steps := flows(results):
         results.save(figure := flow_figure(steps), flow_table(steps))
         parts.append(figure_html(figure, simulated=results.simulated))
+    if len(by_condition := left_out_by_condition(results)):
+        table = Table("People left out, by condition", by_condition, name="left_out_by_condition")
+        results.save(table)
+        parts.append(table_html(table, simulated=results.simulated))
     left_out = results.tables["left_out"][["id", "role", "target", "reason"]]
     if len(left_out):
         parts.append(_words("Left out", left_out, results, folded=len(left_out) > _MOST_IDS))

@@ -20,7 +20,10 @@ from facerecall.analysis.tidy.frames import csv_bytes
 from facerecall.plumbing.written import Written
 from facerecall.records.places import PUBLICATION, TABLES
 
-SYMBOL = re.compile(r"\b(d(?=\N{PRIME})|t(?=\(\d)|(?:OR|SD|[Mnpz])(?= [=<>] ))")
+SYMBOL = re.compile(
+    r"\b(d(?=\N{PRIME})|[Ft](?=\(\d)|p(?=s \N{GREATER-THAN OR EQUAL TO})|"
+    r"(?:OR|SD|[Mdnpz])(?= [=<>] ))"
+)
 """Of a statistic, which the APA sets in italics."""
 _LATEX = {
     "\N{PRIME}": "$'$",

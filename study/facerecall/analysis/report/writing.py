@@ -18,10 +18,12 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from facerecall.analysis.method.paragraphs import method
 from facerecall.analysis.page import note_html, page_html
+from facerecall.analysis.r_script import R_SCRIPT, r_script
 from facerecall.analysis.report.assembly import Assembly, paragraphs_html
 from facerecall.analysis.report.overview import banners, opening, overview
 from facerecall.analysis.report.publication import save_text
 from facerecall.analysis.results import REPORT_VARIABLE, Reporting, Results
+from facerecall.analysis.tidy.design import DESIGN_FILE
 from facerecall.analysis.tidy.frames import csv_bytes
 from facerecall.analysis.tidy.wide import wide_tables
 from facerecall.design.names import RIGHT
@@ -59,6 +61,7 @@ def _write_report(study: Path, written: Written, pilot: bool, notes: Sequence[st
         (file := Path(scratch, "reporting.json")).write_bytes(reporting.model_dump_json().encode())
         analyses = run_notebooks(notebooks, written, {REPORT_VARIABLE: str(file)})
     assembly = Assembly(analyses, simulated=pilot)
+    assembly.save_tests(written)
     sections = [*data, *map(note_html, notes)]
     for heading, text in (
         ("Method", paragraphs + assembly.analysis),
@@ -81,6 +84,9 @@ def _write_tables(results: Results, written: Written) -> None:
     written.remove(folder / PUBLICATION)
     for name, frame in results.tables.items():
         written.write(folder / TABLES / f"{name}.csv", csv_bytes(frame))
+    written.write(folder / TABLES / DESIGN_FILE, results.design.to_bytes())
+    script = r_script(results.tables, results.design, "{}.csv".format)
+    written.write(folder / TABLES / R_SCRIPT, script.encode())
     for name, frame in wide_tables(results.tables).items():
         written.write(folder / TABLES / "wide" / f"{name}.csv", csv_bytes(frame))
     # Every typed name that is not an accepted one is for the analyst to code, or to check.

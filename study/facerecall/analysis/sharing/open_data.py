@@ -10,6 +10,7 @@ import pandas as pd
 from facerecall.analysis.findings import quoted
 from facerecall.analysis.method.paragraphs import method
 from facerecall.analysis.pywitness import for_pywitness, obstacles
+from facerecall.analysis.r_script import R_SCRIPT, r_script
 from facerecall.analysis.report.design_check import conformity
 from facerecall.analysis.report.flow import flow_table, flows
 from facerecall.analysis.results import Results
@@ -19,6 +20,7 @@ from facerecall.analysis.sharing.face_codes import FaceCodes, Seen
 from facerecall.analysis.sharing.public_design import PublicDesign
 from facerecall.analysis.sharing.public_tables import PublicTables
 from facerecall.analysis.tidy.codebook import meaning, row_of
+from facerecall.analysis.tidy.design import DESIGN_FILE
 from facerecall.analysis.tidy.frames import csv_bytes
 from facerecall.analysis.tidy.wide import wide_tables
 from facerecall.authoring import design_file
@@ -97,6 +99,8 @@ class _Export:
         self.files |= {_path(name): csv_bytes(frame) for name, frame in tables.items()}
         self.files |= {f"wide/{n}.csv": csv_bytes(own) for n, own in wide_tables(tables).items()}
         self._add_for_pywitness(tables)
+        self.files[DESIGN_FILE] = results.design.to_bytes()
+        self.files[R_SCRIPT] = r_script(tables, results.design, _path).encode()
         flow = flow_table(flows(results)).frame.reset_index()
         self.files["flow.csv"] = csv_bytes(flow.assign(simulated=int(results.simulated)))
         self._add_descriptions(title, tables)
@@ -177,6 +181,8 @@ class _Export:
             "\n".join(f"- `{_path(name)}`: each row is {row_of(name)}." for name in tables),
             "`codebook.csv` explains each column. An empty cell means that the column does not "
             "apply. IDs are pseudonyms.",
+            f"`{R_SCRIPT}` fits the main models again, with R's lme4. `{DESIGN_FILE}` has the "
+            "factors, the order of their levels and any declared contrasts.",
             *["`design.zip` has the study's design."] * (_DESIGN in self.files),
             *conformity(self._results),
             *self.notes,

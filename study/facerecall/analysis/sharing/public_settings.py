@@ -21,6 +21,7 @@ CHOICES = (
     *("judging.sees", "judging.tasks", "judging.questions*"),
     *("controls.describe", "controls.best_choice", "controls.ask_colours"),
     *("controls.outer_features", "online.devices", "online.judge_devices"),
+    "analysis.contrasts.*.factor",
 )
 """Among words that facerecall has, or that the design gives a meaning."""
 

@@ -1,82 +1,89 @@
-"""Which factors and clusters a study's rows have, and so which model they get."""
+"""Which factors a study's rows have, and which of its rows each main outcome counts."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import pandas as pd
 
-from facerecall.analysis.stats.mixed import LEAST_PEOPLE, Fit, TooAlikeError, fit, levels_of
-from facerecall.analysis.stats.rates import LEAST_RANDOM_TARGETS
+from facerecall.analysis.stats.specification import LEAST_PEOPLE, LEAST_RANDOM_TARGETS
 from facerecall.analysis.tidy.codebook import FACTOR
+from facerecall.analysis.tidy.design import LINEUP, Design
+from facerecall.design.tasks import tasks
 from facerecall.settings.models import BUILT, SOURCE
 
-_SOURCE = FACTOR + SOURCE
+SOURCE_COLUMN = FACTOR + SOURCE
 
 
-def factors_of(rows: pd.DataFrame) -> list[str]:
-    """The study's own and any familiarity, or with neither, a few targets."""
-    names = [name for name in rows.columns if name.startswith(FACTOR) or name == "familiarity"]
-    found = [name for name in names if rows[name].nunique(dropna=False) > 1]
-    if found or not {"condition", "target"} <= {*rows.columns}:
+def factors_of(rows: pd.DataFrame, design: Design) -> list[str]:
+    """The study's own in its order, any familiarity, and which of a target's lineups it was.
+
+    Judges' rows that have none of those compare a few targets.
+    """
+    own = [name for name in rows.columns if name.startswith(FACTOR)]
+    names = dict.fromkeys([*design.levels, *own, "familiarity", LINEUP])
+    found = [name for name in names if name in rows and rows[name].nunique(dropna=False) > 1]
+    if found or not {"condition", "target", "judge"} <= {*rows.columns}:
         return found
     is_few = 1 < rows["target"].nunique() < LEAST_RANDOM_TARGETS
-    return ["target"] * (is_few and bool((rows["condition"] == rows["target"]).all()))
+    return ["target"] if is_few and (rows["condition"] == rows["target"]).all() else []
 
 
-def across_sources(rows: pd.DataFrame) -> pd.DataFrame:
+def lone_makers(rows: pd.DataFrame) -> list[str]:
+    """The sources whose pictures each count as a maker. One artist is no sample of artists."""
+    if SOURCE_COLUMN not in rows:
+        return []
+    makers = rows.groupby(SOURCE_COLUMN)["participant"].nunique()
+    return [str(name) for name in makers.index[makers < LEAST_PEOPLE] if name != BUILT]
+
+
+def joined_to_source(rows: pd.DataFrame, design: Design) -> list[str]:
+    """The factors that a picture from elsewhere has no level of."""
+    if SOURCE_COLUMN not in rows:
+        return []
+    others = rows[rows[SOURCE_COLUMN].fillna(BUILT) != BUILT]
+    names = factors_of(rows, design)
+    return [name for name in names if name != SOURCE_COLUMN and others[name].isna().any()]
+
+
+def across_sources(rows: pd.DataFrame, design: Design) -> tuple[pd.DataFrame, Design]:
     """Judges' rows, arranged so that composites from different sources can be compared."""
-    if _SOURCE not in rows or rows.empty:
-        return rows
-    is_built, sources = (
-        rows[_SOURCE].fillna(BUILT) == BUILT,
-        levels_of(rows.dropna(subset=_SOURCE), _SOURCE),
-    )
-    # One artist's pictures are no sample of artists. The condition is then that artist's work.
-    has_few = rows.groupby(_SOURCE)["participant"].transform("nunique") < LEAST_PEOPLE
-    rows = rows.assign(
-        participant=rows["participant"].mask(has_few & ~is_built, rows["composite_id"])
-    )
-    # A picture from elsewhere has no level of the participants' factors, so those join its own.
-    lacking = [n for n in factors_of(rows) if n != _SOURCE and rows.loc[~is_built, n].isna().any()]
-    joined = [name for name in lacking if rows[name].nunique() > 1]
-    if joined:
-        parts = rows[joined].assign(last=rows[_SOURCE].mask(is_built))
+    if SOURCE_COLUMN not in rows or rows.empty:
+        return rows, design
+    is_lone = rows[SOURCE_COLUMN].isin(lone_makers(rows))
+    rows = rows.assign(participant=rows["participant"].mask(is_lone, rows["composite_id"]))
+    lacking = joined_to_source(rows, design)
+    if joined := [name for name in lacking if rows[name].nunique() > 1]:
+        source = rows[SOURCE_COLUMN]
+        parts = rows[joined].assign(last=source.mask(source == BUILT))
         names = parts.apply(lambda row: ", ".join(row.dropna()), axis=1)
-        ranks = [rows[_SOURCE].map(sources.index), *(level_ranks(rows, name) for name in joined)]
-        order = [name for *_, name in sorted({*zip(*ranks, names, strict=True)})]
-        rows = rows.assign(**{_SOURCE: names})
-        rows.attrs = rows.attrs | {"levels": rows.attrs.get("levels", {}) | {_SOURCE: order}}
-    return rows.drop(columns=lacking)
+        ranks = [design.ranks(rows, name) for name in (SOURCE_COLUMN, *joined)]
+        order = tuple(name for *_, name in sorted({*zip(*ranks, names, strict=True)}))
+        rows = rows.assign(**{SOURCE_COLUMN: names})
+        design = design.model_copy(update={"levels": design.levels | {SOURCE_COLUMN: order}})
+    return rows.drop(columns=lacking), design
 
 
-def fit_judged(rows: pd.DataFrame, outcome: str = "correct") -> Fit:
-    """Of judges' rows, with intercepts for constructor, composite and judge."""
-    own = ["composite_id"] if "composite_id" in rows else ["participant", "trial"]
-    groups = {"composite": own}
-    # How a composite is shown may matter more for some composites than for others.
-    if shown := [name for name in rows.attrs.get("between_judges", ()) if name in rows]:
-        groups["composite by condition"] = [*own, *shown]
-    rows = rows.assign(**{n: rows.groupby(by, dropna=False).ngroup() for n, by in groups.items()})
-    factors, names = factors_of(rows), ["participant", *groups, "judge"]
-    try:
-        return fit(rows, outcome, factors, names, is_binary=outcome == "correct")
-    except TooAlikeError:
-        kept = dict.fromkeys(["participant", "composite", "target", *factors])
-        shares = rows.groupby([*kept], dropna=False)[[outcome]].mean().reset_index()
-        shares.attrs = rows.attrs | {"between_judges": ()}
-        return replace(fit(shares, outcome, factors, ["participant"]), is_by_composite=True)
+class MainOutcome(NamedTuple):
+    table: str
+    column: str
+    counted: str
+    """The column that is 1 in the rows that count. If empty, all do."""
+    rows: pd.DataFrame
 
 
-def fit_memory(rows: pd.DataFrame) -> Fit:
-    """Of participants' own lineups. Which of a target's lineups it was is one more factor."""
-    return fit(rows, "correct", memory_factors(rows), ["participant"])
-
-
-def memory_factors(rows: pd.DataFrame) -> list[str]:
-    is_repeated = "lineup" in rows and rows["lineup"].nunique() > 1
-    return [name for name in factors_of(rows) if name != "target"] + ["lineup"] * is_repeated
-
-
-def level_ranks(rows: pd.DataFrame, factor: str) -> "pd.Series[int]":
-    """Each row's place among that factor's levels."""
-    levels = levels_of(rows.dropna(subset=factor), factor)
-    return rows[factor].map(lambda level: levels.index(level) if level in levels else 0)
+def main_outcomes(tables: Mapping[str, pd.DataFrame]) -> Iterator[MainOutcome]:
+    """One for each table of responses that has any rows."""
+    kinds = {
+        "naming": ("correct", "knew_target"),
+        "judgements": ("correct", "target_present"),
+        "lineups": ("correct", "target_present"),
+        "likeness": ("rating", ""),
+    } | {task.table: ("correct", "") for task in tasks().values() if task.outcome}
+    for table, (column, counted) in kinds.items():
+        rows = tables.get(table, pd.DataFrame())
+        if rows.empty or (table == "naming" and (rows["outcome"] == "uncoded").any()):
+            continue
+        if not counted or rows[counted].isna().all():
+            yield MainOutcome(table, column, "", rows)
+        elif len(own := rows[rows[counted].eq(1).fillna(False)]):
+            yield MainOutcome(table, column, counted, own)

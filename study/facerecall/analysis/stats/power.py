@@ -1,5 +1,6 @@
-"""Power by simulation: how often the report's model would tell two conditions apart."""
+"""Power by simulation: how often the report's test would find an effect."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import product
@@ -11,82 +12,95 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from facerecall.analysis.figures import axes_for, plain
-from facerecall.analysis.stats.designs import Effect, Identification, Memory, Naming
-from facerecall.analysis.stats.mixed import UnfitError, levels_of
-from facerecall.analysis.stats.outcomes import across_sources, factors_of, fit_judged, fit_memory
+from facerecall.analysis.stats.comparisons import ALPHA
+from facerecall.analysis.stats.fits import LogisticFit
+from facerecall.analysis.stats.outcomes import across_sources, factors_of, main_outcomes
 from facerecall.analysis.stats.rates import judges_cross_constructors
+from facerecall.analysis.stats.scenarios import Identification, Memory, Naming, Scenario
+from facerecall.analysis.stats.specification import UnfitError, specify
 from facerecall.analysis.tidy.codebook import FACTOR
+from facerecall.analysis.tidy.design import Design
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.progress import track
 
-_BATCH = 25
+_BATCH = 50
+_MEASURE_OF = {"naming": "naming", "judgements": "identification", "lineups": "memory"}
 
 
 def piloted_effect(
-    tables: Mapping[str, pd.DataFrame], measure: str | None, factor: str | None
-) -> Effect:
+    tables: Mapping[str, pd.DataFrame], design: Design, measure: str | None, factor: str | None
+) -> Scenario:
     """As a study's data have it, for the first and the last level of a factor."""
-    named, present = tables["naming"], "target_present == 1"
-    scored = {
-        "naming": named[named["knew_target"].ne(0).fillna(True)].dropna(subset="correct"),
-        "identification": tables["judgements"].query(present),
-        "memory": tables["lineups"].query(present),
-    }
-    having = [name for name, rows in scored.items() if factors_of(rows) and measure in (None, name)]
+    having = [
+        each
+        for each in main_outcomes(tables)
+        if each.table in _MEASURE_OF
+        and measure in (None, _MEASURE_OF[each.table])
+        and factors_of(each.rows, design)
+    ]
     if not having:
         raise UserError(
             f"--from: that study has no {measure or 'naming, identification or memory'} in two "
             "conditions yet. Give --rates."
         )
-    rows, is_memory = scored[having[0]], having[0] == "memory"
-    joined = rows if is_memory else across_sources(rows)
+    rows = having[0].rows
     # A factor that only built composites have is joined to their source, unless it is asked for.
-    is_lost = factor and FACTOR + factor in rows and FACTOR + factor not in joined
-    rows = across_sources(rows.dropna(subset=f"{FACTOR}{factor}")) if is_lost else joined
-    names = {name.removeprefix(FACTOR): name for name in factors_of(rows)}
+    if (asked := f"{FACTOR}{factor}") in rows and asked not in across_sources(rows, design)[0]:
+        rows = rows.dropna(subset=asked)
+    rows, design = across_sources(rows, design)
+    names = {name.removeprefix(FACTOR): name for name in factors_of(rows, design)}
     if (factor := factor or next(iter(names))) not in names:
         raise UserError(f'--factor: that study has no "{factor}". {suggest(factor, names)}')
-    if (column := names[factor]) in rows.attrs.get("by_target", ()):
+    if (column := names[factor]) in design.of_targets:
         raise UserError(
             f'--factor: "{factor}" belongs to targets, and power rotates its conditions.'
         )
     try:
-        sds = (fit_memory if is_memory else fit_judged)(rows).sds
+        spec = specify(rows, [*names.values()], design)
+        fit = LogisticFit(spec, spec.rows["correct"].to_numpy(float))
     except UnfitError as error:
         raise UserError(f"--from: its model cannot be fitted: {error}. Give --rates.") from None
-    if len(levels := levels_of(rows.dropna(subset=column), column)) < 2:
+    if len(levels := design.levels_in(rows, column)) < 2:
         raise UserError(f'--from: only one level of "{factor}" has data. Give --rates.')
     means, first, last = rows.groupby(column)["correct"].mean(), levels[0], levels[-1]
-    rates, words = (
-        (float(means[first]), float(means[last])),
-        (f"{factor} {first}", f"{factor} {last}"),
-    )
+    rates = (float(means[first]), float(means[last]))
+    words = (f"{factor} {first}", f"{factor} {last}")
     if min(rates) == 0 or max(rates) == 1:
         raise UserError(f'--from: in one level of "{factor}" all answers are alike. Give --rates.')
 
     def is_within(frame: pd.DataFrame, person: str) -> bool:
         return bool(frame.groupby(person)[column].nunique().max() > 1)
 
-    if is_memory:
-        lineups = tables["lineups"]
-        each, sd = (
-            int(lineups.groupby("participant").size().max()),
-            sds.get("participant", Memory.sds[0]),
+    terms = [*zip(spec.random, map(float, fit.sds), strict=True)]
+    sds = {term.group: sd for term, sd in terms if not term.factors}
+    # The SD among targets of the difference between two levels.
+    effects = [
+        sd * (2 if term.is_signed else math.sqrt(2))
+        for term, sd in terms
+        if (term.group, term.factors) == ("target", (column,))
+    ]
+    if having[0].table == "lineups":
+        lineups, (people, targets, effect) = tables["lineups"], Memory.sds
+        each = int(lineups.groupby("participant").size().max())
+        spreads = (
+            sds.get("participant", people),
+            sds.get("target", targets),
+            *(effects or [effect]),
         )
-        return Memory(rates, is_within(lineups, "participant"), each, (sd,), words)
+        count = lineups["target"].nunique()
+        return Memory(rates, is_within(lineups, "participant"), each, spreads, words, count)
     if judges_cross_constructors(rows):
-        own = float(
-            np.linalg.norm([sd for name, sd in sds.items() if name not in ("target", "judge")])
-        )
-        spreads = (sds.get("target", Naming.sds[0]), own, sds.get("judge", 0))
+        own = [sds.get("participant", 0), sds.get("composite_id", 0)]
+        composites = math.hypot(*own, *(each / math.sqrt(2) for each in effects))
+        spreads = (sds.get("target", Naming.sds[0]), composites, sds.get("judge", 0))
         return Naming(rates, is_within(rows, "judge"), 1, spreads, words)
     each = int(rows.groupby("participant")["composite_id"].nunique().max())
-    found = tuple(sds.get(name, 0) for name in ("participant", "composite", "judge"))
+    found = tuple(sds.get(name, 0) for name in Identification.groups)
     return Identification(rates, is_within(rows, "participant"), each, found, words)
 
 
 def power(
-    effect: Effect, sizes: Sequence[int], judges: Sequence[int], runs: int, seed: int
+    effect: Scenario, sizes: Sequence[int], judges: Sequence[int], runs: int, seed: int
 ) -> pd.DataFrame:
     """A row for each size of study. One that cannot be fitted counts as a miss."""
     points = [*product(sizes, judges)]
@@ -109,7 +123,7 @@ def power(
     return pd.DataFrame(rows, columns=columns).round(1)
 
 
-def power_figure(curve: pd.DataFrame, effect: Effect) -> Figure:
+def power_figure(curve: pd.DataFrame, effect: Scenario) -> Figure:
     figure, axes = axes_for("Power (%), two-sided at 0.05", "power", height=4.8)
     for judges, rows in curve.groupby("judges"):
         label = f"{judges!s} judges each" if judges else "power"
@@ -128,11 +142,15 @@ def power_figure(curve: pd.DataFrame, effect: Effect) -> Figure:
     return figure
 
 
-def _detections(effect: Effect, size: int, judges: int, runs: range, seed: int) -> int:
+def _detections(effect: Scenario, size: int, judges: int, runs: range, seed: int) -> int:
+    try:
+        spec = effect.specified(size, judges)
+    except UnfitError:
+        return 0
     count = 0
     for run in runs:
-        random = np.random.default_rng([seed, size, judges, run])
         with suppress(UnfitError):
-            model = effect.fit(effect.simulate(size, judges, random))
-            count += next(model.contrasts()).estimate.p < 0.05
+            measure = effect.measure(spec, np.random.default_rng([seed, size, judges, run]))
+            test = measure.test(tuple(effect.factors))
+            count += test is not None and test.p < ALPHA
     return count

@@ -1,17 +1,23 @@
 """Rates whose intervals allow for judgements that go together."""
 
 import math
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-LEAST_RANDOM_TARGETS = 6
-"""With fewer, a result speaks for those targets alone."""
+from facerecall.analysis.stats.fits import LinearFit
+from facerecall.analysis.stats.specification import (
+    LEAST_RANDOM_TARGETS,
+    UnfitError,
+    samples_targets,
+    specify,
+)
+from facerecall.analysis.tidy.design import Design
+from facerecall.plumbing.arrays import FloatArray
 
 
 @dataclass(frozen=True)
@@ -23,27 +29,6 @@ class Rate:
     """One-sided."""
 
 
-@dataclass(frozen=True)
-class Estimate:
-    value: float
-    error: float
-    low: float
-    high: float
-    p: float
-    """Two-sided."""
-    freedom: float
-
-    @classmethod
-    def with_t(cls, value: float, error: float, freedom: float) -> "Estimate":
-        reach = float(stats.t.ppf(0.975, freedom)) * error
-        p = 2 * float(stats.t.sf(abs(value) / error, freedom))
-        return cls(value, error, value - reach, value + reach, p, freedom)
-
-    @property
-    def excludes_zero(self) -> bool:
-        return self.low > 0 or self.high < 0
-
-
 def clustered_rate(correct: ArrayLike, total: ArrayLike, chance: float) -> Rate:
     """A rate and its 95% interval, from the counts of each cluster.
 
@@ -53,53 +38,67 @@ def clustered_rate(correct: ArrayLike, total: ArrayLike, chance: float) -> Rate:
     effective judgement gives no p.
     """
     hits, sizes = np.asarray(correct, dtype=float), np.asarray(total, dtype=float)
+    rate = float(hits.sum() / sizes.sum()) if sizes.sum() else math.nan
+    return on_effective_size(rate, _size_by_clusters(hits, sizes), chance)
+
+
+def rate_of(rows: pd.DataFrame, design: Design, chance: float = 0) -> Rate:
+    """Of the column `correct`, allowing for each way in which these rows go together."""
+    rate = float(rows["correct"].astype(float).mean())
+    prior = 0.5 if _is_crossed(rows, design) else 0
+    return on_effective_size(rate, effective_size(rows, design), chance, prior)
+
+
+def effective_size(rows: pd.DataFrame, design: Design) -> float:
+    """How many independent answers would tell as much of the rate of `correct`."""
+    if not design.is_known:
+        return math.nan
+    rate = float(rows["correct"].astype(float).mean())
+    if rate in (0, 1):  # nothing shows how alike one person's answers are, so assume wholly
+        fewest = min(rows[name].nunique() for name in ("participant", "judge") if name in rows)
+        return float(fewest) if fewest > 1 else math.nan
+    if _is_crossed(rows, design):
+        with suppress(UnfitError):
+            spec = specify(rows, [], design)
+            fit = LinearFit(spec, spec.rows["correct"].to_numpy(float))
+            size = min(len(rows), rate * (1 - rate) / fit.error(np.ones(1)) ** 2)
+            freedom = fit.freedom(np.ones(1))
+            if (
+                spec.samples_targets
+                and (targets := rows["target"].nunique()) < LEAST_RANDOM_TARGETS
+            ):
+                freedom = min(freedom, targets - 1)  # so few often seem not to differ at all
+            return size * _shrinking(len(rows), freedom)
+    clusters = rows.groupby("participant")["correct"].agg(["sum", "count"]).to_numpy(float)
+    return _size_by_clusters(*clusters.T)
+
+
+def _is_crossed(rows: pd.DataFrame, design: Design) -> bool:
+    """Whether anything but the participants is a sample."""
+    return judges_cross_constructors(rows) or samples_targets(rows, design)
+
+
+def _size_by_clusters(hits: FloatArray, sizes: FloatArray) -> float:
     clusters, judgements = int(np.count_nonzero(sizes)), float(sizes.sum())
-    rate = float(hits.sum()) / judgements if judgements else math.nan
     if clusters < 2:
-        return Rate(rate, math.nan, math.nan, math.nan)
-    variance = clusters / (clusters - 1) * float(((hits - rate * sizes) ** 2).sum()) / judgements**2
-    if rate in (0, 1):  # nothing shows how alike a cluster's judgements are, so assume wholly
-        effective = float(clusters)
-    else:
-        effective = min(judgements, rate * (1 - rate) / variance) if variance else judgements
-        effective *= (
-            float(stats.t.ppf(0.975, judgements - 1) / stats.t.ppf(0.975, clusters - 1)) ** 2
-        )
-    return _on_effective_size(rate, effective, chance)
-
-
-def crossed_rate(rows: pd.DataFrame, groupings: Sequence[str], chance: float) -> Rate:
-    """Of the column `correct`, where clusters cross, as judges do with targets.
-
-    The variance is the multiway one of Cameron, Gelbach and Miller (2011), and no less than any
-    one grouping gives. Its degrees of freedom are Satterthwaite's.
-    """
-    correct = rows["correct"].astype(float)
-    rate, size = float(correct.mean()), len(correct)
-    fewest = min(rows[name].nunique() for name in groupings)
-    if fewest < 2:
-        return Rate(rate, math.nan, math.nan, math.nan)
+        return math.nan
+    rate = float(hits.sum()) / judgements
     if rate in (0, 1):
-        return _on_effective_size(rate, fewest, chance)
-
-    def variance(names: Sequence[str]) -> tuple[float, int]:
-        sums = (correct - rate).groupby([rows[name] for name in names]).sum()
-        return len(sums) / (len(sums) - 1) * float((sums**2).sum()) / size**2, len(sums) - 1
-
-    parts = [
-        ((-1) ** (count + 1) * own, freedom)
-        for count in range(1, len(groupings) + 1)
-        for own, freedom in map(variance, combinations(groupings, count))
-    ]
-    whole = max(sum(own for own, _ in parts), rate * (1 - rate) / size)
-    freedom = max(fewest - 1, whole**2 / max(1e-30, sum(own**2 / each for own, each in parts)))
-    freedom = min(freedom, size - 1)
-    shrinking = float(stats.t.ppf(0.975, size - 1) / stats.t.ppf(0.975, freedom)) ** 2
-    return _on_effective_size(rate, rate * (1 - rate) / whole * shrinking, chance, prior=0.5)
+        return clusters
+    variance = clusters / (clusters - 1) * float(((hits - rate * sizes) ** 2).sum()) / judgements**2
+    size = min(judgements, rate * (1 - rate) / variance) if variance else judgements
+    return size * _shrinking(judgements, clusters - 1)
 
 
-def _on_effective_size(rate: float, effective: float, chance: float, prior: float = 0) -> Rate:
+def _shrinking(answers: float, freedom: float) -> float:
+    """Of the effective size, for a variance that is estimated with so many df."""
+    return float(stats.t.ppf(0.975, answers - 1) / stats.t.ppf(0.975, freedom)) ** 2
+
+
+def on_effective_size(rate: float, effective: float, chance: float = 0, prior: float = 0) -> Rate:
     """With no `prior` this is Clopper and Pearson's interval, and with 0.5 it is Jeffreys's."""
+    if math.isnan(effective):
+        return Rate(rate, math.nan, math.nan, math.nan)
     yes, no = effective * rate, effective * (1 - rate)
     p = float(stats.beta.cdf(chance, yes + prior, no + 1 - prior)) if yes else 1.0
     return Rate(
@@ -116,31 +115,4 @@ def sign_test(worse: int, better: int) -> float:
 
 
 def judges_cross_constructors(rows: pd.DataFrame) -> bool:
-    """In these rows, or in the tidy table that they are a part of."""
-    return "judge" in rows and bool(
-        rows.attrs.get("judges_cross_constructors")
-        or (rows.groupby("judge")["participant"].nunique() > 1).any()
-    )
-
-
-def samples_targets(rows: pd.DataFrame) -> bool:
-    """Whether there are enough to speak for others, or groups of them are to be compared."""
-    if "target" not in rows:
-        return False
-    has_groups = any(name in rows for name in rows.attrs.get("by_target", ()))
-    return rows["target"].nunique() >= (2 if has_groups else LEAST_RANDOM_TARGETS)
-
-
-def rate_of(rows: pd.DataFrame, chance: float = 0) -> Rate:
-    """Of the column `correct`, allowing for each way in which these rows go together."""
-    is_crossed = judges_cross_constructors(rows)
-    if not (is_crossed or rows.attrs.get("by_target")):
-        clusters = rows.groupby("participant")["correct"].agg(["sum", "count"])
-        return clustered_rate(clusters["sum"], clusters["count"], chance)
-    judges = ["judge"] * is_crossed
-    groupings = [*judges, "participant"]
-    if samples_targets(rows):
-        # Someone who built one composite is no cluster apart from its target.
-        is_nested = rows.groupby("participant")["target"].nunique().max() == 1
-        groupings = [*judges, "target"] if is_nested else [*groupings, "target"]
-    return crossed_rate(rows, groupings, chance)
+    return "judge" in rows and bool((rows.groupby("judge")["participant"].nunique() > 1).any())

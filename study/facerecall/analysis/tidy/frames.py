@@ -107,22 +107,7 @@ def tidy_tables(
             row["setup"] = setups[row[who]]
     levels = (target.levels for record in records for target in record.manifest.person.targets)
     factors = [FACTOR + name for name in dict.fromkeys(name for each in levels for name in each)]
-    sources = [BUILT, *sorted({row[FACTOR + SOURCE] for row in others.values()})]
-    tables = {name: _frame(name, rows[name], factors, archive.pilot) for name in COLUMNS}
-    settings = [record.manifest.settings for record in records]
-    declared = {FACTOR + n: [*own] for each in settings for n, own in each.factors.items()}
-    among_judges = sorted({FACTOR + name for each in settings for name in each.between_judges})
-    among_targets = sorted({FACTOR + name for each in settings for name in each.by_target})
-    is_crossed = any(
-        len({makers.get(w.composite.id) for w in r.works} - {None}) > 1 for r in judges
-    )
-    for frame in tables.values():
-        frame.attrs["judges_cross_constructors"] = is_crossed
-        frame.attrs["levels"] = (
-            {FACTOR + SOURCE: sources} | declared | {"lineup": ["before", "after", "later"]}
-        )
-        frame.attrs["between_judges"], frame.attrs["by_target"] = among_judges, among_targets
-    return tables
+    return {name: _frame(name, rows[name], factors, archive.pilot) for name in COLUMNS}
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:

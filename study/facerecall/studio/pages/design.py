@@ -3,7 +3,7 @@
 import math
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
 from operator import getitem
@@ -141,7 +141,15 @@ def rename_level(workspace: Workspace, change: Renaming) -> None:
         # The levels' order counts, so a new name means writing them all again.
         names = [change.new if name == change.old else name for name in levels]
         again = [((*change.factor, n), own) for n, own in zip(names, levels.values(), strict=True)]
-        _save(workspace, change, [(change.factor, None), *again])
+        _save(workspace, change, [(change.factor, None), *again, *_reweighted(workspace, change)])
+
+
+def _reweighted(workspace: Workspace, change: Renaming) -> Iterator[tuple[Place, Any]]:
+    """A declared contrast follows its level's new name."""
+    for name, contrast in workspace.settings().analysis.contrasts.items():
+        if contrast.factor == change.factor[-1].casefold() and change.old in contrast.weights:
+            weights = {change.new if n == change.old else n: w for n, w in contrast.weights.items()}
+            yield ("analysis", "contrasts", name), {"factor": contrast.factor, "weights": weights}
 
 
 def remove_question(workspace: Workspace, change: OfQuestion) -> None:
@@ -181,9 +189,9 @@ def _save(workspace: Workspace, change: Change, changes: Sequence[tuple[Place, A
 
 
 def _met_in_a_session(typed: dict[str, Any]) -> dict[str, Any]:
-    """That is all but the number of people, and the addresses that panels are sent to."""
+    """That is all but the number of people, the analysis, and the addresses of panels."""
     judging = typed.get("judging", {}) | dict.fromkeys(HOW_MANY["judging"])
-    return typed | dict.fromkeys(["online", *HOW_MANY]) | {"judging": judging}
+    return typed | dict.fromkeys(["online", "analysis", *HOW_MANY]) | {"judging": judging}
 
 
 def outline(workspace: Workspace, _: Change) -> dict[str, Any] | None:
