@@ -12,6 +12,8 @@ p3 has withdrawn, and method.txt is edited. It has been served, and its design h
 Format 5 is a lineup study with a converted video that has sound, and two sittings on Prolific. One
 person has finished on a phone, after a reload before the video. One was screened out, and p3
 stopped at the check of the sound.
+Format 6 is a lineup study of three sizes, with a declared contrast and `study_design.json`. p7
+stopped at a showup, whose filler is the fifth of the list.
 """
 
 import re
@@ -20,6 +22,7 @@ import shutil
 import pytest
 
 from facerecall.analysis.results import open_results
+from facerecall.analysis.tidy.design import read_design
 from facerecall.gallery.index import Gallery
 from facerecall.records.archive import Archive
 from facerecall.records.last_address import last_address
@@ -36,7 +39,7 @@ def stored(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("format", "tables"), [(1, 8), (2, 16), (3, 16), (4, 20), ("4b", 20), (5, 20)]
+    ("format", "tables"), [(1, 8), (2, 16), (3, 16), (4, 20), ("4b", 20), (5, 20), (6, 20)]
 )
 def test_its_tables_come_out_as_they_did(stored, format, tables):
     study = stored(format)
@@ -124,6 +127,13 @@ def test_format_5_keeps_its_count_of_the_screened_out_and_resumes_at_its_beeps(s
     assert "Screened out: 1 participant." in facerecall("status", study)
     assert take_part(study, "p3").views[0].sound
     facerecall("verify", study)
+
+
+def test_format_6_resumes_at_its_rotated_fillers_and_its_saved_design_opens(stored):
+    study = stored(6)
+    assert take_part(study, "p7").views[0].step == "lineup"
+    facerecall("verify", study)
+    assert read_design(study / "results/tables/study_design.json") == open_results(study).design
 
 
 @pytest.mark.parametrize("format", [1, 2, 3, 4])

@@ -3,11 +3,15 @@
 import json
 import re
 import shutil
+from collections import Counter, defaultdict
 
 import pytest
 from bs4 import BeautifulSoup
 
+from facerecall.analysis.method.planned import planned_method
 from facerecall.analysis.results import open_results
+from facerecall.authoring.loading import load_study
+from facerecall.design.assignment import assign_participant
 from facerecall.design.screens import FACE, Response
 from facerecall.plumbing.errors import UserError
 from facerecall.settings.toml_files import read_toml
@@ -181,3 +185,36 @@ def test_the_method_of_one_participant_is_true_and_says_why_pywitness_fails(line
         "cannot process",
     ):
         assert words in method
+
+
+SIZES = """
+[between.size]
+six = {}
+three = { memory.lineup_size = 3 }
+showup = { memory.lineup_size = 1 }
+"""
+
+
+def test_showups_and_small_lineups_take_turns_with_the_largest_lineups_fillers(lineup):
+    append(lineup, SIZES)
+    configure(lineup, participants=144)
+    study, firsts = load_study(lineup), defaultdict(Counter)
+    for slot in range(144):
+        [target] = assign_participant(study, "p", slot).targets
+        firsts[target.levels["size"], target.absent, target.person][target.filler_order[:1]] += 1
+    for (size, *_), counts in firsts.items():
+        assert counts == ({(): 12} if size == "six" else {(n,): 2 for n in range(6)})
+    assert "in rotation" in planned_method(study)
+
+
+def test_a_showups_innocent_face_is_each_filler_in_turn(lineup):
+    set_in(lineup, "memory", lineup_size=1)
+    for number in range(32):  # seven fillers for each of two targets
+        take_part(lineup, f"p{number}", answer=say_yes)
+    picked = open_results(lineup).lineups.groupby("target")["picked"].agg(set)
+    for target in read_toml(lineup / "study.toml", 1)["targets"]:
+        assert picked[target["person"]] == {target["person"], *target["fillers"]}
+
+
+def say_yes(view):
+    return Response("yes", 1) if view.step == "lineup" else usual(view)

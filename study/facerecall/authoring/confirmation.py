@@ -10,6 +10,7 @@ from facerecall.faces.catalogue import by_person, person_key
 from facerecall.plumbing.errors import NoPlaceError
 from facerecall.plumbing.files import sha256
 from facerecall.plumbing.spreadsheets import append_row, read_table
+from facerecall.settings.fillers import fillers_in_use
 
 CONFIRMED = "stimuli/confirmed_lineups.csv"
 _COLUMNS = ("target", "fillers", "date", "photographs")
@@ -67,7 +68,7 @@ def _not_of_one_sex(study: Study) -> Iterator[Lineup]:
         return
     people = by_person(study.entries)
     shown = max(
-        lineup.fillers_needed()
+        fillers_in_use(study.settings, lineup)
         for condition in study.conditions.values()
         for lineup in (condition.settings.judging, condition.settings.memory)
     )

@@ -9,6 +9,7 @@ from facerecall.faces.sheets import Tile, sheet
 from facerecall.faces.standardise import frame_alike
 from facerecall.plumbing.progress import on_every_core
 from facerecall.plumbing.written import Written
+from facerecall.settings.fillers import fillers_in_a_preview
 from facerecall.settings.models import FILLER_LISTS, MOST_FILLERS, SOURCE
 
 LINEUP_SHEET, COMPOSITE_SHEET = "stimuli/lineups.png", "stimuli/composites.png"
@@ -28,8 +29,7 @@ def draw_lineups(study: Study) -> None:
         ]
 
     settings = study.settings
-    size = (settings.judging if settings.judging.protocol else settings.memory).lineup_size
-    captions = ["target", *["filler"] * (size - 1)]
+    captions = ["target", *["filler"] * fillers_in_a_preview(settings)]
     captions += ["spare"] * (MOST_FILLERS + 1)
 
     def rows_of(target: Target) -> list[tuple[str, list[Tile]]]:

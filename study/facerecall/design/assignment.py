@@ -111,7 +111,8 @@ def _arranged(
 
 def _placed(target: Target, trial: Trial) -> Target:
     planned = {"levels": trial.levels, "absent": trial.is_absent, "positions": trial.positions}
-    return target.model_copy(update=planned | {"swap_fillers": trial.swaps_fillers})
+    fillers = {"swap_fillers": trial.swaps_fillers, "filler_order": trial.filler_order}
+    return target.model_copy(update=planned | fillers)
 
 
 def _others(study: Study, own: Sequence[Target]) -> tuple[Photograph, ...]:
@@ -120,12 +121,13 @@ def _others(study: Study, own: Sequence[Target]) -> tuple[Photograph, ...]:
 
 
 def _in_use(study: Study, target: Target) -> list[tuple[Photograph, ...]]:
-    """The fillers of each lineup that holds this target, in any condition."""
-    found, settings = [], study.settings
+    """The fillers of the largest lineups that hold this target. Smaller ones take turns at them."""
+    settings, judges, witnesses = study.settings, 0, 0
     for levels in cells(settings.between | settings.within | settings.between_judges):
         own = study.at(levels).settings
         if own.judging.protocol:
-            found.append(target.judges_fillers[: own.judging.lineup_size - 1])
+            judges = max(judges, own.judging.lineup_size - 1)
         if "lineup" in study.steps_at(levels):
-            found += [each[: own.memory.lineup_size - 1] for each in target.fillers]
+            witnesses = max(witnesses, own.memory.lineup_size - 1)
+    found = [target.judges_fillers[:judges], *(each[:witnesses] for each in target.fillers)]
     return [*dict.fromkeys(filter(None, found))] or [target.judges_fillers]

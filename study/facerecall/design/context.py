@@ -22,7 +22,7 @@ from facerecall.settings.study_toml import bundled_text
 if TYPE_CHECKING:
     from facerecall.faces.appearance.model import Appearance
 
-SESSION_FORMAT = 5
+SESSION_FORMAT = 6
 
 T = TypeVar("T")
 Step = Generator[Screen, Response, T]

@@ -77,6 +77,8 @@ class Target(Frozen):
     """The categories of faces.csv in which every filler is known to match."""
     swap_fillers: bool = False
     """Whether the second set is in the first memory lineup."""
+    filler_order: tuple[int, ...] = ()
+    """The places in a list of fillers that a lineup takes first. If empty, the first ones."""
     positions: tuple[int, ...] = ()
     """The target's position in each lineup, from 1. Counterbalancing sets them."""
     absent: bool = False

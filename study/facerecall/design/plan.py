@@ -11,6 +11,7 @@ from facerecall.design.balancing import NONE, Deal
 from facerecall.design.counterbalance import derive_seed, in_blocks, orders
 from facerecall.plumbing.arrays import BoolArray, IntArray
 from facerecall.settings.factors import Levels, cells, in_condition, key
+from facerecall.settings.fillers import Whose, fillers_in_use, largest_lineup, takes_turns
 from facerecall.settings.models import LineupSettings, Settings
 
 _BLOCK = 8
@@ -30,6 +31,8 @@ class Trial(NamedTuple):
     """The target's, from 1, in up to three lineups."""
     swaps_fillers: bool = False
     is_familiar: bool = False
+    filler_order: tuple[int, ...] = ()
+    """In a lineup that is smaller than others, the order in which it takes its fillers."""
 
 
 class _Lineup(NamedTuple):
@@ -37,6 +40,8 @@ class _Lineup(NamedTuple):
     may_lack_target: bool
     has_suspects: bool = False
     """Whether someone has the target's position even where the target is absent."""
+    pool: int = 0
+    """How many fillers it takes turns with, if it is a showup or other lineups are larger."""
 
 
 _NO_LINEUP = _Lineup(1, False)
@@ -81,7 +86,7 @@ def participant_trials(
     `famous` is the index of a target who is the familiar one wherever they appear.
     """
     levels = [group | within for within in cells(settings.within)]
-    lineups = tuple(_lineup(settings, in_condition(settings, each).memory) for each in levels)
+    lineups = _lineups(settings, "memory", [in_condition(settings, each).memory for each in levels])
     shape = _Group(settings.seed, len(settings.targets), settings.targets_each, famous, lineups)
     return [
         [
@@ -92,6 +97,7 @@ def participant_trials(
                 _positions(own, lineups[own["level"]].size),
                 bool(own["swap"]),
                 bool(own["familiar"]),
+                _filler_order(own, lineups[own["level"]]),
             )
             for own in person
         ]
@@ -116,9 +122,9 @@ def judge_trials(
     """For those turns at the set with that number, whose composites have `levels`."""
     judging = {cell: in_condition(settings, dict(cell)).judging for cell in {*map(key, levels)}}
     has_lineups = settings.judging.sees != "all" and any(t.fillers for t in settings.targets)
-    lineups = tuple(
-        _lineup(settings, judging[key(each)]) if has_lineups else _NO_LINEUP for each in levels
-    )
+    lineups = (_NO_LINEUP,) * len(levels)
+    if has_lineups:
+        lineups = _lineups(settings, "judging", [judging[key(each)] for each in levels])
     return [
         [
             Trial(
@@ -126,6 +132,7 @@ def judge_trials(
                 levels[own["item"]],
                 own["absent"] == 1,
                 _positions(own, lineups[own["item"]].size),
+                filler_order=_filler_order(own, lineups[own["item"]]),
             )
             for own in person
         ]
@@ -152,6 +159,7 @@ def _participants(group: _Group, people: int) -> Columns:
     if "familiar" not in block.columns:
         block.deal("familiar", [1 - 1 / group.each, 1 / group.each], target=_SECOND)
         block.deal("swap", [0.5, 0.5], target=_SECOND)
+    block.deal_fillers(group.lineups, block.columns["level"], "target")
     return block.columns
 
 
@@ -165,6 +173,7 @@ def _judges(judged: _Set, people: int) -> Columns:
     block.columns["item"] = items
     block.cross("item", "place")
     block.deal_lineups(judged.lineups, items, "item", np.zeros_like(items))
+    block.deal_fillers(judged.lineups, items, "item")
     return block.columns
 
 
@@ -211,7 +220,7 @@ class _Block:
         self, kinds: Sequence[_Lineup], which: IntArray, item: str, hands: IntArray
     ) -> None:
         """Each person has the target absent as often as present, in each of the `hands` too."""
-        sizes, may_lack, has_suspects = np.array(kinds)[which].transpose(2, 0, 1)
+        sizes, may_lack, has_suspects, _ = np.array(kinds)[which].transpose(2, 0, 1)
         weights = {item: _FIRST, "person": 4 * _FIRST, "place": 2.0, "level": _SECOND}
         absent = self.columns["absent"] = self._dealt(
             "absent", [0.5, 0.5], may_lack == 1, hands, weights
@@ -226,6 +235,18 @@ class _Block:
                 own = self._dealt(name, [1 / size] * size, where, self.columns["place"], weights)
                 positions = np.where(where, own, positions)
             self.columns[name] = positions
+
+    def deal_fillers(self, kinds: Sequence[_Lineup], which: IntArray, item: str) -> None:
+        """Each filler comes first equally often, with the target present and with it absent."""
+        pools = np.array([kind.pool for kind in kinds])[which]
+        first, weights = np.full(pools.shape, NONE), {item: 4 * _FIRST, "level": _FIRST}
+        if pool := int(pools.max()):
+            is_absent = self.columns["absent"] == 1
+            for name, where in (("filler", ~is_absent), ("filler in its place", is_absent)):
+                shares, hands = [1 / pool] * pool, self.columns["place"]
+                self.columns[name] = self._dealt(name, shares, where & (pools > 0), hands, weights)
+                first = np.maximum(first, self.columns[name])
+        self.columns["first_filler"] = first
 
     def _dealt(
         self,
@@ -261,6 +282,22 @@ def _positions(dealt: dict[str, int], size: int) -> tuple[int, int, int]:
     return first + 1, (first + size // 2) % size + 1, third % size + 1
 
 
-def _lineup(settings: Settings, lineup: LineupSettings) -> _Lineup:
+def _filler_order(dealt: dict[str, int], lineup: _Lineup) -> tuple[int, ...]:
+    return tuple((dealt["first_filler"] + step) % lineup.pool for step in range(lineup.pool))
+
+
+def _lineups(
+    settings: Settings, whose: Whose, shown: Sequence[LineupSettings]
+) -> tuple[_Lineup, ...]:
     has_suspects = any(target.innocent_suspect for target in settings.targets)
-    return _Lineup(lineup.lineup_size, lineup.target_absent, has_suspects)
+    largest = largest_lineup(settings, whose)
+    pool = fillers_in_use(settings, largest)
+    return tuple(
+        _Lineup(
+            each.lineup_size,
+            each.target_absent,
+            has_suspects,
+            pool if takes_turns(each, largest) else 0,
+        )
+        for each in shown
+    )

@@ -313,7 +313,7 @@ class LineupSettings(Section):
         default=FILLERS + 1,
         ge=1,
         le=MOST_FILLERS + 1,
-        description="Faces in a lineup, with fillers from the start of their list. 1 is a showup.",
+        description="Faces in a lineup. The largest takes the first fillers. 1 is a showup.",
     )
     sequential: bool = Field(default=False, description="One face at a time, until the first yes.")
     target_absent: bool = Field(

@@ -56,14 +56,17 @@ def materials(records: Sequence[Record], results: Results) -> Iterator[str]:
         yield f"The photographs were from: {credit}" if credit else "[Credit the photographs here.]"
     if len(results.lineups) or len(results.judgements):
         are_shared = any(record.manifest.settings.demonstration for record in records)
-        yield from fillers(targets, records[0].manifest.settings, are_shared)
+        turns = any(each.filler_order for r in records for each in r.manifest.person.targets)
+        yield from fillers(targets, records[0].manifest.settings, are_shared, take_turns=turns)
     yield from _building(records, results)
     yield (
         f"The software was facerecall {either(r.manifest.versions['facerecall'] for r in records)}."
     )
 
 
-def fillers(targets: Sequence[Target], settings: Settings, are_shared: bool) -> Iterator[str]:
+def fillers(
+    targets: Sequence[Target], settings: Settings, are_shared: bool, *, take_turns: bool
+) -> Iterator[str]:
     ways = {each.filler_choice for each in targets}
     if "" in ways:
         yield "[Say how the fillers were chosen.]"
@@ -82,6 +85,11 @@ def fillers(targets: Sequence[Target], settings: Settings, are_shared: bool) -> 
         yield f"Every filler matched the target in {listed(words)}."
     if are_shared and len({each.person for each in targets}) > 1:
         yield "The targets shared fillers."
+    if take_turns:
+        yield (
+            "Showups and smaller lineups took a target's fillers in rotation, so that each filler "
+            "appeared about equally often."
+        )
     yield "All the photographs in a lineup were of one kind, and were framed alike."
 
 

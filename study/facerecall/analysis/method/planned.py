@@ -24,6 +24,7 @@ from facerecall.design.tasks import tasks
 from facerecall.design.timeline import Stretch, timeline
 from facerecall.plumbing.english import counted, listed
 from facerecall.settings.factors import cells, label
+from facerecall.settings.fillers import Whose, largest_lineup, lineups_of, takes_turns
 from facerecall.settings.models import LineupSettings
 
 _STEPS = {
@@ -39,6 +40,7 @@ _STEPS = {
     "composite_viewing": "saw another participant's composite",
     "lineup": "was tested with lineups",
 }
+_LINEUP_STEPS: dict[Whose, str] = {"memory": "lineup", "judging": "judgement"}
 
 
 def planned_method(study: Study) -> str:
@@ -88,7 +90,13 @@ def _materials(study: Study) -> Iterator[str]:
     yield f"The study had {counted(len(study.targets), 'target')}{each}."
     yield f"The photographs were from: {settings.credit or '[Credit them here.]'}"
     if study.shows("lineup") or study.shows("judgement"):
-        yield " ".join(fillers(study.targets, settings, settings.demonstration))
+        turns = any(
+            takes_turns(each, largest_lineup(settings, section))
+            for section, step in _LINEUP_STEPS.items()
+            if study.shows(step)
+            for each in lineups_of(settings, section)
+        )
+        yield " ".join(fillers(study.targets, settings, settings.demonstration, take_turns=turns))
     building = {
         label(levels): study.at(levels)
         for levels in cells(settings.between | settings.within | settings.by_target)

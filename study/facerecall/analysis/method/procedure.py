@@ -71,9 +71,13 @@ def lineups(rows: pd.DataFrame, studied: str) -> Iterator[str]:
     yield f"A lineup was {', or '.join(words)}."
     absent, present = (rows[rows["target_present"] == value] for value in (0, 1))
     if len(absent):
-        named = absent["has_innocent_suspect"].sum()
-        other = "an innocent suspect" if named else "one more filler"
-        other += " or one more filler" * bool(0 < named < len(absent))
+        # A showup's face is only a filler, unless a suspect was named.
+        lined_up = absent[absent["lineup_size"] > 1]["has_innocent_suspect"]
+        other = "an innocent suspect" if lined_up.any() else "one more filler"
+        if lined_up.nunique() > 1:
+            other += " or one more filler"
+        elif lined_up.empty:
+            other = "an innocent person"
         yield (
             f"In {len(absent)} of {counted(len(rows), 'lineup')}, {other} took the target's place."
         )

@@ -27,6 +27,8 @@ def decide(
     if short := too_few_fillers(target.person, len(fillers), settings, has_suspect=has_suspect):
         raise UserError(f"study.toml: targets: {short}")
     size = settings.lineup_size
+    places = dict.fromkeys([*target.filler_order, *range(len(fillers))])
+    fillers = tuple(fillers[place] for place in places if place < len(fillers))
     random = np.random.default_rng(study.seed(screen.step, study.count(screen.step)))
     suspect = target.suspect if target.absent else target.lineup
     faces: list[Face] = [fillers[index] for index in random.permutation(size - bool(suspect))]

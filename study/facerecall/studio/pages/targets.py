@@ -21,6 +21,7 @@ from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import read_table, tables_named, write_table
 from facerecall.records.archive import Archive
 from facerecall.sessions.changes import earlier_lineups, refuse_other_targets
+from facerecall.settings.fillers import fillers_in_a_preview
 from facerecall.settings.models import TargetSettings
 from facerecall.studio.pictures import framed_alike
 from facerecall.studio.uploads import files_in, folder_for
@@ -90,9 +91,7 @@ def view(workspace: Workspace) -> dict[str, Any]:
             | {"earlier": [*_earlier(workspace, each.person, earlier)]}
             for each in settings.targets
         ],
-        "lineup_size": (
-            settings.judging if settings.judging.protocol else settings.memory
-        ).lineup_size,
+        "lineup_size": 1 + fillers_in_a_preview(settings),
         "is_named": "naming" in settings.judging.tasks,
         "has_mock_witnesses": bool(settings.judging.mock_witnesses),
         "may_lack_target": settings.judging.target_absent or settings.memory.target_absent,
