@@ -54,7 +54,9 @@ def by_confidence(groups: Groups, design: Design, who: Choosers) -> list[Part]:
         if values:
             opening = f"At a confidence of {band}, {subject}"
             sentences.append(levels_sentences(opening, values, 1, "%")[1])
-    how = method.ACCURACY if _has_absent(groups) else method.RATES
+    how = method.ACCURACY
+    if not _has_absent(groups):
+        how = method.rule_of_rates(pd.concat(groups.values()), design)
     return [
         _chart(frame, "confidence", name, title),
         Table(f"{title}, by confidence", frame, name=name, folded=True),

@@ -18,6 +18,7 @@ from facerecall.analysis.findings import (
 )
 from facerecall.analysis.method import analysis as method
 from facerecall.analysis.parts import Finding, Part
+from facerecall.analysis.stats.comparisons import ALPHA
 from facerecall.analysis.stats.hypotheses import holm
 from facerecall.analysis.stats.outcomes import factors_of
 from facerecall.analysis.tables import Table
@@ -28,29 +29,17 @@ _LEAST = 3
 
 def by_target_and_by_judge(rows: pd.DataFrame, design: Design, name: str) -> list[Part]:
     """Of the column `correct`."""
-    lines, clauses = [], []
-    for factor in (each for each in factors_of(rows, design) if each != "target"):
-        for unit in ("target", "judge"):
-            means = 100 * rows.pivot_table("correct", unit, factor).astype(float)
-            found = [*_pairs(means[design.levels_in(rows, factor)])]
-            for (pair, line), p in zip(
-                found, holm([each["p_two_sided"] for _, each in found]), strict=True
-            ):
-                words = {
-                    "by": unit,
-                    "effect": factor_words(factor),
-                    "contrast": "{1} against {0}".format(*pair),
-                }
-                lines.append(words | line | {"p_holm": p})
-                t = f"t({freedom_words(line['df'])}) = {number(line['t'], 2)}"
-                clauses.append(
-                    f"{quoted(pair[1])} against {quoted(pair[0])} by {unit}s, {t}, {p_words(p)}, "
-                    f"d = {number(line['d'], 2)}"
-                )
-    if not (lines and design.is_known):
+    lines, sentences = [], []
+    factors = [each for each in factors_of(rows, design) if each != "target"]
+    for unit in ("target", "judge") if design.is_known else ():
+        own = [line for factor in factors for line in _lines(rows, design, unit, factor)]
+        lines += [line for line, _ in own]
+        if own:
+            sentences.append(f"By {unit}s, {'; '.join(words for _, words in own)}.")
+    if not lines:
         return []
-    result = f"Tests on mean rates gave: {'; '.join(clauses)}."
-    if len(clauses) > MOST_IN_RESULTS:
+    result = " ".join(sentences)
+    if len(lines) > MOST_IN_RESULTS:
         result = "[Report the tests by targets and by judges from their table.]"
     frame = pd.DataFrame(lines).set_index("by")
     return [
@@ -59,6 +48,24 @@ def by_target_and_by_judge(rows: pd.DataFrame, design: Design, name: str) -> lis
         "too often. Draw conclusions from the model, which allows for both.",
         Finding(result=result, methods=(method.BY_MEANS,)),
     ]
+
+
+def _lines(
+    rows: pd.DataFrame, design: Design, unit: str, factor: str
+) -> Iterator[tuple[dict[str, object], str]]:
+    """Each for the table, and in words."""
+    means = 100 * rows.pivot_table("correct", unit, factor).astype(float)
+    found = [*_pairs(means[design.levels_in(rows, factor)])]
+    corrected = holm([numbers["p_two_sided"] for _, numbers in found])
+    for ((base, other), numbers), p in zip(found, corrected, strict=True):
+        names = {"by": unit, "effect": factor_words(factor), "contrast": f"{other} against {base}"}
+        verdict = "did not differ significantly from"
+        if p < ALPHA:
+            verdict = "was above" if numbers["t"] > 0 else "was below"
+        t = f"t({freedom_words(numbers['df'])}) = {number(numbers['t'], 2)}"
+        size = f"d = {number(numbers['d'], 2)}"
+        words = f"{quoted(other)} {verdict} {quoted(base)}, {t}, {p_words(p)}, {size}"
+        yield {**names, **numbers, "p_holm": p}, words
 
 
 def _pairs(means: pd.DataFrame) -> Iterator[tuple[tuple[str, str], dict[str, float]]]:

@@ -157,8 +157,9 @@ def _described(measures: Measures, design: Design, who: Choosers) -> list[Part]:
         finding = Finding(*findings.levels_sentences(subject, values, outcome.scale.decimals))
         if measure := measures.fitted.get(outcome.key):
             found = compare(measure, design.analysis.contrasts, outcome.smallest)
-            finding = tested(measure, found, outcome, finding)
-            finding = replace(finding, methods=(*finding.methods, method.FREEDOM))
+            finding = tested(measure, found, design, outcome, finding)
+            rules = method.rules_of_model(measure.fit.spec, is_logistic=False)
+            finding = replace(finding, methods=(*finding.methods, *rules))
             compared |= {outcome.title: found} if found.tests else {}
         for lack in _lacks(measures, outcome.key, own) if outcome.is_main else ():
             finding = finding.then(lack, lack)

@@ -121,7 +121,7 @@ def right_or_wrong(
         where = " in each condition" if len(rates) > 1 else ""
         chart.caption, chart.is_main = f"{subject}{where}, with 95% intervals.", outcome.is_main
         parts.append(chart)
-    observed = Finding(summary, result, methods=(method.RATES,))
+    observed = Finding(summary, result, methods=(method.rule_of_rates(rows, design),))
     outcome = replace(outcome, smallest=math.log(design.analysis.smallest_odds_ratio))
     try:
         spec = specify(rows, factors_of(rows, design), design)
@@ -186,28 +186,27 @@ def modelled(fit: Fit, design: Design, outcome: Outcome, observed: Finding) -> l
     """The model's tests go on from what was `observed`."""
     measure, is_logistic = Measure.of_means(fit), isinstance(fit, LogisticFit)
     found = compare(measure, design.analysis.contrasts, outcome.smallest)
-    how = [method.LOGISTIC if is_logistic else method.LINEAR]
+    how = [*method.rules_of_model(fit.spec, is_logistic=is_logistic)]
     if isinstance(fit, LogisticFit) and not fit.laplace:
         how.append(method.PENALISED)
-    finding = tested(measure, found, outcome, observed)
+    finding = tested(measure, found, design, outcome, observed)
     if found.tests or not is_logistic:
         words = f"analysed with {method.model_words(fit.spec, is_logistic=is_logistic)}"
         noun = f"log {outcome.noun}" if outcome.scale is TIMES else outcome.noun
-        methods = (*finding.methods, *how, method.FREEDOM)
-        finding = replace(finding, analysis=(noun, words), methods=methods)
+        finding = replace(finding, analysis=(noun, words), methods=(*finding.methods, *how))
     return [finding, *describe(fit, found, outcome)]
 
 
-def tested(measure: Measure, found: Comparisons, outcome: Outcome, observed: Finding) -> Finding:
+def tested(
+    measure: Measure, found: Comparisons, design: Design, outcome: Outcome, observed: Finding
+) -> Finding:
     spec, finding = measure.fit.spec, observed
     if [*measure.levels] != [TARGET]:  # which the study did not set out to compare
         prose = Prose(found, outcome.scale, outcome.quantity)
         finding = finding.then(prose.summary(), prose.result())
     for lack in (_lacking_sentence(spec), untested_sentence(found.untested, spec.untested)):
         finding = finding.then(lack, lack)
-    rules = method.rules_of_tests(
-        spec, has_declared=bool(found.declared), has_bounds=bool(outcome.smallest)
-    )
+    rules = (method.COMPARISONS, *method.declarations(design.analysis))
     return replace(
         finding,
         summary=finding.summary if outcome.is_main else "",
@@ -260,9 +259,12 @@ def describe(fit: Fit, found: Comparisons, outcome: Outcome) -> list[Part]:
     heading = f"{title}: the model's estimates, for a typical participant"
     decimals = 2 if outcome.scale is DIFFERENCE else 1
     parts.append(Table(heading, frame, name=f"{name}_model", decimals=decimals, folded=True))
-    if found.tests and outcome.key == "rating":
-        chart = intervals_chart(frame, f"{name}_model", title, (1, 7))
-        chart.caption, chart.is_main = f"{heading}, with 95% intervals.", True
+    if found.tests and outcome.is_main:
+        is_rate = outcome.scale is ODDS  # whose observed values have the main chart
+        label, limits = (f"{title} (%)", (0, 100)) if is_rate else (title, (1, 7))
+        chart = intervals_chart(frame, f"{name}_model", label, limits)
+        chart.caption = f"{heading}, with 95% intervals."
+        chart.folded, chart.is_main = is_rate, not is_rate
         parts.append(chart)
     note = f"This is {method.model_words(fit.spec, is_logistic=outcome.scale is ODDS)}."
     sds = [

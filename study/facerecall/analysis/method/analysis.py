@@ -1,34 +1,51 @@
 """How the data are analysed, in words. The planned Method and the report's both use these."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+import pandas as pd
 
 from facerecall.analysis.findings import factor_words, quoted
 from facerecall.analysis.stats.outcomes import SOURCE_COLUMN
+from facerecall.analysis.stats.rates import is_crossed
 from facerecall.analysis.stats.specification import COMPOSITE, PARTICIPANT, Specification
+from facerecall.analysis.tidy.design import Design
 from facerecall.plumbing.english import listed
+from facerecall.settings.analysis import Analysis
 
+MIXED = (
+    "Each mixed model had every random intercept and slope that the design allowed, less any that "
+    "the data could not tell from the others."
+)
+LOGISTIC_MIXED = (
+    "Logistic mixed models were estimated by maximum likelihood, with Laplace's approximation, in "
+    "gpboost. For their tests, variances were held at their restricted maximum-likelihood (REML) "
+    "estimates from penalised quasi-likelihood."
+)
 LOGISTIC = (
-    "Logistic models were estimated by maximum likelihood, with Laplace's approximation, in "
-    "gpboost. A term was tested by the rise in penalised deviance when it was set to zero, as an F "
-    "ratio. For these tests, variances were held at their restricted maximum-likelihood (REML) "
-    "estimates from penalised quasi-likelihood, and a quarter of a response of each kind was added "
-    "for each condition. Intervals for odds ratios were profile intervals from the same test."
+    "A term of a logistic model was tested by the rise in deviance when it was set to zero, as an "
+    "F ratio, after a quarter of a response of each kind was added for each condition. Intervals "
+    "for odds ratios were profile intervals from the same test."
 )
 PENALISED = (
     "Where maximum likelihood gave no stable estimate, as when a condition's responses were all "
     "alike, odds ratios came from the penalised fit."
 )
-LINEAR = "Linear models were estimated by REML, with Wald F tests and t intervals."
+LINEAR_MIXED = "Linear mixed models were estimated by REML."
+LINEAR = "Linear models had Wald F tests and t intervals."
 DELTA = (
     "Tests and intervals for these measures used the delta method: each lineup's influence on a "
     "measure was analysed with a linear model that had the target's presence as one more factor, "
     "and every random intercept and slope that the design allowed."
 )
+RESIDUAL_FREEDOM = "Without random effects, the error degrees of freedom (df) were the residual df."
 FREEDOM = (
-    "Error degrees of freedom (df) were Satterthwaite's. In a logistic model, whose binomial "
-    "variance is known, they were divided by the share of the effect's variance that was due to "
-    "random effects. They were at most one less than the number of people who responded."
+    "In mixed models, the error degrees of freedom (df) were Satterthwaite's, and at most one less "
+    "than the number of people who responded."
+)
+LOGISTIC_FREEDOM = (
+    "In logistic ones, whose binomial variance is known, they were first divided by the share of "
+    "the effect's variance that was due to random effects."
 )
 FREEDOM_OF_TARGETS = (
     "For a factor that belonged to targets, they were at most the number of targets less the "
@@ -40,13 +57,13 @@ COMPARISONS = (
     "within that term. Their intervals were not corrected, and nor were the tests of different "
     "terms and outcomes."
 )
-DECLARED = "Contrasts that the study's settings declare were not corrected."
-EQUIVALENCE = "Equivalence was tested with two one-sided tests, against the declared bounds."
-RATES = (
-    "Intervals for observed rates were based on an effective sample size. Where only participants "
-    "were sampled, they were Korn and Graubard's, with df from the number of participants. Where "
-    "judges crossed participants, or targets were sampled, they were Jeffreys's, with the variance "
-    "and Satterthwaite's df from a model with a random intercept for each."
+CLUSTERED_RATES = (
+    "Intervals for observed rates were Korn and Graubard's, with participants as clusters and df "
+    "from their number."
+)
+CROSSED_RATES = (
+    "Where judges or targets were a sample, intervals for observed rates were Jeffreys's, on the "
+    "effective sample size and with the Satterthwaite df of a model with their random intercepts."
 )
 ACCURACY = (
     "The accuracy of suspect identifications assumed that half of all lineups hold the target. Its "
@@ -96,19 +113,50 @@ def _slope_words(factors: Sequence[str]) -> str:
     return " \N{MULTIPLICATION SIGN} ".join(map(quoted, map(factor_words, factors)))
 
 
-def rules_of_tests(spec: Specification, *, has_declared: bool, has_bounds: bool) -> list[str]:
-    sentences = [FREEDOM]
+def rule_of_rates(rows: pd.DataFrame, design: Design) -> str:
+    return CROSSED_RATES if is_crossed(rows, design) else CLUSTERED_RATES
+
+
+def rules_of_model(spec: Specification, *, is_logistic: bool) -> Iterator[str]:
+    yield LOGISTIC if is_logistic else LINEAR
+    if not spec.random:
+        yield RESIDUAL_FREEDOM
+        return
+    yield from (MIXED, FREEDOM)
+    yield from (LOGISTIC_MIXED, LOGISTIC_FREEDOM) if is_logistic else (LINEAR_MIXED,)
     if spec.of_targets and spec.samples_targets:
-        sentences.append(FREEDOM_OF_TARGETS)
-    sentences.append(COMPARISONS)
-    if has_declared:
-        sentences.append(DECLARED)
-    if has_bounds:
-        sentences.append(EQUIVALENCE)
-    return sentences
+        yield FREEDOM_OF_TARGETS
 
 
-IN_ORDER = (
-    *(LOGISTIC, PENALISED, LINEAR, FREEDOM, FREEDOM_OF_TARGETS, COMPARISONS, DECLARED),
-    *(EQUIVALENCE, BY_MEANS, RATES, ACCURACY, CALIBRATION),
+def declarations(analysis: Analysis) -> Iterator[str]:
+    for name, contrast in analysis.contrasts.items():
+        weights = listed(f"{own:g} for {quoted(level)}" for level, own in contrast.weights.items())
+        yield (
+            f"The declared contrast {quoted(name)} had the weights {weights}, scaled to a "
+            "difference of averages, and was not corrected."
+        )
+    bounds = []
+    if analysis.smallest_odds_ratio > 1:
+        bounds.append(f"an odds ratio of {analysis.smallest_odds_ratio:g}")
+    if analysis.smallest_d_prime:
+        bounds.append(f"a difference of {analysis.smallest_d_prime:g} in d\N{PRIME}")
+    if analysis.smallest_likeness:
+        bounds.append(f"a difference of {analysis.smallest_likeness:g} in likeness")
+    if bounds:
+        yield (
+            "Equivalence was tested with two one-sided tests, which were not corrected. The "
+            f"smallest effect of interest was {listed(bounds)}."
+        )
+
+
+def in_order(sentences: Iterable[str]) -> str:
+    """Each once, as a paragraph."""
+    used = dict.fromkeys(sentences)
+    return " ".join(dict.fromkeys([*(each for each in _ORDER if each in used), *used]))
+
+
+_ORDER = (
+    *(MIXED, LOGISTIC_MIXED, LOGISTIC, PENALISED, LINEAR_MIXED, LINEAR, RESIDUAL_FREEDOM, FREEDOM),
+    *(LOGISTIC_FREEDOM, FREEDOM_OF_TARGETS, COMPARISONS, BY_MEANS, CLUSTERED_RATES, CROSSED_RATES),
+    *(ACCURACY, CALIBRATION),
 )

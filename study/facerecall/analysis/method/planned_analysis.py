@@ -4,12 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from facerecall.analysis.findings import quoted
 from facerecall.analysis.method import analysis as method
 from facerecall.analysis.stats.outcomes import across_sources, factors_of
 from facerecall.analysis.stats.specification import (
     LEAST_RANDOM_TARGETS,
-    Specification,
     UnfitError,
     specify,
 )
@@ -20,7 +18,6 @@ from facerecall.design.screens import Screen
 from facerecall.design.study import Study
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.english import listed
-from facerecall.settings.analysis import Analysis
 from facerecall.settings.factors import cells, in_each_cell, label
 
 _OUTCOMES = {
@@ -37,20 +34,22 @@ _Rehearsed = Mapping[str, Mapping[str, Sequence[Screen]]]
 
 def planned_analysis(study: Study, rehearsed: _Rehearsed) -> Iterator[str]:
     settings, models = study.settings, dict[str, list[str]]()
-    design, specs = Design.of([settings], settings.analysis), list[Specification]()
+    design, rules = Design.of([settings], settings.analysis), list[str]()
     for words, planned, is_logistic in _outcomes(study, rehearsed):
         rows, own = across_sources(planned, design)
         try:
-            specs.append(specify(rows, factors_of(rows, own), own))
+            spec = specify(rows, factors_of(rows, own), own)
         except UnfitError:
             yield f"The plan has too few people for a model of {words}."
             continue
-        how = method.model_words(specs[-1], is_logistic=is_logistic)
-        models.setdefault(how, []).append(words)
+        models.setdefault(method.model_words(spec, is_logistic=is_logistic), []).append(words)
+        rules += method.rules_of_model(spec, is_logistic=is_logistic)
+        if is_logistic:
+            rules.append(method.rule_of_rates(rows, own))
+        if spec.levels:
+            rules += [method.COMPARISONS, *method.declarations(settings.analysis)]
     for how, outcomes in models.items():
         yield f"The analysis of {listed(outcomes)} used {how}."
-    if any(each.random for each in specs):
-        yield "A random term was dropped if the data could not tell it from the others."
     if len(study.targets) < LEAST_RANDOM_TARGETS and not settings.by_target:
         yield "The targets were too few to be a sample, so the results speak for them alone."
     tasks = _tasks(study)
@@ -60,9 +59,10 @@ def planned_analysis(study: Study, rehearsed: _Rehearsed) -> Iterator[str]:
             "An answer that was not among the accepted names was coded blind to condition."
         )
     yield from _discriminability(study)
-    if specs:
-        yield " ".join(_rules(specs[0], settings.analysis, tasks))
-    yield from _declared(settings.analysis)
+    if "naming" in tasks and settings.factors:
+        rules.append(method.BY_MEANS)
+    if rules:
+        yield method.in_order(rules)
     yield "[Say which test is the main one.] The notebooks in analysis/ do all of this."
 
 
@@ -124,33 +124,3 @@ def _discriminability(study: Study) -> Iterator[str]:
             "innocent suspect where one was named. Otherwise they were all choices from "
             "target-absent lineups, divided by the lineup's size."
         )
-
-
-def _rules(spec: Specification, analysis: Analysis, tasks: set[str]) -> Iterator[str]:
-    yield from (method.LOGISTIC, method.LINEAR)
-    has_bounds = bool([*_bounds(analysis)])
-    yield from method.rules_of_tests(
-        spec, has_declared=bool(analysis.contrasts), has_bounds=has_bounds
-    )
-    if "naming" in tasks:
-        yield method.BY_MEANS
-    yield method.RATES
-
-
-def _bounds(analysis: Analysis) -> Iterator[str]:
-    if analysis.smallest_odds_ratio > 1:
-        yield f"an odds ratio of {analysis.smallest_odds_ratio:g}"
-    if analysis.smallest_d_prime:
-        yield f"a difference of {analysis.smallest_d_prime:g} in d\N{PRIME}"
-    if analysis.smallest_likeness:
-        yield f"a difference of {analysis.smallest_likeness:g} in likeness"
-
-
-def _declared(analysis: Analysis) -> Iterator[str]:
-    for name, contrast in analysis.contrasts.items():
-        weights = listed(
-            f"{quoted(level)} {weight:g}" for level, weight in contrast.weights.items()
-        )
-        yield f"The contrast {quoted(name)} of {quoted(contrast.factor)} had the weights {weights}."
-    if bounds := listed(_bounds(analysis)):
-        yield f"The smallest effect of interest was {bounds}."

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup, Tag
 from pydantic import TypeAdapter
 
 from facerecall.analysis.findings import capitalised
-from facerecall.analysis.method.analysis import IN_ORDER
+from facerecall.analysis.method.analysis import in_order
 from facerecall.analysis.page import note_html
 from facerecall.analysis.parts import Finding, TestRow
 from facerecall.analysis.report.publication import SYMBOL
@@ -45,9 +45,8 @@ class Assembly:
         for what, how in (each.analysis for each in self._findings if each.analysis[1]):
             ways.setdefault(how, []).append(what)
         models = [f"{capitalised(listed(what))} were {how}." for how, what in ways.items()]
-        used = dict.fromkeys(sentence for each in self._findings for sentence in each.methods)
-        rules = dict.fromkeys([*(each for each in IN_ORDER if each in used), *used])
-        return [" ".join(sentences) for sentences in (models, rules) if sentences]
+        rules = in_order(sentence for each in self._findings for sentence in each.methods)
+        return [paragraph for paragraph in (" ".join(models), rules) if paragraph]
 
     def save_tests(self, written: Written) -> None:
         """Every omnibus test, in one table."""

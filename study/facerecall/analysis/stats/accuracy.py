@@ -28,7 +28,7 @@ def suspect_accuracy(rows: pd.DataFrame, is_counted: "pd.Series[bool]", design: 
     hits, false = int(chosen["correct"].sum()), int((chosen["correct"] == 0).sum())
     is_false = (counts.kinds == ABSENT) & (counts.worth > 0) & is_counted.to_numpy(bool)
     worth = counts.worth[is_false].mean() if false else counts.most[counts.kinds == ABSENT].mean()
-    size = effective_size(chosen, design)
+    size = effective_size(chosen, design) if len(chosen) > 1 else 1
     if hits and false:  # the numbers of lineups were fixed, which makes the split vary less
         free = 1 / hits + 1 / false
         size *= free / max(free - float((1 / counts.lineups).sum()), free / 4)

@@ -45,7 +45,7 @@ def clustered_rate(correct: ArrayLike, total: ArrayLike, chance: float) -> Rate:
 def rate_of(rows: pd.DataFrame, design: Design, chance: float = 0) -> Rate:
     """Of the column `correct`, allowing for each way in which these rows go together."""
     rate = float(rows["correct"].astype(float).mean())
-    prior = 0.5 if _is_crossed(rows, design) else 0
+    prior = 0.5 if is_crossed(rows, design) else 0
     return on_effective_size(rate, effective_size(rows, design), chance, prior)
 
 
@@ -57,7 +57,7 @@ def effective_size(rows: pd.DataFrame, design: Design) -> float:
     if rate in (0, 1):  # nothing shows how alike one person's answers are, so assume wholly
         fewest = min(rows[name].nunique() for name in ("participant", "judge") if name in rows)
         return float(fewest) if fewest > 1 else math.nan
-    if _is_crossed(rows, design):
+    if is_crossed(rows, design):
         with suppress(UnfitError):
             spec = specify(rows, [], design)
             fit = LinearFit(spec, spec.rows["correct"].to_numpy(float))
@@ -67,13 +67,14 @@ def effective_size(rows: pd.DataFrame, design: Design) -> float:
                 spec.samples_targets
                 and (targets := rows["target"].nunique()) < LEAST_RANDOM_TARGETS
             ):
-                freedom = min(freedom, targets - 1)  # so few often seem not to differ at all
+                # So few often seem not to differ at all. These are the df of two such groups.
+                freedom = min(freedom, 2 * (targets - 1))
             return size * _shrinking(len(rows), freedom)
     clusters = rows.groupby("participant")["correct"].agg(["sum", "count"]).to_numpy(float)
     return _size_by_clusters(*clusters.T)
 
 
-def _is_crossed(rows: pd.DataFrame, design: Design) -> bool:
+def is_crossed(rows: pd.DataFrame, design: Design) -> bool:
     """Whether anything but the participants is a sample."""
     return judges_cross_constructors(rows) or samples_targets(rows, design)
 
