@@ -98,6 +98,7 @@ def _draw(random, is_judged):
     rows = (planned_judgements if is_judged else planned_lineups)(settings, of_targets)
     if not 0 < len(rows) <= 1500:
         raise UserError("again")
+    rows = rows.drop(columns="familiarity")
     rate = float(random.choice([0.1, 0.2, 0.45] if is_judged else [0.25, 0.5]))
     slope = float(random.choice([0, 0.4, 0.8]))
     has_suspect = bool(random.random() < 0.3)

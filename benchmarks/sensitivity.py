@@ -24,7 +24,7 @@ from facerecall.analysis.stats.formula import random_terms
 from facerecall.analysis.stats.specification import UnfitError, specify
 from facerecall.plumbing.progress import track
 
-DESIGNS, STUDIES, SEED = 10, 200, 2028
+DESIGNS, STUDIES, SEED = 12, 300, 2028
 FACTOR = "factor_a"
 SCRIPT = """
 suppressMessages(library(lme4))

@@ -54,7 +54,7 @@ def _lines(
     rows: pd.DataFrame, design: Design, unit: str, factor: str
 ) -> Iterator[tuple[dict[str, object], str]]:
     """Each for the table, and in words."""
-    means = 100 * rows.pivot_table("correct", unit, factor).astype(float)
+    means = 100 * rows.pivot_table("correct", unit, factor).astype(float).rename(columns=str)
     found = [*_pairs(means[design.levels_in(rows, factor)])]
     corrected = holm([numbers["p_two_sided"] for _, numbers in found])
     for ((base, other), numbers), p in zip(found, corrected, strict=True):

@@ -30,7 +30,7 @@ def comparisons_frame(found: Comparisons, scale: Scale) -> pd.DataFrame:
         line = {"effect": " by ".join(map(factor_words, each.term)), "contrast": words}
         sizes = map(scale.shown, (own.value, own.low, own.high))
         numbers = dict(zip((scale.words, "low_95", "high_95"), sizes, strict=True))
-        numbers |= {"t": own.t, "p_two_sided": own.p, "df": own.freedom, "p_holm": each.p}
+        numbers |= {"t": own.t, "df": own.freedom, "p_two_sided": own.p, "p_holm": each.p}
         if each.equivalence:
             numbers["p_equivalence"] = each.equivalence.p
         lines.append(line | numbers)
