@@ -116,7 +116,7 @@ class Variation:
 
     def __init__(self, study, scale=1):
         rows = study.rows
-        intercepts = {"participant": 0.5, "target": 0.6}
+        intercepts = {"participant": 0.5 + study.slope, "target": 0.6}
         if study.is_judged:
             intercepts = {"participant": 0.35, "composite_id": 0.6, "judge": 0.5, "target": 0.6}
         self.is_fixed = rows["target"].nunique() < 6 and "by_target" not in study.kinds.values()

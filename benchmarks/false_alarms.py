@@ -27,8 +27,10 @@ from facerecall.analysis.stats.rates import rate_of
 from facerecall.analysis.stats.specification import UnfitError, specify
 from facerecall.plumbing.progress import track
 
-DESIGNS, STUDIES, SEED = 36, 400, 2027
+DESIGNS, STUDIES, SEED = 36, 400, 3027
 LOG_ODDS, POINTS, SURE = 0.8, 0.5, 50
+EVERY = 8
+"""An odds ratio's interval is slow, and is found in two of so many studies."""
 IN_D_PRIME = 0.55
 """An SD in log odds is about so much in d'."""
 
@@ -70,7 +72,8 @@ def judged(study, studies, random, tally):
         with suppress(UnfitError):
             measure = Measure.of_means(LogisticFit(spec, right.astype(float)))
             tally.tests("right or wrong", measure, real)
-            tally.difference("right or wrong", measure, LOG_ODDS * has_effect)
+            if number % EVERY < 2:
+                tally.difference("right or wrong", measure, LOG_ODDS * has_effect)
         ratings = 4 + effects(study, POINTS * has_effect) + variation.draw(random)[0]
         measure = Measure.of_means(LinearFit(spec, ratings + random.normal(size=len(ratings))))
         tally.tests("rating", measure, real)
@@ -87,12 +90,17 @@ def witnessed(study, studies, random, tally):
     hit, false = truth.rates[:, is_sure].sum(axis=1)
     of_present = specify(study.rows[is_present], study.factors, study.design)
     of_all = influence.specify_lineups(study.rows, study.factors, study.design)
+    in_log_odds = Variation(study)
+    for _ in range(2 * studies // EVERY):
+        right, _ = answers(study, in_log_odds, effects(study, LOG_ODDS), random)
+        with suppress(UnfitError):
+            measure = Measure.of_means(LogisticFit(of_present, right[is_present].astype(float)))
+            tally.difference("right or wrong", measure, LOG_ODDS)
     for rows in drawn:
         right = (rows["outcome"] == "target").to_numpy(float)
         with suppress(UnfitError):
             measure = Measure.of_means(LogisticFit(of_present, right[is_present]))
             tally.tests("right or wrong", measure)
-            tally.difference("right or wrong", measure, 0)
         spec = replace(of_all, rows=rows)
         conditions = influence.conditions_of(spec, CONFIDENCES)
         own = conditions[0].rows.assign(correct=right[conditions[0].rows.index])

@@ -24,7 +24,7 @@ from facerecall.analysis.stats.formula import random_terms
 from facerecall.analysis.stats.specification import UnfitError, specify
 from facerecall.plumbing.progress import track
 
-DESIGNS, STUDIES, SEED = 12, 300, 2028
+DESIGNS, STUDIES, SEED = 12, 300, 3028
 FACTOR = "factor_a"
 SCRIPT = """
 suppressMessages(library(lme4))
@@ -84,8 +84,8 @@ def one_design(number, studies, seed):
     pilots = (answers(study, variation, effects(study, 0), random)[0] for _ in range(20))
     size = 2.5 * np.median([LogisticFit(spec, own.astype(float)).error(weights) for own in pilots])
     row = {"design": study.words, "rate": study.rate, "slope_sd": study.slope, "studies": studies}
-    for name, own in (("false_alarms", 0), ("power", size)):
-        drawn = [answers(study, variation, effects(study, own), random)[0] for _ in range(studies)]
+    for name, own, count in (("false_alarms", 0, 2 * studies), ("power", size, studies)):
+        drawn = [answers(study, variation, effects(study, own), random)[0] for _ in range(count)]
         ps = {
             "report": [by_the_report(spec, each) for each in drawn],
             "lme4": by_lme4(spec, drawn),

@@ -103,6 +103,7 @@ def test_an_empty_cell_loses_no_level(tmp_path):
     assert ratios.to_dict() == pytest.approx({"x": 35 / 25 * 2, "y": 4}, rel=0.001)
     assert [*ps(tmp_path, "d_prime").index] == ["x", "y"]
     assert "cannot show the interaction of \u201cx\u201d and \u201cy\u201d" in text(tmp_path)
+    assert "higher for \u201cb\u201d than for \u201ca\u201d in \u201cc\u201d" in text(tmp_path)
     assert "a mean for each condition that had data" in text(tmp_path, "analysis")
     assert "their interaction" not in text(tmp_path, "analysis")
 
@@ -149,3 +150,33 @@ def test_calibration_and_accuracy_by_response_time(tmp_path):
     thirds = summary(tmp_path, "lineups_time_accuracy")
     assert [*thirds["n"]] == [20, 20, 20]
     assert [*thirds["percent"][:2]] == pytest.approx([100, 100 * 14 / (14 + 6 / 6)])
+
+
+def test_targets_that_are_unevenly_spread_turn_no_comparison_round(tmp_path):
+    """Each target is found more often in b, but b has mostly the hard one."""
+    lines = []
+    for level, target, count, hits in (
+        *(("a", "easy", 170, 119), ("a", "hard", 30, 3)),
+        *(("b", "easy", 30, 27), ("b", "hard", 170, 51)),
+    ):
+        for n in range(count):
+            lines.append([level, target, "present", "suspect" if n < hits else "reject"])
+            lines.append([level, target, "absent", "filler" if n % 2 else "reject"])
+    frame = pd.DataFrame(lines, columns=["x", "target", "targetLineup", "responseType"])
+    frame.assign(lineupSize=6).to_csv(tmp_path / "x.csv")
+    printed = facerecall("lineups", tmp_path / "x.csv", "--by", "x", "--out", tmp_path / "out")
+    assert summary(tmp_path, "lineups_contrasts")["odds ratio"].item() > 3
+    assert summary(tmp_path, "lineups_differences")["low_95"].item() > 0
+    assert "allow for targets, which were unevenly spread" in " ".join(printed.split())
+
+
+def test_unequal_numbers_of_present_and_absent_lineups_give_d_primes_variance(tmp_path):
+    lines = [["present", "suspect" if n < 180 else "reject"] for n in range(300)]
+    lines += [["absent", "suspect" if n < 10 else "reject"] for n in range(50)]
+    frame = pd.DataFrame(lines, columns=["targetLineup", "responseType"])
+    frame.assign(lineupSize=6).to_csv(tmp_path / "x.csv")
+    facerecall("lineups", tmp_path / "x.csv", "--out", tmp_path / "out")
+    rates = np.array([0.6, 0.2])
+    variance = rates * (1 - rates) / [300, 50] / stats.norm.pdf(stats.norm.ppf(rates)) ** 2
+    [found] = summary(tmp_path, "lineups_d_prime").to_dict("records")
+    assert found["d' to"] - found["d'"] == pytest.approx(1.96 * np.sqrt(variance.sum()), rel=0.02)

@@ -205,3 +205,34 @@ def test_construction_times_are_compared_as_logarithms():
     assert found["p_two_sided"] == pytest.approx(
         stats.ttest_ind(*np.log(minutes).reshape(2, -1)).pvalue
     )
+
+
+def test_few_answers_from_people_who_differ_much_give_glmers_odds_ratio_and_interval(tmp_path):
+    person, level, _ = np.indices((500, 2, 2)).reshape(3, -1)
+    rows, random = (
+        pd.DataFrame({"participant": person, "factor_x": level}),
+        np.random.default_rng(1),
+    )
+    rows["correct"] = 1.0 * drawn(
+        varying(rows, random, 1.7, "participant") + 1.5 * level - 0.7, random
+    )
+    rows.to_csv(tmp_path / "rows.csv")
+    glmer = in_r(
+        "library(lme4); d <- read.csv('rows.csv'); d$s <- 2 * d$factor_x - 1; coef(summary(glmer("
+        "correct ~ factor_x + (1 | participant) + (0 + s | participant), d, binomial)))",
+        tmp_path,
+    )
+    value, error = glmer.iloc[1, :2]
+    fit = LogisticFit(specify(rows, ["factor_x"], Design()), rows["correct"].to_numpy())
+    found = fit.estimate(SECOND_LESS_FIRST)
+    assert found.value == pytest.approx(value, abs=0.01)
+    assert (found.low, found.high) == pytest.approx(
+        (value - 1.96 * error, value + 1.96 * error), abs=0.05
+    )
+    assert fit.t(SECOND_LESS_FIRST, found.high) == pytest.approx(-1.96, abs=0.02)
+
+
+def test_a_filter_that_leaves_no_rows_is_said_to():
+    rows = named(judged(), np.ones(200))[:0]
+    for analysis in (effects.naming, effects.own_memory, effects.identification, effects.likeness):
+        assert analysis(rows) == ["There are no rows to analyse."]

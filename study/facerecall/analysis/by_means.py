@@ -35,7 +35,8 @@ def by_target_and_by_judge(rows: pd.DataFrame, design: Design, name: str) -> lis
         own = [line for factor in factors for line in _lines(rows, design, unit, factor)]
         lines += [line for line, _ in own]
         if own:
-            sentences.append(f"By {unit}s, {'; '.join(words for _, words in own)}.")
+            how = " and with Holm's correction" if len(own) > len(factors) else ""
+            sentences.append(f"By {unit}s{how}, {'; '.join(words for _, words in own)}.")
     if not lines:
         return []
     result = " ".join(sentences)

@@ -224,8 +224,10 @@ def _method(measures: Measures) -> str:
     if measures.limit > 0:
         sentences.append(
             f"Partial areas ran to a false identification rate of {measures.limit:.4f}, the "
-            "highest that every curve reached. Their intervals were formed on the logit scale."
+            "highest that every curve reached."
         )
+    if "partial_area" in measures.fitted:
+        sentences.append("Their intervals were formed on the logit scale.")
     if measures.fitted:
         sentences.append(method.DELTA)
     return " ".join(sentences)

@@ -28,11 +28,14 @@ from facerecall.analysis.tables import Table, memory, rate_row
 from facerecall.analysis.tidy.design import Design, design_for
 from facerecall.design.tasks import tasks
 
+_NO_ROWS = "There are no rows to analyse."
 _JUDGES = Choosers("judges", " by judges", "judgements")
 WITNESSES = Choosers("memory", "", "lineups")
 
 
 def identification(judgements: pd.DataFrame, design: Design | None = None) -> list[Part]:
+    if judgements.empty:
+        return [_NO_ROWS]
     rows, design = across_sources(judgements, design_for(judgements, design))
     present, parts = rows[rows["target_present"] == 1], list[Part]()
     noun = "correct identifications by judges"
@@ -49,6 +52,8 @@ def identification(judgements: pd.DataFrame, design: Design | None = None) -> li
 def own_memory(
     tests: pd.DataFrame, who: Choosers = WITNESSES, design: Design | None = None
 ) -> list[Part]:
+    if tests.empty:
+        return [_NO_ROWS]
     design, parts = design_for(tests, design), list[Part]()
     if "lineup" in tests and {"before", "after"} <= {*tests["lineup"]}:
         parts += [
@@ -91,6 +96,8 @@ def construction_time(constructions: pd.DataFrame, design: Design | None = None)
 
 
 def likeness(ratings: pd.DataFrame, design: Design | None = None) -> list[Part]:
+    if ratings.empty:
+        return [_NO_ROWS]
     rows, design = across_sources(ratings, design_for(ratings, design))
     frame = _ratings(rows, design)
     table = Table("Likeness ratings, from 1 to 7", frame, name="likeness", decimals=2)
@@ -105,6 +112,8 @@ def likeness(ratings: pd.DataFrame, design: Design | None = None) -> list[Part]:
 
 
 def naming(answers: pd.DataFrame, design: Design | None = None) -> list[Part]:
+    if answers.empty:
+        return [_NO_ROWS]
     if uncoded := int((answers["outcome"] == "uncoded").sum()):
         words = (
             f"Naming cannot be analysed yet, since {uncoded} of the answers have no code, or their "

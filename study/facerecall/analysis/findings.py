@@ -9,6 +9,7 @@ from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.plumbing.english import listed
 
 ALL = "(all)"
+_HUGE = 1000
 _MOST_IN_SUMMARY, MOST_IN_RESULTS = 3, 8
 
 Bounded = tuple[float, float, float]
@@ -29,6 +30,8 @@ class Scale:
         shown = self.shown(value)
         if math.isinf(shown):
             return "\N{INFINITY}" if shown > 0 else "\N{MINUS SIGN}\N{INFINITY}"
+        if self.shown is math.exp and shown > _HUGE:
+            return f"over {_HUGE:,}"
         if self.shown is math.exp and 0 < shown < 0.01:  # a ratio must not be rounded to 0
             return number(shown, 1 - math.floor(math.log10(shown)))
         return number(shown, self.decimals)

@@ -147,9 +147,15 @@ def amounts(
 ) -> list[Part]:
     """Of ratings, or of times, whose logarithms are modelled. `subject` begins a sentence."""
     is_time = outcome.scale is TIMES
-    rows = rows[rows[column].gt(0).fillna(False)] if is_time else rows.dropna(subset=column)
-    if rows.empty:
+    has_value = rows[column].gt(0).fillna(False) if is_time else rows[column].notna()
+    if not has_value.any():
         return []
+    if not has_value.all():
+        lacking = "no time, or a time of 0" if is_time else "none"
+        subject = (
+            f"Leaving out {(~has_value).sum()} with {lacking}, {subject[0].lower()}{subject[1:]}"
+        )
+    rows = rows[has_value]
     rows = pooled_without_factors(rows.astype({column: float}))
     rows = rows.assign(amount=np.log(rows[column]) if is_time else rows[column])
     shown, decimals = outcome.scale.shown, 1 if is_time else outcome.scale.decimals
@@ -204,7 +210,10 @@ def tested(
     if [*measure.levels] != [TARGET]:  # which the study did not set out to compare
         prose = Prose(found, outcome.scale, outcome.quantity)
         finding = finding.then(prose.summary(), prose.result())
-    for lack in (_lacking_sentence(spec), untested_sentence(found.untested, spec.untested)):
+    lacks = [_lacking_sentence(spec), untested_sentence(found.untested, spec.untested)]
+    if found.tests and spec.has_uneven_targets:
+        lacks.insert(0, "The comparisons allow for targets, which were unevenly spread.")
+    for lack in lacks:
         finding = finding.then(lack, lack)
     rules = (method.COMPARISONS, *method.declarations(design.analysis))
     return replace(

@@ -74,7 +74,7 @@ class Prose:
         less, more = self.scale.directions
         return (
             f"The data do not show whether {self.quantity} is {more} or {less} for {other} than "
-            f"for {base} ({self._plain(first)})."
+            f"for {base}{_place(first)} ({self._plain(first)})."
         )
 
     def _claim(self, term: Term) -> str:
@@ -83,7 +83,7 @@ class Prose:
             clear = [each for each in self.found.simple[term] if each.is_significant]
             if not 0 < len(clear) <= _MOST_CLAIMS:
                 return f"{opening}."
-            places = (f"{self._direction(each)} {_place(each)}" for each in clear)
+            places = map(self._direction, clear)
             return f"{opening}: {self.quantity} was {', and '.join(places)}."
         clear = [each for each in self.found.within_terms[term] if each.is_significant]
         if not clear:
@@ -124,8 +124,8 @@ class Prose:
             verdict = f"was {self._direction(each)}"
             if not each.is_significant:
                 base, other = map(quoted, each.levels)
-                verdict = f"did not differ significantly between {other} and {base}"
-            clauses.append(f"{verdict} {_place(each)}".strip() + f", {self._tested(each)}")
+                verdict = f"did not differ significantly between {other} and {base}{_place(each)}"
+            clauses.append(f"{verdict}, {self._tested(each)}")
         if clauses:
             *first, last = clauses
             joined = "; ".join([*first, f"and {last}"]) if first else last
@@ -152,7 +152,7 @@ class Prose:
             clause, own = f"{_effect(term)}, {_f(found.tests[term])}", found.within_terms[term]
             if len(term) == 1 and len(own) == 1:
                 base, other = map(quoted, own[0].levels)
-                clause += f" ({other} against {base}: {self._size(own[0])})"
+                clause += f" ({other} against {base}{_place(own[0])}: {self._size(own[0])})"
             clauses.append(clause)
         if clauses:
             *first, last = clauses
@@ -180,7 +180,8 @@ class Prose:
 
     def _direction(self, comparison: Comparison) -> str:
         base, other = map(quoted, comparison.levels)
-        return f"{self.scale.direction(comparison.estimate)} for {other} than for {base}"
+        direction = self.scale.direction(comparison.estimate)
+        return f"{direction} for {other} than for {base}{_place(comparison)}"
 
     def _numbers(self, comparison: Comparison) -> Iterator[str]:
         own = comparison.estimate
@@ -221,7 +222,7 @@ def _effect(term: Term) -> str:
 
 
 def _place(comparison: Comparison) -> str:
-    return f"in {quoted(', '.join(comparison.where.values()))}" if comparison.where else ""
+    return f" in {quoted(', '.join(comparison.where.values()))}" if comparison.where else ""
 
 
 def _f(test: FTest) -> str:

@@ -178,6 +178,11 @@ def _with_conditions(
             sorted(spellings.values(), key=number if is_number else str.casefold)
         )
     frame["condition"] = frame[[*levels]].agg(", ".join, axis=1) if levels else ALL
+    if levels and frame["condition"].nunique() < len(frame[[*levels]].drop_duplicates()):
+        raise UserError(
+            f"{path}: commas in the values of {listed(by)} would give two conditions one name. "
+            "Take the commas out."
+        )
     if (count := frame["condition"].nunique()) > MOST_CONDITIONS:
         raise UserError(
             f"{path}: {listed(by)} would make {count} conditions, and the limit is "

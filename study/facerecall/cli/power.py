@@ -150,6 +150,7 @@ def power(
         within=within or effect.within,
         each=composites or lineups or max(effect.each, 2 if within and is_memory else 1),
         sds=sds or effect.sds,
+        assumed=() if sds else effect.assumed,
     )
     if effect.within and effect.each < 2 and effect.size != "targets":
         raise UserError("--within: everyone needs two composites or lineups. Raise their number.")
@@ -183,10 +184,14 @@ def _expected(
 ) -> tuple[float, ...]:
     """Each condition's share or d', or nothing if the user gave none."""
     needs_d_primes = measure in ("d_prime", "partial_area")
-    if (needs_d_primes and (rates or not d_primes)) or (d_primes and not needs_d_primes):
+    if needs_d_primes and (rates or not d_primes):
         raise UserError(
-            "--d-primes: it goes with --measure d_prime or partial_area, which take it in place of "
-            "--rates. For example: --measure partial_area --d-primes 1.2 1.6"
+            f"--measure {measure}: it needs the two values of d' that you expect, and no --rates. "
+            "Give them as in: --d-primes 1.2 1.6"
+        )
+    if d_primes and not needs_d_primes:
+        raise UserError(
+            f"--d-primes: --measure {measure} takes --rates. Give those in their place."
         )
     if interaction and not (rates or d_primes):
         raise UserError("--interaction: it needs the first two conditions too. Give --rates.")

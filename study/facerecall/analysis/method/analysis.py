@@ -20,7 +20,8 @@ MIXED = (
 LOGISTIC_MIXED = (
     "Logistic mixed models were estimated by maximum likelihood, with Laplace's approximation, in "
     "gpboost. For their tests, variances were held at their restricted maximum-likelihood (REML) "
-    "estimates from penalised quasi-likelihood."
+    "estimates from penalised quasi-likelihood. Intervals were rescaled from that fit to the "
+    "maximum-likelihood one."
 )
 LOGISTIC = (
     "A term of a logistic model was tested by the rise in deviance when it was set to zero, as an "
@@ -41,7 +42,7 @@ DELTA = (
 RESIDUAL_FREEDOM = "Without random effects, the error degrees of freedom (df) were the residual df."
 FREEDOM = (
     "In mixed models, the error degrees of freedom (df) were Satterthwaite's, and at most one less "
-    "than the number of people who responded."
+    "than the number of participants, or of judges if they were more."
 )
 LOGISTIC_FREEDOM = (
     "In logistic ones, whose binomial variance is known, they were first divided by the share of "

@@ -19,6 +19,7 @@ from facerecall.design.study import Study
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.english import listed
 from facerecall.settings.factors import cells, in_each_cell, label
+from facerecall.settings.models import LineupSettings
 
 _OUTCOMES = {
     "lineup": "how often judges chose the target from a lineup that held it",
@@ -59,6 +60,7 @@ def planned_analysis(study: Study, rehearsed: _Rehearsed) -> Iterator[str]:
             "An answer that was not among the accepted names was coded blind to condition."
         )
     yield from _discriminability(study)
+    yield from _other_outcomes(study)
     if "naming" in tasks and settings.factors:
         rules.append(method.BY_MEANS)
     if rules:
@@ -109,11 +111,35 @@ def _with_familiarity(rows: pd.DataFrame, study: Study) -> pd.DataFrame:
     return rows if study.shows("learning") else rows.drop(columns="familiarity")
 
 
+def _lineups(study: Study) -> Iterator[LineupSettings]:
+    for each in in_each_cell(study.settings):
+        if study.shows("lineup"):
+            yield each.memory
+        if study.shows("judgement"):
+            yield each.judging
+
+
+def _other_outcomes(study: Study) -> Iterator[str]:
+    lineups, amounts = [*_lineups(study)], []
+    if any(each.confidence for each in lineups):
+        amounts.append("confidence")
+    if lineups:
+        amounts.append("log response times")
+    if study.shows("construction"):
+        amounts.append("log construction times")
+    if amounts and study.settings.factors:
+        yield (
+            f"Conditions were also compared in {listed(amounts)}, by linear models with every "
+            "random intercept and slope that the design allowed."
+        )
+    if any(each.target_absent for each in lineups):
+        yield f"Accuracy was described by response time, and by any confidence. {method.ACCURACY}"
+    if any(each.target_absent and each.confidence for each in lineups):
+        yield method.CALIBRATION
+
+
 def _discriminability(study: Study) -> Iterator[str]:
-    conditions = in_each_cell(study.settings)
-    kinds = [each.memory for each in conditions] if study.shows("lineup") else []
-    kinds += [each.judging for each in conditions] if study.shows("judgement") else []
-    if absent := [each for each in kinds if each.target_absent]:
+    if absent := [each for each in _lineups(study) if each.target_absent]:
         measures = ["d\N{PRIME}", "the criterion c"]
         if any(each.confidence for each in absent):
             measures.append("the partial area under the ROC")

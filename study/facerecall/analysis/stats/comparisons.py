@@ -69,7 +69,7 @@ class Comparison:
     p: float
     """Corrected for the number of comparisons in its family."""
     where: dict[str, str] = field(default_factory=dict)
-    """For a simple effect, the levels of the term's other factors."""
+    """The levels of any other factors that it is confined to, as a simple effect is."""
     equivalence: Equivalence | None = None
 
     @property
@@ -131,7 +131,7 @@ def _pairs(measure: Measure, term: Term, smallest: float) -> list[Comparison]:
         weights = grid.contrast(factor, {base: -1, other: 1}, where)
         if weights is not None:
             own = _comparison(measure, weights, [factor], (base, other), smallest)
-            found.append(replace(own, term=term, where=where))
+            found.append(replace(own, term=term, where=where | grid.only_levels(weights)))
     corrected = holm([each.p for each in found])
     return [replace(each, p=p) for each, p in zip(found, corrected, strict=True)]
 

@@ -25,7 +25,11 @@ _NONE = 1e-7
 _GREATEST_VARIANCE = 25
 _RIDGE = 1e-4
 _ROUNDS = 60
-ADDED = 0.25
+_FLATTENING = 0.346
+"""A variance v of the log odds divides the average effect by the root of 1 + 0.346 v."""
+_TRUST = 25
+"""The expected stretch counts as much as an estimate of five standard errors."""
+_ADDED = 0.25
 """So much of a right and of a wrong answer is added to an average cell of a logistic model."""
 
 
@@ -71,21 +75,26 @@ class Fit(ABC):
         return self._effects[-self.spec.fixed.shape[1] :]
 
     @property
+    @abstractmethod
+    def _unit(self) -> float:
+        """What turns the coefficients into values on the reported scale."""
+
+    @property
     def means(self) -> FloatArray:
         """Of the cells."""
-        return self._coefficients[: len(self.spec.cells)]
+        return self._coefficients[: len(self.spec.cells)] * self._unit
 
     @property
     def sds(self) -> FloatArray:
-        return np.sqrt(self.variances)
+        return np.asarray(np.sqrt(self.variances) * self._unit)
 
     @abstractmethod
     def _misfit(self, hypothesis: FloatArray, value: float) -> float:
         """How much worse the fit is if each row of weights sums to that value, as a chi-square."""
 
     @abstractmethod
-    def _end(self, weights: FloatArray, t: float) -> float:
-        """The value at which the test would give minus that t."""
+    def _reach(self, whole: FloatArray, t: float) -> float:
+        """How far from its estimate a weighted sum must be put for its test to give that t."""
 
     def test(self, hypothesis: FloatArray, factors: Sequence[str]) -> FTest:
         """That each row of (constraints, cells) gives 0."""
@@ -94,31 +103,33 @@ class Fit(ABC):
         return FTest(statistic, len(whole), self._freedom(whole, factors))
 
     def t(self, weights: FloatArray, value: float = 0) -> float:
-        root = math.sqrt(self._misfit(self._padded(weights), value))
-        return math.copysign(root, float(self._padded(weights)[0] @ self._coefficients) - value)
+        """Of the difference between that sum and the value."""
+        # A test against 0 needs no unit, which a logistic model is slow to find.
+        return self._t(self._padded(weights), value / self._unit if value else 0)
+
+    def _t(self, whole: FloatArray, value: float) -> float:
+        gap = float(whole[0] @ self._coefficients) - value
+        return math.copysign(math.sqrt(self._misfit(whole, value)), gap)
 
     def freedom(self, weights: FloatArray, factors: Sequence[str] = ()) -> float:
         return self._freedom(self._padded(weights), factors)
 
     def estimate(self, weights: FloatArray, factors: Sequence[str] = ()) -> Estimate:
         """Its 95% interval holds the values that its test does not reject."""
-        freedom = self.freedom(weights, factors)
-        reach = float(stats.t.ppf(0.975, freedom))
-        low, high = self._end(weights, -reach), self._end(weights, reach)
+        whole, freedom = self._padded(weights), self.freedom(weights, factors)
+        centre, t = float(whole[0] @ self._coefficients), float(stats.t.ppf(0.975, freedom))
+        low, high = (self._unit * (centre + self._reach(whole, each)) for each in (-t, t))
         return Estimate(float(weights @ self.means), low, high, self.t(weights), freedom)
 
     def symmetric(self, weights: FloatArray) -> Estimate:
         """With an interval from its standard error, which is quicker and does for a mean."""
-        value, error, freedom = (
-            float(weights @ self.means),
-            self.error(weights),
-            self.freedom(weights, self.spec.of_targets),
-        )
+        value, error = float(weights @ self.means), self.error(weights)
+        freedom = self.freedom(weights, self.spec.of_targets)
         reach = float(stats.t.ppf(0.975, freedom)) * error
         return Estimate(value, value - reach, value + reach, value / error, freedom)
 
     def error(self, weights: FloatArray) -> float:
-        return math.sqrt(self._covariance(self._padded(weights)).item())
+        return self._unit * math.sqrt(self._covariance(self._padded(weights)).item())
 
     def _padded(self, weights: FloatArray) -> FloatArray:
         others = self.spec.fixed.shape[1] - len(self.spec.cells)
@@ -171,10 +182,10 @@ class LinearFit(Fit):
         self.spec = spec
         weights = np.ones(len(values)) if weights is None else weights / weights.mean()
         means = np.bincount(spec.cell, values) / np.bincount(spec.cell)
-        self._unit = math.sqrt(np.mean(weights * (values - means[spec.cell]) ** 2))
-        if not self._unit > 1e-9 * max(1e-9, np.abs(means).max()):
+        self._sd = math.sqrt(np.mean(weights * (values - means[spec.cell]) ** 2))
+        if not self._sd > 1e-9 * max(1e-9, np.abs(means).max()):
             raise UnfitError("within each condition every answer is the same")
-        values = values / self._unit
+        values = values / self._sd
         predictors = Predictors(spec.fixed, spec.random)
         current = np.append(np.full(len(spec.random), 0.05), 1)
         for round in range(_ROUNDS):
@@ -193,25 +204,15 @@ class LinearFit(Fit):
             current = _toward(current, better, round)
 
     @property
-    def means(self) -> FloatArray:
-        return super().means * self._unit
-
-    @property
-    def sds(self) -> FloatArray:
-        return super().sds * self._unit
-
-    def error(self, weights: FloatArray) -> float:
-        return super().error(weights) * self._unit
-
-    def t(self, weights: FloatArray, value: float = 0) -> float:
-        return super().t(weights, value / self._unit)
+    def _unit(self) -> float:
+        return self._sd
 
     def _misfit(self, hypothesis: FloatArray, value: float) -> float:
         gap = hypothesis @ self._coefficients - value
         return float(gap @ np.linalg.solve(self._covariance(hypothesis), gap))
 
-    def _end(self, weights: FloatArray, t: float) -> float:
-        return float(weights @ self.means) + t * self.error(weights)
+    def _reach(self, whole: FloatArray, t: float) -> float:
+        return t * math.sqrt(self._covariance(whole).item())
 
 
 class LogisticFit(Fit):
@@ -229,7 +230,7 @@ class LogisticFit(Fit):
         self._fixed, self._terms = spec.fixed[first], [t.of_rows(first) for t in spec.random]
         self._predictors = Predictors(self._fixed, self._terms)
         self._answers = answers
-        added = ADDED * len(spec.cells) / len(answers)
+        added = _ADDED * len(spec.cells) / len(answers)
         self._shares = (self._observed + added) / (1 + 2 * added)
         rates = np.bincount(spec.cell, (answers + added) / (1 + 2 * added)) / np.bincount(spec.cell)
         linear = logit(np.clip(rates, 1e-3, 1 - 1e-3))[spec.cell[first]]
@@ -258,14 +259,25 @@ class LogisticFit(Fit):
         for group in groups:
             if np.isin(np.bincount(group, self._answers) / np.bincount(group), (0, 1)).any():
                 return None
-        found = maximum_likelihood(self._observed, self._sizes, self._fixed, self._terms)
-        if found is None:
-            return None
-        # Laplace's approximation can fail where each person has two or three answers.
-        cells, gap = len(self.spec.cells), found.coefficients - self._coefficients
-        differences = np.eye(cells)[1:] - np.eye(cells)[0]
-        is_near = all(abs(each @ gap[:cells]) < 1.5 * self.error(each) for each in differences)
-        return found if is_near else None
+        return maximum_likelihood(self._observed, self._sizes, self._fixed, self._terms)
+
+    @cached_property
+    def _unit(self) -> float:
+        """How much larger the maximum-likelihood estimates are than the penalised ones.
+
+        The penalty shrinks each person's effect, and with it all log odds by about one factor. That
+        changes no test against 0, but an interval must be stretched again. The factor follows from
+        the two fits' variances (Zeger, Liang and Albert, 1988), and clear estimates correct it.
+        """
+        if not (self.laplace and self._terms):
+            return 1
+        fixed, count = self._coefficients, len(self._coefficients)
+        random = self._equations.predicted(self._effects) - self._fixed @ fixed
+        spreads = (np.sum(self.laplace.sds**2), np.average(random**2, weights=self._sizes))
+        expected = math.sqrt((1 + _FLATTENING * spreads[0]) / (1 + _FLATTENING * spreads[1]))
+        sure = np.linalg.solve(self._covariance(np.eye(count)), fixed)
+        seen = float(self.laplace.coefficients @ sure)
+        return max(1, (seen + _TRUST * expected) / (float(fixed @ sure) + _TRUST))
 
     @property
     def means(self) -> FloatArray:
@@ -315,19 +327,19 @@ class LogisticFit(Fit):
     def _misfit(self, hypothesis: FloatArray, value: float) -> float:
         return max(0, self._best(self._effects, hypothesis, value)[1] - self._least)
 
-    def _end(self, weights: FloatArray, t: float) -> float:
-        centre = float(self._padded(weights)[0] @ self._coefficients)
-        wald = t * self.error(weights)
+    def _reach(self, whole: FloatArray, t: float) -> float:
+        centre = float(whole[0] @ self._coefficients)
+        wald = t * math.sqrt(self._covariance(whole).item())
         near, far = 0.0, 1.1
 
         def excess(share: float) -> float:
-            return abs(self.t(weights, centre + share * wald)) - abs(t) if share else -abs(t)
+            return abs(self._t(whole, centre + share * wald)) - abs(t) if share else -abs(t)
 
         while excess(far) < 0:
             if abs(far * wald) > 40:
                 return math.copysign(math.inf, t)
             near, far = far, 1.6 * far
-        return centre + wald * float(optimize.brentq(excess, near, far, xtol=1e-3))
+        return wald * float(optimize.brentq(excess, near, far, xtol=1e-3))
 
 
 def _with_residual(

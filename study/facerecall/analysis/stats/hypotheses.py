@@ -55,6 +55,15 @@ class Grid:
             summed[[*own]] = [*own.values()]
         return summed / len(whole)
 
+    def only_levels(self, weights: FloatArray) -> dict[str, str]:
+        """Of each factor that has one level in all the cells that have a weight."""
+        used = [cell for cell, weight in zip(self._cells, weights, strict=True) if weight]
+        return {
+            name: level
+            for name, level in used[0].items()
+            if all(cell[name] == level for cell in used)
+        }
+
     def _indicators(self, term: Term) -> FloatArray:
         keys = [tuple(cell[name] for name in term) for cell in self._cells]
         return np.array([[key == each for each in dict.fromkeys(keys)] for key in keys], float)

@@ -42,7 +42,7 @@ def specify_lineups(rows: pd.DataFrame, factors: Sequence[str], design: Design) 
     if not has_both.any():
         raise UnfitError(f"it needs {LEAST_PEOPLE} people with the target, and as many without")
     kept = rows[cells.map(has_both).to_numpy(bool)].astype({PRESENCE: int})
-    return specify(kept, [*factors, PRESENCE], design, fixes_targets=False)
+    return specify(kept, [*factors, PRESENCE], design, targets_by=PRESENCE)
 
 
 def conditions_of(spec: Specification, confidences: Sequence[float]) -> list[Counts]:
@@ -52,7 +52,7 @@ def conditions_of(spec: Specification, confidences: Sequence[float]) -> list[Cou
 
 def d_prime_and_criterion(spec: Specification) -> tuple[Measure, Measure]:
     """Each row's influence is on z of its own cell's rate."""
-    values, weights = np.zeros((2, len(spec.rows)))
+    values, variances = np.zeros(len(spec.rows)), np.zeros(len(spec.cells))
     for counts in conditions_of(spec, ()):
         for kind, rate in enumerate(counts.bounded_rates):
             own = counts.kinds == kind
@@ -61,9 +61,8 @@ def d_prime_and_criterion(spec: Specification) -> tuple[Measure, Measure]:
             worth[0] += rate * len(rows) - worth.sum()
             slope = 1 / norm.pdf(ndtri(rate))
             values[rows] = ndtri(rate) + slope * (worth - rate)
-            variance = rate * max(most - rate, most / 2 / len(rows))
-            weights[rows] = 1 / (slope**2 * variance)
-    fit = LinearFit(spec, values, weights)
+            variances[spec.cell[rows[0]]] = slope**2 * rate * max(most - rate, most / 2 / len(rows))
+    fit = _fit(spec, values, variances.reshape(-1, 2))
     return _measure(fit, present=1, absent=-1), _measure(fit, present=-0.5, absent=-0.5)
 
 
@@ -93,9 +92,20 @@ def areas(spec: Specification, confidences: Sequence[float], limit: float) -> Me
     left = values - (np.bincount(spec.cell, values) / sizes)[spec.cell]
     squares, freedom = np.bincount(spec.cell, left**2).reshape(-1, 2), sizes.reshape(-1, 2) - 1
     pooled = squares.sum(axis=0) / freedom.sum(axis=0)
-    pooled = np.maximum(pooled, 1e-3 * pooled.max())
     variances = (squares + _BORROWED * pooled) / (freedom + _BORROWED)
-    return _measure(LinearFit(spec, values, 1 / variances.ravel()[spec.cell]), present=1, absent=-1)
+    return _measure(_fit(spec, values, variances), present=1, absent=-1)
+
+
+def _fit(spec: Specification, values: FloatArray, variances: FloatArray) -> LinearFit:
+    """`variances` are those of one row in each cell, as (conditions, 2).
+
+    Weighting each cell by its precision would let the steadier kind of lineup say how much targets
+    differ. These weights treat two kinds of one size alike, and still give each condition's
+    difference its true variance.
+    """
+    sizes = np.bincount(spec.cell).reshape(-1, 2)
+    scales = sizes.sum(axis=1) / (variances / sizes).sum(axis=1)
+    return LinearFit(spec, values, (scales[:, None] / sizes**2).ravel()[spec.cell])
 
 
 def area_interval(area: float, reach: float, limit: float) -> tuple[float, float]:

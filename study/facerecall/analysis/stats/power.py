@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -23,7 +24,7 @@ from facerecall.analysis.tidy.design import Design
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.progress import track
 
-_BATCH = 50
+_BATCH, _LEAST_SD = 50, 0.05
 _MEASURE_OF = {"naming": "naming", "judgements": "identification", "lineups": "memory"}
 
 
@@ -55,6 +56,15 @@ def piloted_effect(
         raise UserError(
             f'--factor: "{factor}" belongs to targets, and power rotates its conditions.'
         )
+    if (
+        "composite_id" in rows
+        and "judge" in rows
+        and rows.groupby("composite_id")[column].nunique().max() > 1
+    ):
+        raise UserError(
+            f'--factor: "{factor}" varies between the judges of one composite, and power gives '
+            "each composite one condition. Give another --factor."
+        )
     try:
         spec = specify(rows, [*names.values()], design)
         fit = LogisticFit(spec, spec.rows["correct"].to_numpy(float))
@@ -80,23 +90,28 @@ def piloted_effect(
         if (term.group, term.factors) == ("target", (column,))
     ]
     if having[0].table == "lineups":
-        lineups, (people, targets, effect) = tables["lineups"], Memory.sds
-        each = int(lineups.groupby("participant").size().max())
-        spreads = (
-            sds.get("participant", people),
-            sds.get("target", targets),
-            *(effects or [effect]),
-        )
-        count = lineups["target"].nunique()
-        return Memory(rates, is_within(lineups, "participant"), each, spreads, words, count)
+        lineups = tables["lineups"]
+        each, count = int(lineups.groupby("participant").size().max()), lineups["target"].nunique()
+        memory = Memory(rates, is_within(lineups, "participant"), each, names=words, targets=count)
+        return _with_sds(memory, sds.get("participant", 0), sds.get("target", 0), sum(effects))
     if judges_cross_constructors(rows):
         own = [sds.get("participant", 0), sds.get("composite_id", 0)]
         composites = math.hypot(*own, *(each / math.sqrt(2) for each in effects))
-        spreads = (sds.get("target", Naming.sds[0]), composites, sds.get("judge", 0))
-        return Naming(rates, is_within(rows, "judge"), 1, spreads, words)
+        naming = Naming(rates, is_within(rows, "judge"), names=words)
+        return _with_sds(naming, sds.get("target", 0), composites, sds.get("judge", 0))
     each = int(rows.groupby("participant")["composite_id"].nunique().max())
-    found = tuple(sds.get(name, 0) for name in Identification.groups)
-    return Identification(rates, is_within(rows, "participant"), each, found, words)
+    identification = Identification(rates, is_within(rows, "participant"), each, names=words)
+    return _with_sds(identification, *(sds.get(name, 0) for name in Identification.groups))
+
+
+def _with_sds(usual: Scenario, *found: float) -> Scenario:
+    """A small study often finds no variation, which would promise too much power."""
+    sds, assumed = [], []
+    for name, own, otherwise in zip(usual.varying, found, usual.sds, strict=True):
+        sds.append(own if own > _LEAST_SD else otherwise)
+        if own <= _LEAST_SD < otherwise:
+            assumed.append(name)
+    return replace(usual, sds=tuple(sds), assumed=tuple(assumed))
 
 
 def power(

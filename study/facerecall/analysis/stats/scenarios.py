@@ -44,6 +44,8 @@ class Scenario(ABC):
     sds: tuple[float, ...] = ()
     """In log odds."""
     names: tuple[str, str] = ("one condition", "the other")
+    assumed: tuple[str, ...] = ()
+    """The SDs that a study's data could not give, by what they are of."""
 
     size: ClassVar[str]
     """What the study's size counts."""
@@ -116,7 +118,10 @@ class Scenario(ABC):
                 f"and {values[3]}. The test is of the interaction."
             )
         sds = ", ".join(f"{name} {sd:.2f}" for name, sd in zip(self.varying, self.sds, strict=True))
-        return f"{story}\nHow much they vary, as SDs in log odds: {sds}."
+        story += f"\nHow much they vary, as SDs in log odds: {sds}."
+        if self.assumed:
+            story += f"\nThe study gave none for {listed(self.assumed)}, so the usual is assumed."
+        return story
 
 
 @dataclass(frozen=True)

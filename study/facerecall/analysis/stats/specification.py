@@ -20,6 +20,7 @@ from facerecall.plumbing.arrays import FloatArray, IntArray
 LEAST_PEOPLE = 3
 LEAST_RANDOM_TARGETS = 6
 """With fewer, a result speaks for those targets alone."""
+_UNEVEN = 0.15
 NO_LEVEL = "(none)"
 PARTICIPANT, COMPOSITE, JUDGE, TARGET = "participant", "composite_id", "judge", "target"
 
@@ -89,8 +90,16 @@ class Specification:
 
     @cached_property
     def people(self) -> int:
-        """How many gave the answers."""
-        return self.rows[JUDGE if JUDGE in self.rows else PARTICIPANT].nunique()
+        """How many participants there are, or judges if they are more."""
+        return max(self.rows[name].nunique() for name in (PARTICIPANT, JUDGE) if name in self.rows)
+
+    @property
+    def has_uneven_targets(self) -> bool:
+        """Whether allowing for targets can take a comparison away from the observed values."""
+        if TARGET not in self.rows or TARGET in self.levels or self.of_targets:
+            return False
+        shares = pd.crosstab(self.cell, self.rows[TARGET], normalize="index").to_numpy()
+        return bool(np.abs(shares - shares.mean(axis=0)).sum(axis=1).max() > _UNEVEN)
 
     def most_freedom(self, factors: Sequence[str]) -> int:
         """The highest df that a test of those factors can have, whatever the variances."""
@@ -110,9 +119,12 @@ def samples_targets(rows: pd.DataFrame, design: Design) -> bool:
 
 
 def specify(
-    rows: pd.DataFrame, factors: Sequence[str], design: Design, *, fixes_targets: bool = True
+    rows: pd.DataFrame, factors: Sequence[str], design: Design, *, targets_by: str = ""
 ) -> Specification:
-    """A mean for each cell, and every random intercept and slope that the rows can tell apart."""
+    """A mean for each cell, and every random intercept and slope that the rows can tell apart.
+
+    Targets that are fixed effects have one at each level of `targets_by`, if that is given.
+    """
     if not design.is_known:
         raise UnfitError(
             "the study's design is not known. Pass design=results.design, or the read_design of "
@@ -130,8 +142,9 @@ def specify(
     untested = tuple(name for name in of_targets if rows.groupby(name)[TARGET].nunique().min() < 2)
     is_sample = TARGET not in factors and samples_targets(rows, design)
     fixed = np.eye(len(numbers))[cell]
-    if TARGET in rows and fixes_targets and not is_sample:
-        fixed = _with_targets(fixed, pd.factorize(rows[TARGET], sort=True)[0])
+    if TARGET in rows and not is_sample:
+        target = pd.factorize(rows[TARGET], sort=True)[0]
+        fixed = _with_targets(fixed, target, codes.get(targets_by, np.zeros_like(target)))
     if len(rows) <= fixed.shape[1]:
         raise UnfitError("it has no more answers than conditions and targets")
     groups = [PARTICIPANT, COMPOSITE, JUDGE] if JUDGE in rows else [PARTICIPANT]
@@ -187,10 +200,11 @@ def _combined(codes: dict[str, IntArray], factors: Sequence[str], rows: int) -> 
     return combined
 
 
-def _with_targets(cells: FloatArray, target: IntArray) -> FloatArray:
+def _with_targets(cells: FloatArray, target: IntArray, part: IntArray) -> FloatArray:
     """Coded so that a cell's mean is over the targets. They are left out if they are the cells."""
     each = np.eye(target.max() + 1)[target]
-    wider = np.hstack([cells, each[:, :-1] - each[:, -1:]])
+    coded = each[:, :-1] - each[:, -1:]
+    wider = np.hstack([cells, *(coded * (part == n)[:, None] for n in range(part.max() + 1))])
     return wider if np.linalg.matrix_rank(wider.T @ wider) == wider.shape[1] else cells
 
 
