@@ -167,7 +167,7 @@ def test_targets_that_are_unevenly_spread_turn_no_comparison_round(tmp_path):
     printed = facerecall("lineups", tmp_path / "x.csv", "--by", "x", "--out", tmp_path / "out")
     assert summary(tmp_path, "lineups_contrasts")["odds ratio"].item() > 3
     assert summary(tmp_path, "lineups_differences")["low_95"].item() > 0
-    assert "allow for targets, which were unevenly spread" in " ".join(printed.split())
+    assert "allow for that. The rate for a given target was higher" in " ".join(printed.split())
 
 
 def test_unequal_numbers_of_present_and_absent_lineups_give_d_primes_variance(tmp_path):

@@ -31,6 +31,7 @@ def test_stated_d_primes_are_those_that_a_large_study_would_see():
     assert found == pytest.approx([1, 1.8], abs=0.04)
 
 
+@pytest.mark.slow
 def test_power_matches_a_published_simulation_and_keeps_its_files(tmp_path):
     """Another implementation gave 47% for 30 constructors and 88% for 80."""
     sizes = ("--constructors", "30,80", "--judges", 10, "--composites", 3)

@@ -32,6 +32,8 @@ class Scale:
             return "\N{INFINITY}" if shown > 0 else "\N{MINUS SIGN}\N{INFINITY}"
         if self.shown is math.exp and shown > _HUGE:
             return f"over {_HUGE:,}"
+        if self.shown is math.exp and shown < 1 / _HUGE:
+            return f"under {1 / _HUGE}"
         if self.shown is math.exp and 0 < shown < 0.01:  # a ratio must not be rounded to 0
             return number(shown, 1 - math.floor(math.log10(shown)))
         return number(shown, self.decimals)

@@ -42,6 +42,8 @@ from facerecall.analysis.tables import Table, rate_row
 from facerecall.analysis.tidy.design import Design
 from facerecall.plumbing.english import listed
 
+_UNEVEN = "Targets were unevenly spread over the conditions, and the comparisons allow for that."
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -107,12 +109,14 @@ def right_or_wrong(
     summary, result = findings.levels_sentences(subject, values, 1, "%")
     if len(counts) <= MOST_IN_RESULTS:
         result = _counts_sentence(outcome.noun, counts)
+    methods = [method.rule_of_rates(rows, design)]
     if chance and len(values) == 1 and rates["low_95"].notna().all():
         is_above = rates["low_95"].iloc[0] > 100 * chance
         words = (
             "That is above chance" if is_above else "The data do not show that this is above chance"
         )
         summary, result = (f"{each} {words} ({chance:.1%})." for each in (summary, result))
+        methods.append(method.CHANCE)
     if rates["low_95"].isna().all() and design.is_known:
         summary += " There are too few people for an interval."
     parts: list[Part] = []
@@ -121,7 +125,7 @@ def right_or_wrong(
         where = " in each condition" if len(rates) > 1 else ""
         chart.caption, chart.is_main = f"{subject}{where}, with 95% intervals.", outcome.is_main
         parts.append(chart)
-    observed = Finding(summary, result, methods=(method.rule_of_rates(rows, design),))
+    observed = Finding(summary, result, methods=tuple(methods))
     outcome = replace(outcome, smallest=math.log(design.analysis.smallest_odds_ratio))
     try:
         spec = specify(rows, factors_of(rows, design), design)
@@ -196,7 +200,7 @@ def modelled(fit: Fit, design: Design, outcome: Outcome, observed: Finding) -> l
     if isinstance(fit, LogisticFit) and not fit.laplace:
         how.append(method.PENALISED)
     finding = tested(measure, found, design, outcome, observed)
-    if found.tests or not is_logistic:
+    if found.tests or fit.spec.random or not is_logistic:
         words = f"analysed with {method.model_words(fit.spec, is_logistic=is_logistic)}"
         noun = f"log {outcome.noun}" if outcome.scale is TIMES else outcome.noun
         finding = replace(finding, analysis=(noun, words), methods=(*finding.methods, *how))
@@ -208,14 +212,14 @@ def tested(
 ) -> Finding:
     spec, finding = measure.fit.spec, observed
     if [*measure.levels] != [TARGET]:  # which the study did not set out to compare
-        prose = Prose(found, outcome.scale, outcome.quantity)
+        quantity = outcome.quantity
+        if found.tests and spec.has_uneven_targets:
+            finding, quantity = finding.then(_UNEVEN, _UNEVEN), f"{quantity} for a given target"
+        prose = Prose(found, outcome.scale, quantity)
         finding = finding.then(prose.summary(), prose.result())
-    lacks = [_lacking_sentence(spec), untested_sentence(found.untested, spec.untested)]
-    if found.tests and spec.has_uneven_targets:
-        lacks.insert(0, "The comparisons allow for targets, which were unevenly spread.")
-    for lack in lacks:
+    for lack in (_lacking_sentence(spec), untested_sentence(found.untested, spec.untested)):
         finding = finding.then(lack, lack)
-    rules = (method.COMPARISONS, *method.declarations(design.analysis))
+    rules = method.rules_of_tests(len(measure.cells), design.analysis)
     return replace(
         finding,
         summary=finding.summary if outcome.is_main else "",

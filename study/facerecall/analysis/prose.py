@@ -96,8 +96,8 @@ class Prose:
         test, own = self.found.tests[term], self.found.within_terms[term]
         if len(term) == 1 and len(own) == 1:
             yield (
-                f"The {_effect(term)} was significant, {_f(test)}: {self.quantity} was "
-                f"{self._direction(own[0])}, {self._size(own[0])}."
+                f"The {_effect(term)}{_place(own[0])} was significant, {_f(test)}: "
+                f"{self.quantity} was {self._direction(own[0])}, {self._size(own[0])}."
             )
         elif len(term) == 1:
             yield f"The {_effect(term)} was significant, {_f(test)}."
@@ -149,10 +149,12 @@ class Prose:
             )
             return
         for term in terms:
-            clause, own = f"{_effect(term)}, {_f(found.tests[term])}", found.within_terms[term]
+            test, own = _f(found.tests[term]), found.within_terms[term]
+            clause = f"{_effect(term)}, {test}"
             if len(term) == 1 and len(own) == 1:
                 base, other = map(quoted, own[0].levels)
-                clause += f" ({other} against {base}{_place(own[0])}: {self._size(own[0])})"
+                size = f"{other} against {base}: {self._size(own[0])}"
+                clause = f"{_effect(term)}{_place(own[0])}, {test} ({size})"
             clauses.append(clause)
         if clauses:
             *first, last = clauses

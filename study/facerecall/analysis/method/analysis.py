@@ -37,7 +37,8 @@ LINEAR = "Linear models had Wald F tests and t intervals."
 DELTA = (
     "Tests and intervals for these measures used the delta method: each lineup's influence on a "
     "measure was analysed with a linear model that had the target's presence as one more factor, "
-    "and every random intercept and slope that the design allowed."
+    "every random intercept and slope that the design allowed, and fixed effects of any targets "
+    "that were too few to be a sample."
 )
 RESIDUAL_FREEDOM = "Without random effects, the error degrees of freedom (df) were the residual df."
 FREEDOM = (
@@ -52,12 +53,15 @@ FREEDOM_OF_TARGETS = (
     "For a factor that belonged to targets, they were at most the number of targets less the "
     "number of their groups."
 )
-COMPARISONS = (
-    "Tests were two-sided, at .05, and gave each condition equal weight (Type III). Pairs of a "
-    "factor's levels, and the simple effects of a significant interaction, had Holm's correction "
-    "within that term. Their intervals were not corrected, and nor were the tests of different "
-    "terms and outcomes."
+TESTS = (
+    "Tests were two-sided, at .05, and gave each condition equal weight (Type III). Those of "
+    "different terms and outcomes were not corrected for their number."
 )
+HOLM = (
+    "Pairs of a factor's levels, and the simple effects of a significant interaction, had Holm's "
+    "correction within that term. Their intervals were not corrected."
+)
+CHANCE = "A rate was taken to be above chance if the lower end of its 95% interval was."
 CLUSTERED_RATES = (
     "Intervals for observed rates were Korn and Graubard's, with participants as clusters and df "
     "from their number."
@@ -129,7 +133,10 @@ def rules_of_model(spec: Specification, *, is_logistic: bool) -> Iterator[str]:
         yield FREEDOM_OF_TARGETS
 
 
-def declarations(analysis: Analysis) -> Iterator[str]:
+def rules_of_tests(conditions: int, analysis: Analysis) -> Iterator[str]:
+    yield TESTS
+    if conditions > 2:
+        yield HOLM
     for name, contrast in analysis.contrasts.items():
         weights = listed(f"{own:g} for {quoted(level)}" for level, own in contrast.weights.items())
         yield (
@@ -158,6 +165,6 @@ def in_order(sentences: Iterable[str]) -> str:
 
 _ORDER = (
     *(MIXED, LOGISTIC_MIXED, LOGISTIC, PENALISED, LINEAR_MIXED, LINEAR, RESIDUAL_FREEDOM, FREEDOM),
-    *(LOGISTIC_FREEDOM, FREEDOM_OF_TARGETS, COMPARISONS, BY_MEANS, CLUSTERED_RATES, CROSSED_RATES),
-    *(ACCURACY, CALIBRATION),
+    *(LOGISTIC_FREEDOM, FREEDOM_OF_TARGETS, TESTS, HOLM, BY_MEANS, CLUSTERED_RATES, CROSSED_RATES),
+    *(CHANCE, ACCURACY, CALIBRATION),
 )

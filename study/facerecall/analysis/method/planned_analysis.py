@@ -48,7 +48,7 @@ def planned_analysis(study: Study, rehearsed: _Rehearsed) -> Iterator[str]:
         if is_logistic:
             rules.append(method.rule_of_rates(rows, own))
         if spec.levels:
-            rules += [method.COMPARISONS, *method.declarations(settings.analysis)]
+            rules += method.rules_of_tests(len(spec.cells), settings.analysis)
     for how, outcomes in models.items():
         yield f"The analysis of {listed(outcomes)} used {how}."
     if len(study.targets) < LEAST_RANDOM_TARGETS and not settings.by_target:
@@ -130,7 +130,8 @@ def _other_outcomes(study: Study) -> Iterator[str]:
     if amounts and study.settings.factors:
         yield (
             f"Conditions were also compared in {listed(amounts)}, by linear models with every "
-            "random intercept and slope that the design allowed."
+            f"random intercept and slope that the design allowed. {method.LINEAR} "
+            f"{method.LINEAR_MIXED}"
         )
     if any(each.target_absent for each in lineups):
         yield f"Accuracy was described by response time, and by any confidence. {method.ACCURACY}"
