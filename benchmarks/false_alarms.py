@@ -22,7 +22,8 @@ from facerecall.analysis.stats import influence
 from facerecall.analysis.stats.accuracy import suspect_accuracy
 from facerecall.analysis.stats.comparisons import Measure
 from facerecall.analysis.stats.detection import Counts, shared_limit
-from facerecall.analysis.stats.fits import LinearFit, LogisticFit
+from facerecall.analysis.stats.linear import LinearFit
+from facerecall.analysis.stats.logistic import LogisticFit
 from facerecall.analysis.stats.rates import rate_of
 from facerecall.analysis.stats.specification import UnfitError, specify
 from facerecall.plumbing.progress import track

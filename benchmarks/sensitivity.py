@@ -19,8 +19,8 @@ from joblib import Parallel, delayed
 from scipy import stats
 
 from facerecall.analysis.stats.comparisons import Measure
-from facerecall.analysis.stats.fits import LogisticFit
 from facerecall.analysis.stats.formula import random_terms
+from facerecall.analysis.stats.logistic import LogisticFit
 from facerecall.analysis.stats.specification import UnfitError, specify
 from facerecall.plumbing.progress import track
 

@@ -8,7 +8,7 @@ from drawn_studies import Variation, answers, draw, lineups
 from facerecall.analysis import effects
 from facerecall.analysis.parts import Finding
 from facerecall.analysis.stats.comparisons import Measure
-from facerecall.analysis.stats.fits import LogisticFit
+from facerecall.analysis.stats.logistic import LogisticFit
 from facerecall.analysis.stats.specification import specify
 from made_up import named, with_conditions
 

@@ -8,8 +8,9 @@ from scipy import stats
 from facerecall.analysis import effects
 from facerecall.analysis.stats.comparisons import Measure
 from facerecall.analysis.stats.equations import Equations, Predictors
-from facerecall.analysis.stats.fits import LinearFit, LogisticFit
 from facerecall.analysis.stats.hypotheses import holm
+from facerecall.analysis.stats.linear import LinearFit
+from facerecall.analysis.stats.logistic import LogisticFit
 from facerecall.analysis.stats.rates import rate_of
 from facerecall.analysis.stats.specification import UnfitError, specify
 from facerecall.analysis.thesis import reanalysis

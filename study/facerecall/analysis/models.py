@@ -28,7 +28,9 @@ from facerecall.analysis.method import analysis as method
 from facerecall.analysis.parts import Finding, Part, TestRow
 from facerecall.analysis.prose import Prose, untested_sentence
 from facerecall.analysis.stats.comparisons import Comparisons, Measure, compare
-from facerecall.analysis.stats.fits import Fit, LinearFit, LogisticFit
+from facerecall.analysis.stats.fits import Fit
+from facerecall.analysis.stats.linear import LinearFit
+from facerecall.analysis.stats.logistic import LogisticFit
 from facerecall.analysis.stats.outcomes import SOURCE_COLUMN, factors_of
 from facerecall.analysis.stats.specification import (
     LEAST_PEOPLE,

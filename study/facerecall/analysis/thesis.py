@@ -11,7 +11,7 @@ from facerecall.analysis import figures, tables
 from facerecall.analysis.models import Outcome, describe
 from facerecall.analysis.page import figure_html, html_of, note_html, page_html, table_html
 from facerecall.analysis.stats.comparisons import Measure, compare
-from facerecall.analysis.stats.fits import LogisticFit
+from facerecall.analysis.stats.logistic import LogisticFit
 from facerecall.analysis.stats.specification import specify
 from facerecall.analysis.tidy.design import Design
 from facerecall.analysis.tidy.frames import csv_bytes

@@ -15,7 +15,7 @@ from scipy.stats import norm
 
 from facerecall.analysis.stats.comparisons import Measure
 from facerecall.analysis.stats.detection import PRESENT, Counts, partial_area
-from facerecall.analysis.stats.fits import LinearFit
+from facerecall.analysis.stats.linear import LinearFit
 from facerecall.analysis.stats.specification import (
     LEAST_PEOPLE,
     Specification,

@@ -14,7 +14,7 @@ from scipy import stats
 
 from facerecall.analysis.figures import axes_for, plain
 from facerecall.analysis.stats.comparisons import ALPHA
-from facerecall.analysis.stats.fits import LogisticFit
+from facerecall.analysis.stats.logistic import LogisticFit
 from facerecall.analysis.stats.outcomes import across_sources, factors_of, main_outcomes
 from facerecall.analysis.stats.rates import judges_cross_constructors
 from facerecall.analysis.stats.scenarios import Identification, Memory, Naming, Scenario

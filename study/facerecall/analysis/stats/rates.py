@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from facerecall.analysis.stats.fits import LinearFit
+from facerecall.analysis.stats.linear import LinearFit
 from facerecall.analysis.stats.specification import (
     LEAST_RANDOM_TARGETS,
     UnfitError,

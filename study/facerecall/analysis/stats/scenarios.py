@@ -16,7 +16,7 @@ from scipy.special import expit, ndtr, ndtri, roots_hermitenorm
 from facerecall.analysis.stats import influence
 from facerecall.analysis.stats.comparisons import Measure
 from facerecall.analysis.stats.detection import shared_limit
-from facerecall.analysis.stats.fits import LogisticFit
+from facerecall.analysis.stats.logistic import LogisticFit
 from facerecall.analysis.stats.specification import (
     LEAST_RANDOM_TARGETS,
     Specification,
