@@ -28,7 +28,7 @@ from facerecall.analysis.stats.rates import rate_of
 from facerecall.analysis.stats.specification import UnfitError, specify
 from facerecall.plumbing.progress import track
 
-DESIGNS, STUDIES, SEED = 36, 400, 3027
+DESIGNS, STUDIES, SEED = 36, 400, 5027
 LOG_ODDS, POINTS, SURE = 0.8, 0.5, 50
 EVERY = 8
 """An odds ratio's interval is slow, and is found in two of so many studies."""

@@ -237,3 +237,16 @@ def test_a_filter_that_leaves_no_rows_is_said_to():
     rows = named(judged(), np.ones(200))[:0]
     for analysis in (effects.naming, effects.own_memory, effects.identification, effects.likeness):
         assert analysis(rows) == ["There are no rows to analyse."]
+
+
+def test_a_two_by_twos_interaction_is_the_paired_t_test_over_its_targets():
+    """With a composite's intercept in place of the targets' slope, 10% of null studies reject."""
+    rows, random = judged(levels=4, targets=9, judges=12), np.random.default_rng(3)
+    cell = rows["factor_x"].map(dict(zip("abcd", range(4), strict=True)))
+    rows = rows.assign(factor_x=cell % 2, factor_y=cell // 2, judge=range(len(rows)))
+    for _ in range(5):
+        rows["rating"] = varying(rows, random, 1.5, "participant") + random.normal(size=len(rows))
+        means = rows.pivot_table("rating", "target", cell).to_numpy()
+        expected = stats.ttest_1samp(means @ [1, -1, -1, 1], 0).pvalue
+        found = ratings(rows, ["factor_x", "factor_y"]).test(("factor_x", "factor_y"))
+        assert found.p == pytest.approx(expected, rel=0.02)

@@ -182,6 +182,8 @@ def test_an_earlier_releases_report_is_replaced_but_for_what_the_user_did_to_it(
     (results / RECORD).unlink()
     for later in ("tables/wide", "export/wide"):
         shutil.rmtree(results / later)
+    for later in (*results.glob("*/analysis.R"), *results.glob("*/study_design.json")):
+        later.unlink()
     (results / "export_options.json").unlink()
     method = docx.Document(path := results / "publication/method.docx")
     method.add_paragraph("Ethics approval")

@@ -85,7 +85,7 @@ def test_a_panel_id_is_never_exported_and_finds_its_judge(study):
     facerecall("export", study)
     out, session = study / "results/export", rows(study / "private/visitors.csv")[0]["id"]
     assert not traces(out, PANEL_ID, session, ID, WORDS)
-    assert {path.suffix for path in out.rglob("*.*")} == {".csv", ".json", ".md", ".zip"}
+    assert {path.suffix for path in out.rglob("*.*")} == {".R", ".csv", ".json", ".md", ".zip"}
     dated = [name for name, text in texts_in(out).items() if re.search(r"20\d\d-\d\d-\d\d", text)]
     assert dated == ["design.zip/design.json"], "only the design's own export has a date"
     described = json.loads((out / "dataset_description.json").read_text())["variableMeasured"]

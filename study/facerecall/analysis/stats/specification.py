@@ -152,13 +152,14 @@ def specify(
         groups.append(TARGET)
     candidates = [term for name in groups if name in rows for term in _terms(rows, name, codes)]
     candidates.sort(key=lambda term: len(term.factors))
+    kept = _identifiable(_by_preference(candidates), fixed)
     return Specification(
         rows=rows,
         levels=levels,
         cells=[possible[number] for number in numbers],
         cell=cell,
         fixed=fixed,
-        random=_identifiable(candidates, fixed),
+        random=tuple(term for term in candidates if term in kept),
         samples_targets=is_sample,
         of_targets=of_targets,
         untested=untested,
@@ -223,6 +224,19 @@ def _terms(rows: pd.DataFrame, group: str, codes: dict[str, IntArray]) -> Iterat
             else:
                 combination = _combined(codes, factors, len(rows))
                 yield RandomTerm(group, factors, member, combination, np.ones(len(rows)))
+
+
+def _by_preference(terms: Sequence[RandomTerm]) -> list[RandomTerm]:
+    """Of terms that can stand for each other, the first is kept.
+
+    With one composite of each target in each cell of a 2 x 2, an intercept for composites can stand
+    for the targets' slope of the interaction. But its variance is held below those of the main
+    effects' slopes, and so comes out too low. The interaction then has 10% false alarms.
+    """
+    of_targets = [term for term in terms if term.group == TARGET]
+    if any(term.is_signed and len(term.factors) > 1 for term in of_targets):
+        return [*of_targets, *(term for term in terms if term.group != TARGET)]
+    return [*terms]
 
 
 def _identifiable(terms: Sequence[RandomTerm], fixed: FloatArray) -> tuple[RandomTerm, ...]:
