@@ -96,6 +96,8 @@ def piloted_effect(
         return _with_sds(memory, sds.get("participant", 0), sds.get("target", 0), sum(effects))
     if judges_cross_constructors(rows):
         own = [sds.get("participant", 0), sds.get("composite_id", 0)]
+        # What other factors do to each target makes its composites differ too.
+        own += [sd for t, sd in terms if t.group == "target" and t.factors not in ((), (column,))]
         composites = math.hypot(*own, *(each / math.sqrt(2) for each in effects))
         naming = Naming(rates, is_within(rows, "judge"), names=words)
         return _with_sds(naming, sds.get("target", 0), composites, sds.get("judge", 0))
