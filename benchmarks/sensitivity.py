@@ -24,7 +24,7 @@ from facerecall.analysis.stats.logistic import LogisticFit
 from facerecall.analysis.stats.specification import UnfitError, specify
 from facerecall.plumbing.progress import track
 
-DESIGNS, STUDIES, SEED = 12, 300, 3028
+DESIGNS, STUDIES, SEED = 12, 300, 5028
 FACTOR = "factor_a"
 SCRIPT = """
 suppressMessages(library(lme4))

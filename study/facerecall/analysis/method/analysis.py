@@ -47,11 +47,12 @@ FREEDOM = (
 )
 LOGISTIC_FREEDOM = (
     "In logistic ones, whose binomial variance is known, they were first divided by the share of "
-    "the effect's variance that was due to random effects."
+    "the effect's variance that was due to a random effect, averaged over those effects by how "
+    "much each added to its uncertainty."
 )
 FREEDOM_OF_TARGETS = (
-    "For a factor that belonged to targets, they were at most the number of targets less the "
-    "number of their groups."
+    "For a factor that belonged to targets, with under six in a group, they were at most the "
+    "number of targets less the number of their groups."
 )
 TESTS = (
     "Tests were two-sided, at .05, and gave each condition equal weight (Type III). Those of "

@@ -137,9 +137,9 @@ class Fit(ABC):
         variance = self._covariance(row[None]).item()
         slopes = self._equations.squares(self._equations.fixed_columns @ row)
         is_estimated = self.variances > 2 * NONE
-        share = float(slopes @ self.variances) / variance  # which is due to the random effects
+        shares = slopes * self.variances / variance  # which are due to each random effect
         if self._residual is not None:
-            slopes = np.append(slopes, variance * (1 - share) / self._residual)
+            slopes = np.append(slopes, variance * (1 - shares.sum()) / self._residual)
             is_estimated = np.append(is_estimated, True)
         if not is_estimated.any():
             return math.inf
@@ -148,8 +148,8 @@ class Fit(ABC):
         inverse = np.linalg.pinv(information / np.outer(size, size), 1e-10, hermitian=True)
         slopes = slopes[is_estimated] / size
         doubt = float(slopes @ inverse @ slopes)
-        if self._residual is None:
+        if self._residual is None and doubt > 0:
             # The binomial part is known, and no estimate falls below it. Without this, a test
             # rejects 3% of the time where members hardly differ, and loses ten points of power.
-            doubt *= share
+            doubt *= np.average(shares[is_estimated], weights=slopes**2 * inverse.diagonal())
         return variance**2 / doubt if doubt > 0 else math.inf

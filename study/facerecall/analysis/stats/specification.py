@@ -106,7 +106,8 @@ class Specification:
         most = min(self.people - 1, len(self.rows) - self.fixed.shape[1])
         if self.samples_targets and factors and {*factors} <= {*self.of_targets}:
             groups = math.prod(len(self.levels[name]) for name in self.of_targets)
-            most = min(most, self.rows[TARGET].nunique() - groups)
+            if (targets := self.rows[TARGET].nunique()) < LEAST_RANDOM_TARGETS * groups:
+                most = min(most, targets - groups)
         return most
 
 
