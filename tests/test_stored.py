@@ -16,6 +16,7 @@ Format 6 is a lineup study of three sizes, with a declared contrast and `study_d
 stopped at a showup, whose filler is the fifth of the list.
 """
 
+import json
 import re
 import shutil
 
@@ -24,6 +25,7 @@ import pytest
 from facerecall.analysis.results import open_results
 from facerecall.analysis.tidy.design import read_design
 from facerecall.gallery.index import Gallery
+from facerecall.plumbing.errors import UserError
 from facerecall.records.archive import Archive
 from facerecall.records.last_address import last_address
 from support import REPOSITORY, facerecall, replace_in, rows, take_part
@@ -54,20 +56,29 @@ def test_its_tables_come_out_as_they_did(stored, format, tables):
             assert [row[column] for row in now] == [row[column] for row in old]
 
 
-def test_a_half_done_session_of_format_1_resumes_and_a_new_one_has_the_same_setup(stored):
+@pytest.mark.parametrize(("format", "id"), [(1, "p2"), (2, "p5")])
+def test_a_session_whose_screens_have_changed_is_kept_and_names_its_release(stored, format, id):
+    study = stored(format)
+    log = study / "results/sessions" / id / "events.csv"
+    before = log.read_bytes()
+    release = json.loads(log.with_name("session.json").read_text())["versions"]["facerecall"]
+    with pytest.raises(UserError, match=f"To finish it, install facerecall {release} "):
+        take_part(study, id)
+    assert log.read_bytes() == before
+    assert id in {*open_results(study).tables["left_out"]["id"]}
+
+
+def test_a_new_session_in_a_study_of_format_1_has_the_same_setup(stored):
     study = stored(1)
-    assert take_part(study, "p2").views[0].round == 3
     take_part(study, "p3")
     take_part(study, "j2", "judge")
     facerecall("verify", study)
     made = open_results(study).constructions
-    assert (len(made), made["setup"].nunique()) == (6, 1)
+    assert (len(made), made["setup"].nunique()) == (4, 1)
 
 
-def test_all_that_was_under_way_in_format_2_carries_on(stored):
+def test_format_2_takes_its_paper_pages_and_new_people(stored):
     study = stored(2)
-    assert take_part(study, "p5").views[0].round == 3
-    assert "Back after 30.0 hours." in take_part(study, "p3", away=30 * 3600).notices
     replace_in(answers := study / "results/paper/batch-1/answers.csv", ",,,,", ",1,3,,")
     assert "1 imported, 1 in already" in facerecall("import", study, answers)
     take_part(study, "new")

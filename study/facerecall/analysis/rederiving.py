@@ -25,12 +25,7 @@ def departures(record: Record, materials: Materials) -> Iterator[str]:
     for (target, trial), own in groupby(building, lambda a: (a.shown.target, a.shown.trial)):
         answers = [*own]
         if {a.shown.step for a in answers} & {"construction", "practice"} == {"construction"}:
-            study = Context(
-                conditions,
-                manifest.person.id,
-                manifest.during(target).levels,
-                format=manifest.format,
-            )
+            study = Context(conditions, manifest.person.id, manifest.during(target).levels)
             base = Screen("grid", "construction", target=target, trial=trial)
             yield from islice(_departures(build_composite(study, base), answers), 1)
 

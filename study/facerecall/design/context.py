@@ -22,8 +22,6 @@ from facerecall.settings.study_toml import bundled_text
 if TYPE_CHECKING:
     from facerecall.faces.appearance.model import Appearance
 
-SESSION_FORMAT = 6
-
 T = TypeVar("T")
 Step = Generator[Screen, Response, T]
 
@@ -46,8 +44,6 @@ class Context:
     person_id: str
     levels: Levels = field(default_factory=dict)
     has_consented: bool = False
-    format: int = SESSION_FORMAT
-    """Of the session. One that an earlier release began must replay the screens that it logged."""
     target_photographs: Sequence[Photograph] = ()
     """One of each of the study's targets."""
     seen: set[str] = field(default_factory=set)
@@ -130,14 +126,14 @@ class Context:
             value = values[match[1]]
             return f"{value:g}" if isinstance(value, float) else str(value)
 
-        for key in (key for key, value in values.items() if value == 1 and self.format >= 4):
+        for key in (key for key, value in values.items() if value == 1):
             for pair in self._singulars():
                 many, _, one = map(str.strip, pair.partition("|"))
                 text = text.replace(f"{{{key}}} {many}", f"{{{key}}} {one}") if one else text
         return re.sub(r"\{(\w+)\}", filled, text)
 
     def _singulars(self) -> list[str]:
-        more = self.settings.text.get("more_singulars", "") if self.format >= 5 else ""
+        more = self.settings.text.get("more_singulars", "")
         return [*more.splitlines(), *self.settings.text.get("singulars", "").splitlines()]
 
     def buttons(self, *names: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ from inspect import isgeneratorfunction
 from pathlib import Path
 
 from facerecall.design import steps
-from facerecall.design.context import SESSION_FORMAT, Condition, Context
+from facerecall.design.context import Condition, Context
 from facerecall.design.people import Judge, Participant, target_photographs
 from facerecall.design.screening import is_excluding, is_work
 from facerecall.design.screens import FACE, RATED, RETURNED, TIMEOUT, TYPED, Response, Screen
@@ -60,17 +60,10 @@ class Run:
         person: Participant | Judge,
         *,
         is_online: bool = False,
-        format: int = SESSION_FORMAT,
     ) -> None:
         engines = [conditions(target.levels).engine for target in person.targets]
-        # Before format 3, a browser asked outside the session, and the lab where a step said so.
         context = Context(
-            conditions,
-            person.id,
-            person.levels,
-            is_online and format < 3,
-            format,
-            target_photographs(person),
+            conditions, person.id, person.levels, target_photographs=target_photographs(person)
         )
         self._path, self._scripts = script.path, (script, context.engine, *engines)
         names = script.definitions()
@@ -82,7 +75,7 @@ class Run:
             t.video and t.video.has_sound for t in person.targets
         ):
             self._screens = _after_sound_check(context, self._screens)
-        if format >= 3 and (is_online or context.settings.asks_consent(person.role)):
+        if is_online or context.settings.asks_consent(person.role):
             self._screens = _after_consent(context, person.role, self._screens)
         self._context, self._has_worked = context, False
         self.advance(None)

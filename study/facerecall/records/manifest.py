@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from facerecall.design.context import SESSION_FORMAT
 from facerecall.design.people import Composite, Judge, Participant, given_to
 from facerecall.design.screens import Face
 from facerecall.design.scripts import Script
@@ -17,6 +16,8 @@ from facerecall.settings.factors import Levels
 from facerecall.settings.models import HOW_MANY
 from facerecall.settings.stored import StoredSettings
 from facerecall.settings.study_toml import bundled_text
+
+SESSION_FORMAT = 6
 
 Medium = Literal["lab", "browser", "paper"]
 

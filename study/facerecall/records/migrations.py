@@ -20,7 +20,7 @@ def composite_id(maker: str, trial: int, face: Recipe) -> str:
 
 
 def migrated_manifest(stored: Stored) -> Stored:
-    """Its `format` stays, since it says which release's screens the session has."""
+    """Its `format` stays, since it says how the log beside it is to be read."""
     if stored.get("format", 4) >= 4 or stored["person"]["role"] != "judge":
         return stored
     return stored | {"person": _judge(stored["person"], stored)}

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
-from facerecall.design.context import SESSION_FORMAT
 from facerecall.design.decisions import Decision, decisions
 from facerecall.design.logged import Answered, Event, answered
 from facerecall.design.people import Composite, Judge, Participant
@@ -24,7 +23,7 @@ from facerecall.records import discards
 from facerecall.records.copies import other_name
 from facerecall.records.faults import exclusion
 from facerecall.records.log import create_log, read_intact, read_log
-from facerecall.records.manifest import Manifest
+from facerecall.records.manifest import SESSION_FORMAT, Manifest
 from facerecall.records.migrations import composite_id, migrated_events, migrated_manifest
 from facerecall.records.places import END_MARK, LOG, MANIFEST
 from facerecall.records.trials import Construction, Trial, trials

@@ -78,7 +78,6 @@ class Session:
             materials.conditions(manifest),
             manifest.person,
             is_online=manifest.medium == "browser",
-            format=manifest.format,
         )
         self.token = 1
         """The current screen's number."""
@@ -325,8 +324,8 @@ class Session:
                     then = self.manifest.versions
                     raise UserError(
                         f"{self._folder / LOG}, line {line}: this installation does not reproduce "
-                        "the screen that was logged, so the session was left as it is. To resume, "
-                        f"install facerecall {then['facerecall']} with numpy {then['numpy']} "
+                        "the screen that was logged, so the session was left as it is. To finish "
+                        f"it, install facerecall {then['facerecall']} with numpy {then['numpy']} "
                         f"and scipy {then['scipy']}."
                     )
                 self._first_shown = self._first_shown if self.is_shown else event.elapsed

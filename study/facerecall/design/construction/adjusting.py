@@ -57,7 +57,7 @@ def _screen(
         base,
         kind="panel",
         label="adjust",
-        text=study.text("sliders" if study.format >= 4 else "adjust"),
+        text=study.text("sliders"),
         reference=face,
         size="full",
         closeup=tab,

@@ -166,7 +166,7 @@ class _Construction:
         )
         while True:
             usable = self._usable(is_answering=clicks.begun)
-            stop_counts = clicks.has_a_pick and self.study.format >= 3
+            stop_counts = clicks.has_a_pick
             grid = replace(
                 self.base,
                 text=self.keeping.reminder(),

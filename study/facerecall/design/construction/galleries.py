@@ -17,7 +17,7 @@ def choose_hair(
 ) -> Step[Recipe]:
     """Sorted by likeness, with a tab for each length and each colour."""
     library = study.appearance.hair
-    order = study.appearance.hair_by_likeness(face, description if study.format >= 4 else None)
+    order = study.appearance.hair_by_likeness(face, description)
     lengths = library.by_length()
     colours = {} if lengths and "hair" in face.look.colours else library.by_colour()
     tabs = {"any_colour": order} | {

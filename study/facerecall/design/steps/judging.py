@@ -13,8 +13,7 @@ def judging_tasks(study: Context, judge: Judge) -> Step[None]:
     for task in tasks().values():
         trials = [(study.during(each.target), each) for each in judge.composites]
         due = [(trial, each) for trial, each in trials if task.name in trial.settings.judging.tasks]
-        is_new = task.introduction in ("sorting_next", "likeness_next")
-        if due and task.introduction and not (is_new and study.format < 5):
+        if due and task.introduction:
             yield from instruct(study, task.introduction)
         for trial, composite in due:
             yield from task.run(trial, composite)

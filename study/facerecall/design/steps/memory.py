@@ -25,7 +25,7 @@ def lineup(
     if study.skips(target):
         return
     number = study.count(f"lineup of {target.person}")
-    if number > len(target.fillers) and (study.format >= 3 or len(target.fillers) <= 1):
+    if number > len(target.fillers):
         remedy = (
             f"Run facerecall rebuild --recast --lineups {number} on the study's folder."
             if number <= len(FILLER_LISTS)
@@ -37,7 +37,7 @@ def lineup(
         )
     which, settings = first_choice(label), study.settings.memory
     used = study.lineups_used.setdefault(target.person, set())
-    if which in used and study.format >= 3:
+    if which in used:
         which = min({*range(len(target.fillers))} - used)
     used.add(which)
     fillers = target.fillers[
@@ -45,7 +45,7 @@ def lineup(
     ]
     text = study.text("lineup_one" if settings.is_one_at_a_time else f"lineup_{label}")
     is_one_of_several = len(study.exposed) > 1 and target.person in study.exposed
-    if label == "later" and is_one_of_several and study.format >= 5:
+    if label == "later" and is_one_of_several:
         place = study.exposed.index(target.person) + 1
         text = f"{study.text('lineup_whose', number=place, total=len(study.exposed))}\n{text}"
     screen = Screen("lineup", "lineup", label, text, target=target.person)

@@ -20,7 +20,7 @@ def learn(study: Context, target: Target) -> Step[None]:
         showing = Screen("exposure", "learning", target=target.person, round=index + 1)
         face = target.learning[index % len(target.learning)]
         screen = replace(showing, faces=(face,), seconds=study.timing.learning_seconds, once=True)
-        while _was_cut_short(study, screen, (yield screen)) and study.format >= 5:
+        while _was_cut_short(study, screen, (yield screen)):
             yield from instruct(study, "showing_again")
         text, widgets = questions[index % len(questions)], Widgets(study.buttons("yes", "no"))
         yield replace(showing, kind="message", label="question", text=text, widgets=widgets)
@@ -44,7 +44,7 @@ def expose(study: Context, target: Target, *, seconds: float) -> Step[None]:
         once=True,
         target=target.person,
     )
-    if _was_cut_short(study, screen, (yield screen)) and study.format >= 3:
+    if _was_cut_short(study, screen, (yield screen)):
         yield from instruct(study, "exposure_interrupted")
         study.lost.add(target.person)
 
@@ -59,7 +59,7 @@ def filler_task(study: Context, *, minutes: float) -> Step[None]:
     if study.skips():
         return
     yield from _sums(study, minutes)
-    if minutes > 0 and study.format >= 3:
+    if minutes > 0:
         # A click that was meant for the last sum must not land on something that matters.
         yield from instruct(study, "time_up")
 
@@ -101,5 +101,5 @@ def return_visit(study: Context, *, hours: float) -> Step[None]:
             away=(3600 * hours, 3600 * latest),
             widgets=Widgets(study.buttons("close")),
         )
-        is_late = response.seconds > 3600 * latest and study.format >= 5
+        is_late = response.seconds > 3600 * latest
         yield from instruct(study, "returned_late" if is_late else "returned")

@@ -19,7 +19,7 @@ def instruct(study: Context, name: str, **values: object) -> Step[None]:
 
     One that would set a task of 0 minutes is left out.
     """
-    if study.skips() or (values.get("minutes") == 0 and study.format >= 4):
+    if study.skips() or values.get("minutes") == 0:
         return
     widgets = Widgets(study.buttons("continue"))
     yield Screen("message", "instruction", name, study.text(name, **values), widgets=widgets)
