@@ -43,7 +43,8 @@ def test_the_tutorial_recovers_its_planted_effect(tmp_path, monkeypatch):
         assert words in method
     table = docx.Document(pilot / "publication/identification_contrasts.docx")
     assert "(simulated)" in table.paragraphs[0].text
-    assert f"{low:.2f}" in [cell.text for cell in table.tables[0].rows[3].cells]
+    lines = [[cell.text for cell in row.cells] for row in table.tables[0].rows]
+    assert [line[3] for line in lines if line[1] == "day against none"] == [f"{low:.2f}"]
     assert r"95\% from" in (pilot / "publication/identification_contrasts.tex").read_text()
     assert all(
         (pilot / f"publication/identification_model.{kind}").exists() for kind in ("pdf", "png")

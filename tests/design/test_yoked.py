@@ -101,7 +101,10 @@ def test_a_pilot_recovers_the_planted_harm_to_the_yoked_group(study):
         for r in rows(study / "results/pilot/tables/summaries/memory_contrasts.csv")
     }
     harm, none = found["yoked against control"], found["description against control"]
-    assert float(harm["low_95"]) < (15 / 85) ** 2 < float(harm["high_95"]) < 1
+    assert float(harm["high_95"]) < 0.2
+    for row in rows(study / "results/pilot/tables/summaries/memory_rates.csv"):
+        planted = 15 if row["condition"] == "yoked" else 85
+        assert float(row["low_95"]) < planted < float(row["high_95"])
     assert float(none["low_95"]) < 1 < float(none["high_95"])
     method = (study / "results/pilot/publication/method.txt").read_text("utf-8")
     assert "they then saw another participant's composite of it for 30 seconds" in method
