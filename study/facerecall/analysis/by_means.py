@@ -14,7 +14,6 @@ from facerecall.analysis.findings import (
     freedom_words,
     number,
     p_words,
-    quoted,
 )
 from facerecall.analysis.method import analysis as method
 from facerecall.analysis.parts import Finding, Part
@@ -23,6 +22,7 @@ from facerecall.analysis.stats.hypotheses import holm
 from facerecall.analysis.stats.outcomes import factors_of
 from facerecall.analysis.tables import Table
 from facerecall.analysis.tidy.design import Design
+from facerecall.plumbing.english import quoted
 
 _LEAST = 3
 

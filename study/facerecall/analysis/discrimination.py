@@ -9,7 +9,7 @@ import pandas as pd
 from facerecall.analysis import findings
 from facerecall.analysis.accuracy import by_confidence, by_response_time, calibrated
 from facerecall.analysis.comparison_tables import comparisons_frame, tests_frame
-from facerecall.analysis.findings import ALL, DIFFERENCE, quoted
+from facerecall.analysis.findings import ALL, DIFFERENCE
 from facerecall.analysis.lineups import Choosers, innocent_person
 from facerecall.analysis.method import analysis as method
 from facerecall.analysis.models import Outcome, conditions, tested
@@ -22,7 +22,7 @@ from facerecall.analysis.stats.outcomes import factors_of
 from facerecall.analysis.stats.specification import TARGET, UnfitError
 from facerecall.analysis.tables import Table
 from facerecall.analysis.tidy.design import Design
-from facerecall.plumbing.english import listed
+from facerecall.plumbing.english import listed, quoted
 
 D_PRIME = "d\N{PRIME}"
 _MOST_LINES = 5

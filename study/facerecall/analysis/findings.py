@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from facerecall.analysis.stats.fits import Estimate
 from facerecall.analysis.tidy.codebook import FACTOR
-from facerecall.plumbing.english import listed
+from facerecall.plumbing.english import listed, quoted
 
 ALL = "(all)"
 _HUGE = 1000
@@ -45,10 +45,6 @@ class Scale:
 ODDS = Scale("odds ratio", "OR", 2, math.exp)
 DIFFERENCE = Scale("difference", "difference", 2)
 TIMES = Scale("ratio", "ratio", 2, math.exp, ("shorter", "longer"))
-
-
-def quoted(name: str) -> str:
-    return f"\N{LEFT DOUBLE QUOTATION MARK}{name}\N{RIGHT DOUBLE QUOTATION MARK}"
 
 
 def number(value: float, decimals: int) -> str:

@@ -22,7 +22,6 @@ from facerecall.analysis.findings import (
     factor_words,
     for_condition,
     number,
-    quoted,
 )
 from facerecall.analysis.method import analysis as method
 from facerecall.analysis.parts import Finding, Part, TestRow
@@ -42,7 +41,7 @@ from facerecall.analysis.stats.specification import (
 )
 from facerecall.analysis.tables import Table, rate_row
 from facerecall.analysis.tidy.design import Design
-from facerecall.plumbing.english import listed
+from facerecall.plumbing.english import listed, quoted
 
 _UNEVEN = "Targets were unevenly spread over the conditions, and the comparisons allow for that."
 

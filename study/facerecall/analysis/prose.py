@@ -11,12 +11,11 @@ from facerecall.analysis.findings import (
     freedom_words,
     number,
     p_words,
-    quoted,
 )
 from facerecall.analysis.stats.comparisons import ALPHA, Comparison, Comparisons
 from facerecall.analysis.stats.fits import FTest
 from facerecall.analysis.stats.hypotheses import Term
-from facerecall.plumbing.english import listed
+from facerecall.plumbing.english import listed, quoted
 
 _MOST_CLAIMS = 2
 _WAYS = {3: "three-way ", 4: "four-way ", 5: "five-way "}

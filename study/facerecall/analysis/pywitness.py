@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import mannwhitneyu
 
-from facerecall.analysis.findings import ALL, quoted
+from facerecall.analysis.findings import ALL
 from facerecall.analysis.lineup_columns import Columns, Layout, level, read_columns
 from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.analysis.tidy.design import Design
 from facerecall.faces.attributes import number
 from facerecall.faces.catalogue import keyword
-from facerecall.plumbing.english import listed
+from facerecall.plumbing.english import listed, quoted
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.spreadsheets import column_key, whole_number, yes_or_no
 from facerecall.settings.study_toml import MOST_CONDITIONS

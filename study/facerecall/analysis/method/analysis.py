@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
-from facerecall.analysis.findings import factor_words, quoted
+from facerecall.analysis.findings import factor_words
 from facerecall.analysis.stats.outcomes import SOURCE_COLUMN
 from facerecall.analysis.stats.rates import is_crossed
 from facerecall.analysis.stats.specification import COMPOSITE, PARTICIPANT, Specification
 from facerecall.analysis.tidy.design import Design
-from facerecall.plumbing.english import listed
+from facerecall.plumbing.english import listed, quoted
 from facerecall.settings.analysis import Analysis
 
 MIXED = (

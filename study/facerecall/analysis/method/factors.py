@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from facerecall.analysis.findings import quoted
-from facerecall.analysis.method.words import duration, times
+from facerecall.analysis.method.words import times
 from facerecall.faces.catalogue import person_key
-from facerecall.plumbing.english import counted, listed
+from facerecall.plumbing.english import counted, duration, listed, quoted
 from facerecall.records.record import Record
 from facerecall.settings.factors import cells, dotted, for_real_people, key
 from facerecall.settings.models import Changes

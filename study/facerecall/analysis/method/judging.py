@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from facerecall.analysis.findings import quoted
 from facerecall.analysis.method.procedure import lineups
-from facerecall.analysis.method.words import either, spread, times
+from facerecall.analysis.method.words import spread, times
 from facerecall.analysis.results import Results
 from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.design.tasks import tasks
-from facerecall.plumbing.english import counted, listed
+from facerecall.plumbing.english import counted, either, listed, quoted
 from facerecall.records.record import Record
 from facerecall.settings.models import SOURCE
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from facerecall.analysis.findings import quoted
-from facerecall.analysis.method.words import either
 from facerecall.analysis.results import Results
 from facerecall.design.attributes import may_be_named
 from facerecall.design.people import Target
 from facerecall.faces.catalogue import person_key
-from facerecall.plumbing.english import counted, listed
+from facerecall.plumbing.english import counted, either, listed, quoted
 from facerecall.records.record import Record
 from facerecall.search import ENGINES
 from facerecall.search.engine import VARIATIONS

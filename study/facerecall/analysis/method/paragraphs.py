@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from facerecall.analysis.findings import quoted
 from facerecall.analysis.method.factors import design
 from facerecall.analysis.method.judging import judging, other_composites
 from facerecall.analysis.method.materials import materials
@@ -16,7 +15,7 @@ from facerecall.analysis.report.flow import (
     people_left_out,
 )
 from facerecall.analysis.results import Results
-from facerecall.plumbing.english import listed
+from facerecall.plumbing.english import listed, quoted
 
 
 def method(results: Results) -> list[str]:

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 
 import pandas as pd
 
-from facerecall.analysis.findings import quoted
-from facerecall.analysis.method.words import duration, either, spread
+from facerecall.analysis.method.words import spread
 from facerecall.analysis.report.flow import ANALYSED, BEGAN
 from facerecall.analysis.results import Results
 from facerecall.design.steps.sound import SOUND_CHECK
-from facerecall.plumbing.english import counted, listed
+from facerecall.plumbing.english import counted, duration, either, listed, quoted
 from facerecall.records.record import Record
 from facerecall.settings.models import Exclusions, Question, Settings
 

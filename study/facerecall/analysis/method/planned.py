@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from facerecall.analysis.findings import quoted
 from facerecall.analysis.method.factors import differences
 from facerecall.analysis.method.judging import SEES
 from facerecall.analysis.method.materials import MODELS, controls_and_endings, fillers, search
@@ -14,7 +13,6 @@ from facerecall.analysis.method.people import (
     rules_for_a_trial,
 )
 from facerecall.analysis.method.planned_analysis import planned_analysis
-from facerecall.analysis.method.words import duration, either
 from facerecall.authoring.rehearsal import rehearsed_screens
 from facerecall.design.screens import Screen
 from facerecall.design.sets import planned_judges
@@ -22,7 +20,7 @@ from facerecall.design.steps.talking import FEATURE
 from facerecall.design.study import Study
 from facerecall.design.tasks import tasks
 from facerecall.design.timeline import Stretch, timeline
-from facerecall.plumbing.english import counted, listed
+from facerecall.plumbing.english import counted, duration, either, listed, quoted
 from facerecall.settings.factors import cells, label
 from facerecall.settings.fillers import Whose, largest_lineup, lineups_of, takes_turns
 from facerecall.settings.models import LineupSettings

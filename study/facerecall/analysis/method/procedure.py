@@ -6,13 +6,12 @@ from itertools import groupby, takewhile
 
 import pandas as pd
 
-from facerecall.analysis.findings import quoted
-from facerecall.analysis.method.words import duration, lasting, spread
+from facerecall.analysis.method.words import lasting, spread
 from facerecall.analysis.results import Results
 from facerecall.design.logged import Event
 from facerecall.design.steps.talking import FEATURE
 from facerecall.design.steps.yoked import VIEWING
-from facerecall.plumbing.english import counted, listed
+from facerecall.plumbing.english import counted, duration, listed, quoted
 from facerecall.records.record import Record
 from facerecall.records.trials import Trial
 from facerecall.settings.factors import label

@@ -4,9 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from facerecall.plumbing.english import counted, listed
-
-_UNITS = (("hour", 3600, 7200), ("minute", 60, 90), ("second", 1, 0))
+from facerecall.plumbing.english import UNITS_OF_TIME, counted
 
 
 def spread(values: Iterable[float], unit: str, decimals: int = 1) -> str:
@@ -20,21 +18,11 @@ def spread(values: Iterable[float], unit: str, decimals: int = 1) -> str:
 def lasting(seconds: Iterable[float], decimals: int = 1) -> str:
     """Measured times, in the unit that suits them."""
     own = pd.Series([*seconds], dtype=float)
-    unit, size = next((name, size) for name, size, least in _UNITS if abs(own.mean()) >= least)
+    unit, size = next(
+        (name, size) for name, size, least in UNITS_OF_TIME if abs(own.mean()) >= least
+    )
     return spread(own / size, unit, decimals)
-
-
-def duration(seconds: float) -> str:
-    """A planned time, in the largest unit of which it is a round number."""
-    for unit, size, least in _UNITS[:-1]:
-        if seconds % size == 0 or (seconds >= least and seconds % (size / 2) == 0):
-            return counted(seconds / size, unit)
-    return counted(round(seconds, 2), "second")
 
 
 def times(factor: float) -> str:
     return "twice" if factor == 2 else f"{factor:g} times"
-
-
-def either(words: Iterable[str]) -> str:
-    return listed(words, "or")

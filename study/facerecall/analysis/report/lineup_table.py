@@ -9,7 +9,7 @@ import pandas as pd
 
 from facerecall.analysis import effects
 from facerecall.analysis.discrimination import Measures, counts_by_condition
-from facerecall.analysis.findings import ALL, factor_words, quoted
+from facerecall.analysis.findings import ALL, factor_words
 from facerecall.analysis.lineup_columns import Layout
 from facerecall.analysis.lineups import Choosers, outcomes_table
 from facerecall.analysis.page import html_of, page_html
@@ -20,7 +20,7 @@ from facerecall.analysis.report.overview import SIMULATED
 from facerecall.analysis.report.publication import save_parts, save_text
 from facerecall.analysis.stats.detection import identifications
 from facerecall.analysis.tidy.design import Design
-from facerecall.plumbing.english import counted, listed
+from facerecall.plumbing.english import counted, listed, quoted
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import table_bytes
 from facerecall.plumbing.written import Written

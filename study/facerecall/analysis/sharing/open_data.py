@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from facerecall.analysis.findings import quoted
 from facerecall.analysis.method.paragraphs import method
 from facerecall.analysis.pywitness import for_pywitness, obstacles
 from facerecall.analysis.r_script import R_SCRIPT, r_script
@@ -25,7 +24,7 @@ from facerecall.analysis.tidy.frames import csv_bytes
 from facerecall.analysis.tidy.wide import wide_tables
 from facerecall.authoring import design_file
 from facerecall.faces.photographs import open_photograph, png_bytes
-from facerecall.plumbing.english import listed
+from facerecall.plumbing.english import listed, quoted
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256
 from facerecall.plumbing.spreadsheets import table_bytes
