@@ -1,10 +1,8 @@
 import re
 import runpy
 import shutil
-from dataclasses import fields
 
 from facerecall.design import steps
-from facerecall.design.tasks import Task
 from facerecall.lab import plan, sweep
 from facerecall.records import log
 from facerecall.search import ENGINES
@@ -75,7 +73,3 @@ def test_the_python_example_runs(pristine, orl, tmp_path, monkeypatch):
     names = {}
     exec(re.search(r"```python\n(.*?)```", page("method.md"), re.DOTALL)[1], names)
     assert names["image"].shape == (128, 96)
-
-
-def test_the_page_on_tasks_explains_every_field():
-    assert not {each.name for each in fields(Task) if f"`{each.name}`" not in page("tasks.md")}

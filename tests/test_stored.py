@@ -151,7 +151,7 @@ def test_format_6_resumes_at_its_rotated_fillers_and_its_saved_design_opens(stor
 def test_a_withdrawal_leaves_no_trace_in_an_earlier_format(stored, format):
     study = stored(format)
     records = open_results(study).records
-    judged = {work.composite.id for record in records for work in record.works}
+    judged = {each.id for record in records for each in record.manifest.given}
     maker = next(record for record in records if judged & record.made.keys())
     weights = [", ".join(map(str, face.weights[:4])) for face in maker.composites.values()]
     traces = {f'"{maker.id}"'} | {re.sub(r"\s", "", each) for each in weights}

@@ -7,7 +7,7 @@ from scipy import stats
 from scipy.special import logit
 
 from facerecall.analysis import effects
-from facerecall.analysis.method.planned import planned_method
+from facerecall.analysis.method.paragraphs import planned_method
 from facerecall.analysis.r_script import r_script
 from facerecall.analysis.report.flow import left_out_by_condition
 from facerecall.analysis.results import open_results

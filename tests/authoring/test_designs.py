@@ -97,7 +97,7 @@ def test_a_design_holds_no_picture_secret_address_or_data(lineup, tmp_path):
     method = files["method.md"].decode()
     for words in (
         "The plan was for 200 participants",
-        "saw a target for 15 seconds, then did arithmetic for 5 minutes, then was tested with",
+        "photograph for 15 seconds, did arithmetic for 5 minutes, tried to identify the target",
         "its exposure was off by over 0.5 seconds",
         "partial area",
         "used a logistic regression with fixed effects of target.",
@@ -235,5 +235,5 @@ def test_the_planned_method_has_every_conditions_engine_and_the_models_real_term
     # Each participant makes one composite, so those are one grouping.
     assert "random intercepts for participant, judge and target" in method
     assert "mistaken name" in method
-    assert "came back after 24 hours to 48 hours" in method
+    assert "came back 24 to 48 hours later" in method
     assert "In \u201cold\u201d, they ended by choosing among the faces that they had" in method

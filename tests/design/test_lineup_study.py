@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 import pytest
 from bs4 import BeautifulSoup
 
-from facerecall.analysis.method.planned import planned_method
+from facerecall.analysis.method.paragraphs import planned_method
 from facerecall.analysis.results import open_results
 from facerecall.authoring.loading import load_study
 from facerecall.design.assignment import assign_participant

@@ -113,7 +113,7 @@ def test_ten_targets_by_three_conditions_are_piloted_and_the_planted_effect_is_f
     )
     assert float(contrasts["c against a"]["low_95"]) > 1
     method = (naming / "results/pilot/publication/method.txt").read_text("utf-8")
-    assert "hours later, described the face freely, described the face feature by feature" in method
+    assert "hours later, described the face freely and feature by feature" in method
     assert "all from one condition" in method
 
 

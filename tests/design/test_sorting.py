@@ -28,7 +28,7 @@ def test_every_composite_is_matched_among_all_targets_and_reaches_the_report(exp
     ]
     page = (experiment1 / "results/report.html").read_text("utf-8")
     assert "Composites matched to their target" in page
-    assert "They matched each composite" in page
+    assert "matched each composite to one of all" in page
     facerecall("simulate", experiment1, "--judges", 1)
     facerecall("export", experiment1, "--pilot")
     assert len(rows(experiment1 / "results/pilot/export/data/study-sorting_data.csv")) == 4

@@ -6,7 +6,9 @@ import tomlkit
 from facerecall.analysis import effects
 from facerecall.analysis.report.flow import flows
 from facerecall.analysis.results import open_results
+from facerecall.design.decisions import decision_in
 from facerecall.design.screens import FACE, Response
+from facerecall.design.steps.identification import JUDGEMENT
 from facerecall.frontends.simulated.pilot import SimulatedClock
 from facerecall.plumbing.errors import UserError
 from facerecall.sessions.enrolment import Enrolment
@@ -185,7 +187,7 @@ def test_lineups_without_their_target_are_scored_by_who_was_shown(experiment2, s
     assert (second["correct"] == 1 - second["target_present"]).all()
     assert {*first["seconds"]} == {6 if sequential else 2}
     for record in results.records[1:]:
-        for each in record.judgements:
+        for each in (decision_in(step.answers) for step in record.history.of(JUDGEMENT)):
             people = [face["person"] for face in each.faces]
             assert (len({*people}), each.shown.target in people) == (4, bool(each.target_position))
     made = results.constructions

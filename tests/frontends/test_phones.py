@@ -77,7 +77,8 @@ def test_a_whole_lineup_study_with_a_video_on_a_small_phone(browser, lineup):
     assert 130 < row["face_width"] < 180
     report(lineup)
     method = (lineup / "results/publication/method.txt").read_text("utf-8")
-    assert "they used a phone (n = 1). All first passed a check" in method
+    assert "they used a phone (n = 1)" in method
+    assert "passed a check that they could hear" in method
 
 
 def test_whoever_cannot_hear_is_screened_out(lineup):

@@ -9,7 +9,7 @@ import pytest
 
 from facerecall.analysis.results import open_results
 from facerecall.plumbing.errors import UserError
-from facerecall.sessions import session
+from facerecall.records import showings
 from support import events, facerecall, report, rows, take_part
 
 
@@ -69,7 +69,7 @@ def test_a_clock_that_is_changed_mid_session_changes_no_measure(experiment2, mon
             return datetime.now(zone) + timedelta(hours=(-1) ** cls.calls * cls.calls)
 
     take_part(experiment2, "steady")
-    monkeypatch.setattr(session, "datetime", Wandering)
+    monkeypatch.setattr(showings, "datetime", Wandering)
     take_part(experiment2, "changed")
     made = open_results(experiment2).constructions
     assert len(made) == 4

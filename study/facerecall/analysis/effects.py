@@ -26,7 +26,7 @@ from facerecall.analysis.results import Results
 from facerecall.analysis.stats.outcomes import across_sources, factors_of
 from facerecall.analysis.tables import Table, memory, rate_row
 from facerecall.analysis.tidy.design import Design, design_for
-from facerecall.design.tasks import tasks
+from facerecall.design.kinds import tasks
 
 _NO_ROWS = "There are no rows to analyse."
 _JUDGES = Choosers("judges", " by judges", "judgements")
@@ -159,13 +159,13 @@ def other_tasks(results: Results) -> list[Part]:
     """Rates and a model for each task that is scored right or wrong, and has no analysis above."""
     parts: list[Part] = []
     for task in tasks().values():
-        if task.outcome and len(results.tables[task.table]):
-            rows, design = across_sources(results.tables[task.table], results.design)
+        if task.outcome and len(results.tables[task.table.name]):
+            rows, design = across_sources(results.tables[task.table.name], results.design)
             noun = task.outcome[0].lower() + task.outcome[1:]
-            outcome = Outcome(task.table, task.outcome, noun, task.table)
+            outcome = Outcome(task.table.name, task.outcome, noun, task.table.name)
             parts += [
                 Heading(task.name.replace("_", " ").capitalize()),
-                rates_table(pooled_without_factors(rows), design, task.outcome, task.table),
+                rates_table(pooled_without_factors(rows), design, task.outcome, task.table.name),
                 *right_or_wrong(rows, design, outcome, has_chart=True),
             ]
     return parts

@@ -1,18 +1,17 @@
 """Building each composite again from its logged responses, with none of the study's own code."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from itertools import islice
 
 from facerecall.design.construction.flow import build_composite
 from facerecall.design.context import Context, Step
 from facerecall.design.logged import Answered, Event
 from facerecall.design.screens import Response, Screen
+from facerecall.design.steps.building import CONSTRUCT
 from facerecall.faces.recipe import Recipe
 from facerecall.records.materials import Materials
 from facerecall.records.record import Record
 from facerecall.records.showings import are_alike
-
-_STEPS = ("description", "control", "construction", "best_choice", "practice")
 
 
 def departures(record: Record, materials: Materials) -> Iterator[str]:
@@ -21,13 +20,11 @@ def departures(record: Record, materials: Materials) -> Iterator[str]:
     Practice is passed over, since only the protocol knows how long it lasts.
     """
     manifest, conditions = record.manifest, materials.conditions(record.manifest)
-    building = (answer for answer in record.answers if answer.shown.step in _STEPS)
-    for (target, trial), own in groupby(building, lambda a: (a.shown.target, a.shown.trial)):
-        answers = [*own]
-        if {a.shown.step for a in answers} & {"construction", "practice"} == {"construction"}:
-            study = Context(conditions, manifest.person.id, manifest.during(target).levels)
-            base = Screen("grid", "construction", target=target, trial=trial)
-            yield from islice(_departures(build_composite(study, base), answers), 1)
+    for step in record.history.of(CONSTRUCT):
+        shown = step.first.shown
+        study = Context(conditions, manifest.person, manifest.during(shown.target).levels)
+        base = Screen("grid", "construction", target=shown.target, trial=shown.trial)
+        yield from islice(_departures(build_composite(study, base), step.answers), 1)
 
 
 def _departures(screens: Step[None], answers: Sequence[Answered]) -> Iterator[str]:

@@ -14,11 +14,10 @@ from facerecall.analysis.parts import Part
 from facerecall.analysis.report.publication import save_parts
 from facerecall.analysis.stats.rates import judges_cross_constructors
 from facerecall.analysis.tables import Table, without_thesis_numbers
-from facerecall.analysis.tidy.codebook import COLUMNS, FACTOR
+from facerecall.analysis.tidy.codebook import COLUMNS, FACTOR, JUDGED_TABLES
 from facerecall.analysis.tidy.design import Design, note_opened
 from facerecall.analysis.tidy.frames import tidy_tables, valid_constructions
 from facerecall.analysis.tidy.snapshot import Snapshot, take_snapshot
-from facerecall.design.tasks import tasks
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.errors import suggest
@@ -89,7 +88,7 @@ class Results:
         path = self.archive.study / "study.toml"
         analysis = read_settings(path).analysis if path.exists() else Analysis()
         sources = self.other_composites.get(FACTOR + SOURCE, ())
-        judged = (self.tables[task.table] for task in tasks().values() if task.is_about_composites)
+        judged = (self.tables[name] for name in JUDGED_TABLES)
         design = Design.of([each.manifest.settings for each in self.records], analysis, [*sources])
         is_crossed = any(map(judges_cross_constructors, judged))
         return design.model_copy(update={"judges_see_several": is_crossed})

@@ -11,6 +11,7 @@ from facerecall.plumbing.errors import NoPlaceError
 from facerecall.plumbing.files import sha256
 from facerecall.plumbing.spreadsheets import append_row, read_table
 from facerecall.settings.fillers import fillers_in_use
+from facerecall.settings.steps import memory_lineups
 
 CONFIRMED = "stimuli/confirmed_lineups.csv"
 _COLUMNS = ("target", "fillers", "date", "photographs")
@@ -64,13 +65,13 @@ def confirm(study: Study, target: str = "") -> list[Lineup]:
 
 def _not_of_one_sex(study: Study) -> Iterator[Lineup]:
     tasks = {task for each in study.conditions.values() for task in each.settings.judging.tasks}
-    if not (study.settings.protocol or study.mock or "lineup" in tasks):
+    if not (study.settings.has_participants or study.mock or "lineup" in tasks):
         return
     people = by_person(study.entries)
     shown = max(
         fillers_in_use(study.settings, lineup)
         for condition in study.conditions.values()
-        for lineup in (condition.settings.judging, condition.settings.memory)
+        for lineup in (condition.settings.judging, *memory_lineups(condition.settings))
     )
     for target in study.targets:
         suspects = [*filter(None, [target.suspect])]

@@ -43,7 +43,11 @@ def example_notes(study: Study) -> Iterator[str]:
     """A browser always asks for consent, so both roles' texts count whatever the settings are."""
     groups = [study.at(levels).settings for levels in cells(study.settings.between)]
     for name in SHEETS:
-        if not (study.settings.has_judges if name == "judge_consent" else study.settings.protocol):
+        if not (
+            study.settings.has_judges
+            if name == "judge_consent"
+            else study.settings.has_participants
+        ):
             continue
         section = "judging" if name == "judge_consent" else "procedure"
         switch = name.rpartition("_")[2]

@@ -7,9 +7,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from facerecall.authoring import outside
+from facerecall.authoring.list_checks import list_problems, whole_study_problems
 from facerecall.authoring.mugshots import contamination, gallery_file, open_mugshots
 from facerecall.authoring.prepared import REBUILD, Prepared, read_prepared
-from facerecall.authoring.rehearsal import rehearse
+from facerecall.authoring.procedure_checks import rehearsed
 from facerecall.authoring.roles import role_conflicts, too_few_training
 from facerecall.authoring.targets import Lineups
 from facerecall.authoring.videos import read_video
@@ -60,6 +61,11 @@ def load_study(folder: Path) -> Study:
                 for each in problems[known:]
                 if each not in problems[:known]
             ]
+    if not problems:
+        every = [each.settings for each in conditions.values()]
+        problems += whole_study_problems(settings, every, base.targets)
+        if problems:
+            raise UserError(*problems)
     if settings.judging.mock_witnesses:
         with collected(problems):
             mock = read_script(folder, MOCK_PROTOCOL)
@@ -74,7 +80,7 @@ def load_study(folder: Path) -> Study:
     notes = (*dict.fromkeys(loader.notes), *[DEMONSTRATION] * settings.demonstration)
     study = Study(folder, conditions, loader.practice, loader.entries, mock, notes, composites)
     if not (problems and (settings.factors or len(base.targets) < len(settings.targets))):
-        study, faults = rehearse(study)
+        study, faults = rehearsed(study)
         problems += faults
     if problems:
         raise UserError(*dict.fromkeys(problems))
@@ -132,7 +138,8 @@ class _Loader:
         for path in (settings.protocol, settings.judging.protocol):
             with collected(problems):
                 scripts.append(read_script(folder, path) if path else None)
-        if not self._prepared:
+        problems += (of_lists := list_problems(settings))
+        if of_lists or not self._prepared:
             return None
         prepared = self._prepared.others.get(settings.space_key, self._prepared)
         if settings.training_group and prepared is self._prepared:

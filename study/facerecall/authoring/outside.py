@@ -221,14 +221,14 @@ def composite_id(digest: str, target: str, condition: str) -> str:
 def unfit_settings(rows: Sequence[Listed], conditions: Sequence[Settings]) -> Iterator[str]:
     """`conditions` begins with the study's own settings."""
     settings, named = conditions[0], {row.condition for row in rows}
-    own = [BUILT] * bool(settings.protocol) + [AVERAGE] * bool(settings.judging.average_of)
+    own = [BUILT] * settings.has_participants + [AVERAGE] * bool(settings.judging.average_of)
     for row in {row.condition: row for row in rows if row.condition.casefold() in own}.values():
         yield f'{row.where}: "{row.condition}" names the study\'s own composites. Rename it.'
     for name in settings.sources.keys() - {*named, *own[1:]}:
         yield f'study.toml: sources: no composites are from "{name}". Correct it, or remove it.'
     if SOURCE in settings.factors and (rows or settings.judging.average_of):
         yield f'study.toml: "{SOURCE}" says where a composite is from. Rename that factor.'
-    if not (settings.protocol or rows):
+    if not (settings.has_participants or rows):
         yield f"{FOLDER}/{TABLE}: it is missing, so there is nothing to judge. Put it back."
     if rows and not settings.judging.protocol:
         yield f"study.toml: judging.protocol: it is empty, so {FOLDER} has no judges. Name one."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import get_args
 
-from facerecall.authoring.rehearsal import rehearsed_screens
+from facerecall.authoring.rehearsal import rehearse, stand_ins
 from facerecall.design.study import Study
 from facerecall.plumbing.english import counted
 from facerecall.settings.factors import cells
@@ -13,7 +13,7 @@ from facerecall.settings.online import PLACE_FOR_THE_ID, Endings, PanelName
 
 def address_problems(study: Study) -> Iterator[str]:
     settings = study.settings
-    has_role = {"participant": bool(settings.protocol), "judge": settings.has_judges}
+    has_role = {"participant": settings.has_participants, "judge": settings.has_judges}
     for panel in get_args(PanelName):
         for role, other in (("participant", "judge"), ("judge", "participant")):
             endings, where = settings.online.endings(panel, role), f"online.{panel}.{role}s"
@@ -55,8 +55,10 @@ def _of_their_number(study: Study, role: str, addresses: int) -> Iterator[tuple[
     sittings = [1]
     if role == "participant":
         conditions = cells(study.settings.between | study.settings.within)
-        screens = (rehearsed_screens(study, levels).get(role, ()) for levels in conditions)
-        sittings = [1 + sum(bool(each.away) for each in own) for own in screens]
+        people = (each for levels in conditions for each in stand_ins(study, levels))
+        sittings = [
+            rehearse(study, each).record.sittings_done for each in people if each.role == role
+        ]
     # With a factor within participants, one person's targets have different delays.
     least = min(sittings) if study.settings.within else max(sittings)
     if not least <= addresses <= max(sittings):

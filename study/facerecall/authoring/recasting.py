@@ -28,6 +28,7 @@ from facerecall.plumbing.files import put_back_on_failure, read_typed_text, writ
 from facerecall.settings.editing import Place, with_changes
 from facerecall.settings.factors import every_condition
 from facerecall.settings.models import FILLER_LISTS, Settings, TargetSettings
+from facerecall.settings.steps import memory_lineups
 from facerecall.settings.study_toml import read_settings
 
 
@@ -45,7 +46,7 @@ def recast(
     sizes = [
         each.lineup_size
         for condition in every_condition(settings).values()
-        for each in (condition.judging, condition.memory)
+        for each in (condition.judging, *memory_lineups(condition))
     ]
     needs = Needs(
         targets=len(targets),

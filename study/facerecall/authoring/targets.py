@@ -75,7 +75,7 @@ class Lineups:
                 settings.judging,
                 has_suspect=bool(suspects),
             )
-            is_judged = settings.judging.protocol and "lineup" in settings.judging.tasks
+            is_judged = settings.judging.has_procedure and "lineup" in settings.judging.tasks
             if short and target.fillers and is_judged:
                 self._refuse(short)
             if len(set(fillers)) < len(fillers):

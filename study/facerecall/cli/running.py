@@ -54,13 +54,15 @@ def status(folder: Folder, pilot: Pilot = False) -> None:
     for note in state.notes:
         say(note)
     counts = state.counts
-    if settings.protocol:
+    if settings.has_participants:
         here, in_all = state.needed_here, counts.participants_needed
         where = f" at this station, and {in_all} at all stations together" if here < in_all else ""
         say(f"Participants: {len(counts.participants)} finished, {here} more needed{where}.")
     if settings.has_judges:
         so_far = (
-            " for the composites so far" if settings.protocol and settings.judging.protocol else ""
+            " for the composites so far"
+            if settings.has_participants and settings.judging.has_procedure
+            else ""
         )
         say(f"Judges: {len(counts.judges)} finished, {counts.judges_needed} more needed{so_far}.")
     if state.problems:

@@ -11,6 +11,7 @@ from facerecall.design.study import Study
 from facerecall.faces.catalogue import person_key
 from facerecall.settings.factors import Levels, cells
 from facerecall.settings.models import Judging, Settings
+from facerecall.settings.steps import memory_lineups
 
 
 def assign_participant(study: Study, id: str, slot: int) -> Participant:
@@ -23,7 +24,7 @@ def participant_with(
     study: Study, id: str, slot: int, group: Levels, trials: Sequence[Trial]
 ) -> Participant:
     trials = [t._replace(levels=t.levels | study.targets[t.item].levels) for t in trials]
-    targets = tuple(_placed(study.at(each.levels).targets[each.item], each) for each in trials)
+    targets = tuple(placed(study.at(each.levels).targets[each.item], each) for each in trials)
     famous = [place for place, target in enumerate(targets) if target.famous]
     return Participant(
         id=id,
@@ -104,15 +105,15 @@ def _arranged(
     levels, arranged = [each.target.levels for each in composites], []
     for trial in judge_trials(settings, levels, number, range(turn, turn + 1))[0]:
         target = composites[trial.item].target
-        target = _placed(target.model_copy(update={"fillers": target.fillers[:1]}), trial)
+        target = placed(target.model_copy(update={"fillers": target.fillers[:1]}), trial)
         arranged.append(composites[trial.item].model_copy(update={"target": target}))
     return tuple(arranged)
 
 
-def _placed(target: Target, trial: Trial) -> Target:
+def placed(target: Target, trial: Trial) -> Target:
     planned = {"levels": trial.levels, "absent": trial.is_absent, "positions": trial.positions}
     fillers = {"swap_fillers": trial.swaps_fillers, "filler_order": trial.filler_order}
-    return target.model_copy(update=planned | fillers)
+    return target.model_copy(update=planned | fillers | {"lineups": dict(trial.lineups)})
 
 
 def _others(study: Study, own: Sequence[Target]) -> tuple[Photograph, ...]:
@@ -127,7 +128,7 @@ def _in_use(study: Study, target: Target) -> list[tuple[Photograph, ...]]:
         own = study.at(levels).settings
         if own.judging.protocol:
             judges = max(judges, own.judging.lineup_size - 1)
-        if "lineup" in study.steps_at(levels):
-            witnesses = max(witnesses, own.memory.lineup_size - 1)
+        if study.lineups_at(levels):
+            witnesses = max(witnesses, *(each.lineup_size - 1 for each in memory_lineups(own)))
     found = [target.judges_fillers[:judges], *(each[:witnesses] for each in target.fillers)]
     return [*dict.fromkeys(filter(None, found))] or [target.judges_fillers]

@@ -5,16 +5,21 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 from typing import NamedTuple
 
+from facerecall.design.assignment import placed
+from facerecall.design.kinds import Row
+from facerecall.design.people import Target
 from facerecall.design.plan import Trial, judge_trials, planned_trials
 from facerecall.design.sets import built_cells, planned_composites, planned_judges, sets_of
+from facerecall.design.steps.identification import JUDGEMENT
+from facerecall.design.steps.learning import LEARN
 from facerecall.design.steps.memory import first_choice
 from facerecall.design.study import Study
-from facerecall.design.tasks import Row
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.english import counted, listed
 from facerecall.plumbing.spreadsheets import table_bytes
 from facerecall.settings.factors import cells, in_condition, label
-from facerecall.settings.models import BUILT, Settings
+from facerecall.settings.models import BUILT, LineupSettings, Settings
+from facerecall.settings.steps import lineup_of
 
 VARIABLES = ("condition", "target", "order", "familiar", "target_present", "position", "filler_set")
 _COLUMNS = ("role", "set", "slot", *VARIABLES)
@@ -67,7 +72,7 @@ def confounds(study: Study) -> list[str]:
             f"study.toml: participants: with {people}, the conditions would not have the same "
             f"targets, so a difference between them could be one between targets. {more}."
         ]
-    is_judged = settings.judging.protocol and built_cells(settings)
+    is_judged = settings.judging.has_procedure and built_cells(settings)
     if is_judged and not any(row["role"] == "judge" for row in rows):
         return [
             f"study.toml: participants: {people} cannot make one whole set for a judge. {more}."
@@ -169,16 +174,25 @@ def plan_csv(rows: Sequence[Row]) -> bytes:
 def _participants(study: Study) -> Iterator[Row]:
     for slot, trials in enumerate(planned_trials(study.settings, study.famous), 1):
         for order, trial in enumerate(trials, 1):
-            target, steps = study.targets[trial.item], study.steps_at(trial.levels)
-            is_learned = "learning" in steps and study.famous is None
-            has_sets = "lineup" in steps and len(target.fillers) > 1
-            which = first_choice(study.first_lineup_at(trial.levels))
-            may_lack_target = study.at(trial.levels).settings.memory.target_absent
-            yield _row("participant", slot, order, target.person, trial) | {
-                "familiar": int(trial.is_familiar) if is_learned else None,
-                "filler_set": 1 + (which ^ trial.swaps_fillers) if has_sets else None,
-                **_lineup(trial, "lineup" in steps, may_lack_target, which),
-            }
+            target = placed(study.targets[trial.item], trial)
+            is_learned = LEARN in study.kinds_at(trial.levels) and study.famous is None
+            row = _row("participant", slot, order, target.person, trial)
+            row["familiar"] = int(trial.is_familiar) if is_learned else None
+            yield row | _memory_lineups(study, target)
+
+
+def _memory_lineups(study: Study, target: Target) -> Row:
+    """The first has the plain columns. A list's later ones have them with their names."""
+    row: Row = {}
+    for name, step in study.lineups_at(target.levels).items():
+        if row and step not in target.lineups:
+            break
+        plan = target.lineups.get(step) or target.nth_lineup(first_choice(name))
+        settings, lists = lineup_of(study.at(target.levels).settings, step), len(target.fillers)
+        own = _lineup(plan.is_absent, plan.position, settings)
+        own["filler_set"] = 1 + plan.filler_list % lists if lists > 1 else None
+        row |= {f"{column}_{name}" if row else column: value for column, value in own.items()}
+    return row
 
 
 def _judges(study: Study, most_sets: int | None) -> Iterator[Row]:
@@ -194,15 +208,11 @@ def _judges(study: Study, most_sets: int | None) -> Iterator[Row]:
         )
         for slot, trials in enumerate(plans, 1):
             for order, trial in enumerate(trials, 1):
-                is_shown = "judgement" in study.steps_at(trial.levels)
-                lineup = _lineup(
-                    trial, is_shown, study.at(trial.levels).settings.judging.target_absent
-                )
-                yield (
-                    _row("judge", slot, order, names[own[trial.item].target], trial)
-                    | lineup
-                    | {"set": number}
-                )
+                row = _row("judge", slot, order, names[own[trial.item].target], trial)
+                if JUDGEMENT in study.kinds_at(trial.levels):
+                    judging = study.at(trial.levels).settings.judging
+                    row |= _lineup(trial.is_absent, trial.positions[0], judging)
+                yield row | {"set": number}
 
 
 def _row(role: str, slot: int, order: int, target: str, trial: Trial) -> Row:
@@ -211,11 +221,10 @@ def _row(role: str, slot: int, order: int, target: str, trial: Trial) -> Row:
     return dict.fromkeys(_COLUMNS) | own | {"condition": label(trial.levels) or None} | factors
 
 
-def _lineup(trial: Trial, is_shown: bool, may_lack_target: bool, which: int = 0) -> Row:
-    """The position is that of a target's first lineup."""
+def _lineup(is_absent: bool, position: int, settings: LineupSettings) -> Row:
     return {
-        "target_present": int(not trial.is_absent) if is_shown and may_lack_target else None,
-        "position": trial.positions[which] if is_shown and not trial.is_absent else None,
+        "target_present": int(not is_absent) if settings.target_absent else None,
+        "position": None if is_absent else position,
     }
 
 

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from facerecall.design.counterbalance import derive_seed
 from facerecall.design.engines import engine_class
-from facerecall.design.people import Photograph, Target
+from facerecall.design.people import Composite, Judge, Participant, Target
 from facerecall.design.screens import Response, Screen
 from facerecall.design.scripts import Script
 from facerecall.faces.space import FaceSpace
@@ -36,29 +36,51 @@ class Condition:
     mugshots: Gallery | None
 
 
-@dataclass
-class Context:
-    """A protocol passes it to each step."""
+class Given(NamedTuple):
+    """An answer, as each of the words that are true of it."""
 
-    conditions: Callable[[Levels], Condition]
-    person_id: str
-    levels: Levels = field(default_factory=dict)
-    has_consented: bool = False
-    target_photographs: Sequence[Photograph] = ()
-    """One of each of the study's targets."""
+    target: str
+    question: str
+    words: frozenset[str]
+
+
+@dataclass
+class Progress:
+    """What has happened to one person so far. All of their steps share it."""
+
+    needs_consent: bool = False
     seen: set[str] = field(default_factory=set)
-    """The targets that this person has studied so far."""
+    """The targets that they have studied."""
     exposed: list[str] = field(default_factory=list)
     """Those that had an exposure, in their order."""
     lost: set[str] = field(default_factory=set)
     """Those whose exposure was cut short. The rest of such a trial is skipped."""
     lineups_used: dict[str, set[int]] = field(default_factory=dict)
-    """For each target, which of its sets of fillers and positions this person has had."""
-    explained: list[str] = field(default_factory=lambda: ["one_pick"])
-    """The ways of answering a grid that this person has been told of, the latest last."""
-    _counts: Counter[str] = field(default_factory=Counter)
-    _whole: "Context | None" = None
-    _target: str = ""
+    """For each target, which of its lists of fillers they have had."""
+    explained: str = "one_pick"
+    """The way of answering a grid that they were last told of."""
+    answers: list[Given] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+    latest: Screen | None = None
+    """The last screen of a step, as its kind gave it."""
+    latest_target: str = ""
+    part: int | None = None
+    """Of a list of steps, for their stamps."""
+
+
+@dataclass
+class Context:
+    """A protocol passes it to each step."""
+
+    conditions: Callable[[Levels], Condition]
+    person: Participant | Judge
+    levels: Levels = field(default_factory=dict)
+    progress: Progress = field(default_factory=Progress)
+    step: str = ""
+    """The name of the step that is running."""
+    about: Target | None = None
+    """The target of the trial or the step that is running."""
+    judged: Composite | None = None
 
     def __post_init__(self) -> None:
         own = self.conditions(self.levels)
@@ -67,16 +89,27 @@ class Context:
 
     def during(self, target: Target) -> "Context":
         """The study in that target's condition."""
-        return replace(self, levels=target.levels, _whole=self.whole, _target=target.person)
+        return replace(self, levels=target.levels, about=target)
 
     @property
     def whole(self) -> "Context":
         """The study apart from any one target's condition."""
-        return self._whole or self
+        return replace(self, levels=self.person.levels, about=None)
+
+    @property
+    def target(self) -> Target:
+        """For a kind of step that always has one."""
+        return cast(Target, self.about)
+
+    @property
+    def composite(self) -> Composite:
+        """For a judges' task."""
+        return cast(Composite, self.judged)
 
     def skips(self, target: Target | None = None) -> bool:
         """Whether that target's trial is lost or, without one, the trial that this is `during`."""
-        return (target.person if target else self._target) in self.lost
+        target = target or self.about
+        return target is not None and target.person in self.progress.lost
 
     def require(self, target: Target) -> None:
         if target.levels != self.levels:
@@ -84,6 +117,11 @@ class Context:
                 "with a factor within participants, give each step of a target's trial "
                 "study.during(target) in place of study, and take its timing from that too"
             )
+
+    def remember(self, question: str, *words: str) -> None:
+        """For a later step's `only_if`. A lineup's `question` is empty."""
+        target = self.about.person if self.about else ""
+        self.progress.answers.append(Given(target, question, frozenset(words)))
 
     @property
     def has_space(self) -> bool:
@@ -145,8 +183,8 @@ class Context:
 
     def count(self, step: str) -> int:
         """Note that a step begins, and return how many times it has, from 1."""
-        self._counts[step] += 1
-        return self._counts[step]
+        self.progress.counts[step] += 1
+        return self.progress.counts[step]
 
     def seed(self, *parts: str | int) -> int:
-        return derive_seed(self.settings.seed, self.person_id, *parts)
+        return derive_seed(self.settings.seed, self.person.id, *parts)

@@ -1,4 +1,4 @@
-"""The decisions about lineups that a log's responses add up to."""
+"""The decision about a lineup that a step's responses add up to."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from facerecall.design.logged import Answered, Event
 from facerecall.design.people import Target
 from facerecall.design.screens import NOT_THERE
 
-LINEUPS = ("lineup", "judgement", "mock_lineup")
+CONFIDENCE = "confidence"
+"""The `step` of the screen that asks for it."""
 LINEUP_COLUMNS = (
     *("target_position", "position", "picked", "correct", "seconds", "same_photograph"),
     *("lineup_size", "sequential", "target_present", "outcome", "confidence"),
@@ -37,36 +38,32 @@ class Decision:
         return self.position == self.target_position
 
 
-def decisions(answers: Sequence[Answered]) -> list[Decision]:
-    found = []
-    for index, last in enumerate(answers):
-        if last.shown.step not in LINEUPS:
-            continue
-        details, only = last.shown.details, last.shown.details.get("only")
-        if not only:
-            right = details["answer"] if isinstance(details["answer"], int) else None
-            position = last.response.position
-        elif last.response.response == "yes" or only == len(last.faces):
-            right = details.get("target_position")
-            position = only if last.response.response == "yes" else None
-        else:
-            continue
-        screens = answers[index + 1 - (only or 1) : index + 1]
-        times = [each.seconds for each in screens]
-        sure = [a for a in answers[index + 1 : index + 2] if a.shown.step == "confidence"]
-        found.append(
-            Decision(
-                screens[0].shown,
-                screens[0].ended - (screens[0].response.seconds or 0),
-                last.faces,
-                bool(only),
-                right,
-                position,
-                None if None in times else round(sum(filter(None, times)), 3),
-                int(sure[0].response.response) if sure else None,
-            )
-        )
-    return found
+def decision_in(answers: Sequence[Answered]) -> Decision | None:
+    """From one lineup's screens. None if they stop short of it."""
+    if not (screens := [answer for answer in answers if "faces" in answer.shown.details]):
+        return None
+    first, last = screens[0], screens[-1]
+    details, only = last.shown.details, last.shown.details.get("only")
+    if not only:
+        right = details["answer"] if isinstance(details["answer"], int) else None
+        position = last.response.position
+    elif last.response.response == "yes" or only == len(last.faces):
+        right = details.get("target_position")
+        position = only if last.response.response == "yes" else None
+    else:
+        return None
+    times = [each.seconds for each in screens]
+    sure = [int(each.response.response) for each in answers if each.shown.step == CONFIDENCE]
+    return Decision(
+        first.shown,
+        first.ended - (first.response.seconds or 0),
+        last.faces,
+        bool(only),
+        right,
+        position,
+        None if None in times else round(sum(filter(None, times)), 3),
+        sure[0] if sure else None,
+    )
 
 
 def lineup_row(decision: Decision, target: Target) -> dict[str, Any]:

@@ -59,6 +59,18 @@ class OutsidePicture(Frozen):
     maker: str
 
 
+class PlannedLineup(Frozen):
+    """What the plan says of one lineup."""
+
+    is_absent: bool
+    position: int
+    """Of the target or the innocent suspect, from 1."""
+    filler_list: int = 0
+    """Which of the target's lists, counting round if it has fewer."""
+    filler_order: tuple[int, ...] = ()
+    """The places in that list that it takes first. If empty, the first ones."""
+
+
 class Target(Frozen):
     person: str
     famous: bool
@@ -83,9 +95,21 @@ class Target(Frozen):
     """The target's position in each lineup, from 1. Counterbalancing sets them."""
     absent: bool = False
     """Whether the innocent suspect, or else a filler, takes that position instead."""
+    lineups: dict[str, PlannedLineup] = Field(default_factory=dict)
+    """By the name of each lineup in a list of steps. A script's and a judge's use the above."""
     levels: Levels = Field(default_factory=dict)
     video: Video | None = None
     description: str = ""
+
+    def nth_lineup(self, which: int) -> PlannedLineup:
+        """A script's, from 0. The first two take turns at the first two lists of fillers."""
+        lists = (1, 0, 2) if self.swap_fillers else (0, 1, 2)
+        return PlannedLineup(
+            is_absent=self.absent,
+            position=self.positions[which],
+            filler_list=lists[which],
+            filler_order=self.filler_order,
+        )
 
     @property
     def judges_fillers(self) -> tuple[Photograph, ...]:

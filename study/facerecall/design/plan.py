@@ -9,10 +9,12 @@ import numpy as np
 
 from facerecall.design.balancing import NONE, Deal
 from facerecall.design.counterbalance import derive_seed, in_blocks, orders
+from facerecall.design.people import PlannedLineup
 from facerecall.plumbing.arrays import BoolArray, IntArray
 from facerecall.settings.factors import Levels, cells, in_condition, key
 from facerecall.settings.fillers import Whose, fillers_in_use, largest_lineup, takes_turns
 from facerecall.settings.models import LineupSettings, Settings
+from facerecall.settings.steps import lineup_of, lineup_steps
 
 _BLOCK = 8
 _FIRST, _SECOND = 12.0, 3.0  # how much more some crossings matter than the usual one
@@ -33,6 +35,8 @@ class Trial(NamedTuple):
     is_familiar: bool = False
     filler_order: tuple[int, ...] = ()
     """In a lineup that is smaller than others, the order in which it takes its fillers."""
+    lineups: tuple[tuple[str, PlannedLineup], ...] = ()
+    """With the name of each lineup in a list of steps."""
 
 
 class _Lineup(NamedTuple):
@@ -55,6 +59,8 @@ class _Group:
     famous: int | None
     lineups: tuple[_Lineup, ...]
     """For each cell of the factors within participants."""
+    further: tuple[tuple[_Lineup, ...], ...]
+    """Likewise for a list's second and third lineups."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +92,11 @@ def participant_trials(
     `famous` is the index of a target who is the familiar one wherever they appear.
     """
     levels = [group | within for within in cells(settings.within)]
-    lineups = _lineups(settings, "memory", [in_condition(settings, each).memory for each in levels])
-    shape = _Group(settings.seed, len(settings.targets), settings.targets_each, famous, lineups)
+    conditions, steps = [in_condition(settings, each) for each in levels], lineup_steps(settings)
+    shown = [[lineup_of(own, step) for own in conditions] for step in steps]
+    kinds = [_lineups(settings, "memory", own) for own in shown or [[c.memory for c in conditions]]]
+    lineups, targets = kinds[0], len(settings.targets)
+    shape = _Group(settings.seed, targets, settings.targets_each, famous, lineups, (*kinds[1:],))
     return [
         [
             Trial(
@@ -98,6 +107,10 @@ def participant_trials(
                 bool(own["swap"]),
                 bool(own["familiar"]),
                 _filler_order(own, lineups[own["level"]]),
+                tuple(
+                    (step, _of_a_step(own, number, kinds[number][own["level"]]))
+                    for number, step in enumerate(steps)
+                ),
             )
             for own in person
         ]
@@ -160,6 +173,13 @@ def _participants(group: _Group, people: int) -> Columns:
         block.deal("familiar", [1 - 1 / group.each, 1 / group.each], target=_SECOND)
         block.deal("swap", [0.5, 0.5], target=_SECOND)
     block.deal_fillers(group.lineups, block.columns["level"], "target")
+    # These come last, so that adding a lineup changes nothing that was dealt before it.
+    for number, kinds in enumerate(group.further, 1):
+        level = block.columns["level"]
+        block.deal_lineups(kinds, level, "target", level, _suffix(number))
+        block.deal_fillers(kinds, level, "target", _suffix(number))
+    if len(group.further) > 1:
+        block.deal("first_list", [1 / 3] * 3, target=_SECOND)
     return block.columns
 
 
@@ -217,16 +237,25 @@ class _Block:
         self.columns[name] = self._dealt(name, shares, same == 0, same, weights)
 
     def deal_lineups(
-        self, kinds: Sequence[_Lineup], which: IntArray, item: str, hands: IntArray
+        self,
+        kinds: Sequence[_Lineup],
+        which: IntArray,
+        item: str,
+        hands: IntArray,
+        suffix: str = "",
     ) -> None:
         """Each person has the target absent as often as present, in each of the `hands` too."""
         sizes, may_lack, has_suspects, _ = np.array(kinds)[which].transpose(2, 0, 1)
         weights = {item: _FIRST, "person": 4 * _FIRST, "place": 2.0, "level": _SECOND}
-        absent = self.columns["absent"] = self._dealt(
-            "absent", [0.5, 0.5], may_lack == 1, hands, weights
+        weights |= {name: _FIRST for name in self.columns if name.startswith("absent")}
+        absent = self.columns[f"absent{suffix}"] = self._dealt(
+            f"absent{suffix}", [0.5, 0.5], may_lack == 1, hands, weights
         )
         # With neither a target nor a suspect to place, the fillers are just shuffled.
-        placed = {"position": absent != 1, "suspect": (absent == 1) & (has_suspects == 1)}
+        placed = {
+            f"position{suffix}": absent != 1,
+            f"suspect{suffix}": (absent == 1) & (has_suspects == 1),
+        }
         weights = {item: _FIRST, "person": 0.5, "all": 2.0}
         for name, is_placed in placed.items():
             positions = np.full(sizes.shape, NONE)
@@ -236,17 +265,20 @@ class _Block:
                 positions = np.where(where, own, positions)
             self.columns[name] = positions
 
-    def deal_fillers(self, kinds: Sequence[_Lineup], which: IntArray, item: str) -> None:
+    def deal_fillers(
+        self, kinds: Sequence[_Lineup], which: IntArray, item: str, suffix: str = ""
+    ) -> None:
         """Each filler comes first equally often, with the target present and with it absent."""
         pools = np.array([kind.pool for kind in kinds])[which]
         first, weights = np.full(pools.shape, NONE), {item: 4 * _FIRST, "level": _FIRST}
         if pool := int(pools.max()):
-            is_absent = self.columns["absent"] == 1
-            for name, where in (("filler", ~is_absent), ("filler in its place", is_absent)):
+            is_absent = self.columns[f"absent{suffix}"] == 1
+            cases = {f"filler{suffix}": ~is_absent, f"filler in its place{suffix}": is_absent}
+            for name, where in cases.items():
                 shares, hands = [1 / pool] * pool, self.columns["place"]
                 self.columns[name] = self._dealt(name, shares, where & (pools > 0), hands, weights)
                 first = np.maximum(first, self.columns[name])
-        self.columns["first_filler"] = first
+        self.columns[f"first_filler{suffix}"] = first
 
     def _dealt(
         self,
@@ -275,15 +307,36 @@ def _people(
     return [[dict(zip(columns, trial, strict=True)) for trial in person] for person in values]
 
 
-def _positions(dealt: dict[str, int], size: int) -> tuple[int, int, int]:
+def _suffix(number: int) -> str:
+    """Of the variables of a list's lineup, from 0."""
+    return f" {number + 1}" if number else ""
+
+
+def _positions(dealt: dict[str, int], size: int, suffix: str = "") -> tuple[int, int, int]:
     """The later ones are the first, moved round. So they are spread just as evenly."""
-    first = max(dealt["position"], dealt["suspect"], 0)
+    first = max(dealt[f"position{suffix}"], dealt[f"suspect{suffix}"], 0)
     third = first + (1 if size > 3 else 2)
     return first + 1, (first + size // 2) % size + 1, third % size + 1
 
 
-def _filler_order(dealt: dict[str, int], lineup: _Lineup) -> tuple[int, ...]:
-    return tuple((dealt["first_filler"] + step) % lineup.pool for step in range(lineup.pool))
+def _filler_order(dealt: dict[str, int], lineup: _Lineup, suffix: str = "") -> tuple[int, ...]:
+    first = dealt[f"first_filler{suffix}"]
+    return tuple((first + step) % lineup.pool for step in range(lineup.pool))
+
+
+def _of_a_step(dealt: dict[str, int], number: int, lineup: _Lineup) -> PlannedLineup:
+    """A list's first lineup is the one that a script's "later" lineup would be."""
+    suffix = _suffix(number)
+    if "first_list" in dealt:
+        filler_list = (dealt["first_list"] + number) % 3
+    else:
+        filler_list = number if dealt["swap"] else 1 - number
+    return PlannedLineup(
+        is_absent=dealt[f"absent{suffix}"] == 1,
+        position=_positions(dealt, lineup.size, suffix)[1],
+        filler_list=filler_list,
+        filler_order=_filler_order(dealt, lineup, suffix),
+    )
 
 
 def _lineups(

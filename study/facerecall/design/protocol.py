@@ -1,19 +1,22 @@
-"""Running a protocol's script, with its faults reported by file and line."""
+"""One person's way through their procedure, which is a script or a list of steps."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from inspect import isgeneratorfunction
 from pathlib import Path
 
 from facerecall.design import steps
-from facerecall.design.context import Condition, Context
-from facerecall.design.people import Judge, Participant, target_photographs
-from facerecall.design.screening import is_excluding, is_work
+from facerecall.design.context import Condition, Context, Progress
+from facerecall.design.kinds import NoSettings, kind_of, perform
+from facerecall.design.people import Judge, Participant
+from facerecall.design.screening import is_excluding
 from facerecall.design.screens import FACE, RATED, RETURNED, TIMEOUT, TYPED, Response, Screen
 from facerecall.design.scripts import Script, faults_explained
+from facerecall.design.step_lists import run_list
 from facerecall.design.steps import Procedure, goodbye
-from facerecall.design.steps.sound import check_sound
-from facerecall.design.steps.talking import ask_consent
+from facerecall.design.steps.consenting import AGREE, CONSENT
+from facerecall.design.steps.own_screens import stamped
+from facerecall.design.steps.sound import SOUND_CHECK
 from facerecall.plumbing.errors import UserError
 from facerecall.settings.factors import Levels
 
@@ -37,66 +40,64 @@ def read_script(folder: Path, path: str) -> Script:
     return script
 
 
-def _after_consent(study: Context, role: str, procedure: Procedure) -> Procedure:
-    if not (yield from ask_consent(study, role)):
-        return goodbye(study, "declined")
-    return (yield from procedure)
-
-
-def _after_sound_check(study: Context, procedure: Procedure) -> Procedure:
-    yield from check_sound(study)
+def _with_opening(study: Context, procedure: Procedure) -> Procedure:
+    """Consent and a check of the sound come first, whatever the procedure says."""
+    if declined := (yield from perform(study, CONSENT, NoSettings())):
+        return declined
+    has_sound = any(each.video and each.video.has_sound for each in study.person.targets)
+    if has_sound and study.person.role == "participant":
+        yield from perform(study, SOUND_CHECK, NoSettings())
     return (yield from procedure)
 
 
 class Run:
-    """One person's way through a protocol. `screen` is the screen that awaits a response."""
+    """`screen` is the screen that awaits a response. Without a script, the settings' list runs."""
 
     screen: Screen
 
     def __init__(
         self,
-        script: Script,
+        script: Script | None,
         conditions: Callable[[Levels], Condition],
         person: Participant | Judge,
         *,
         is_online: bool = False,
+        takes_every_branch: bool = False,
     ) -> None:
+        study = self._study = Context(conditions, person, person.levels, Progress())
+        study.progress.needs_consent = is_online or study.settings.asks_consent(person.role)
         engines = [conditions(target.levels).engine for target in person.targets]
-        context = Context(
-            conditions, person.id, person.levels, target_photographs=target_photographs(person)
-        )
-        self._path, self._scripts = script.path, (script, context.engine, *engines)
-        names = script.definitions()
-        if "procedure" not in names:
-            raise UserError(f"{script.path}: it has no procedure(study, person). Add one.")
-        with faults_explained(script):
-            self._screens = names["procedure"](context, person)
-        if person.role == "participant" and any(
-            t.video and t.video.has_sound for t in person.targets
-        ):
-            self._screens = _after_sound_check(context, self._screens)
-        if is_online or context.settings.asks_consent(person.role):
-            self._screens = _after_consent(context, person.role, self._screens)
-        self._context, self._has_worked = context, False
+        self._path = script.path if script else "study.toml"
+        self._scripts, self._has_worked = (script, study.engine, *engines), False
+        if script:
+            names = script.definitions()
+            if "procedure" not in names:
+                raise UserError(f"{script.path}: it has no procedure(study, person). Add one.")
+            with faults_explained(script):
+                procedure = names["procedure"](study, person)
+        else:
+            procedure = run_list(study, takes_every_branch=takes_every_branch)
+        self._screens = _with_opening(study, procedure)
         self.advance(None)
 
     def advance(self, response: Response | None) -> None:
-        self._has_worked |= response is not None and is_work(self.screen)
+        if response is not None:
+            self._has_worked |= kind_of(self.screen).is_work or bool(self.screen.target)
         with faults_explained(*self._scripts):
             try:
-                screen = self._screens.send(response)
+                screen = self._screens.send(response)  # type: ignore[arg-type]
             except StopIteration as end:
-                screen = end.value or goodbye(self._context, "thanks")
-        if not isinstance(screen, Screen):
-            raise UserError(
-                f'{self._path}: a step is not a screen. Write "yield from" before each step.'
-            )
-        self.screen = screen
+                screen = end.value or goodbye(self._study, "thanks")
+            if not isinstance(screen, Screen):
+                raise UserError(
+                    f'{self._path}: a step is not a screen. Write "yield from" before each step.'
+                )
+            self.screen = stamped(self._study, screen)
 
     @property
     def lost(self) -> set[str]:
         """The targets whose trials are skipped."""
-        return self._context.lost
+        return self._study.progress.lost
 
     def screens_out(self, response: Response) -> bool:
         """Whether that response would send this person away, with nothing kept."""
@@ -105,32 +106,35 @@ class Run:
         )
 
     def send_away(self) -> None:
-        self.screen = goodbye(self._context, "screened_out")
+        self.screen = goodbye(self._study, "screened_out")
 
-    def rehearse(self) -> list[Screen]:
-        """Run to the end with hasty responses and no log, so that a fault shows now."""
-        screens = []
+    def rehearse(self) -> Iterator[tuple[Screen, Response]]:
+        """Run to the last screen, which is then `screen`, so that a fault shows now."""
         for _ in range(_MOST_REHEARSED_SCREENS):
-            screens.append(screen := self.screen)
-            widgets = screen.widgets
-            if screen.kind == "end":
-                return screens
-            if screen.away:
-                self.advance(Response(RETURNED, screen.away[0]))
-            elif screen.step == "consent":
-                self.advance(Response("agree", 1))
-            elif screen.beeps:
-                self.advance(Response(str(screen.beeps), 1))
-            elif screen.seconds is not None:
-                self.advance(Response(TIMEOUT, screen.seconds))
-            elif widgets.enabled == [TYPED]:
-                self.advance(Response(TYPED, 1, text=str(screen.notes.get("admitted", "?")[0])))
-            elif excluding := screen.notes.get("excludes"):
-                self.advance(Response([n for n in widgets.enabled if n not in excluding][-1], 1))
-            elif not screen.clickable_faces or "stop" in widgets.enabled:
-                self.advance(Response(widgets.enabled[-1], 1))
-            elif widgets.scale:
-                self.advance(Response(RATED if RATED in widgets.enabled else widgets.scale[0], 1))
-            else:
-                self.advance(Response(FACE, 1, position=len(widgets.marks) + 1))
+            if self.screen.kind == "end":
+                return
+            yield self.screen, (response := _shortest_way(self.screen))
+            self.advance(response)
         raise UserError(f"{self._path}: the procedure never ends. Check its loops.")
+
+
+def _shortest_way(screen: Screen) -> Response:
+    """In the usual time, and with no answer that excludes."""
+    widgets, seconds = screen.widgets, screen.usual_seconds
+    if screen.away:
+        return Response(RETURNED, seconds)
+    if AGREE in widgets.enabled:
+        return Response(AGREE, seconds)
+    if screen.beeps:
+        return Response(str(screen.beeps), seconds)
+    if screen.seconds is not None:
+        return Response(TIMEOUT, seconds)
+    if widgets.enabled == [TYPED]:
+        return Response(TYPED, seconds, text=str(screen.notes.get("admitted", "?")[0]))
+    if not screen.clickable_faces or "stop" in widgets.enabled:
+        excluding = screen.notes.get("excludes", ())
+        return Response([name for name in widgets.enabled if name not in excluding][-1], seconds)
+    if widgets.scale:
+        return Response(RATED if RATED in widgets.enabled else widgets.scale[0], seconds)
+    right = screen.answer if isinstance(screen.answer, int) else None
+    return Response(FACE, seconds, position=right or len(widgets.marks) + 1)

@@ -4,18 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from facerecall.design.logged import Event
-from facerecall.design.screens import Screen
 from facerecall.settings.models import Question
 
 SCREENED_OUT = "screened out"
 """The rule, as the flow of counts names it."""
-_NO_WORK = ("consent", "instruction", "question", "questionnaire", "sound_check")
-
-
-def is_work(screen: Screen | Event) -> bool:
-    """Whoever has done any is owed their pay."""
-    return screen.step not in _NO_WORK or bool(screen.target)
 
 
 def typed_number(typed: str) -> int | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from facerecall.design.people import OutsidePicture, Photograph, Video
 from facerecall.faces.recipe import NOTCHES, Recipe
@@ -11,7 +11,7 @@ from facerecall.gallery.index import Match
 from facerecall.settings.models import MOST_TEXT
 
 Face = Recipe | Photograph | OutsidePicture
-Kind = Literal["message", "exposure", "grid", "lineup", "pair", "panel", "away", "end"]
+Layout = Literal["message", "exposure", "grid", "lineup", "pair", "panel", "away", "end"]
 
 # Responses other than the name of a button or slider.
 FACE, TIMEOUT, INTERRUPTED = "face", "timeout", "interrupted"
@@ -35,6 +35,7 @@ DOUBLE_CLICK_SECONDS = 0.3
 """A click that comes sooner after one on the same thing is its second half."""
 REPEAT_SECONDS = 1.0
 """Likewise where a second click would take back a pick, or put one mark on another."""
+SECONDS_PER_WORD, CHOOSING_SECONDS, _TYPING_SECONDS = 0.3, 10, 60
 
 
 @dataclass(frozen=True)
@@ -96,13 +97,33 @@ class Widgets:
 
 
 @dataclass(frozen=True)
+class Stamp:
+    """Which step a screen belongs to. The log has it with every screen."""
+
+    number: int
+    """It counts a person's steps from 1, and is the same on all the screens of one."""
+    step: str
+    """The step's name. In a script, that is mostly its kind's."""
+    kind: str
+    target: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    part: int | None = None
+    """Of a list: 0 before its first loop, 1 inside that, 2 after it, and so on."""
+
+
+UNSTAMPED = Stamp(0, "", "")
+_LAYOUTS = get_args(Layout)
+
+
+@dataclass(frozen=True)
 class Screen:
-    kind: Kind
+    kind: Layout
     """A grid has its reference on the left and a lineup has it above. A panel shows only it.
 
     A pair shows one of its faces, beside any reference.
     """
     step: str
+    """Which of its step's screens it is. Only that step's module gives this a meaning."""
     label: str = ""
     text: str = ""
     faces: tuple[Face, ...] = ()
@@ -144,8 +165,17 @@ class Screen:
     """The response that makes the composite: the face clicked, or else the reference."""
     notes: Mapping[str, Any] = field(default_factory=dict)
     """More for the log."""
+    stamp: Stamp = field(default=UNSTAMPED, compare=False)
 
     def __post_init__(self) -> None:
+        if self.kind not in _LAYOUTS:
+            raise ValueError(f'a screen is one of {", ".join(_LAYOUTS)}, and not "{self.kind}"')
+        for face in (*self.faces, *filter(None, [self.reference, self.beside])):
+            if not isinstance(face, Face):
+                raise TypeError(
+                    f"{str(face)[:60]!r} is not a face. A screen shows the study's photographs, "
+                    "such as target.lineup and those in target.fillers[0], or a composite's face"
+                )
         if self.seconds is not None and not self.seconds > 0:
             raise ValueError(f"seconds must be above 0, not {self.seconds}")
 
@@ -153,6 +183,20 @@ class Screen:
     def runs_on(self) -> bool:
         """Whether it is a timed task, whose time passes even while the person is not looking."""
         return self.seconds is not None and self.kind != "exposure"
+
+    @property
+    def usual_seconds(self) -> float:
+        """About how long a person spends on it."""
+        if self.away:
+            return self.away[0]
+        if self.seconds is not None:
+            return self.seconds
+        reading = 2 + SECONDS_PER_WORD * len(self.text.split())
+        if self.widgets.entry == "paragraph":
+            return reading + _TYPING_SECONDS
+        if self.only:
+            return reading + CHOOSING_SECONDS / 2
+        return reading + CHOOSING_SECONDS if self.faces or self.reference else reading
 
     @property
     def clickable_faces(self) -> int:

@@ -77,7 +77,7 @@ def places_of(judge: Judge, settings: Settings) -> list[Place]:
 
 def sets_of(settings: Settings, made: Sequence[Made], *, is_final: bool) -> list[JudgedSet]:
     """Those that are whole. `made` is in the order of making, and `is_final` if no more is due."""
-    found = _grouped(settings, made, is_final) if settings.judging.protocol else []
+    found = _grouped(settings, made, is_final) if settings.judging.has_procedure else []
     return [replace(each, levels=own) for each in found for own in cells(settings.between_judges)]
 
 
@@ -177,8 +177,8 @@ def _every_cell(settings: Settings) -> list[Levels]:
 def built_cells(settings: Settings) -> list[Key]:
     """The conditions that have composites."""
     everywhere = _every_cell(settings)
-    built = [key(each) for each in everywhere if in_condition(settings, each).procedure.builds]
-    return built if settings.protocol else []
+    built = [key(each) for each in everywhere if in_condition(settings, each).builds]
+    return built if settings.has_participants else []
 
 
 def planned_composites(
@@ -206,7 +206,7 @@ def gaps(settings: Settings, built: Sequence[Made], averaged: Sequence[Made]) ->
     `built` is in the order of making.
     """
     judging, conditions = settings.judging, _every_cell(settings)
-    yoked = [c for c in conditions if in_condition(settings, c).procedure.sees_composite]
+    yoked = [c for c in conditions if in_condition(settings, c).sees_composite]
     needs_each = judging.sees in ("condition", "mixed")
     if not (needs_each or judging.average_of or yoked):
         return Counter()
@@ -237,10 +237,10 @@ def needs_met(settings: Settings, trials: Iterable[tuple[Levels, str]]) -> Count
     """By trials with those levels and targets."""
     met = Counter[Need]()
     for (cell, target), count in Counter((key(levels), name) for levels, name in trials).items():
-        procedure = in_condition(settings, dict(cell)).procedure
-        if procedure.builds:
+        own = in_condition(settings, dict(cell))
+        if own.builds:
             met[cell, target] += count
-        if procedure.builds and not procedure.sees_composite:
+        if own.builds and not own.sees_composite:
             met[None, target] += count
     return met
 

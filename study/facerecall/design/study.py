@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from facerecall.design.context import Condition
+from facerecall.design.kinds import Kind
 from facerecall.design.people import Composite, OutsidePicture, Photograph, Target
 from facerecall.design.scripts import Script
 from facerecall.faces.catalogue import Entry, by_person
@@ -50,11 +52,10 @@ class Study:
     """Things to know that do not stop a session."""
     outside: tuple[Composite, ...] = ()
     """The composites that were made elsewhere."""
-    steps: Mapping[Key, frozenset[str]] = field(default_factory=dict)
-    """For each condition, the steps that a rehearsal of a participant and a judge came to."""
-
-    first_lineups: Mapping[Key, str] = field(default_factory=dict)
-    """For each condition in which participants see lineups, the label of a target's first."""
+    kinds: Mapping[Key, frozenset[Kind[Any]]] = field(default_factory=dict)
+    """For each condition, those that a rehearsal of a participant and a judge came to."""
+    lineups: Mapping[Key, Mapping[str, str]] = field(default_factory=dict)
+    """For each condition, the step of each of a target's lineups, by what the tables call it."""
 
     def at(self, levels: Levels) -> StudyCondition:
         """Where a composite is from changes settings, and nothing else that the folder holds."""
@@ -62,15 +63,14 @@ class Study:
             return found
         return replace(self.at({}), settings=in_condition(self.settings, levels))
 
-    def steps_at(self, levels: Levels) -> frozenset[str]:
+    def kinds_at(self, levels: Levels) -> frozenset[Kind[Any]]:
         """Those that a rehearsal came to, in any condition that agrees with these levels."""
         return frozenset(
-            step for cell, steps in self.steps.items() if _agrees(cell, levels) for step in steps
+            kind for cell, own in self.kinds.items() if _agrees(cell, levels) for kind in own
         )
 
-    def first_lineup_at(self, levels: Levels) -> str:
-        """Its label, or nothing if there is no memory lineup."""
-        return next((own for cell, own in self.first_lineups.items() if _agrees(cell, levels)), "")
+    def lineups_at(self, levels: Levels) -> Mapping[str, str]:
+        return next((own for cell, own in self.lineups.items() if _agrees(cell, levels)), {})
 
     @property
     def settings(self) -> Settings:
@@ -91,8 +91,8 @@ class Study:
         faces = (each.face for each in self.outside)
         return min((face.size for face in faces if isinstance(face, OutsidePicture)), default=None)
 
-    def shows(self, step: str) -> bool:
-        return any(step in own for own in self.steps.values())
+    def shows(self, kind: Kind[Any]) -> bool:
+        return any(kind in own for own in self.kinds.values())
 
     def people(self, *roles: str) -> int:
         """How many have one of those roles or, with none given, how many there are."""

@@ -1,5 +1,6 @@
 """Numbers, times, names and lists, as sentences need them."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 UNITS_OF_TIME = (("hour", 3600, 7200), ("minute", 60, 90), ("second", 1, 0))
@@ -37,3 +38,8 @@ def duration(seconds: float) -> str:
         if seconds % size == 0 or (seconds >= least and seconds % (size / 2) == 0):
             return counted(seconds / size, unit)
     return counted(round(seconds, 2), "second")
+
+
+def quoted_wording(text: str) -> str:
+    """On one line. An address may be the one that lets anyone claim a reward."""
+    return quoted(re.sub(r"https?://\S+", "[an address]", " ".join(text.split())))

@@ -17,7 +17,7 @@ from facerecall.settings.models import HOW_MANY
 from facerecall.settings.stored import StoredSettings
 from facerecall.settings.study_toml import bundled_text
 
-SESSION_FORMAT = 6
+SESSION_FORMAT = 7
 
 Medium = Literal["lab", "browser", "paper"]
 
@@ -56,7 +56,8 @@ class Manifest(Frozen):
     person: Participant | Judge = Field(discriminator="role")
     space_sha256: str
     settings: StoredSettings
-    protocol: Script
+    protocol: Script | None
+    """None if the settings have a list of steps."""
     engine: Script | None = None
     mugshots_sha256: str | None = None
     conditions: tuple[StoredCondition, ...] = ()

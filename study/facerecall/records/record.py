@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
-from facerecall.design.decisions import Decision, decisions
 from facerecall.design.logged import Answered, Event, answered
+from facerecall.design.occurrences import History, Occurrence
 from facerecall.design.people import Composite, Judge, Participant
-from facerecall.design.tasks import Work, tasks
+from facerecall.design.steps.consenting import lacks_consent
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.errors import UserError
@@ -21,13 +21,15 @@ from facerecall.plumbing.files import read_stored, sha256, write_whole
 from facerecall.plumbing.spreadsheets import tidy
 from facerecall.records import discards
 from facerecall.records.copies import other_name
-from facerecall.records.faults import exclusion
+from facerecall.records.exclusions import exclusion, verdict
+from facerecall.records.history import read_history
 from facerecall.records.log import create_log, read_intact, read_log
 from facerecall.records.manifest import SESSION_FORMAT, Manifest
 from facerecall.records.migrations import composite_id, migrated_events, migrated_manifest
 from facerecall.records.places import END_MARK, LOG, MANIFEST
 from facerecall.records.trials import Construction, Trial, trials
 from facerecall.settings.online import DEVICES
+from facerecall.settings.steps import has_return_visit
 
 _MANIFESTS: WeakValueDictionary[str, Manifest] = WeakValueDictionary()
 """Those in use, by their hashes. A server reads a session again whenever its log has grown."""
@@ -81,11 +83,24 @@ class Record:
         return answered(self.events)
 
     @cached_property
+    def history(self) -> History:
+        return read_history(self.events, self.answers, self.manifest, self.codes)
+
+    @property
+    def steps(self) -> list[Occurrence]:
+        return self.history.occurrences
+
+    @property
+    def has_worked(self) -> bool:
+        """If so they are owed their pay."""
+        return any(step.kind.is_work or step.first.shown.target for step in self.steps)
+
+    @cached_property
     def trials(self) -> list[Trial]:
         """Valid or not."""
         if not isinstance(person := self.manifest.person, Participant):
             return []
-        return trials(self.events, person, lambda levels: self.manifest.at(levels).settings)
+        return trials(self.history, person, is_finished=self.finished)
 
     @property
     def constructions(self) -> list[Construction]:
@@ -97,25 +112,17 @@ class Record:
         """Why this person is excluded, if they are."""
         if self.discarded:
             return discards.RULE
-        judged = self.judgements if self.finished else []
-        if reason := exclusion(self.answers, judged, self.manifest.settings.exclusions):
+        if reason := exclusion(self.history, self.manifest.settings.exclusions):
             return reason
-        if not (self.finished and self.works):
+        if not (self.finished and self.judge_kind):
             return ""
-        if not all(any(is_about(a, work.composite) for a in self.answers) for work in self.works):
-            return "was sent away before judging every composite"
-        return next(filter(None, (task.exclusion(self.works) for task in tasks().values())), "")
+        seen = {each.trial for step in self.steps for each in step.composites}
+        is_whole = all(each.trial in seen for each in self.manifest.person.composites)
+        return verdict(self.history) if is_whole else "was sent away before judging every composite"
 
     @property
     def lacks_consent(self) -> bool:
-        """Whether this person was asked, and declined or left."""
-        asked = [event for event in self.events if event.step == "consent"]
-        return bool(asked) and not any(event.response == "agree" for event in asked)
-
-    @cached_property
-    def judgements(self) -> list[Decision]:
-        """A judge's or a mock witness's lineups."""
-        return [each for each in decisions(self.answers) if each.shown.step != "lineup"]
+        return lacks_consent(self.events)
 
     @property
     def expected_back(self) -> tuple[datetime, datetime] | None:
@@ -141,7 +148,7 @@ class Record:
     def ended_before(self, sittings: int) -> bool:
         """Whether it finished before the last of so many sittings, or before any planned return."""
         conditions = (self.manifest.at(each.levels) for each in self.manifest.person.targets)
-        has_return = not self.judge_kind and any(c.settings.timing.delay_hours for c in conditions)
+        has_return = not self.judge_kind and any(has_return_visit(c.settings) for c in conditions)
         return self.finished and self.sittings_done < max(sittings, 1 + has_return)
 
     @property
@@ -185,15 +192,6 @@ class Record:
         return {composite_id(maker, trial, face): trial for trial, face in self.composites.items()}
 
     @cached_property
-    def works(self) -> list[Work]:
-        """A judge's, for each composite."""
-        given = self.manifest.person.composites if isinstance(self.manifest.person, Judge) else ()
-        return [
-            Work(each, self.answers, self.manifest.at(each.target.levels).settings, self.codes)
-            for each in given
-        ]
-
-    @cached_property
     def composites(self) -> dict[int, Recipe]:
         """By trial."""
         made = [event for event in self.events if "composite" in event.details]
@@ -204,13 +202,6 @@ class Record:
         """Whether this session's data belongs in the tables."""
         is_spoilt = self.finished and self.trials and all(each.faults for each in self.trials)
         return self.finished and not self.excluded and not is_spoilt
-
-
-def is_about(answer: Answered, composite: Composite) -> bool:
-    """A study's own step may show a composite without saying which trial it is."""
-    details = answer.shown.details
-    shown = (details.get("reference"), *details.get("faces", ()))
-    return answer.shown.trial == composite.trial or {"composite": composite.id} in shown
 
 
 def begin_record(folder: Path, manifest: Manifest) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from facerecall.design.screening import SCREENED_OUT, is_work
+from facerecall.design.screening import SCREENED_OUT
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
 from facerecall.records.log import create_log
@@ -28,7 +28,7 @@ def forget_copies_of_the_screened_out(archive: Archive) -> None:
     for folder in archive.folders() if marks else ():
         if session_mark(folder) not in marks or not (record := archive.read(folder)):
             continue
-        if not (is_running(folder) or any(is_work(each.shown) for each in record.answers)):
+        if not (is_running(folder) or record.has_worked):
             forget_session(archive, folder, record.manifest.person.role)
             arrivals = read_arrivals(archive.private)
             if any(each.id == record.id for each in arrivals):

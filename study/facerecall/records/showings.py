@@ -1,13 +1,50 @@
 """What the log keeps of a screen, and whether a replay gives that screen again."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 from facerecall.design.logged import Event
 from facerecall.design.people import Photograph
-from facerecall.design.screens import Face, Screen
+from facerecall.design.screens import FACE, INTERRUPTED, Face, Response, Screen
 from facerecall.faces.recipe import Recipe
 from facerecall.records.manifest import Manifest
+
+STAMP = "occurrence"
+"""Under this, a screen's details say which step it belongs to."""
+
+
+def event_about(screen: Screen, number: int, event: str, elapsed: float, **fields: Any) -> Event:
+    return Event(
+        time=datetime.now(UTC).isoformat(timespec="milliseconds"),
+        elapsed=round(elapsed, 3),
+        event=event,
+        screen=number,
+        step=screen.step,
+        label=screen.label,
+        target=screen.target,
+        trial=screen.trial,
+        round=screen.round,
+        **fields,
+    )
+
+
+def fields_of(screen: Screen, response: Response, measured: Mapping[str, Any]) -> dict[str, Any]:
+    """For the event of a response."""
+    given = response.position if response.choice == FACE else response.choice
+    was_answered = response.choice == FACE or response.choice in screen.widgets.buttons
+    details = dict(measured)
+    if response.text:
+        details["typed"] = response.text
+    if composite := screen.composite(response):
+        details["composite"] = composite.to_json()
+    return {
+        "response": response.choice,
+        "position": response.position,
+        "correct": int(given == screen.answer) if screen.answer and was_answered else None,
+        "seconds": None if response.choice == INTERRUPTED else response.seconds,
+        "details": details,
+    }
 
 
 def details_of(screen: Screen, display: Mapping[str, Any], manifest: Manifest) -> dict[str, Any]:
@@ -20,6 +57,7 @@ def details_of(screen: Screen, display: Mapping[str, Any], manifest: Manifest) -
         "away": screen.away,
         "video": screen.video and screen.video.path,
         **screen.notes,
+        STAMP: vars(screen.stamp),
         "display": dict(display),
         "reference": screen.reference and _describe(screen.reference, screen, manifest),
         "faces": [_describe(face, screen, manifest) for face in screen.faces],

@@ -121,7 +121,7 @@ def earlier_lineups(study: Study, counts: Counts) -> dict[tuple[Photograph, ...]
     now = {_members_of(target) for target in study.targets}
     for id, (composite, makers) in counts.composites.items():
         is_due = "lineup" in judging.tasks and counts.judged(id) < judging.judges_per_participant
-        if judging.protocol and makers and is_due and _members_of(composite.target) not in now:
+        if judging.has_procedure and makers and is_due and _members_of(composite.target) not in now:
             found[_members_of(composite.target)] += 1
     return found
 
@@ -188,7 +188,7 @@ def _unjudged(
     settings: Settings, records: Collection[Record], holders: Sequence[Record]
 ) -> Iterator[str]:
     judging, counts, cells = settings.judging, Counts(settings, records), built_cells(settings)
-    if not judging.protocol or judging.sees == "all":
+    if not judging.has_procedure or judging.sees == "all":
         return
     due = [
         (composite.target, makers)
@@ -201,7 +201,7 @@ def _unjudged(
         for record in holders
         if not (record.finished or record.judge_kind or judging.sees == "participant")
         for target in record.manifest.person.targets
-        if record.manifest.at(target.levels).settings.procedure.builds
+        if record.manifest.at(target.levels).settings.builds
     ]
     targets, stranded = (
         {person_key(each.person) for each in settings.targets},

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from facerecall.design.names import score
-from facerecall.design.tasks import tasks
+from facerecall.design.steps.naming import NAMING
+from facerecall.design.steps.photograph_naming import PHOTOGRAPH_NAMING
+from facerecall.design.steps.typed_names import score_of
 from facerecall.records.record import Record
 from facerecall.sessions.counts import Counts
 
@@ -14,10 +15,7 @@ def typed_names(records: Sequence[Record]) -> Iterator[tuple[str, str, int | Non
         return
     counts = Counts(records[0].manifest.settings, records)
     for record in counts.judges:
-        for work in record.works:
-            stands = record.judge_kind != "composites" or counts.stands(work.composite)
-            target = work.composite.target.person
-            for task in (tasks()["naming"], tasks()["photograph_naming"]):
-                answers = work.on(task.name) if stands or not task.is_about_composites else []
-                for typed in filter(None, (answer.typed for answer in answers)):
-                    yield target, typed, score(work.settings, work.codes, target, typed)
+        for step in record.history.of(NAMING, PHOTOGRAPH_NAMING):
+            is_of_a_composite = step.kind is NAMING and record.judge_kind == "composites"
+            if step.first.typed and (not is_of_a_composite or counts.stands(step.composites[0])):
+                yield step.stamp.target, step.first.typed, score_of(step)

@@ -21,7 +21,8 @@ from facerecall.design.people import Composite, Judge, Participant, Target
 from facerecall.design.screening import SCREENED_OUT
 from facerecall.design.sets import JudgedSet
 from facerecall.design.stations import Station
-from facerecall.design.steps.yoked import VIEWING
+from facerecall.design.steps.identification import JUDGEMENT
+from facerecall.design.steps.yoked import VIEW_COMPOSITE, was_seen
 from facerecall.design.study import Study
 from facerecall.faces.averaging import average_face
 from facerecall.faces.recipe import Recipe
@@ -33,6 +34,7 @@ from facerecall.records.locks import claiming, lock_on
 from facerecall.records.manifest import Manifest, Medium
 from facerecall.records.marks import add_marks, mark, read_marks
 from facerecall.records.materials import MATERIALS
+from facerecall.records.new_manifests import new_manifest
 from facerecall.records.places import MANIFEST
 from facerecall.records.record import Record, begin_record, read_record
 from facerecall.records.roster import Roster
@@ -41,7 +43,6 @@ from facerecall.records.station_file import read_station
 from facerecall.records.withdrawals import withdrawn
 from facerecall.sessions.changes import refuse_stranding
 from facerecall.sessions.counts import Counts, Slots
-from facerecall.sessions.manifests import new_manifest
 from facerecall.sessions.relabelling import refuse_relabelled
 from facerecall.sessions.session import Session
 from facerecall.sessions.slots import next_participant
@@ -295,7 +296,7 @@ class Enrolment:
 
     def _refuse_too_few_fillers(self, target: Target, levels: Levels, maker: Record) -> None:
         """A composite is judged among its maker's fillers, who did not train its face space."""
-        if "judgement" not in (self.study.steps_at(levels) or ["judgement"]):
+        if (rehearsed := self.study.kinds_at(levels)) and JUDGEMENT not in rehearsed:
             return
         lineup, count = (
             in_condition(self.study.settings, levels).judging,
@@ -346,8 +347,7 @@ class Enrolment:
 
     def _has_lost_a_composite(self, record: Record) -> bool:
         """One that they still have to see."""
-        viewings = (a for a in record.answers if a.shown.step == VIEWING and a.response.seconds)
-        seen = {answer.shown.target for answer in viewings}
+        seen = {step.stamp.target for step in record.history.of(VIEW_COMPOSITE) if was_seen(step)}
         return not all(
             each.has_face or self.archive.materials.composite(each.id)
             for each in record.manifest.given
@@ -389,7 +389,7 @@ class Enrolment:
             if counts.count_taken(mocks, {}) < quota and turn < quota:
                 return self.judge_of(counts, mocks, id, turn)
             return self.next_judge(counts, id, {}, within_plan=within_plan)
-        if not study.settings.protocol:
+        if not study.settings.has_participants:
             raise NoPlaceError(
                 "no_such_role",
                 f"{study.folder}: this study has only judges. Run facerecall judge or serve.",

@@ -8,22 +8,22 @@ import math
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Any, Self
 
 from filelock import BaseFileLock
 
+from facerecall.design.kinds import kind_of
 from facerecall.design.logged import Event
 from facerecall.design.people import Photograph, Target
 from facerecall.design.protocol import Run
 from facerecall.design.screens import (
-    FACE,
     INTERRUPTED,
     RETURNED,
     TIMEOUT,
     Response,
     Screen,
 )
+from facerecall.design.steps.exposure import EXPOSE
 from facerecall.faces.photographs import png_bytes
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.standardise import Picture
@@ -36,7 +36,7 @@ from facerecall.records.manifest import current_versions
 from facerecall.records.materials import Materials
 from facerecall.records.places import LOG
 from facerecall.records.record import Record, composite_name, mark_the_end, period
-from facerecall.records.showings import details_of, reproduces
+from facerecall.records.showings import details_of, event_about, fields_of, reproduces
 from facerecall.records.unsent import keep_unsent, read_unsent
 from facerecall.sessions.views import View, view_of
 
@@ -201,20 +201,12 @@ class Session:
         lasted = round(self.seconds_on_screen, 3)
         if screen.runs_on and lasted > response.seconds + _AN_INSTANT:
             measured["lasted"] = lasted
-        measured |= {"typed": response.text} if response.text else {}
         if composite := screen.composite(response):
             self._save_composite(screen, composite)
-        given = response.position if response.choice == FACE else response.choice
-        is_timed = response.choice != INTERRUPTED and self.manifest.medium != "paper"
-        was_answered = response.choice == FACE or response.choice in screen.widgets.buttons
-        logged = self._write(
-            "response",
-            response=response.choice,
-            position=response.position,
-            correct=int(given == screen.answer) if screen.answer and was_answered else None,
-            seconds=response.seconds if is_timed else None,
-            details=measured | ({"composite": composite.to_json()} if composite else {}),
-        )
+        fields = fields_of(screen, response, measured)
+        if self.manifest.medium == "paper":
+            fields["seconds"] = None
+        logged = self._write("response", **fields)
         if screen.widgets.entry:
             self.keep_unsent("")
         self._advance(_as_logged(logged))
@@ -288,9 +280,8 @@ class Session:
         back_again = Response(RETURNED, self.seconds_on_screen)
         if (window := self.screen.away) and self.accepts(self.token, back_again):
             self.respond(self.token, back_again)
-            loss = ", which is too late: the trial will be left out" * (
-                back_again.seconds > window[1]
-            )
+            is_late = back_again.seconds > window[1]
+            loss = ", which is too late: the trial will be left out" if is_late else ""
             self.notices.append(f"Back after {back_again.seconds / 3600:.1f} hours{loss}.")
 
     def _finish(self) -> None:
@@ -309,7 +300,7 @@ class Session:
         """Pass over an exposure that had begun, since it must not be seen twice."""
         if self.is_shown and (screen := self._run.screen).once:
             self.respond(self.token, Response(INTERRUPTED, 0))
-            if screen.step == "exposure":
+            if kind_of(screen) is EXPOSE:
                 self.notices.append(
                     "The exposure was interrupted. It is not shown again, and its trial will be "
                     "left out."
@@ -337,7 +328,7 @@ class Session:
 
     def _advance(self, response: Response) -> None:
         self.previous_screen = screen = self._run.screen
-        if screen.step == "exposure":
+        if kind_of(screen) is EXPOSE and screen.faces:
             self._exposures[screen.target] = screen
         if screen.completes and screen.composite(response):
             self._built.add(screen.target)
@@ -348,21 +339,8 @@ class Session:
         self.is_shown = False
 
     def _write(self, event: str, **fields: Any) -> Event:
-        screen = self._run.screen
-        self._log.append(
-            written := Event(
-                time=datetime.now(UTC).isoformat(timespec="milliseconds"),
-                elapsed=round(self._elapsed(), 3),
-                event=event,
-                screen=self.token,
-                step=screen.step,
-                label=screen.label,
-                target=screen.target,
-                trial=screen.trial,
-                round=screen.round,
-                **fields,
-            )
-        )
+        written = event_about(self._run.screen, self.token, event, self._elapsed(), **fields)
+        self._log.append(written)
         return written
 
     def _save_composite(self, screen: Screen, face: Recipe) -> None:

@@ -19,7 +19,7 @@ class Yoking:
 
     def yoked(self, person: Participant, *, may_reuse: bool) -> Participant | None:
         """That person, with any composites that their group sees. None if there are none yet."""
-        if not self._study.at(person.levels).settings.procedure.sees_composite:
+        if not self._study.at(person.levels).settings.sees_composite:
             return person
         chosen = []
         for trial, target in enumerate(person.targets, 1):

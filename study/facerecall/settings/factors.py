@@ -17,15 +17,15 @@ _WHOLE_STUDY = (
     *("targets_per_participant", "judging.sees", "judging.average_of", "online", "targets"),
     *("between", "within", "by_target", "between_judges", "sources", "exclusions"),
     *("judging.judges_per_participant", "judging.mean_face", "judging.mock_witnesses"),
-    *("display.monitor", "language", "analysis"),
+    *("display.monitor", "language", "analysis", "template"),
 )
 _WHOLE_PERSON = (
     *("protocol", "judging.protocol", "procedure.consent", "judging.consent"),
     *("text.participant_consent", "text.judge_consent"),
-    "procedure.sees_composite",
+    *("procedure.sees_composite", "procedure.steps", "judging.steps"),
 )
 _AMONG_TARGETS = ("training_group", "controls", "text", "simulation")
-_AMONG_JUDGES = ("judging", "text", "display", "simulation")
+_AMONG_JUDGES = ("judging", "text", "display", "simulation", "steps")
 
 Levels = dict[str, str]
 """By factor."""
@@ -75,9 +75,9 @@ def every_condition(settings: Settings) -> dict[Key, Settings]:
     judged = [each | judges for each in trials for judges in cells(settings.between_judges)]
     wanted = dict.fromkeys(map(key, (*groups, *trials, *of_targets, *judged)))
     found = {cell: in_condition(settings, dict(cell)) for cell in wanted}
-    procedures = [found[key(levels)].procedure for levels in trials]
-    if any(each.sees_composite for each in procedures) and not any(
-        each.builds and not each.sees_composite for each in procedures
+    conditions = [found[key(levels)] for levels in trials]
+    if any(each.sees_composite for each in conditions) and not any(
+        each.builds and not each.sees_composite for each in conditions
     ):
         raise UserError(
             "study.toml: procedure.sees_composite: no other group builds a composite for this one "
@@ -100,7 +100,7 @@ def in_condition(settings: Settings, levels: Levels) -> Settings:
             values["engine"] = {"faces_per_screen": settings.engine.faces_per_screen}
     where = f"study.toml: in the condition {label(levels)}: "
     for name, value in changes.items():
-        *sections, last = name.split(".")
+        *sections, last = (name.casefold() if name.startswith("steps.") else name).split(".")
         place = values
         for section in sections:
             if not isinstance(place := place.setdefault(section, {}), dict):
@@ -118,7 +118,7 @@ def can_vary(kind: str, name: str) -> bool:
     """Whether a factor in that table of the settings, such as "within", may change a setting."""
     section = name.partition(".")[0]
     fixed = _WHOLE_STUDY + (() if kind == "between" else _WHOLE_PERSON)
-    if name in fixed or section in fixed:
+    if name in fixed or section in fixed or (section == "steps" and name.endswith(".kind")):
         return False
     if kind == "by_target":
         return section in _AMONG_TARGETS
@@ -155,7 +155,9 @@ def _problems(settings: Settings) -> list[str]:
         found.append("training_group: it is for the levels of a factor. Move it to one.")
     if settings.judging.average_of == 1:
         found.append("judging.average_of: an average needs two composites or more. Raise it.")
-    if settings.between_judges and (settings.judging.mean_face or not settings.judging.protocol):
+    if settings.between_judges and (
+        settings.judging.mean_face or not settings.judging.has_procedure
+    ):
         found.append(
             "between_judges: such a factor needs judges of composites, and no mean face. Remove "
             "it, or turn mean_face off."
@@ -169,10 +171,10 @@ def _problems(settings: Settings) -> list[str]:
         f'the factor "{name}" varies among participants, and this study has none. To vary how '
         f"composites are judged, call it [between_judges.{name}]."
         for name in settings.between | settings.within
-        if not settings.protocol
+        if not settings.has_participants
     ]
-    if not (settings.protocol or settings.judging.protocol):
-        found.append("protocol: it is empty for participants and for judges. Name one.")
+    if not (settings.has_participants or settings.judging.has_procedure):
+        found.append("procedure.steps: there are none, and no protocol either. Give one of them.")
     if settings.targets_per_participant > len(settings.targets) > 0:
         found.append(
             f"targets_per_participant: there are only {len(settings.targets)} targets. Lower it."
@@ -183,7 +185,8 @@ def _problems(settings: Settings) -> list[str]:
             'have only one. Remove it, or set sees = "condition".'
             for factor, names in changed.items()
             for name in sorted(
-                names & {"judging.protocol", "judging.consent", "text.judge_consent"}
+                names
+                & {"judging.protocol", "judging.steps", "judging.consent", "text.judge_consent"}
             )
         ]
     if settings.judging.mean_face:

@@ -4,21 +4,33 @@ Fillers are listed from the most similar. If a small lineup took the first ones,
 together with their similarity. So it takes turns with all the fillers of the largest lineup.
 """
 
+from fnmatch import fnmatchcase
 from typing import Literal
 
-from facerecall.settings.factors import dotted, in_condition
+from facerecall.settings.factors import cells, dotted, in_condition
 from facerecall.settings.models import LineupSettings, Settings
+from facerecall.settings.steps import memory_lineups
 
 Whose = Literal["memory", "judging"]
 """The settings of the participants' lineups, or of the judges'."""
 
 
 def lineups_of(settings: Settings, whose: Whose) -> list[LineupSettings]:
-    """In each level of the factor that varies their size, if one does."""
-    for factor, levels in settings.factors.items():
-        if any(f"{whose}.lineup_size" in dotted(changes) for changes in levels.values()):
-            return [getattr(in_condition(settings, {factor: name}), whose) for name in levels]
-    return [getattr(settings, whose)]
+    """In each level of the factors that vary their size, if any do."""
+    sizes = {
+        factor: levels
+        for factor, levels in settings.factors.items()
+        if any(_sets_a_size(name, whose) for own in levels.values() for name in dotted(own))
+    }
+    conditions = [in_condition(settings, levels) for levels in cells(sizes)]
+    if whose == "judging":
+        return [each.judging for each in conditions]
+    return [lineup for each in conditions for lineup in memory_lineups(each)]
+
+
+def _sets_a_size(name: str, whose: Whose) -> bool:
+    is_of_a_step = name == "procedure.steps" or fnmatchcase(name, "steps.*.lineup_size")
+    return name == f"{whose}.lineup_size" or (whose == "memory" and is_of_a_step)
 
 
 def largest_lineup(settings: Settings, whose: Whose) -> LineupSettings:
@@ -39,5 +51,5 @@ def fillers_in_use(settings: Settings, largest: LineupSettings) -> int:
 
 def fillers_in_a_preview(settings: Settings) -> int:
     """Those beside the target in the largest lineup, or all that showups take turns with."""
-    largest = largest_lineup(settings, "judging" if settings.judging.protocol else "memory")
+    largest = largest_lineup(settings, "judging" if settings.judging.has_procedure else "memory")
     return largest.lineup_size - 1 or fillers_in_use(settings, largest)

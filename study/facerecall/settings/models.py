@@ -103,10 +103,61 @@ class EngineSettings(Section):
 Names = tuple[Annotated[str, LowerCase], ...]
 
 
+class Loop(Section):
+    each_target: Names
+
+
+def _steps_and_loops(typed: object) -> object:
+    def is_names(value: object) -> bool:
+        return isinstance(value, list | tuple) and all(isinstance(each, str) for each in value)
+
+    def is_loop(entry: object) -> bool:
+        entry = entry.model_dump() if isinstance(entry, Loop) else entry
+        return isinstance(entry, dict) and [*entry] == ["each_target"] and is_names(*entry.values())
+
+    if not isinstance(typed, list | tuple) or not all(
+        isinstance(each, str) or is_loop(each) for each in typed
+    ):
+        raise ValueError(
+            'It must list names in quotes, and loops such as { each_target = ["expose", "lineup"] }'
+            " with no loop inside them"
+        )
+    return typed
+
+
+def _condition(typed: object) -> object:
+    """Each question's answers become a list."""
+    if isinstance(typed, str):
+        return typed.strip().casefold()
+    if isinstance(typed, dict):
+        lists = {q: own if isinstance(own, list | tuple) else [own] for q, own in typed.items()}
+        if all(own and all(isinstance(a, str | int) for a in own) for own in lists.values()):
+            return {question.casefold(): [*map(str, own)] for question, own in lists.items()}
+    raise ValueError('It must be such as "chose", or such as { question = "Its answer" }')
+
+
+class StepTable(Section):
+    """It also holds the settings of the step's kind, where they differ from the study's."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: Annotated[str, LowerCase] = Field(
+        default="", description="What the step does. A step with a ready-made name needs none."
+    )
+    omit: bool = Field(default=False, description="Leave the step out, as in one condition.")
+    only_if: Annotated[str | dict[str, tuple[str, ...]], BeforeValidator(_condition)] = Field(
+        default={},
+        description="Run it only after that answer to the last lineup, or to a question.",
+    )
+
+
 When = Literal["after_exposure", "after_delay"]
 
 
 class ProcedureSettings(Section):
+    steps: Annotated[
+        tuple[Annotated[str, LowerCase] | Loop, ...], BeforeValidator(_steps_and_loops)
+    ] = Field(default=(), description="What a participant does, in order. A script may do instead.")
     consent: bool = Field(
         default=False, description="Begin with participant_consent. A browser always does."
     )
@@ -342,8 +393,9 @@ Sees = Literal["participant", "condition", "mixed", "all"]
 class Judging(LineupSettings):
     protocol: _Script = Field(
         default="protocols/judging.py",
-        description="The judges' procedure. Empty if there are none.",
+        description="The judges' procedure, as a script. Empty if they have steps, or are none.",
     )
+    steps: Names = Field(default=(), description="What a judge does, in order, without a script.")
     consent: bool = Field(
         default=False, description="Begin with judge_consent. A browser always does."
     )
@@ -390,6 +442,11 @@ class Judging(LineupSettings):
         le=5,
         description="After this many trials, find a face's exact copy. A miss excludes the judge.",
     )
+
+    @property
+    def has_procedure(self) -> bool:
+        """Whether there are judges of composites."""
+        return bool(self.protocol or self.steps)
 
     @property
     def is_as_in_thesis(self) -> bool:
@@ -480,6 +537,7 @@ _Level = Annotated[str, Field(min_length=1, max_length=40)]
 Changes = dict[_Level, dict[str, Any]]
 """For each level, the settings that differ."""
 Factors = dict[_Name, Annotated[Changes, Field(min_length=2)]]
+_NO_TABLE = StepTable()
 SOURCE, BUILT, AVERAGE = "source", "built", "average"
 """The factor that says where a judged composite is from, and two of its levels."""
 
@@ -490,7 +548,12 @@ class Settings(Section):
     language: Annotated[str, AfterValidator(_language_tag)] = Field(
         default="en", description='That of your wording, for a browser, such as "de" or "ar".'
     )
-    protocol: _Script = Field(description="The participants' procedure. Empty if there are none.")
+    template: str = Field(
+        default="", max_length=40, description="The one that the study began from, for the studio."
+    )
+    protocol: _Script = Field(
+        default="", description="The participants' procedure as a script, in place of steps."
+    )
     participants: int = Field(
         default=15,
         ge=0,
@@ -517,6 +580,7 @@ class Settings(Section):
     engine: EngineSettings = EngineSettings()
     controls: Controls = Controls()
     procedure: ProcedureSettings = ProcedureSettings()
+    steps: dict[_Name, StepTable] = {}
     timing: Timing = Timing()
     memory: LineupSettings = LineupSettings()
     judging: Judging = Judging()
@@ -567,8 +631,39 @@ class Settings(Section):
         return f"{self.face_model} {self.training_group}".strip()
 
     @property
+    def has_participants(self) -> bool:
+        return bool(self.protocol or self.procedure.steps)
+
+    @property
     def has_judges(self) -> bool:
-        return bool(self.judging.protocol or self.judging.mock_witnesses)
+        return self.judging.has_procedure or bool(self.judging.mock_witnesses)
+
+    @property
+    def step_names(self) -> list[str]:
+        """Those in the participants' list, in their order and with any that are left out."""
+        entries = self.procedure.steps
+        loops = ([each] if isinstance(each, str) else each.each_target for each in entries)
+        return [name for names in loops for name in names]
+
+    def table_of(self, step: str) -> StepTable:
+        return self.steps.get(step, _NO_TABLE)
+
+    def steps_of_kind(self, kind: str) -> list[str]:
+        """Those that have its name, or whose table names it."""
+        return [name for name in self.step_names if (self.table_of(name).kind or name) == kind]
+
+    def may_run(self, kind: str) -> bool:
+        """Whether the list has a step of that kind that is not left out. A script may have any."""
+        tables = map(self.table_of, self.steps_of_kind(kind))
+        return bool(self.protocol) or any(not table.omit for table in tables)
+
+    @property
+    def builds(self) -> bool:
+        return self.procedure.builds and self.may_run("construct")
+
+    @property
+    def sees_composite(self) -> bool:
+        return self.procedure.sees_composite and self.may_run("view_composite")
 
     @property
     def targets_each(self) -> int:
@@ -584,10 +679,12 @@ class Settings(Section):
     @property
     def planned_participants(self) -> int:
         """Without a number, enough rounds to cross the targets with order and presence too."""
-        if not self.protocol:
+        if not self.has_participants:
             return 0
         has_order = self.targets_each > 1
-        rounds = (1 + has_order) * (1 + self.memory.target_absent)
+        tables = (self.table_of(name).model_extra or {} for name in self.steps_of_kind("lineup"))
+        may_lack = self.memory.target_absent or any(own.get("target_absent") for own in tables)
+        rounds = (1 + has_order) * (1 + may_lack)
         groups = math.prod(map(len, self.between.values()))
         least = math.ceil(_LEAST_IN_A_GROUP * groups * has_order / self.one_round)
         together = self.judging.average_of or 1

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from facerecall.design.tasks import tasks
+from facerecall.design.kinds import tasks
 from facerecall.search import ENGINES
 from facerecall.settings.factors import KINDS_OF_FACTOR
 from facerecall.settings.models import EngineSettings, Settings
@@ -18,6 +18,7 @@ _ELSEWHERE = (
     "sources",
     "questions",
     "text",
+    *("template", "steps", "procedure.steps", "judging.steps"),
     "analysis.contrasts",
 )
 _LIMITS = {"minimum": "min", "maximum": "max", "exclusiveMinimum": "min", "maxLength": "longest"}

@@ -26,7 +26,7 @@ def own_size(settings: Settings, *, is_memory: bool) -> list[object]:
             settings.targets_each,
             *within,
         ]
-    if judging.sees == "participant" and settings.protocol:
+    if judging.sees == "participant" and settings.has_participants:
         own = ["--constructors", sizes(people, 1000), "--composites", settings.targets_each]
         return [*own, *judges, *within]
     made = settings.planned_participants * settings.targets_each

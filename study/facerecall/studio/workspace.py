@@ -101,7 +101,8 @@ class Workspace:
     def template(self) -> Template:
         if not self.is_made:
             return TEMPLATES.get(self.choices.template, TEMPLATES["composite"])
-        name = Path(self.settings().protocol or "evaluation").stem
+        settings = self.settings()
+        name = Path(settings.protocol or settings.template or "evaluation").stem
         return TEMPLATES.get(name, TEMPLATES["composite"])
 
     def version(self) -> str:

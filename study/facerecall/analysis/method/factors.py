@@ -1,15 +1,18 @@
 """The design: each factor, its levels, and how they differed."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from textwrap import shorten
 from typing import Any
 
+from facerecall.analysis.method.basis import Basis
 from facerecall.analysis.method.words import times
 from facerecall.faces.catalogue import person_key
-from facerecall.plumbing.english import counted, duration, listed, quoted
+from facerecall.plumbing.english import counted, duration, listed, quoted, quoted_wording
 from facerecall.records.record import Record
 from facerecall.settings.factors import cells, dotted, for_real_people, key
-from facerecall.settings.models import Changes
+from facerecall.settings.models import MOST_TEXT, Settings
 
 
 def _either(yes: str, no: str) -> Callable[[Any], str]:
@@ -58,21 +61,17 @@ _CLAUSES: dict[str, Callable[[Any], str]] = {
 }
 
 
-def design(
-    participants: Sequence[Record],
-    judges: Sequence[Record],
-    setups: Mapping[str, str],
-    *,
-    is_pilot: bool,
-) -> Iterator[str]:
-    settings = (participants or judges)[-1].manifest.settings
+def design(basis: Basis) -> Iterator[str]:
+    settings, participants, judges = basis.settings, basis.participants, basis.judges
     for how in settings.kinds_of_factor:
         people = judges if how == "between judges" else participants or judges
         for factor, levels in _levels_met(how, people).items():
-            sizes = (f"{quoted(n)} ({_size(how, factor, n, participants, judges)})" for n in levels)
-            yield f"The factor {quoted(factor)} varied {how}, with the levels {listed(sizes)}."
+            names = [*map(quoted, levels)]
+            if basis.results:
+                names = [f"{quoted(n)} ({_size(how, factor, n, basis)})" for n in levels]
+            yield f"The factor {quoted(factor)} varied {how}, with the levels {listed(names)}."
             for level in levels:
-                yield from _as_it_was(factor, level, people, is_pilot=is_pilot)
+                yield from _as_it_was(factor, level, people, is_pilot=basis.is_simulated)
     if settings.between and participants:
         yield "Participants were assigned to groups in balanced random blocks."
         groups = (cells(record.manifest.settings.between) for record in participants)
@@ -85,17 +84,15 @@ def design(
         yield "A place in the yoked group was held back until there was a composite for it."
     if settings.within:
         yield "Levels within participants were rotated over the targets."
+    if not basis.results:
+        yield "The file plan.csv lists every planned trial. [State the hypotheses.]"
+        return
+    setups = basis.results.setups()
     if (count := len({setups[record.id] for record in participants})) > 1:
         yield (
             f"Participants ran under {count} versions of the settings or stimuli, which the report "
             "lists."
         )
-
-
-def differences(levels: Changes) -> Iterator[str]:
-    for level, changes in levels.items():
-        if words := _in_words(changes, is_pilot=False):
-            yield f"In {quoted(level)}, {words}."
 
 
 def _levels_met(how: str, people: Sequence[Record]) -> dict[str, list[str]]:
@@ -116,8 +113,7 @@ def _as_it_was(
     manifests = [record.manifest for record in people]
     had = [each for each in manifests if (factor, level) in each.levels_met] or manifests[-1:]
     versions = Counter(
-        _in_words(each.settings.factors.get(factor, {}).get(level, {}), is_pilot=is_pilot)
-        for each in had
+        _in_words(_changes(each.settings, factor, level), is_pilot=is_pilot) for each in had
     )
     if len(versions) > 1:
         parts = (
@@ -129,14 +125,30 @@ def _as_it_was(
         yield from (f"In {quoted(level)}, {words}." for words in versions if words)
 
 
+def _changes(settings: Settings, factor: str, level: str) -> dict[str, Any]:
+    """Where other levels change some wording, this one's is given too."""
+    levels = {name: dotted(own) for name, own in settings.factors.get(factor, {}).items()}
+    usual = {}
+    for name in (name for own in levels.values() for name in own if _is_wording(name)):
+        section, owner = name.split(".")[:2]
+        if section == "text":
+            usual[name] = settings.text.get(owner)
+        else:
+            usual[name] = getattr(getattr(settings, section).get(owner.casefold()), "text", None)
+    return {name: text for name, text in usual.items() if text} | levels.get(level, {})
+
+
+def _is_wording(name: str) -> bool:
+    return name.startswith("text.") or bool(re.fullmatch(r"(steps|questions)\.\w+\.text", name))
+
+
 def _in_words(changes: Mapping[str, Any], *, is_pilot: bool) -> str:
     own = dotted(changes) if is_pilot else for_real_people(changes)
     return listed(filter(None, (_clause(*each) for each in own.items())))
 
 
-def _size(
-    how: str, factor: str, level: str, participants: Sequence[Record], judges: Sequence[Record]
-) -> str:
+def _size(how: str, factor: str, level: str, basis: Basis) -> str:
+    participants, judges = basis.participants, basis.judges
     if how == "between judges":
         return f"n = {sum(each.manifest.person.levels.get(factor) == level for each in judges)}"
     if how == "between targets":
@@ -150,11 +162,25 @@ def _size(
 
 
 def _clause(name: str, value: Any) -> str:
-    section, _, last = name.rpartition(".")
-    if section == "text":
-        return "the wording differed"
+    section, *way = name.split(".")
+    if _is_wording(name):
+        what = {"text": "text", "steps": "step", "questions": "question"}[section]
+        return f"the {what} {quoted(way[0])} read {quoted_wording(shorten(str(value), MOST_TEXT))}"
+    if section == "steps":
+        step, setting = f"the step {quoted(way[0])}", way[1]
+        if setting == "omit":
+            return f"{step} was {'left out' if value else 'included'}"
+        return f"{_of_a_setting(setting, value)} for {step}"
+    if way == ["steps"]:
+        return ""  # the procedure tells them
+    return _of_a_setting(name.rpartition(".")[2], value)
+
+
+def _of_a_setting(last: str, value: Any) -> str:
     if last in _CLAUSES:
         return _CLAUSES[last](value)
-    shown = ("on" if value else "off") if isinstance(value, bool) else value
-    shown = listed(map(str, shown)) or "empty" if isinstance(shown, list) else shown
-    return f"the setting {quoted(last.replace('_', ' '))} was {shown}"
+    if isinstance(value, bool):
+        value = "on" if value else "off"
+    elif isinstance(value, list):
+        value = listed(map(str, value)) or "empty"
+    return f"the setting {quoted(last.replace('_', ' '))} was {value}"

@@ -2,19 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import pandas as pd
 
-from facerecall.analysis.method.procedure import lineups
+from facerecall.analysis.method.basis import Basis
+from facerecall.analysis.method.lineups import lineups
+from facerecall.analysis.method.stories import story_of, told
 from facerecall.analysis.method.words import spread, times
 from facerecall.analysis.results import Results
-from facerecall.analysis.tidy.codebook import FACTOR
-from facerecall.design.tasks import tasks
+from facerecall.analysis.tidy.codebook import FACTOR, JUDGED_TABLES
+from facerecall.design.sets import planned_composites
+from facerecall.design.steps.identification import JUDGEMENT
+from facerecall.design.steps.naming import NAMING
+from facerecall.design.steps.photograph_naming import PHOTOGRAPH_NAMING
 from facerecall.plumbing.english import counted, either, listed, quoted
 from facerecall.records.record import Record
+from facerecall.settings.factors import cells, label
 from facerecall.settings.models import SOURCE
 
-SEES = {
+_SEES = {
     "participant": "one participant's composites",
     "condition": "one composite of each target, all from one condition",
     "mixed": "one composite of each target, with the conditions rotated",
@@ -22,18 +29,17 @@ SEES = {
 }
 
 
-def other_composites(results: Results) -> Iterator[str]:
-    others = results.other_composites
-    if len(members := others["member_ids"].dropna()):
-        sizes = either(str(size) for size in sorted(members.str.count(";") + 1))
+def other_composites(basis: Basis) -> Iterator[str]:
+    averages, outside = _others(basis)
+    if averages:
+        sizes = either(map(str, sorted(averages)))
         yield (
-            f"The judges also saw {counted(len(members), 'average')}, each of {sizes} "
+            f"The judges also saw {counted(len(averages), 'average')}, each of {sizes} "
             "participants' composites of one target in one condition. An average was the mean in "
             "face space, scaled to lie as far from the mean face as its members did, with their "
             "commonest hair."
         )
-    if len(outside := others.dropna(subset="image")):
-        counts = Counter(outside[FACTOR + SOURCE])
+    if counts := Counter(outside):
         conditions = listed(f"{count} in {quoted(name)}" for name, count in counts.items())
         yield (
             f"In all, {counted(len(outside), 'composite was', 'composites were')} "
@@ -42,63 +48,88 @@ def other_composites(results: Results) -> Iterator[str]:
         )
 
 
-def judging(judges: Sequence[Record], results: Results) -> Iterator[str]:
+def _others(basis: Basis) -> tuple[list[int], list[str]]:
+    """The size of each average, and the source of each composite from elsewhere."""
+    if basis.plan:
+        made = planned_composites(basis.settings, basis.plan.famous, basis.plan.outside)
+        sources = [each.levels[SOURCE] for each in made if each.is_outside]
+        return [len(each.members) for each in made if each.members], sources
+    others = cast(Results, basis.results).other_composites
+    sizes = [members.count(";") + 1 for members in others["member_ids"].dropna()]
+    return sizes, [*others.dropna(subset="image").get(FACTOR + SOURCE, ())]
+
+
+def judging(basis: Basis) -> Iterator[str]:
     groups: dict[tuple[str, tuple[str, ...]], list[Record]] = {}
-    for record in (record for record in judges if record.judge_kind == "composites"):
+    for record in (record for record in basis.judges if record.judge_kind == "composites"):
         settings = record.manifest.settings.judging
         groups.setdefault((settings.sees, settings.tasks), []).append(record)
     for (sees, _), records in groups.items():
-        yield from _one_group(sees, records, results, is_all=len(records) == len(judges))
+        yield _what_they_saw(sees, records, basis)
+        stories = [
+            (label(record.manifest.person.levels), tuple(dict.fromkeys(story_of(record.steps))))
+            for record in records
+        ]
+        yield from told("They", stories, "" if basis.plan else "session")
     if groups:
         yield from _presentation([record for records in groups.values() for record in records])
-    about = [results.tables[t.table] for t in tasks().values() if t.is_about_composites]
-    if len(pairs := pd.concat(rows[["composite_id", "judge"]] for rows in about).drop_duplicates()):
-        yield f"A composite had {spread(pairs['composite_id'].value_counts(), 'judge')}."
-    if results.naming["knew_target"].notna().any():
+        yield from _judges_of_each(basis)
+    if basis.steps(NAMING) and basis.steps(PHOTOGRAPH_NAMING):
         yield (
             "A composite was scored only for judges who named its photograph (conditional naming)."
         )
-    if len(results.judgements):
-        yield from lineups(results.judgements, "that the composite's maker had studied")
-    for table, words in (
-        ("mean_face", "saw the mean face in place of composites, as a control"),
-        ("mock_witnesses", "tested the lineups' fairness, as mock witnesses"),
-    ):
-        if count := results.tables[table]["judge"].nunique():
-            yield f"Of the judges, {count} {words}."
+    yield from lineups(JUDGEMENT, basis, "that the composite's maker had studied")
+    yield from _baselines(basis)
 
 
-def _one_group(
-    sees: str, records: Sequence[Record], results: Results, *, is_all: bool
-) -> Iterator[str]:
-    ids, given = {r.id for r in records}, [c for r in records for c in r.manifest.given]
-    others = ["averages"] * any(c.members for c in given)
-    others += ["composites from elsewhere"] * any(not c.space_sha256 for c in given)
-    has_conditions = len({(c.target.person, *c.target.levels.values()) for c in given}) > len(
-        {c.target.person for c in given}
-    )
-    words = (
-        SEES[sees]
-        if has_conditions or sees in ("participant", "all")
-        else "one composite of each target"
-    )
-    words += f", or else a set of {either(others)}" * (sees == "participant" and bool(others))
+def _what_they_saw(sees: str, records: Sequence[Record], basis: Basis) -> str:
+    words, given = _SEES[sees], [each for record in records for each in record.manifest.given]
+    kinds = {(each.target.person, *each.target.levels.values()) for each in given}
+    has_conditions = len(kinds) > len({each.target.person for each in given})
+    averages, outside = _others(basis)
+    if sees in ("condition", "mixed") and not (has_conditions or (basis.plan and outside)):
+        words = "one composite of each target"
+    others = ["averages"] if averages else []
+    others += ["composites from elsewhere"] if outside else []
+    if sees == "participant" and others:
+        words += f", or else a set of {either(others)}"
     if len({len(record.manifest.given) for record in records}) > 1:
         words = words.replace("one composite of each", "at most one composite of each")
-    who = "Each judge" if is_all else f"Of the judges, {len(ids)}{' each' * (len(ids) > 1)}"
-    order = ", in counterbalanced order" * any(len(r.manifest.given) > 1 for r in records)
-    yield f"{who} saw {words}{order}."
-    has_begun = False
-    for task in tasks().values():
-        if count := len(ids.intersection(results.tables[task.table]["judge"])):
-            who = "They" if count == len(ids) else f"Of these, {count}"
-            yield f"{who} {'then ' * has_begun}{task.method}."
-            has_begun = True
+    if any(len(record.manifest.given) > 1 for record in records):
+        words += ", in counterbalanced order"
+    if len(records) == len(basis.judges):
+        return f"Each judge saw {words}."
+    return f"Of the judges, {len(records)} {'each saw' if len(records) > 1 else 'saw'} {words}."
+
+
+def _judges_of_each(basis: Basis) -> Iterator[str]:
+    if not basis.results:
+        each = basis.settings.judging.judges_per_participant
+        groups = len(cells(basis.settings.between_judges))
+        yield f"A composite had {counted(each * groups, 'judge')}."
+        return
+    tables = (basis.results.tables[name][["composite_id", "judge"]] for name in JUDGED_TABLES)
+    if len(pairs := pd.concat(tables).drop_duplicates()):
+        yield f"A composite had {spread(pairs['composite_id'].value_counts(), 'judge')}."
+
+
+def _baselines(basis: Basis) -> Iterator[str]:
+    counts = Counter(record.judge_kind for record in basis.judges)
+    if basis.plan:
+        settings = basis.settings.judging
+        counts["mean_face"] = settings.judges_per_participant if settings.mean_face else 0
+        counts["mock_witness"] = settings.mock_witnesses
+    for kind, words in (
+        ("mean_face", "saw the mean face in place of composites, as a control"),
+        ("mock_witness", "tested the lineups' fairness, as mock witnesses"),
+    ):
+        if counts[kind]:
+            yield f"Of the judges, {counts[kind]} {words}."
 
 
 def _presentation(judges: Sequence[Record]) -> Iterator[str]:
     """What no factor varied. The design has the rest."""
-    ways = [work.settings.judging for record in judges for work in record.works]
+    ways = [step.settings.judging for record in judges for step in record.steps if step.composites]
     first = ways[0]
     if all(each.inner_faces for each in ways):
         yield "Only the inner part of each face was shown."

@@ -2,18 +2,20 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from facerecall.analysis.results import Results
+from facerecall.analysis.method.basis import Basis
 from facerecall.design.attributes import may_be_named
 from facerecall.design.people import Target
+from facerecall.design.steps.identification import JUDGEMENT
+from facerecall.design.steps.memory import LINEUP
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.english import counted, either, listed, quoted
-from facerecall.records.record import Record
+from facerecall.records.trials import Construction
 from facerecall.search import ENGINES
 from facerecall.search.engine import VARIATIONS
 from facerecall.settings.factors import label
 from facerecall.settings.models import Controls, Settings
 
-MODELS = {
+_MODELS = {
     "eigenfaces": "an eigenface space",
     "appearance": "an appearance model of shape and texture",
 }
@@ -39,41 +41,39 @@ _CONTROLS = {
 }
 
 
-def materials(records: Sequence[Record], results: Results) -> Iterator[str]:
-    """`records` has the participants and then the judges."""
+def materials(basis: Basis) -> Iterator[str]:
+    records = [*basis.participants, *basis.judges]
     targets = [each for record in records for each in record.manifest.person.targets]
     count = len({person_key(each.person) for each in targets})
-    own = sorted({len(r.manifest.person.targets) for r in records if not r.judge_kind}) or [count]
-    yield (
-        f"There {'was one target' if count == 1 else f'were {count} targets'}"
-        + f", of whom each participant had {either(map(str, own))}" * (own[0] < count)
-        + ", in counterbalanced order" * (own[-1] > 1 and not records[0].judge_kind)
-        + "."
-    )
+    own = sorted({len(record.manifest.person.targets) for record in basis.participants})
+    words = "There was one target" if count == 1 else f"There were {count} targets"
+    if own and own[0] < count:
+        words += f", of whom each participant had {either(map(str, own))}"
+    yield f"{words}, in counterbalanced order." if own and own[-1] > 1 else f"{words}."
     for credit in dict.fromkeys(record.manifest.settings.credit for record in records):
         yield f"The photographs were from: {credit}" if credit else "[Credit the photographs here.]"
-    if len(results.lineups) or len(results.judgements):
+    if basis.steps(LINEUP) or basis.steps(JUDGEMENT):
         are_shared = any(record.manifest.settings.demonstration for record in records)
-        turns = any(each.filler_order for r in records for each in r.manifest.person.targets)
-        yield from fillers(targets, records[0].manifest.settings, are_shared, take_turns=turns)
-    yield from _building(records, results)
+        of_steps = (plan.filler_order for each in targets for plan in each.lineups.values())
+        turns = any(each.filler_order for each in targets) or any(of_steps)
+        yield from _fillers(targets, records[0].manifest.settings, are_shared, take_turns=turns)
+    yield from _building(basis)
     yield (
         f"The software was facerecall {either(r.manifest.versions['facerecall'] for r in records)}."
     )
 
 
-def fillers(
+def _fillers(
     targets: Sequence[Target], settings: Settings, are_shared: bool, *, take_turns: bool
 ) -> Iterator[str]:
     ways = {each.filler_choice for each in targets}
     if "" in ways:
         yield "[Say how the fillers were chosen.]"
     else:
+        edits = ", and the experimenter replaced some of them" if "edited" in ways else ""
         yield (
             "The software chose as fillers the people who were closest to the target in their "
-            "listed attributes and in skin colour, hair, facial hair and pixel likeness"
-            + ", and the experimenter replaced some of them" * ("edited" in ways)
-            + "."
+            f"listed attributes and in skin colour, hair, facial hair and pixel likeness{edits}."
         )
     shared = [name for name in targets[0].shared if all(name in each.shared for each in targets)]
     words = [name.replace("_", " ") for name in shared if may_be_named(name, settings)]
@@ -91,10 +91,11 @@ def fillers(
     yield "All the photographs in a lineup were of one kind, and were framed alike."
 
 
-def _building(records: Sequence[Record], results: Results) -> Iterator[str]:
+def _building(basis: Basis) -> Iterator[str]:
     conditions, training_people = [], {}
-    for record in records:
-        for levels in (made.target.levels for made in record.constructions if not made.faults):
+    for record in basis.participants:
+        made = (each for each in basis.trials_of(record) if isinstance(each, Construction))
+        for levels in (each.target.levels for each in made):
             own = record.manifest.at(levels)
             conditions.append((label(levels), own.settings))
             digest = own.space_sha256
@@ -103,19 +104,19 @@ def _building(records: Sequence[Record], results: Results) -> Iterator[str]:
         return
     drawn = []
     for digest, people in training_people.items():
-        space = results.archive.materials.space(digest)
+        space = basis.space(digest)
         drawn.append(
-            f"{MODELS[space.model]} with {space.dimensions} dimensions, fitted to "
+            f"{_MODELS[space.model]} with {space.dimensions} dimensions, fitted to "
             f"{len(space.trained_on)} photographs" + f" of {people} people" * bool(people)
         )
     yield f"Composites were drawn by {', or by '.join(dict.fromkeys(drawn))}."
     yield "Nobody in those photographs was a target or a filler."
-    searches = dict.fromkeys(search(settings) for _, settings in conditions)
+    searches = dict.fromkeys(_search(settings) for _, settings in conditions)
     yield f"Faces were searched by {', or by '.join(searches)}."
-    yield from controls_and_endings(conditions)
+    yield from _controls_and_endings(conditions)
 
 
-def controls_and_endings(conditions: Collection[tuple[str, Settings]]) -> Iterator[str]:
+def _controls_and_endings(conditions: Collection[tuple[str, Settings]]) -> Iterator[str]:
     """Of each condition that builds, by its name."""
     offered = [_offered(own.controls) for _, own in conditions]
     for words, test in (("Participants could", all), ("In some conditions they could", any)):
@@ -158,7 +159,7 @@ def _steps(settings: Settings) -> list[str]:
     return steps
 
 
-def search(settings: Settings) -> str:
+def _search(settings: Settings) -> str:
     engine = settings.engine
     idle = engine.idle(ENGINES[engine.name]) if engine.name in ENGINES else []
     own = engine.model_dump(exclude={"name", "faces_per_screen", *idle})

@@ -1,52 +1,49 @@
-"""The Method's paragraphs, in order."""
+"""The Method's paragraphs, in order. One writer serves a report and a plan."""
 
 from collections.abc import Iterator
 
+from facerecall.analysis.method.basis import Basis
 from facerecall.analysis.method.factors import design
 from facerecall.analysis.method.judging import judging, other_composites
 from facerecall.analysis.method.materials import materials
-from facerecall.analysis.method.people import exclusions, lost_trials, people
+from facerecall.analysis.method.people import exclusions, people
+from facerecall.analysis.method.planned_analysis import planned_analysis
 from facerecall.analysis.method.procedure import procedure
-from facerecall.analysis.report.flow import (
-    BEGAN,
-    TRIALS,
-    flows,
-    left_out_by_condition,
-    people_left_out,
-)
 from facerecall.analysis.results import Results
-from facerecall.plumbing.english import listed, quoted
+from facerecall.design.study import Study
+
+_SIMULATED = "SIMULATED: no person took part, and the times are modelled."
+_PLANNED = (
+    "This draft comes from the settings, and not from any data. It is in the past tense, as a "
+    "registered report's is. Fill in what is in square brackets."
+)
 
 
 def method(results: Results) -> list[str]:
     """There are none until someone counts. A report adds one on the analysis."""
-    out, steps = {*people_left_out(results)["id"]}, flows(results)
-    records = [record for record in results.records if record.counts and record.id not in out]
-    if not records:
+    basis = Basis.of_results(results)
+    if not basis.records:
         return []
-    participants = [record for record in records if not record.judge_kind]
-    judges = [record for record in records if record.judge_kind]
-    parts = [
-        ["SIMULATED: no person took part, and the times are modelled."] * results.simulated,
-        [
-            *people("participant", participants, steps["participants"], results),
-            *lost_trials(steps[TRIALS]),
-        ]
-        if participants
-        else [],
-        design(participants, judges, results.setups(), is_pilot=results.simulated),
-        [*materials(records, results), *other_composites(results)],
-        procedure(participants, results) if participants else [],
-        [*people("judge", judges, steps["judges"], results), *judging(judges, results)]
-        if judges
-        else [],
-        [*exclusions(participants, judges), *_by_condition(results)],
-    ]
-    return [text for part in parts if (text := " ".join(part))]
+    paragraphs = [text for _, text in _paragraphs(basis)]
+    return [_SIMULATED, *paragraphs] if results.simulated else paragraphs
 
 
-def _by_condition(results: Results) -> Iterator[str]:
-    for role, rows in left_out_by_condition(results).groupby("role"):
-        counts = zip(rows["left out"], rows[BEGAN], rows["condition"], strict=True)
-        words = listed(f"{out} of {began} in {quoted(name)}" for out, began, name in counts)
-        yield f"The {role!s}s who were left out were {words}."
+def planned_method(study: Study) -> str:
+    """As Markdown."""
+    parts = [f"# Planned Method: {study.settings.title}", _PLANNED]
+    for heading, text in _paragraphs(Basis.of_plan(study)):
+        parts += [f"## {heading}", text]
+    return "\n\n".join([*parts, "## Planned analysis", *planned_analysis(study)]) + "\n"
+
+
+def _paragraphs(basis: Basis) -> Iterator[tuple[str, str]]:
+    """Each with its heading."""
+    sentences = {
+        "Participants": [*people("participant", basis)],
+        "Design": [*design(basis)],
+        "Materials": [*materials(basis), *other_composites(basis)],
+        "Procedure": [*procedure(basis)],
+        "Judges": [*people("judge", basis), *judging(basis)],
+        "Exclusions": [*exclusions(basis)],
+    }
+    return ((heading, " ".join(own)) for heading, own in sentences.items() if own)

@@ -1,6 +1,6 @@
 """The analysis that a study will get, from the rows that its plan would give."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 import pandas as pd
 
@@ -11,15 +11,18 @@ from facerecall.analysis.stats.specification import (
     UnfitError,
     specify,
 )
-from facerecall.analysis.tidy.codebook import FACTOR
-from facerecall.analysis.tidy.design import LINEUP, Design
+from facerecall.analysis.tidy.design import Design
 from facerecall.analysis.tidy.planned import planned_judgements, planned_lineups
-from facerecall.design.screens import Screen
+from facerecall.design.steps.building import CONSTRUCT
+from facerecall.design.steps.identification import JUDGEMENT
+from facerecall.design.steps.learning import LEARN
+from facerecall.design.steps.memory import LINEUP
 from facerecall.design.study import Study
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.english import listed
-from facerecall.settings.factors import cells, in_each_cell, label
+from facerecall.settings.factors import in_each_cell
 from facerecall.settings.models import LineupSettings
+from facerecall.settings.steps import memory_lineups
 
 _OUTCOMES = {
     "lineup": "how often judges chose the target from a lineup that held it",
@@ -29,14 +32,11 @@ _OUTCOMES = {
 }
 _MEMORY = "how often participants chose the target from a lineup that held it"
 
-_Rehearsed = Mapping[str, Mapping[str, Sequence[Screen]]]
-"""By group of participants and by role, the screens that someone meets."""
 
-
-def planned_analysis(study: Study, rehearsed: _Rehearsed) -> Iterator[str]:
+def planned_analysis(study: Study) -> Iterator[str]:
     settings, models = study.settings, dict[str, list[str]]()
     design, rules = Design.of([settings], settings.analysis), list[str]()
-    for words, planned, is_logistic in _outcomes(study, rehearsed):
+    for words, planned, is_logistic in _outcomes(study):
         rows, own = across_sources(planned, design)
         try:
             spec = specify(rows, factors_of(rows, own), own)
@@ -70,10 +70,10 @@ def planned_analysis(study: Study, rehearsed: _Rehearsed) -> Iterator[str]:
 
 def _tasks(study: Study) -> set[str]:
     conditions = (each.judging for each in in_each_cell(study.settings))
-    return {task for judging in conditions if judging.protocol for task in judging.tasks}
+    return {task for judging in conditions if judging.has_procedure for task in judging.tasks}
 
 
-def _outcomes(study: Study, rehearsed: _Rehearsed) -> Iterator[tuple[str, pd.DataFrame, bool]]:
+def _outcomes(study: Study) -> Iterator[tuple[str, pd.DataFrame, bool]]:
     """Each in words, with its planned rows and whether it is right or wrong."""
     settings, tasks = study.settings, _tasks(study)
     of_targets = {person_key(each.person): each.levels for each in study.targets}
@@ -86,21 +86,9 @@ def _outcomes(study: Study, rehearsed: _Rehearsed) -> Iterator[tuple[str, pd.Dat
             if task in tasks:
                 rows = judged[judged["target_present"] == 1] if task == "lineup" else judged
                 yield words, rows, task != "likeness"
-    if not study.shows("lineup"):
-        return
-    trials, lineups = (
-        _with_familiarity(planned_lineups(settings, of_targets, study.famous), study),
-        [],
-    )
-    for group in cells(settings.between):
-        own = trials[trials["target_present"] == 1]
-        for factor, level in group.items():
-            own = own[own[FACTOR + factor] == level]
-        screens = rehearsed[label(group)].get("participant", ())
-        names = dict.fromkeys(each.label for each in screens if each.step == "lineup")
-        lineups += [own.assign(**{LINEUP: name}) for name in names]
-    if lineups:
-        yield _MEMORY, pd.concat(lineups), True
+    if study.shows(LINEUP):
+        rows = planned_lineups(settings, of_targets, study.famous, study.lineups_at)
+        yield _MEMORY, _with_familiarity(rows[rows["target_present"] == 1], study), True
 
 
 def _with_familiarity(rows: pd.DataFrame, study: Study) -> pd.DataFrame:
@@ -108,14 +96,14 @@ def _with_familiarity(rows: pd.DataFrame, study: Study) -> pd.DataFrame:
     if study.famous is not None:
         famous = person_key(study.targets[study.famous].person)
         return rows.assign(familiarity=rows["target"] == famous)
-    return rows if study.shows("learning") else rows.drop(columns="familiarity")
+    return rows if study.shows(LEARN) else rows.drop(columns="familiarity")
 
 
 def _lineups(study: Study) -> Iterator[LineupSettings]:
     for each in in_each_cell(study.settings):
-        if study.shows("lineup"):
-            yield each.memory
-        if study.shows("judgement"):
+        if study.shows(LINEUP):
+            yield from memory_lineups(each)
+        if study.shows(JUDGEMENT):
             yield each.judging
 
 
@@ -125,7 +113,7 @@ def _other_outcomes(study: Study) -> Iterator[str]:
         amounts.append("confidence")
     if lineups:
         amounts.append("log response times")
-    if study.shows("construction"):
+    if study.shows(CONSTRUCT):
         amounts.append("log construction times")
     if amounts and study.settings.factors:
         yield (

@@ -1,48 +1,109 @@
-"""What participants did, told from their logs."""
+"""What participants did."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby, takewhile
 
-import pandas as pd
-
+from facerecall.analysis.method.basis import Basis
+from facerecall.analysis.method.lineups import lineups
+from facerecall.analysis.method.stories import Clause, Story, story_of, told
 from facerecall.analysis.method.words import lasting, spread
 from facerecall.analysis.results import Results
-from facerecall.design.logged import Event
-from facerecall.design.steps.talking import FEATURE
-from facerecall.design.steps.yoked import VIEWING
-from facerecall.plumbing.english import counted, duration, listed, quoted
+from facerecall.design.occurrences import Occurrence
+from facerecall.design.steps.ending import DEBRIEFED, is_debriefing
+from facerecall.design.steps.exposure import EXPOSE, planned_seconds
+from facerecall.design.steps.learning import LEARN
+from facerecall.design.steps.memory import LINEUP
+from facerecall.design.steps.returning import RETURN_VISIT
+from facerecall.plumbing.english import counted, quoted
 from facerecall.records.record import Record
-from facerecall.records.trials import Trial
 from facerecall.settings.factors import label
 
-_Story = tuple[str, ...]
+_Parts = dict[tuple[int, str], list[Occurrence]]
+"""By a part's number, as in a `Stamp`, and by the target if that is a loop."""
 
 
-def procedure(participants: Sequence[Record], results: Results) -> Iterator[str]:
-    shown = [answer for record in participants for answer in record.answers]
-    if any(each.shown.step == "practice" for each in shown):
-        yield "Participants first practised on another face."
-    if rounds := [each.shown.round or 0 for each in shown if each.shown.step == "learning"]:
-        yield f"One target was first made familiar in {counted(max(rounds), 'showing')}."
-    trials = [(r, trial) for r in participants for trial in r.trials if not trial.faults]
-    stories = [(label(t.target.levels), *_stories(record, t)) for record, t in trials]
-    has_several = any(len(record.manifest.person.targets) > 1 for record in participants)
-    opening = "For each target, participants" if has_several else "Participants"
-    yield from _told(opening, [(condition, first) for condition, first, _ in stories])
-    yield from _told("After the last target, they", [(name, last) for name, _, last in stories])
+def procedure(basis: Basis) -> Iterator[str]:
+    if not basis.participants:
+        return
+    if any(len(record.manifest.person.targets) > 1 for record in basis.participants):
+        yield from _part_by_part(basis)
+    else:
+        stories = [
+            (label(record.manifest.person.targets[0].levels), _whole_story(record, basis))
+            for record in basis.participants
+        ]
+        yield from told("Participants", stories, "" if basis.plan else "session")
+    yield "Instructions were given on the screen."
+    if basis.results:
+        yield from _measured(basis, basis.results)
+    yield from lineups(LINEUP, basis, "that the participant had studied")
 
+
+def _whole_story(record: Record, basis: Basis) -> Story:
+    return story_of(basis.steps_of(record)) + _ending(record)
+
+
+def _ending(record: Record) -> Story:
+    return (Clause(DEBRIEFED),) if is_debriefing(record.events[-1]) else ()
+
+
+def _part_by_part(basis: Basis) -> Iterator[str]:
+    parts = {record: _parts(basis.steps_of(record)) for record in basis.participants}
+    last = max((number for own in parts.values() for number, _ in own), default=0)
+    last += last % 2
+    for number in range(last + 1):
+        stories = []
+        for record, own in parts.items():
+            if number % 2:
+                targets = {trial.target.person: trial.target for trial in basis.trials_of(record)}
+                for person, target in targets.items():
+                    stories.append((label(target.levels), story_of(own.get((number, person), []))))
+            else:
+                story = story_of(own.get((number, ""), []))
+                story += _ending(record) if number == last else ()
+                stories.append((label(record.manifest.person.levels), story))
+        unit = "trial" if number % 2 else "session"
+        yield from told(_opening(number, last), stories, "" if basis.plan else unit)
+
+
+def _opening(part: int, last: int) -> str:
+    if part % 2:
+        return "For each target, participants" if part == 1 else "Then, for each target, they"
+    if part == 0:
+        return "Participants first"
+    return "Finally, they" if part == last else "After the last target, they"
+
+
+def _parts(steps: Sequence[Occurrence]) -> _Parts:
+    """A list's stamps say which part each step is in. A script's loops show in its targets."""
+    parts: _Parts = defaultdict(list)
+    steps = [step for step in steps if step.kind.sentence(step)]
+    about = ["" if step.kind is LEARN else step.stamp.target for step in steps]
+    number, current, in_loop = 0, "", set[str]()
+    for place, (step, target) in enumerate(zip(steps, about, strict=True)):
+        if step.stamp.part is not None:
+            parts[step.stamp.part, target if step.stamp.part % 2 else ""].append(step)
+            continue
+        coming = next(filter(None, about[place:]), "")
+        if number % 2 and coming != current and coming in {"", *in_loop}:
+            number, current, in_loop = number + 1, "", set()
+        if target:
+            number += 1 - number % 2
+            current = target
+            in_loop.add(target)
+        parts[number, current].append(step)
+    return parts
+
+
+def _measured(basis: Basis, results: Results) -> Iterator[str]:
     errors = [
-        abs((t.exposure_seconds or 0) - t.exposure.shown.details["seconds"])
-        for _, t in trials
-        if t.exposure
+        abs((step.first.response.seconds or 0) - planned_seconds(step))
+        for step in basis.steps(EXPOSE)
     ]
     if errors and not results.simulated:
-        yield (
-            f"Every exposure was measured to be within {max(0.01, *errors):.2f} seconds of its "
-            "plan."
-        )
-    if visits := [a.response.seconds or 0 for a in shown if a.shown.step == "return_visit"]:
+        most = max(0.01, *errors)
+        yield f"Every exposure was measured to be within {most:.2f} seconds of its plan."
+    if visits := [step.first.response.seconds or 0 for step in basis.steps(RETURN_VISIT)]:
         yield f"The time away was {lasting(visits)}."
     if len(made := results.constructions):
         yield (
@@ -51,141 +112,9 @@ def procedure(participants: Sequence[Record], results: Results) -> Iterator[str]
             f"{spread(made['choices'], 'screen')} "
             f"and {lasting(60 * made['minutes'])}."
         )
-    if len(tests := results.lineups):
-        for name, rows in tests.dropna(subset="delay_minutes").groupby("lineup", sort=False):
-            which = "lineup" if name == "later" else f"lineup {name} construction"
-            yield f"The {which} followed the exposure by {lasting(60 * rows['delay_minutes'])}."
-        yield from lineups(tests, "that the participant had studied")
-
-
-def lineups(rows: pd.DataFrame, studied: str) -> Iterator[str]:
-    """`studied` ends "the photograph ...", for whoever chose."""
-    kinds = rows[["lineup_size", "sequential"]].drop_duplicates().to_numpy().tolist()
-    words = (
-        "a showup of one face"
-        if size == 1
-        else f"{size} faces shown {'one at a time until the first yes' if one else 'all at once'}"
-        for size, one in sorted(kinds)
-    )
-    yield f"A lineup was {', or '.join(words)}."
-    absent, present = (rows[rows["target_present"] == value] for value in (0, 1))
-    if len(absent):
-        # A showup's face is only a filler, unless a suspect was named.
-        lined_up = absent[absent["lineup_size"] > 1]["has_innocent_suspect"]
-        other = "an innocent suspect" if lined_up.any() else "one more filler"
-        if lined_up.nunique() > 1:
-            other += " or one more filler"
-        elif lined_up.empty:
-            other = "an innocent person"
-        yield (
-            f"In {len(absent)} of {counted(len(rows), 'lineup')}, {other} took the target's place."
-        )
-    if (rejectable := rows["could_reject"] == 1).any():
-        yield f"Choosing nobody was allowed{'' if rejectable.all() else ' in some conditions'}."
-    else:
-        yield "It always held the target, and a choice was required."
-    if rows["lineup_size"].max() > 1:
-        yield "The target's position was counterbalanced."
-    if len(same := present["same_photograph"].dropna()):
-        which = (
-            "the one" if same.all() else "in some lineups the one" if same.any() else "not the one"
-        )
-        yield f"The target's photograph was {which} {studied}."
-    if (rated := rows["confidence"].notna()).any():
-        yield (
-            f"{'Each answer was' if rated.all() else 'Some answers were'} followed by a confidence "
-            "rating from 0 to 100."
-        )
-
-
-def _told(opening: str, stories: Sequence[tuple[str, _Story]]) -> Iterator[str]:
-    """What all had in common is said once, before and after what differed."""
-    groups = defaultdict[_Story, list[str]](list)
-    for condition, story in stories:
-        groups[story].append(condition)
-    start = _common_start([*groups])
-    end = _common_start([story[len(start) :][::-1] for story in groups])[::-1]
-    if start:
-        yield f"{opening} {_in_turn(start)}."
-    for story, conditions in groups.items():
-        others = {name for other in groups if other != story for name in groups[other]}
-        is_clear = all(conditions) and not others.intersection(conditions)
-        where = listed(map(quoted, conditions)) if is_clear else counted(len(conditions), "trial")
-        if middle := story[len(start) : len(story) - len(end)]:
-            who = "they then" if start else opening[0].lower() + opening[1:]
-            yield f"In {where}, {who} {_in_turn(middle)}."
-    if end:
-        yield f"In every condition, they then {_in_turn(end)}."
-
-
-def _common_start(stories: Sequence[_Story]) -> _Story:
-    alike = takewhile(lambda clauses: len({*clauses}) == 1, zip(*stories, strict=False))
-    return tuple(clauses[0] for clauses in alike)
-
-
-def _in_turn(clauses: Sequence[str]) -> str:
-    *first, last = clauses
-    return f"{', '.join(first)}{',' * (len(first) > 1)} and then {last}" if first else last
-
-
-def _stories(record: Record, trial: Trial) -> tuple[_Story, _Story]:
-    """What was done about its target, and then what came once every target had been seen."""
-    shown, person = [each.shown for each in record.answers], trial.target.person
-    seen = max((at for at, each in enumerate(shown) if each.step == "exposure"), default=0)
-    late = (
-        at for at, each in enumerate(shown) if at > seen and each.step in ("return_visit", "lineup")
-    )
-    split = next(late, len(shown))
-    if len({each.target for each in shown[split:]} - {""}) < 2:
-        split = len(shown)
-    current, own = "", list[Event]()
-    for each in shown[:split]:
-        current = each.target or current
-        own += [each] * (current == person)
-    return _clauses(own, trial), _clauses(
-        [e for e in shown[split:] if e.target in ("", person)], trial
-    )
-
-
-def _clauses(shown: Sequence[Event], trial: Trial) -> _Story:
-    found = [_clause(each, trial) for each in shown]
-    # Two spells of arithmetic in a row are two clauses, but a construction's screens are one.
-    clauses = [
-        c
-        for words, run in groupby(filter(None, found))
-        for c in ([*run] if "arithmetic" in words else [words])
-    ]
-    return tuple(clauses)
-
-
-def _clause(shown: Event, trial: Trial) -> str:
-    details = shown.details
-    match shown.step:
-        case "exposure":
-            medium = "video" if trial.target.video else "photograph"
-            return f"saw the face in a {medium} for {duration(details['seconds'])}"
-        case "filler_task" if shown.round == 1:
-            return f"did arithmetic for {duration(details['planned_seconds'])}"
-        case "return_visit":
-            least, most = (seconds / 3600 for seconds in details["away"])
-            return f"came back {least:g} to {most:g} hours later"
-        case "questionnaire" if shown.label == "free_description":
-            return "described the face freely"
-        case "questionnaire" if shown.label.startswith(FEATURE):
-            return "described the face feature by feature"
-        case "question" if shown.label == "knows_target":
-            return "said whether they knew the person"
-        case "construction":
-            return (
-                f"built a composite {'with the target in view' if trial.in_view else 'from memory'}"
-            )
-        case "lineup":
-            return "tried to identify the target" + " again" * (
-                shown.label == "after" and len(trial.lineups) > 1
-            )
-    is_viewing = shown.step == VIEWING
-    return (
-        f"saw another participant's composite of it for {duration(details['seconds'])}"
-        if is_viewing
-        else ""
-    )
+    timed = results.lineups.dropna(subset="delay_minutes")
+    for name, rows in timed.groupby("lineup", sort=False):
+        which = "lineup" if timed["lineup"].nunique() == 1 else f"lineup {quoted(str(name))}"
+        if name in ("before", "after") and rows["built"].all():
+            which = f"lineup {name!s} construction"
+        yield f"The {which} followed the exposure by {lasting(60 * rows['delay_minutes'])}."

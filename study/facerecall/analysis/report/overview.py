@@ -12,11 +12,12 @@ from facerecall.analysis.report.flow import flow_figure, flow_table, flows, left
 from facerecall.analysis.results import Results
 from facerecall.analysis.stats.specification import LEAST_RANDOM_TARGETS
 from facerecall.analysis.tables import Table
+from facerecall.analysis.tidy.codebook import JUDGED_TABLES
 from facerecall.analysis.tidy.setups import stimuli
+from facerecall.design.kinds import tasks
 from facerecall.design.screening import SCREENED_OUT
 from facerecall.design.sets import built_cells
 from facerecall.design.study import DEMONSTRATION
-from facerecall.design.tasks import tasks
 from facerecall.plumbing.english import counted, listed
 from facerecall.plumbing.files import sha256
 from facerecall.records.record import Record
@@ -47,7 +48,7 @@ def opening(results: Results, settings: Settings) -> list[str]:
             + " There are no composites yet." * bool(built_cells(settings))
         ]
     sentences = [f"These results are from {who}."]
-    tables = [results.lineups, *(results.tables[task.table] for task in tasks().values())]
+    tables = [results.lineups, *(results.tables[task.table.name] for task in tasks().values())]
     if (
         0
         < (targets := len({name for rows in tables for name in rows["target"]}))
@@ -58,16 +59,16 @@ def opening(results: Results, settings: Settings) -> list[str]:
         )
     if short := counts.participants_needed:
         sentences.append(f"The plan needs {counted(short, 'more participant')}.")
-    if counts.composites and settings.judging.protocol and not counts.judges:
+    if counts.composites and settings.judging.has_procedure and not counts.judges:
         sentences.append("No judge has finished yet.")
     return [" ".join(sentences)]
 
 
 def overview(results: Results, settings: Settings) -> list[str]:
     counts = Counts(settings, results.records)
-    judged = sum(len(results.tables[t.table]) for t in tasks().values() if t.is_about_composites)
+    judged = sum(len(results.tables[name]) for name in JUDGED_TABLES)
     held = []
-    if settings.protocol:
+    if settings.has_participants:
         made = f" with {counted(len(results.constructions), 'composite')}"
         held.append(
             f"{counted(len(counts.participants), 'participant')} "

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from facerecall.analysis.method.planned import planned_method
+from facerecall.analysis.method.paragraphs import planned_method
 from facerecall.analysis.sharing.face_codes import FaceCodes
 from facerecall.analysis.sharing.public_code import public_code
 from facerecall.analysis.sharing.public_design import README, PublicDesign

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from facerecall.design.kinds import kinds
 from facerecall.settings.factors import KINDS_OF_FACTOR
 from facerecall.settings.models import FILLER_LISTS, Settings
 
@@ -21,6 +22,8 @@ CHOICES = (
     *("judging.sees", "judging.tasks", "judging.questions*"),
     *("controls.describe", "controls.best_choice", "controls.ask_colours"),
     *("controls.outer_features", "online.devices", "online.judge_devices"),
+    *("template", "procedure.steps", "judging.steps", "steps.*.kind", "steps.*.only_if*"),
+    *(f"steps.*.{name}" for kind in kinds().values() for name in kind.shared),
     "analysis.contrasts.*.factor",
 )
 """Among words that facerecall has, or that the design gives a meaning."""

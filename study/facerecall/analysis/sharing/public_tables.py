@@ -14,7 +14,7 @@ from facerecall.analysis.tidy.codebook import FACTOR, private_columns
 from facerecall.design import screens
 from facerecall.design.attributes import may_be_named
 from facerecall.design.decisions import LINEUP_COLUMNS
-from facerecall.design.tasks import tasks
+from facerecall.design.kinds import kinds, tasks
 
 NUMBERS = {
     *("trial", "simulated", "seconds", "position", "correct", "rating", "choice", "screen", "rank"),
@@ -25,19 +25,20 @@ NUMBERS = {
     *("machine_rank", "machine_rank_of_projection", "finished", "counted", "sittings"),
     *("hidden_seconds", "window_width", "window_height", *LINEUP_COLUMNS),
     *("exposure_width", "face_width", "automation", "pasted", "pasted_answers", "sound_checks"),
-    *(column for task in tasks().values() for column in task.columns),
+    "responses",
+    *(column for task in tasks().values() for column in task.table.columns),
 }
 """Each is shared only while it holds nothing but numbers."""
 OUR_WORDS = {
     *("familiarity", "outcome", "place", "engine", "hair_colour", "eye_colour", "task", "role"),
     *("medium", "device", "setup", "version", "rule", "sum", "question", "condition"),
-    *("composite_id", "seen_composite_id", "member_ids"),
+    *("composite_id", "seen_composite_id", "member_ids", "kind"),
 }
 """They hold facerecall's own words, or the names of the design's levels and questions."""
 PEOPLE, FACES = ("id", "judge", "participant"), ("target", "picked", "match")
 SCRIPTS_WORDS = ("lineup", "step", "label", "response")
 _RESPONSES = (screens.FACE, screens.TYPED, screens.TIMEOUT, screens.INTERRUPTED, screens.RETURNED)
-_USUAL_WORDS = {*_RESPONSES, "before", "after", "later", "question", "yes", "no", "place"}
+_USUAL_WORDS = {*_RESPONSES, "before", "after", "later", "question", "yes", "no", "place", "choice"}
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -87,6 +88,8 @@ class PublicTables:
             return each(self._codes)
         if name == "members":
             return each(lambda names: ";".join(sorted(map(self._codes, names.split(";")))))
+        if name == "shown":
+            return each(lambda names: ";".join(map(self._codes, names.split(";"))))
         if name == "condition" and "target" in frame:
             return cells.mask((cells == frame["target"]).fillna(False), each(self._codes))
         if (table, name) == ("controls", "response"):
@@ -126,6 +129,8 @@ class PublicTables:
 
     @cached_property
     def _vocabulary(self) -> set[str]:
-        texts = {record.manifest.protocol.source for record in self._results.records}
+        texts = {record.history.script for record in self._results.records}
+        texts |= {name for kind in kinds().values() for name in (kind.name, *kind.presets)}
+        texts |= {name for own in self._settings for name in own.steps}
         texts |= {name for own in self._settings for name in (*own.text, *own.questions)}
         return _USUAL_WORDS.union(*map(_WORD.findall, texts))

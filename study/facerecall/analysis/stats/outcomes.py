@@ -8,7 +8,7 @@ import pandas as pd
 from facerecall.analysis.stats.specification import LEAST_PEOPLE, LEAST_RANDOM_TARGETS
 from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.analysis.tidy.design import LINEUP, Design
-from facerecall.design.tasks import tasks
+from facerecall.design.kinds import tasks
 from facerecall.settings.models import BUILT, SOURCE
 
 SOURCE_COLUMN = FACTOR + SOURCE
@@ -78,7 +78,7 @@ def main_outcomes(tables: Mapping[str, pd.DataFrame]) -> Iterator[MainOutcome]:
         "judgements": ("correct", "target_present"),
         "lineups": ("correct", "target_present"),
         "likeness": ("rating", ""),
-    } | {task.table: ("correct", "") for task in tasks().values() if task.outcome}
+    } | {task.table.name: ("correct", "") for task in tasks().values() if task.outcome}
     for table, (column, counted) in kinds.items():
         rows = tables.get(table, pd.DataFrame())
         if rows.empty or (table == "naming" and (rows["outcome"] == "uncoded").any()):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from facerecall.design.kinds import Row
 from facerecall.design.people import Judge, Participant, Photograph
-from facerecall.design.tasks import Row
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.space import FaceSpace

@@ -12,6 +12,7 @@ from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.frozen import Frozen
 from facerecall.settings.analysis import Analysis
 from facerecall.settings.models import BUILT, SOURCE, Settings
+from facerecall.settings.steps import lineup_steps
 
 DESIGN_FILE = "study_design.json"
 LINEUP = "lineup"
@@ -25,6 +26,8 @@ class Design(Frozen):
     """By each factor's column, in the order that the study declares. The baseline is first."""
     of_targets: tuple[str, ...] = ()
     """The columns of the factors that belong to targets."""
+    lineups: tuple[str, ...] = _LINEUPS
+    """What a target's lineups are called, in their order."""
     judges_see_several: bool | None = None
     """Whether any judge saw several participants' composites, if that is known."""
     analysis: Analysis = Analysis()
@@ -37,6 +40,7 @@ class Design(Frozen):
     ) -> "Design":
         """`settings` are those of every session, and `sources` of composites not built here."""
         levels: dict[str, tuple[str, ...]] = {}
+        settings = [*{id(each): each for each in settings}.values()]  # most sessions share theirs
         for each in settings:
             for name, own in each.factors.items():
                 earlier = levels.get(FACTOR + name, ())
@@ -44,12 +48,15 @@ class Design(Frozen):
         if sources:
             levels[FACTOR + SOURCE] = (BUILT, *sorted({*sources} - {BUILT}))
         of_targets = sorted({FACTOR + name for each in settings for name in each.by_target})
-        return cls(levels=levels, of_targets=tuple(of_targets), analysis=analysis)
+        lineups = dict.fromkeys([*(n for each in settings for n in _names(each)), *_LINEUPS])
+        return cls(
+            levels=levels, of_targets=tuple(of_targets), lineups=tuple(lineups), analysis=analysis
+        )
 
     def levels_in(self, rows: pd.DataFrame, factor: str) -> list[str]:
         """Those that the rows have, in the declared order. Any others follow, sorted."""
         found = sorted(map(str, rows[factor].dropna().unique()))
-        declared = _LINEUPS if factor == LINEUP else self.levels.get(factor, ())
+        declared = self.lineups if factor == LINEUP else self.levels.get(factor, ())
         return [*dict.fromkeys([*(level for level in declared if level in found), *found])]
 
     def ranks(self, rows: pd.DataFrame, factor: str) -> "pd.Series[int]":
@@ -67,6 +74,12 @@ class Design(Frozen):
 
     def to_bytes(self) -> bytes:
         return self.model_dump_json(indent=1, exclude={"is_known"}).encode()
+
+
+def _names(settings: Settings) -> list[str]:
+    """Of the lineups in a list of steps. The step "lineup" goes by its label."""
+    label = (settings.table_of(LINEUP).model_extra or {}).get("label", "later")
+    return [label.casefold() if step == LINEUP else step for step in lineup_steps(settings)]
 
 
 _opened: dict[Path, Design] = {}

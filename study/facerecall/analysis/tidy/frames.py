@@ -2,27 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
-from itertools import product
 from typing import cast
 
 import pandas as pd
 
 from facerecall.analysis.tidy.baselines import Baselines
-from facerecall.analysis.tidy.codebook import COLUMNS, FACTOR
+from facerecall.analysis.tidy.codebook import COLUMNS, FACTOR, JUDGED_TABLES
 from facerecall.analysis.tidy.session_rows import (
-    answer_rows,
     left,
     left_out,
     levels_row,
-    own_step_rows,
+    person_rows,
     session_row,
 )
 from facerecall.analysis.tidy.setups import setup_names
 from facerecall.analysis.tidy.snapshot import Snapshot
 from facerecall.analysis.tidy.sources import other_composite_rows
-from facerecall.analysis.tidy.trial_rows import construction_rows, memory_rows, trial_names
+from facerecall.analysis.tidy.trial_rows import construction_rows, step_rows, trial_names
+from facerecall.design.kinds import Row, tasks
 from facerecall.design.people import Judge
-from facerecall.design.tasks import Row, tasks
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.spreadsheets import table_bytes
 from facerecall.records import discards
@@ -97,8 +95,8 @@ def tidy_tables(
         if record.judge_kind and record not in in_tables:
             rows["left_out"].append(left(record, "judged composites that are not in the tables"))
         else:
-            rows["answers"] += answer_rows(record)
-            rows["own_steps"] += own_step_rows(record, makers)
+            for table, row in person_rows(record, makers):
+                rows[table].append(row)
     rows["judgements"].sort(key=lambda row: (row["judge"], row["order"]))
     _respell_targets(rows)
     setups = setup_names(records)
@@ -126,7 +124,7 @@ def _participant_rows(
     for trial in record.trials:
         if trial.faults:
             continue
-        rows, names = [*memory_rows(trial)], trial_names(record, trial)
+        rows, names = [*step_rows(trial)], trial_names(record, trial)
         for each in record.manifest.given:
             names |= {"seen_composite_id": each.id} if each.target == trial.target else {}
         if isinstance(trial, Construction):
@@ -140,22 +138,27 @@ def _participant_rows(
 def _judges_rows(record: Record) -> Iterator[tuple[str, str, Row]]:
     """Each with its table, and the ID of any composite whose maker's columns it still needs."""
     judge = cast(Judge, record.manifest.person)
-    for work, task in product(record.works, tasks().values()):
-        for row in ({"judge": record.id} | each for each in task.rows(work)):
-            own = row | {"target": work.composite.target.person}
-            if not task.is_about_composites:
-                yield task.table, "", own
-            elif judge.kind == "composites":
-                levels = work.composite.target.levels
-                yield task.table, work.composite.id, row | (levels_row(levels) if levels else {})
-            else:
-                table = "mean_face" if judge.kind == "mean_face" else "mock_witnesses"
-                yield table, "", own | {"task": task.name, "version": judge.version}
+    task_of = {task.table.name: task.task for task in tasks().values()}
+    for composite in judge.composites:
+        for step in (each for each in record.steps if each.composite is composite):
+            table, target = step.kind.table, composite.target
+            if not table or table.name not in task_of:
+                continue
+            for row in ({"judge": record.id} | each for each in step.kind.rows(step)):
+                own = row | {"target": target.person}
+                if table.of == "photograph":
+                    yield table.name, "", own
+                elif judge.kind == "composites":
+                    levels = levels_row(target.levels) if target.levels else {}
+                    yield table.name, composite.id, row | levels
+                else:
+                    name = "mean_face" if judge.kind == "mean_face" else "mock_witnesses"
+                    yield name, "", own | {"task": task_of[table.name], "version": judge.version}
 
 
 def _mark_as_built(tables: dict[str, list[Row]], built: Container[str]) -> None:
     """Beside other sources, being built here is a condition of its own."""
-    for name in (task.table for task in tasks().values()):
+    for name in JUDGED_TABLES:
         for row in (row for row in tables[name] if row.get("composite_id") in built):
             has_levels = any(column.startswith(FACTOR) for column in row)
             row |= {FACTOR + SOURCE: BUILT} | ({} if has_levels else {"condition": BUILT})

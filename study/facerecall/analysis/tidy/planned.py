@@ -1,34 +1,39 @@
 """The rows that a study will have if nobody is lost, without any answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 
 from facerecall.analysis.tidy.codebook import FACTOR
+from facerecall.design.kinds import Row
 from facerecall.design.people import Composite
 from facerecall.design.plan import judge_trials, planned_trials
 from facerecall.design.sets import planned_composites, sets_of
-from facerecall.design.tasks import Row
 from facerecall.faces.catalogue import person_key
 from facerecall.settings.factors import Levels
 from facerecall.settings.models import BUILT, SOURCE, Settings
 
 
 def planned_lineups(
-    settings: Settings, of_targets: Mapping[str, Levels], famous: int | None = None
+    settings: Settings,
+    of_targets: Mapping[str, Levels],
+    famous: int | None = None,
+    lineups_at: Callable[[Levels], Mapping[str, str]] = lambda _: {"later": ""},
 ) -> pd.DataFrame:
-    """A row for each trial of a participant. `of_targets` has each target's own levels."""
+    """A row for each lineup of a participant. `of_targets` has each target's own levels."""
     names = [person_key(each.person) for each in settings.targets]
     return pd.DataFrame(
         {
             "participant": slot,
             "target": names[trial.item],
-            "target_present": int(not trial.is_absent),
+            "lineup": name,
+            "target_present": int(not dict(trial.lineups).get(step, trial).is_absent),
             "familiarity": trial.is_familiar,
         }
         | _columns(trial.levels | of_targets[names[trial.item]])
         for slot, trials in enumerate(planned_trials(settings, famous))
         for trial in trials
+        for name, step in lineups_at(trial.levels).items()
     )
 
 

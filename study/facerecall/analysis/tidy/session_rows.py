@@ -3,18 +3,19 @@
 from collections.abc import Container, Iterable, Iterator
 
 from facerecall.analysis.tidy.codebook import FACTOR
-from facerecall.design.decisions import LINEUPS
-from facerecall.design.logged import Answered
-from facerecall.design.screens import TYPED
-from facerecall.design.steps import PARTICIPANTS_STEPS
+from facerecall.design.kinds import Row
+from facerecall.design.occurrences import Occurrence
+from facerecall.design.steps.exposure import EXPOSE
+from facerecall.design.steps.identification import JUDGEMENT
+from facerecall.design.steps.memory import LINEUP
+from facerecall.design.steps.mock_witness import MOCK_LINEUP
+from facerecall.design.steps.sorting import SORTING
 from facerecall.design.steps.sound import SOUND_CHECK
-from facerecall.design.tasks import Row, tasks
-from facerecall.records.faults import is_screening
-from facerecall.records.record import Record, is_about
+from facerecall.records.record import Record
 from facerecall.settings.factors import Levels, label
 
 TORN = "no data lost"
-_CHOOSING = (*LINEUPS, "sorting")
+_CHOOSING = (LINEUP, JUDGEMENT, MOCK_LINEUP, SORTING)
 
 
 def levels_row(levels: Levels) -> Row:
@@ -27,7 +28,6 @@ def session_row(record: Record) -> Row:
     hidden = [event.details.get("hidden_seconds", 0) for event in events]
     displays = (event.details.get("display", event.details) for event in events)
     windows = [display["window"] for display in displays if "window" in display]
-    exposures = (answer for answer in record.answers if answer.shown.step == "exposure")
     device = record.device
     return {
         "id": record.id,
@@ -43,19 +43,19 @@ def session_row(record: Record) -> Row:
         "window_width": min((width for width, _ in windows), default=None),
         "window_height": min((height for _, height in windows), default=None),
         "device": device or None,
-        "exposure_width": _least_face_width(exposures),
-        "face_width": _least_face_width(a for a in record.answers if a.shown.step in _CHOOSING),
+        "exposure_width": _least_face_width(record.history.of(EXPOSE)),
+        "face_width": _least_face_width(record.history.of(*_CHOOSING)),
         "automation": int(_answers_with(record, "automation") > 0) if device else None,
         "pasted_answers": _answers_with(record, "pasted") if device else None,
-        "sound_checks": sum(answer.shown.step == SOUND_CHECK for answer in record.answers),
+        "sound_checks": sum(len(step.answers) for step in record.history.of(SOUND_CHECK)),
         "task": record.judge_kind,
     } | levels_row(person.levels)
 
 
-def _least_face_width(answers: Iterable[Answered]) -> int | None:
+def _least_face_width(steps: Iterable[Occurrence]) -> int | None:
     """A page says so with its answer, and the window with its screen."""
     widths = []
-    for answer in answers:
+    for answer in (answer for step in steps for answer in step.answers):
         if size := answer.response.details.get("face_size"):
             widths.append(size[0])
         widths += [box[2] for box in answer.shown.details.get("display", {}).get("faces", ())]
@@ -66,65 +66,40 @@ def _answers_with(record: Record, detail: str) -> int:
     return sum(detail in answer.response.details for answer in record.answers)
 
 
-def answer_rows(record: Record) -> Iterator[Row]:
-    """A number that was asked for again counts by its last answer."""
-    spoilt = {t.target.person for t in record.trials} - {
-        t.target.person for t in record.trials if not t.faults
+def person_rows(record: Record, composites: Container[str]) -> Iterator[tuple[str, Row]]:
+    """With their tables' names: each step, and the rows that no trial or composite takes.
+
+    A step is passed over if its trial is left out, or its composite is not among `composites`.
+    """
+    trials = {step: trial for trial in record.trials for step in trial.steps}
+    for order, step in enumerate(record.steps, 1):
+        if step in trials and trials[step].faults:
+            continue
+        is_judged = record.judge_kind == "composites"
+        if is_judged and any(each.id not in composites for each in step.composites):
+            continue
+        names, table = _about_a_step(record, step), step.kind.table
+        yield "steps", names | {"order": order} | _step_row(record, step)
+        if table and (table.of == "person" or (table.of == "trial" and step not in trials)):
+            yield from ((table.name, names | row) for row in step.kind.rows(step))
+
+
+def _about_a_step(record: Record, step: Occurrence) -> Row:
+    names = _about(record, step.stamp.target) | {"participant": record.id, "step": step.stamp.step}
+    if composite := step.composite:
+        names |= {"target": composite.target.person, "composite_id": composite.id}
+        names |= levels_row(composite.target.levels)
+    return names
+
+
+def _step_row(record: Record, step: Occurrence) -> Row:
+    seconds = round(step.last.ended - step.first.began, 3)
+    return {
+        "kind": step.stamp.kind,
+        "responses": len(step.answers),
+        "response": step.first.response.response if len(step.answers) == 1 else None,
+        "seconds": None if record.manifest.medium == "paper" else seconds,
     }
-    asked = [*record.answers, None]
-    for answer, after in zip(record.answers, asked[1:], strict=True):
-        shown, choice = answer.shown, answer.response.response
-        if shown.step != "questionnaire" or shown.target in spoilt:
-            continue
-        condition = record.manifest.during(shown.target)
-        question = condition.settings.questions.get(shown.label)
-        is_number = bool(question and question.number)
-        if (
-            after
-            and after.shown.label == shown.label
-            and after.shown.details["text"] != (question and question.text)
-            and is_number
-        ):
-            continue
-        words = shown.details["buttons"][choice] if choice.startswith("choice.") else None
-        is_measure = bool(question and question.number and not question.could_be_an_id)
-        yield _about(record, shown.target) | {
-            "question": shown.label,
-            "answer": str(int(answer.typed))
-            if is_measure and answer.typed
-            else answer.typed or words,
-            "is_free_text": int(TYPED in shown.details["buttons"] and not is_measure),
-            "pasted": answer.pasted,
-            "seconds": answer.seconds,
-        }
-
-
-def own_step_rows(record: Record, composites: Container[str]) -> Iterator[Row]:
-    """Responses that no other table has, unless their composite is not among `composites`."""
-    known = PARTICIPANTS_STEPS.union(*(task.steps for task in tasks().values()))
-    spoilt = {trial.target.person for trial in record.trials if trial.faults}
-    for answer in record.answers:
-        shown, response = answer.shown, answer.response
-        if shown.step in known or shown.target in spoilt or is_screening(shown):
-            continue
-        about = [work.composite for work in record.works if is_about(answer, work.composite)]
-        if record.judge_kind == "composites" and any(each.id not in composites for each in about):
-            continue
-        only = about[0] if len(about) == 1 else None
-        yield (
-            _about(record, shown.target)
-            | (
-                {"target": only.target.person, "composite_id": only.id}
-                | levels_row(only.target.levels)
-                if only
-                else {}
-            )
-            | {
-                name: getattr(response, name)
-                for name in ("step", "label", "response", "position", "correct")
-            }
-            | {"text": answer.typed or None, "seconds": answer.seconds}
-        )
 
 
 def left_out(record: Record) -> Iterator[Row]:

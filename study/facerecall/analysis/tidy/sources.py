@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from facerecall.analysis.tidy.session_rows import levels_row
+from facerecall.design.kinds import Row
 from facerecall.design.people import Composite
-from facerecall.design.tasks import Row
 from facerecall.records.materials import Materials
 from facerecall.settings.models import Settings
 

@@ -7,16 +7,13 @@ import numpy as np
 
 from facerecall.analysis.tidy.baselines import Baselines
 from facerecall.analysis.tidy.session_rows import levels_row
-from facerecall.design.decisions import lineup_row
+from facerecall.design.construction.reading import Move, control_used
+from facerecall.design.kinds import Row
 from facerecall.design.logged import Answered
-from facerecall.design.screens import FACE, RATED
-from facerecall.design.tasks import Row
 from facerecall.faces.recipe import SIDES
 from facerecall.records.archive import Archive
 from facerecall.records.record import Record, composite_name
-from facerecall.records.trials import Construction, Move, Trial
-
-_NO_CONTROLS = (FACE, "rate", RATED, "stop", "earlier", "later")
+from facerecall.records.trials import Construction, Trial
 
 
 def trial_names(record: Record, trial: Trial) -> Row:
@@ -34,17 +31,12 @@ def trial_names(record: Record, trial: Trial) -> Row:
     } | (levels_row(trial.target.levels) if trial.target.levels else plain)
 
 
-def memory_rows(trial: Trial) -> Iterator[tuple[str, Row]]:
+def step_rows(trial: Trial) -> Iterator[tuple[str, Row]]:
     """Like `construction_rows`, each with its table's name."""
-    for each in trial.lineups:
-        delay, built = trial.minutes_until(each.began), isinstance(trial, Construction)
-        own = {
-            "lineup": each.shown.label,
-            "built": int(built),
-            "delay_minutes": delay and round(delay, 4),
-        }
-        yield "lineups", own | lineup_row(each, trial.target)
-    yield from (("filler_task", _sum(answer)) for answer in trial.sums)
+    for step in trial.steps:
+        names = {"step": step.stamp.step, "built": int(isinstance(trial, Construction))}
+        if (table := step.kind.table) and table.of == "trial":
+            yield from ((table.name, names | row) for row in step.kind.rows(step))
 
 
 def construction_rows(
@@ -68,8 +60,8 @@ def construction_rows(
     yield from (("baselines", row) for row in baselines.ranks(space, record.manifest.person, made))
     for answer in made.answers:
         yield from (("mugshots", row) for row in _mugshots(answer))
-        if _is_control(answer):
-            yield "controls", _control(answer)
+        if place := control_used(answer):
+            yield "controls", _control(answer, place)
     for pick in made.picks:
         distances = space.distances(pick.faces, made.target.weights)
         yield "choices", _choice(pick, made, distances)
@@ -95,6 +87,7 @@ def _construction(archive: Archive, record: Record, made: Construction) -> Row:
         "hair_colour": colours.get("hair", ""),
         "eye_colour": ";".join(dict.fromkeys(colours.get(f"eyes.{side}", "") for side in SIDES)),
         "marks": len(made.face.look.marks),
+        "step": made.step.stamp.step,
     }
 
 
@@ -120,35 +113,17 @@ def _rankings(pick: Move, distances: Any) -> Iterator[Row]:
         yield {"choice": pick.grid.shown.round, "position": position, "difs": difs} | verdict
 
 
-def _sum(answer: Answered) -> Row:
-    return {
-        "number": answer.shown.round,
-        "sum": answer.shown.details["text"],
-        "answer": int(answer.response.response),
-        "correct": answer.response.correct,
-        "seconds": answer.seconds,
-    }
-
-
 def _mugshots(answer: Answered) -> Iterator[Row]:
     where = {"screen": answer.number, "place": answer.shown.label or answer.shown.step}
     for rank, shown in enumerate(answer.shown.details.get("mugshots", []), 1):
         yield where | {"rank": rank, "match": shown["match"], "distance": shown["distance"]}
 
 
-def _is_control(answer: Answered) -> bool:
-    usual = answer.response.response.partition(".")[0] in _NO_CONTROLS
-    return answer.shown.step in ("description", "control") or not usual
-
-
-def _control(answer: Answered) -> Row:
-    shown, response = answer.shown, answer.response
+def _control(answer: Answered, place: str) -> Row:
     return {
         "screen": answer.number,
-        "place": f"describe {shown.label}"
-        if shown.step == "description"
-        else shown.label or shown.step,
-        "response": response.response.removeprefix("answer."),
-        "position": response.position,
+        "place": place,
+        "response": answer.response.response.removeprefix("answer."),
+        "position": answer.response.position,
         "seconds": answer.seconds,
     }

@@ -86,15 +86,17 @@ def _factors(rows: pd.DataFrame) -> list[str]:
 
 
 def _answers(tables: Tables, unit: str) -> Iterator["pd.Series"]:
-    """Without typed text. A question about a target, or one that was asked again, is numbered."""
+    """Without typed text. A question in several steps has their names, and repeats are numbered."""
     if (answers := tables.get("answers")) is None:
         return
     rows = answers[(answers["role"] == unit) & (answers["is_free_text"] == 0)]
-    for question, own in rows.groupby("question", sort=False):
-        turns = own.groupby("id").cumcount() + 1
-        for turn, part in own.groupby(turns):
-            name = f"{question}_{turn}" if turns.max() > 1 else str(question)
-            yield part.set_index("id")["answer"].rename(name)
+    for question, asked in rows.groupby("question", sort=False):
+        for step, own in asked.groupby("step", sort=False):
+            name = f"{question}_{step}" if asked["step"].nunique() > 1 else str(question)
+            turns = own.groupby("id").cumcount() + 1
+            for turn, part in own.groupby(turns):
+                column = f"{name}_{turn}" if turns.max() > 1 else name
+                yield part.set_index("id")["answer"].rename(column)
 
 
 def _plain_names(names: list[str]) -> Iterator[str]:

@@ -20,6 +20,8 @@ from facerecall.design.screens import FACE, Screen, Widgets
 from facerecall.faces.recipe import WEIGHT_DECIMALS, Coloured, Look, Recipe
 from facerecall.gallery.texture import texture
 
+ASIDE = "control"
+"""The `step` of a screen that is apart from the search, such as the choice of hair."""
 _COUNTS = (4, 6, 9, 12, 15, 20, 30)
 
 
@@ -40,7 +42,7 @@ class _Construction:
 
     def __init__(self, study: Context, base: Screen, seconds: float) -> None:
         self.study, self.base, self.controls = study, base, study.settings.controls
-        self.aside = replace(base, step="control", reference=None)
+        self.aside = replace(base, step=ASIDE, reference=None)
         if base.reference:  # a target that is in view stays in view
             self.aside = replace(
                 self.aside, beside=base.reference, beside_heading=study.text("the_person")
@@ -229,7 +231,7 @@ class _Construction:
             staying=frozenset(),
         )
         screen = replace(
-            self.base, step="control", label="enlarge", text=study.text("enlarge"), faces=everyone
+            self.base, step=ASIDE, label="enlarge", text=study.text("enlarge"), faces=everyone
         )
         screen = replace(screen, beside=grid.beside, beside_heading=grid.beside_heading)
         position = (yield replace(screen, widgets=widgets)).position

@@ -1,28 +1,25 @@
-"""The steps that protocols are written in. Each yields screens and receives responses."""
+"""The kinds of step, and the functions by which a script runs them."""
 
 from facerecall.design.context import Context, Step
 from facerecall.design.screens import Screen
+from facerecall.design.steps.arithmetic import filler_task
+from facerecall.design.steps.asking import questionnaire
 from facerecall.design.steps.building import construct, explain_building, practise
+from facerecall.design.steps.consenting import consent
+from facerecall.design.steps.describing import describe, describe_freely
+from facerecall.design.steps.ending import debrief, goodbye
+from facerecall.design.steps.exposure import expose
 from facerecall.design.steps.identification import judge_composite
+from facerecall.design.steps.instructions import instruct
 from facerecall.design.steps.judging import judging_tasks
+from facerecall.design.steps.learning import learn
 from facerecall.design.steps.likeness import rate_likeness
 from facerecall.design.steps.memory import lineup
 from facerecall.design.steps.mock_witness import mock_lineup
 from facerecall.design.steps.naming import name_composite
-from facerecall.design.steps.sound import SOUND_CHECK
-from facerecall.design.steps.studying import expose, filler_task, learn, return_visit
-from facerecall.design.steps.talking import (
-    ask,
-    consent,
-    debrief,
-    describe,
-    describe_freely,
-    goodbye,
-    instruct,
-    knows_target,
-    questionnaire,
-)
-from facerecall.design.steps.yoked import VIEWING, view_composite
+from facerecall.design.steps.returning import return_visit
+from facerecall.design.steps.yes_or_no import ask, knows_target
+from facerecall.design.steps.yoked import view_composite
 
 __all__ = [
     "Context",
@@ -53,10 +50,3 @@ __all__ = [
 ]
 
 Procedure = Step[Screen | None]
-
-PARTICIPANTS_STEPS = frozenset(
-    {"consent", "instruction", "questionnaire", "learning", "exposure", "filler_task"}
-    | {"return_visit", "description", "control", "construction", "best_choice", "lineup"}
-    | {"practice", "practice_best_choice", VIEWING, SOUND_CHECK}
-)
-"""As the log names them. With the judges' tasks, they are all the steps that have tables."""

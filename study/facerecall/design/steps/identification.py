@@ -1,45 +1,84 @@
 """A judge looks for a composite's target in a lineup."""
 
-from collections.abc import Iterator
+import statistics
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from facerecall.design.context import Context, Step
-from facerecall.design.decisions import LINEUP_COLUMNS, decisions, lineup_row
+from facerecall.design.decisions import LINEUP_COLUMNS, decision_in, lineup_row
+from facerecall.design.kinds import NoSettings, Row, Task, TidyTable, perform
+from facerecall.design.occurrences import Occurrence
 from facerecall.design.people import Composite
+from facerecall.design.screens import Screen
 from facerecall.design.steps.attention import check_attention
 from facerecall.design.steps.judging import screen_about
-from facerecall.design.steps.lineups import decide
-from facerecall.design.tasks import Row, Task, Work
+from facerecall.design.steps.lineups import SIMULATED_SECONDS, decide, members, simulated_decision
+from facerecall.plumbing.english import duration
+from facerecall.settings.models import Settings
 
 
 def judge_composite(study: Context, composite: Composite) -> Step[None]:
     """Show a composite with its target's lineup, and then any attention check that is due."""
-    settings, target = study.settings.judging, composite.target
-    screen = screen_about(study, composite, "judgement")
-    screen = replace(
-        screen, text=study.text("judgement_one" if settings.is_one_at_a_time else "judgement")
-    )
-    fillers = target.judges_fillers
-    faces = yield from decide(study, screen, settings, target, fillers, target.positions[0])
-    yield from check_attention(study, faces if len(faces) > 2 else fillers)
+    yield from perform(study, JUDGEMENT, NoSettings(), composite=composite)
 
 
-def _rows(work: Work) -> Iterator[Row]:
-    for order, decision in enumerate(decisions(work.session), 1):
-        if decision.shown.trial == work.composite.trial:
-            members = ";".join(sorted(face["person"] for face in decision.faces))
-            yield {"order": order, "members": members} | lineup_row(decision, work.composite.target)
+def _run(study: Context, _: NoSettings) -> Step[None]:
+    settings, target = study.settings.judging, study.target
+    screen = screen_about(study, JUDGEMENT.name)
+    plan = target.nth_lineup(0).model_copy(update={"filler_list": 0})
+    faces = members(study, JUDGEMENT.name, settings, plan)
+    text = study.text("judgement_one" if settings.is_one_at_a_time else "judgement")
+    yield from decide(study, replace(screen, text=text, faces=tuple(faces)), settings, plan)
+    yield from check_attention(study, faces if len(faces) > 2 else target.judges_fillers)
 
 
-TASK = Task(
-    name="lineup",
+def judgement_rows(step: Occurrence) -> Iterator[Row]:
+    if (decision := decision_in(step.answers)) and step.target:
+        yield {
+            "order": step.history.of(step.kind).index(step) + 1,
+            "members": ";".join(sorted(face["person"] for face in decision.faces)),
+        } | lineup_row(decision, step.target)
+
+
+def too_fast(steps: Sequence[Occurrence]) -> str:
+    decisions = filter(None, (decision_in(each.answers) for each in steps))
+    times = [each.seconds for each in decisions if each.seconds is not None]
+    least = steps[0].settings.exclusions.least_judging_seconds
+    return "judged too fast" if times and statistics.median(times) < least else ""
+
+
+def rule_of_speed(step: Occurrence) -> Iterator[str]:
+    if least := step.settings.exclusions.least_judging_seconds:
+        yield f"took a median of under {duration(least)} over a lineup"
+
+
+def _unheeded(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
+    if any(each.stamp.kind == JUDGEMENT.name for each in screens):
+        return
+    judging = settings.judging
+    if judging.sequential or judging.target_absent or judging.confidence:
+        yield "judging"
+    if settings.exclusions.least_judging_seconds:
+        yield "exclusions.least_judging_seconds"
+
+
+JUDGEMENT: Task = Task(
+    name="judgement",
+    task="lineup",
+    title="Lineup",
     order=20,
-    run=judge_composite,
-    steps=("judgement", "attention_check", "confidence", "mock_lineup"),
-    table="judgements",
-    row="a judge's decision about one composite's lineup",
-    columns={"order": "Which of the judge's lineups it was", **dict.fromkeys(LINEUP_COLUMNS, "")},
-    rows=_rows,
-    method="tried to find each composite's target in a lineup",
-    simulate=lambda judge, _: judge.planted_choice(),
+    run=_run,
+    sentence=lambda _: "tried to find each composite's target in a lineup",
+    unheeded=_unheeded,
+    table=TidyTable(
+        "judgements",
+        "a judge's decision about one composite's lineup",
+        "composite",
+        {"order": "Which of the judge's lineups it was", **dict.fromkeys(LINEUP_COLUMNS, "")},
+    ),
+    rows=judgement_rows,
+    verdict=too_fast,
+    person_rules=rule_of_speed,
+    simulate=simulated_decision,
+    simulated_seconds={"judgement": SIMULATED_SECONDS},
 )

@@ -4,49 +4,55 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from facerecall.design.context import Context, Step
+from facerecall.design.kinds import NoSettings, Row, Simulated, Task, TidyTable, perform
+from facerecall.design.occurrences import Occurrence
 from facerecall.design.people import Composite
 from facerecall.design.screens import Response
 from facerecall.design.steps.judging import screen_about
 from facerecall.design.steps.lineups import scale_of
-from facerecall.design.tasks import Row, SimulatedJudge, Task, Work
 
 _SCALE = tuple(map(str, range(1, 8)))
 
 
 def rate_likeness(study: Context, composite: Composite) -> Step[None]:
     """Show a composite beside its target. That gives the target away, so do it last."""
-    study.seen.add(composite.target.person)
+    yield from perform(study, LIKENESS, NoSettings(), composite=composite)
+
+
+def _run(study: Context, _: NoSettings) -> Step[None]:
+    study.progress.seen.add(study.target.person)
     yield replace(
-        screen_about(study, composite, "likeness", is_blind=False),
+        screen_about(study, "likeness", is_blind=False),
         kind="pair",
         text=study.text("likeness"),
-        faces=(composite.target.lineup,),
+        faces=(study.target.lineup,),
         only=1,
         widgets=scale_of(_SCALE),
     )
 
 
-def _rows(work: Work) -> Iterator[Row]:
-    for answer in work.on("likeness"):
-        yield {"rating": int(answer.response.response), "seconds": answer.seconds}
+def _rows(step: Occurrence) -> Iterator[Row]:
+    yield {"rating": int(step.first.response.response), "seconds": step.first.seconds}
 
 
-def _simulate(judge: SimulatedJudge, composite: Composite) -> Response:
-    share = min(1.0, judge.likeness(composite.target.lineup) ** 2)
+def _simulate(judge: Simulated) -> Response:
+    share = min(1.0, judge.likeness(judge.composite.target.lineup) ** 2)
     return Response(_SCALE[round(share * (len(_SCALE) - 1))], judge.seconds)
 
 
-TASK = Task(
+LIKENESS = Task(
     name="likeness",
+    task="likeness",
+    title="Likeness",
     order=40,
-    run=rate_likeness,
-    steps=("likeness",),
-    table="likeness",
-    row="a judge's rating of one composite",
-    columns={"rating": "", "seconds": ""},
-    rows=_rows,
-    method="rated each composite's likeness to its target from 1 to 7",
-    introduction="likeness_next",
+    run=_run,
+    sentence=lambda _: "rated each composite's likeness to its target from 1 to 7",
+    instructions="likeness_next",
     can_repeat_a_target=True,
+    shows_photographs=True,
+    table=TidyTable(
+        "likeness", "a judge's rating of one composite", "composite", {"rating": "", "seconds": ""}
+    ),
+    rows=_rows,
     simulate=_simulate,
 )

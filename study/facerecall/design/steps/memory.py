@@ -1,52 +1,178 @@
 """A participant looks for their target in a lineup."""
 
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
 
 from facerecall.design.context import Context, Step
-from facerecall.design.people import Target
+from facerecall.design.decisions import LINEUP_COLUMNS, decision_in, lineup_row
+from facerecall.design.kinds import Kind, Place, Row, TidyTable, perform
+from facerecall.design.occurrences import Fault, Occurrence, Span
+from facerecall.design.people import PlannedLineup, Target
 from facerecall.design.screens import Screen
-from facerecall.design.steps.lineups import decide
+from facerecall.design.steps.building import is_built
+from facerecall.design.steps.delays import between, delay_faults
+from facerecall.design.steps.exposure import exposure_before, was_interrupted
+from facerecall.design.steps.lineups import SIMULATED_SECONDS, decide, members, simulated_decision
+from facerecall.design.steps.returning import RETURN_VISIT
+from facerecall.plumbing.english import quoted
 from facerecall.plumbing.errors import UserError
-from facerecall.settings.models import FILLER_LISTS
+from facerecall.settings.models import FILLER_LISTS, LineupSettings, Settings
+from facerecall.settings.section import LowerCase
+
+Label = Literal["before", "after", "later"]
+ANSWERS = {
+    "chose": "had chosen someone",
+    "chose_nobody": "had chosen nobody",
+    "chose_target": "had chosen the target",
+    "chose_another": "had chosen someone other than the target",
+    "correct": "had answered the lineup correctly",
+    "wrong": "had answered the lineup wrongly",
+}
+"""What a later step's `only_if` can say of a lineup, and how the Method says it."""
+
+
+class Memory(LineupSettings):
+    label: Annotated[Label, LowerCase] = Field(
+        default="later",
+        description='Its text is lineup_"before", lineup_"after" or lineup_"later".',
+    )
+
+
+def lineup(study: Context, target: Target, *, label: Label) -> Step[None]:
+    """Test memory for the target. Each further lineup has other fillers and another position."""
+    study.require(target)
+    if label not in get_args(Label):
+        raise ValueError(f'label must be "before", "after" or "later", not "{label}"')
+    if not study.skips(target):
+        own = Memory(**study.settings.memory.model_dump(), label=label)
+        yield from perform(study, LINEUP, own, target)
 
 
 def first_choice(label: str) -> int:
-    """Which of a target's positions and sets of fillers a lineup takes, unless that is used."""
-    return int(label != "before")
+    """Which of a target's planned lineups a script's takes, unless that is used."""
+    return 0 if label == "before" else 1
 
 
-def lineup(
-    study: Context, target: Target, *, label: Literal["before", "after", "later"]
-) -> Step[None]:
-    """Test memory for the target. Each further lineup has other fillers and another position."""
-    study.require(target)
-    if label not in ("before", "after", "later"):
-        raise ValueError(f'label must be "before", "after" or "later", not "{label}"')
-    if study.skips(target):
-        return
-    number = study.count(f"lineup of {target.person}")
-    if number > len(target.fillers):
-        remedy = (
-            f"Run facerecall rebuild --recast --lineups {number} on the study's folder."
-            if number <= len(FILLER_LISTS)
-            else f"The limit is {len(FILLER_LISTS)}, so remove one from the protocol."
-        )
-        raise UserError(
-            f'study.toml: targets: "{target.person}" has {number} memory lineups, and each needs '
-            f"fillers of its own. {remedy}"
-        )
-    which, settings = first_choice(label), study.settings.memory
-    used = study.lineups_used.setdefault(target.person, set())
+def too_many_lineups(person: str, count: int) -> UserError:
+    remedy = f"Run facerecall rebuild --recast --lineups {count} on the study's folder."
+    if count > len(FILLER_LISTS):
+        remedy = f"The limit is {len(FILLER_LISTS)}, so remove one from the protocol."
+    return UserError(
+        f'study.toml: targets: "{person}" has {count} memory lineups, and each needs fillers of '
+        f"its own. {remedy}"
+    )
+
+
+def _planned(study: Context, own: Memory) -> PlannedLineup:
+    target = study.target
+    if study.step in target.lineups:
+        return target.lineups[study.step]
+    used = study.progress.lineups_used.setdefault(target.person, set())
+    if len(used) >= len(target.fillers):
+        raise too_many_lineups(target.person, len(used) + 1)
+    which = first_choice(own.label)
     if which in used:
         which = min({*range(len(target.fillers))} - used)
     used.add(which)
-    fillers = target.fillers[
-        (which ^ target.swap_fillers if which < 2 else which) % len(target.fillers)
-    ]
-    text = study.text("lineup_one" if settings.is_one_at_a_time else f"lineup_{label}")
-    is_one_of_several = len(study.exposed) > 1 and target.person in study.exposed
-    if label == "later" and is_one_of_several:
-        place = study.exposed.index(target.person) + 1
-        text = f"{study.text('lineup_whose', number=place, total=len(study.exposed))}\n{text}"
-    screen = Screen("lineup", "lineup", label, text, target=target.person)
-    yield from decide(study, screen, settings, target, fillers, target.positions[which])
+    return target.nth_lineup(which)
+
+
+def numbered(name: str, number: int) -> str:
+    """A target's lineups are told apart by these, in the column `lineup`."""
+    return name if number == 1 else f"{name} {number}"
+
+
+def _run(study: Context, own: Memory) -> Step[None]:
+    person, exposed, plan = study.target.person, study.progress.exposed, _planned(study, own)
+    text = study.text("lineup_one" if own.is_one_at_a_time else f"lineup_{own.label}")
+    if own.label == "later" and len(exposed) > 1 and person in exposed:
+        whose = study.text("lineup_whose", number=exposed.index(person) + 1, total=len(exposed))
+        text = f"{whose}\n{text}"
+    name = own.label if study.step == LINEUP.name else study.step
+    label = numbered(name, study.count(f"{name} lineup of {person}"))
+    faces = tuple(members(study, LINEUP.name, own, plan))
+    screen = Screen("lineup", LINEUP.name, label, text, faces, target=person)
+    chosen = yield from decide(study, screen, own, plan)
+    study.remember("", *_in_words(chosen, None if plan.is_absent else plan.position))
+
+
+def _in_words(chosen: int | None, right: int | None) -> Iterator[str]:
+    yield "correct" if chosen == right else "wrong"
+    if chosen is None:
+        yield "chose_nobody"
+    else:
+        yield from ("chose", "chose_target" if chosen == right else "chose_another")
+
+
+def name_of(step: Occurrence) -> str:
+    """As in the column `lineup`."""
+    return next((each.shown.label for each in step.answers if "faces" in each.shown.details), "")
+
+
+def _rows(step: Occurrence) -> Iterator[Row]:
+    if (decision := decision_in(step.answers)) and step.target:
+        exposure, delay = exposure_before(step), None
+        if exposure and not was_interrupted(exposure):
+            delay = round((decision.began - exposure.first.ended) / 60, 4)
+        yield {"lineup": name_of(step), "delay_minutes": delay} | lineup_row(decision, step.target)
+
+
+def _faults(trial: Span) -> Iterator[Fault]:
+    """The delay ends with a construction, or else the first lineup. A return has its own rule."""
+    first = next((each for each in trial.own if each.kind is LINEUP), None)
+    if not first or any(map(is_built, trial.own)) or not (exposure := exposure_before(first)):
+        return
+    if not any(each.kind is RETURN_VISIT for each in between(exposure, first)):
+        yield from delay_faults(trial, first, "the lineup")
+
+
+def _sentence(step: Occurrence) -> str:
+    earlier = (each for each in step.history.of(LINEUP) if each.stamp.number < step.stamp.number)
+    is_again = any(each.stamp.target == step.stamp.target for each in earlier)
+    words = "tried to identify the target again" if is_again else "tried to identify the target"
+    if step.stamp.step != LINEUP.name:
+        words += f" (the lineup {quoted(step.stamp.step)})"
+    return words
+
+
+def _unheeded(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
+    memory = settings.memory
+    is_set = memory.sequential or memory.target_absent or memory.confidence
+    if is_set and not any(each.stamp.kind == LINEUP.name for each in screens):
+        yield "memory"
+
+
+LINEUP: Kind[Memory] = Kind(
+    name="lineup",
+    title="Lineup",
+    settings=Memory,
+    run=_run,
+    sentence=_sentence,
+    place=Place.IN_A_LOOP,
+    presets={"lineup": lambda study: study.memory.model_dump()},
+    needs_exposure=lambda _: True,
+    offers=lambda *_: {"": [*ANSWERS]},
+    unheeded=_unheeded,
+    shared=("label",),
+    table=TidyTable(
+        "lineups",
+        "a test of a participant's own memory",
+        "trial",
+        {
+            "lineup": "Which of the target's lineups it was: before or after construction, or "
+            "later, or the name of its step. A name that comes again is numbered",
+            **dict.fromkeys(LINEUP_COLUMNS, ""),
+            "built": "1 if they built a composite of this target, and 0 in a control group",
+            "delay_minutes": "The measured time from the exposure's end to the lineup",
+            "seen_composite_id": "In a yoked group, the composite that they were shown",
+            "step": "",
+        },
+    ),
+    rows=_rows,
+    order=4,
+    faults=_faults,
+    simulate=simulated_decision,
+    simulated_seconds={"lineup": SIMULATED_SECONDS},
+)

@@ -4,73 +4,77 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from facerecall.design.context import Context, Step
-from facerecall.design.people import Composite
-from facerecall.design.screens import TYPED, Response, Widgets
+from facerecall.design.kinds import NoSettings, Simulated, Task, TidyTable
+from facerecall.design.occurrences import Occurrence
+from facerecall.design.screens import TYPED, Response, Screen, Widgets
 from facerecall.design.steps.judging import screen_about
-from facerecall.design.steps.naming import correctness, scores, simulated_name
-from facerecall.design.tasks import Row, SimulatedJudge, Task, Work
+from facerecall.design.steps.typed_names import correctness, name_row, score_of, simulated_name
+from facerecall.settings.models import Settings
 
-_STEP = "photograph_naming"
+_NAME = "photograph_naming"
 _KNOWN = 0.95  # of the targets, by a simulated judge
 
 
-def name_photograph(study: Context, composite: Composite) -> Step[None]:
-    """Show the photograph of a composite's target, and ask who it is."""
-    study.seen.add(composite.target.person)
+def _run(study: Context, _: NoSettings) -> Step[None]:
+    study.progress.seen.add(study.target.person)
     yield replace(
-        screen_about(study, composite, _STEP, is_blind=False),
+        screen_about(study, _NAME, is_blind=False),
         kind="pair",
         text=study.text("naming"),
         reference=None,
         inner=False,
-        faces=(composite.target.lineup,),
+        faces=(study.target.lineup,),
         only=1,
         widgets=Widgets(study.buttons(TYPED, "unknown"), entry="line"),
     )
 
 
-def _rows(work: Work) -> Iterator[Row]:
-    for answer, code in zip(work.on(_STEP), scores(work, _STEP), strict=True):
-        yield {
-            "answer": answer.typed or None,
-            "correct": correctness(code),
-            "seconds": answer.seconds,
-            "pasted": answer.pasted,
-        }
-
-
-def _exclusion(works: Sequence[Work]) -> str:
+def _verdict(steps: Sequence[Occurrence]) -> str:
     """An answer that has no code yet may still be right."""
-    known = [correctness(each) != 0 for work in works for each in scores(work, _STEP)]
-    is_few = known and 100 * sum(known) < works[0].settings.exclusions.least_known_percent * len(
-        known
-    )
+    known = sum(correctness(score_of(each)) != 0 for each in steps)
+    is_few = 100 * known < steps[0].settings.exclusions.least_known_percent * len(steps)
     return "knew too few of the targets" if is_few else ""
 
 
-def _simulate(judge: SimulatedJudge, composite: Composite) -> Response:
-    is_known = judge.random("knows", composite.trial).random() < _KNOWN
-    return simulated_name(judge, composite, is_right=is_known)
+def _rules(step: Occurrence) -> Iterator[str]:
+    if least := step.settings.exclusions.least_known_percent:
+        yield f"named under {least:g}% of the targets' photographs"
 
 
-TASK = Task(
-    name=_STEP,
+def _unheeded(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
+    is_shown = any(each.stamp.kind == _NAME for each in screens)
+    if settings.exclusions.least_known_percent and not is_shown:
+        yield "exclusions.least_known_percent"
+
+
+def _simulate(judge: Simulated) -> Response:
+    is_known = judge.random("knows", judge.composite.trial).random() < _KNOWN
+    return simulated_name(judge, is_right=is_known)
+
+
+PHOTOGRAPH_NAMING = Task(
+    name=_NAME,
+    task=_NAME,
+    title="Names the photographs",
     order=50,
-    run=name_photograph,
-    steps=(_STEP,),
-    table=_STEP,
-    row="a judge's attempt to name a target's photograph",
-    columns={
-        "answer": "What they typed. Empty if they did not know",
-        "correct": "As in naming.csv",
-        "seconds": "",
-        "pasted": "",
-    },
-    rows=_rows,
-    method="tried to name a photograph of each target",
-    private=("answer",),
-    introduction="photographs_next",
-    is_about_composites=False,
+    run=_run,
+    sentence=lambda _: "tried to name a photograph of each target",
+    instructions="photographs_next",
+    unheeded=_unheeded,
+    table=TidyTable(
+        _NAME,
+        "a judge's attempt to name a target's photograph",
+        "photograph",
+        {
+            "answer": "What they typed. Empty if they did not know",
+            "correct": "As in naming.csv",
+            "seconds": "",
+            "pasted": "",
+        },
+        private=("answer",),
+    ),
+    rows=lambda step: [name_row(step)],
+    verdict=_verdict,
+    person_rules=_rules,
     simulate=_simulate,
-    exclusion=_exclusion,
 )

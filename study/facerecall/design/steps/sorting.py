@@ -6,53 +6,59 @@ from dataclasses import replace
 import numpy as np
 
 from facerecall.design.context import Context, Step
-from facerecall.design.people import Composite
+from facerecall.design.kinds import NoSettings, Row, Task, TidyTable
+from facerecall.design.occurrences import Occurrence
+from facerecall.design.people import target_photographs
 from facerecall.design.steps.judging import screen_about
-from facerecall.design.tasks import Row, Task, Work
 
 
-def sort_composite(study: Context, composite: Composite) -> Step[None]:
+def _run(study: Context, _: NoSettings) -> Step[None]:
     """Each judge has the photographs in an order of their own, which stays the same throughout."""
-    photographs = sorted(study.target_photographs, key=lambda each: each.person)
+    photographs = sorted(target_photographs(study.person), key=lambda each: each.person)
     if len(photographs) < 2:
         raise ValueError("sorting needs two targets or more")
     order = np.random.default_rng(study.seed("sorting")).permutation(len(photographs))
     faces = tuple(photographs[index] for index in order)
     yield replace(
-        screen_about(study, composite, "sorting"),
+        screen_about(study, "sorting"),
         text=study.text("sorting"),
         faces=faces,
-        answer=1 + [face.person for face in faces].index(composite.target.person),
+        answer=1 + [face.person for face in faces].index(study.target.person),
     )
 
 
-def _rows(work: Work) -> Iterator[Row]:
-    for answer in work.on("sorting"):
-        yield {
-            "picked": answer.picked["person"],
-            "correct": answer.response.correct,
-            "photographs": len(answer.faces),
-            "seconds": answer.seconds,
-        }
+def _rows(step: Occurrence) -> Iterator[Row]:
+    answer = step.first
+    yield {
+        "picked": answer.picked["person"],
+        "correct": answer.response.correct,
+        "photographs": len(answer.faces),
+        "seconds": answer.seconds,
+    }
 
 
-TASK = Task(
+SORTING = Task(
     name="sorting",
+    task="sorting",
+    title="Sorting",
     order=30,
-    run=sort_composite,
-    steps=("sorting",),
-    table="sorting",
-    row="a judge's match of one composite to a target's photograph",
-    columns={
-        "picked": "",
-        "correct": "1 if that was its target",
-        "photographs": "How many there were to choose from. Chance is 1 over this",
-        "seconds": "",
-    },
-    rows=_rows,
-    method="matched each composite to one of all the targets' photographs",
+    run=_run,
+    sentence=lambda _: "matched each composite to one of all the targets' photographs",
+    instructions="sorting_next",
     outcome="Composites matched to their target",
-    introduction="sorting_next",
     can_repeat_a_target=True,
-    simulate=lambda judge, _: judge.planted_choice(),
+    shows_photographs=True,
+    table=TidyTable(
+        "sorting",
+        "a judge's match of one composite to a target's photograph",
+        "composite",
+        {
+            "picked": "",
+            "correct": "1 if that was its target",
+            "photographs": "How many there were to choose from. Chance is 1 over this",
+            "seconds": "",
+        },
+    ),
+    rows=_rows,
+    simulate=lambda judge: judge.planted_choice(),
 )

@@ -6,24 +6,24 @@ from functools import cache
 import numpy as np
 
 from facerecall.design.context import Context, Step
-from facerecall.design.screens import Screen, Widgets
+from facerecall.design.kinds import Kind, NoSettings
+from facerecall.design.screens import Response, Screen, Widgets
 
-SOUND_CHECK = "sound_check"
 _TRIES = ("sound_check", "sound_check_again", "sound_check_last")
 _COUNTS = tuple(map(str, range(1, 9)))
 _SAMPLE_RATE, _HERTZ = 48_000, 880  # a phone's speaker gives little below 500
 _BEEP_SECONDS, _GAP_SECONDS, _PAUSE_SECONDS = 0.2, 0.3, 2
 
 
-def check_sound(study: Context) -> Step[None]:
+def _run(study: Context, _: NoSettings) -> Step[None]:
     """Count some beeps. Whoever fails three times is screened out."""
-    random = np.random.default_rng(study.seed(SOUND_CHECK))
+    random = np.random.default_rng(study.seed(SOUND_CHECK.name))
     buttons = {name: name for name in _COUNTS} | study.buttons("no_sound")
     for text, beeps in zip(_TRIES, random.permutation(range(2, 8)).tolist(), strict=False):
         wrong = [name for name in buttons if name != str(beeps)]
         response = yield Screen(
             "message",
-            SOUND_CHECK,
+            SOUND_CHECK.name,
             text=study.text(text),
             beeps=beeps,
             widgets=Widgets(buttons, scale=_COUNTS),
@@ -50,3 +50,15 @@ def beeps_as_mp4(count: int) -> bytes:
         coder = file.add_stream("aac", _SAMPLE_RATE, layout="stereo")
         file.mux([*coder.encode(frame), *coder.encode(None)])
     return content.getvalue()
+
+
+SOUND_CHECK: Kind[NoSettings] = Kind(
+    name="sound_check",
+    title="Sound check",
+    settings=NoSettings,
+    run=_run,
+    sentence=lambda _: "passed a check that they could hear their device's sound",
+    roles=(),
+    is_work=False,
+    simulate=lambda person: Response(str(person.screen.beeps), person.seconds),
+)

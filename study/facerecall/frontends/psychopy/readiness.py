@@ -15,7 +15,8 @@ def text_problems(settings: Settings) -> list[str]:
         f"questions.{n}": " ".join([q.text, *q.choices]) for n, q in settings.questions.items()
     }
     wording |= {f"targets: {each.person}": each.description for each in settings.targets}
-    wording |= {name: str(value) for name, value in dotted(settings.factors).items()}
+    tables = dotted(settings.model_dump(include={"steps"})) | dotted(settings.factors)
+    wording |= {name: str(value) for name, value in tables.items()}
     return [
         f"study.toml: {name}: {why}" for name, text in wording.items() if (why := undrawable(text))
     ]

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from facerecall.design.construction.flow import ASIDE
 from facerecall.design.counterbalance import derive_seed
-from facerecall.design.people import Judge, Photograph
+from facerecall.design.kinds import kind_of
+from facerecall.design.people import Composite, Photograph
 from facerecall.design.screens import (
     FACE,
     NOT_THERE,
@@ -17,7 +19,6 @@ from facerecall.design.screens import (
     Response,
     Screen,
 )
-from facerecall.design.tasks import tasks
 from facerecall.faces.standardise import Picture
 from facerecall.frontends.simulated.planted import Planted, planted
 from facerecall.plumbing.arrays import FloatArray
@@ -29,7 +30,6 @@ from facerecall.settings.models import Simulation
 _IN_VIEW, _FROM_MEMORY = (15.0, 6.4, 44.0), (20.6, 6.1, 35.0)
 _FEWEST_PICKS, _MOST_PICKS = 6, 30
 # The thesis has no times for these, so they are assumptions.
-_SECONDS = {"filler_task": 6.0, "lineup": 12.0, "judgement": 12.0}
 _OTHER_SECONDS, _SECONDS_PER_WORD = 3.0, 0.3
 _FURTHER_SECONDS = 5.0  # a later pick on the same screen, or a rating
 _LOG_SD_SCREEN, _LOG_SD_PERSON = 0.4, 0.3
@@ -65,26 +65,17 @@ class SimulatedPerson:
         view, screen = session.view(), session.screen
         settings = session.manifest.during(screen.target, screen.trial).settings.simulation
         random, remembered = self.random(view.token), session.last_exposure()
-        seconds, buttons = self._seconds(view, random), view.widgets.enabled
+        seconds, buttons = self._seconds(screen, view, random), view.widgets.enabled
         if screen.away:
             return Response(
                 RETURNED, screen.away[0] + 0.5 * (screen.away[1] - screen.away[0]) * random.random()
             )
         if view.seconds is not None and (not buttons or seconds >= view.seconds):
             return Response(TIMEOUT, view.seconds)
-        if own := self._by_its_task(session, view, seconds):
+        if own := kind_of(screen).simulate(_AtScreen(self, session, view, seconds)):
             return own
-        if screen.beeps:
-            return Response(str(screen.beeps), seconds)
         if view.widgets.entry:
             return _typed(screen, seconds, random)
-        if view.step == "lineup" and (choice := self.planted(session, screen)):
-            return choice.response(screen, seconds)
-        if view.step == "confidence":
-            strength = self.strengths(session.previous_view(), remembered, settings).max()
-            choice = self.planted(session, session.previous_screen)
-            share = choice.sureness if choice else 0.4 + 3 * abs(strength - _CRITERION)
-            return Response(buttons[round(np.clip(share, 0, 1) * (len(buttons) - 1))], seconds)
         if not view.pictures or (view.kind == "grid" and "skip" in buttons):
             plain = [name for name in ("agree", "no", "skip", "finish") if name in buttons]
             usable = [name for name in buttons if name not in screen.notes.get("excludes", ())]
@@ -104,7 +95,7 @@ class SimulatedPerson:
     def planted(self, session: Session, screen: Screen) -> Planted | None:
         """The choice from that lineup, if the settings plant a rate for it."""
         own = session.manifest.during(screen.target, screen.trial).settings.simulation
-        percent = own.remembered_percent if screen.step == "lineup" else own.identified_percent
+        percent = _planted_percent(own, session)
         # By the target's place, so that a design gives the same pilot with codes as with names.
         targets = enumerate(session.manifest.person.targets)
         place = next((place for place, each in targets if each.person == screen.target), None)
@@ -113,20 +104,9 @@ class SimulatedPerson:
             planted(screen, percent / 100, own.mistaken_percent / 100, random) if percent else None
         )
 
-    def _by_its_task(self, session: Session, view: View, seconds: float) -> Response | None:
-        judge, screen = session.manifest.person, session.screen
-        given = (
-            [c for c in judge.composites if c.trial == screen.trial]
-            if isinstance(judge, Judge)
-            else []
-        )
-        for task in tasks().values():
-            if given and task.steps[0] == screen.step:
-                return task.simulate(_Judging(self, session, view, seconds), given[0])
-        return None
-
-    def _seconds(self, view: View, random: np.random.Generator) -> float:
-        usual = _SECONDS.get(view.step, _OTHER_SECONDS + _SECONDS_PER_WORD * len(view.text.split()))
+    def _seconds(self, screen: Screen, view: View, random: np.random.Generator) -> float:
+        reading = _OTHER_SECONDS + _SECONDS_PER_WORD * len(view.text.split())
+        usual = kind_of(screen).simulated_seconds.get(screen.step, reading)
         if view.kind == "grid":
             is_further = view.widgets.marks or view.widgets.scale
             usual = (
@@ -153,7 +133,7 @@ class SimulatedPerson:
         if RATED in buttons:
             return Response(RATED, _OTHER_SECONDS)
         noise = settings.witness_noise if view.kind == "grid" else settings.lineup_noise
-        look = _whole_head if view.step == "control" else _inner_face
+        look = _whole_head if view.step == ASIDE else _inner_face
         distances = (
             np.linalg.norm([look(picture) - look(wanted) for picture in view.pictures], axis=1)
             if wanted
@@ -181,8 +161,8 @@ class SimulatedPerson:
         return np.random.default_rng(derive_seed("simulated", self._seed, self._id, *parts))
 
 
-class _Judging:
-    """A simulated judge at one screen, as a task's `simulate` gets it."""
+class _AtScreen:
+    """A simulated person at one screen, as a kind's `simulate` gets them."""
 
     def __init__(
         self, person: SimulatedPerson, session: Session, view: View, seconds: float
@@ -190,7 +170,12 @@ class _Judging:
         self._person, self._session, self._view = person, session, view
         self.screen, self.seconds = session.screen, seconds
         self.settings = session.manifest.during(self.screen.target, self.screen.trial).settings
-        self.planted_rate = self.settings.simulation.identified_percent / 100
+        self.planted_rate = _planted_percent(self.settings.simulation, session) / 100
+
+    @property
+    def composite(self) -> Composite:
+        given = self._session.manifest.person.composites
+        return next(each for each in given if each.trial == self.screen.trial)
 
     def random(self, *purpose: str | int) -> np.random.Generator:
         return self._person.random(*purpose)
@@ -202,6 +187,20 @@ class _Judging:
     def planted_choice(self) -> Response | None:
         choice = self._person.planted(self._session, self.screen)
         return choice.response(self.screen, self.seconds) if choice else None
+
+    def sureness(self) -> float:
+        person, session = self._person, self._session
+        if choice := person.planted(session, session.previous_screen):
+            return choice.sureness
+        strengths = person.strengths(
+            session.previous_view(), session.last_exposure(), self.settings.simulation
+        )
+        return min(1.0, 0.4 + 3 * abs(float(strengths.max()) - _CRITERION))
+
+
+def _planted_percent(settings: Simulation, session: Session) -> float:
+    is_judge = session.manifest.person.role == "judge"
+    return settings.identified_percent if is_judge else settings.remembered_percent
 
 
 def _typed(screen: Screen, seconds: float, random: np.random.Generator) -> Response:

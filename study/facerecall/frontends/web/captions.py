@@ -1,14 +1,14 @@
 """The small words on a page that say how far a judge has got, and which picture is which."""
 
+from facerecall.design.kinds import kind_of, tasks
 from facerecall.design.screens import Screen
-from facerecall.design.tasks import tasks
+from facerecall.design.steps.exposure import WARNINGS
+from facerecall.design.steps.instructions import INSTRUCT
 from facerecall.records.manifest import Manifest
-
-_BEFORE_AN_EXPOSURE = ("exposure", "only_exposure")
 
 
 def captions(screen: Screen, manifest: Manifest) -> dict[str, str]:
-    if screen.step == "instruction" and screen.label in _BEFORE_AN_EXPOSURE:
+    if kind_of(screen) is INSTRUCT and screen.label in WARNINGS:
         return {"advice": manifest.wording["online_stay"]}
     if not (screen.reference or screen.faces):
         return {}
@@ -31,17 +31,16 @@ def captions(screen: Screen, manifest: Manifest) -> dict[str, str]:
 def _progress(screen: Screen, manifest: Manifest) -> tuple[int, int] | None:
     """The number of a judge's trial, through all of their tasks, and how many there are."""
     judge = manifest.person
-    if judge.role != "judge" or screen.step == "attention_check":
+    if judge.role != "judge" or screen.trial not in [each.trial for each in judge.composites]:
         return None
     asked = {c.trial: manifest.at(c.target.levels).settings.judging.tasks for c in judge.composites}
-    trials: list[tuple[str, int | None]] = [
-        (task.steps[0], trial)
+    trials = [
+        (task.name, trial)
         for task in tasks().values()
         for trial, names in asked.items()
-        if task.name in names
+        if task.task in names
     ]
-    if (screen.step, screen.trial) not in trials:  # a mock witness's, or a study's own step
-        trials = [(screen.step, trial) for trial in asked]
-    if (screen.step, screen.trial) not in trials:
-        return None
-    return trials.index((screen.step, screen.trial)) + 1, len(trials)
+    here = (screen.stamp.kind, screen.trial or 0)
+    if here not in trials:  # a mock witness's, or a script's own screen
+        trials = [(screen.stamp.kind, trial) for trial in asked]
+    return trials.index(here) + 1, len(trials)

@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 from urllib.parse import parse_qs, urlsplit
 
-from facerecall.design.screening import is_work
 from facerecall.frontends.web.arrivals import Arrivals
 from facerecall.frontends.web.messages import Panel
 from facerecall.frontends.web.visits import Reply
@@ -44,7 +43,7 @@ class Endings:
 
     def closed(self, record: Record) -> Reply:
         """For someone who has begun."""
-        has_worked = any(is_work(answer.shown) for answer in record.answers)
+        has_worked = record.has_worked
         is_new = record.expected_back and self._is_for_a_later_sitting(record, record.breaks)
         if is_new or not (self._panel and has_worked):
             return self.no_place("closed")
@@ -63,7 +62,7 @@ class Endings:
         if record.lacks_consent:
             return self._sent_to(kind, text, self._addresses.declined)
         # Someone who is excluded after doing the work has earned their reward.
-        was_sent_away = record.excluded and not any(is_work(a.shown) for a in record.answers)
+        was_sent_away = record.excluded and not record.has_worked
         if was_sent_away or self._is_for_a_later_sitting(record, record.sittings_done):
             return self._sent_to(kind, text, self._addresses.screened_out)
         if self._panel and record.ended_before(len(self._addresses.finished)):

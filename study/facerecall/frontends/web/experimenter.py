@@ -59,7 +59,7 @@ def overview(visitors: Visitors, base: str) -> dict[str, Any]:
         "title": settings.title,
         "is_try_out": visitors.enrolment.archive.try_out,
         "door": keys.door,
-        "has_participants": bool(settings.protocol),
+        "has_participants": settings.has_participants,
         "has_judges": settings.has_judges,
         "has_composites": bool(built_cells(settings)),
         "participants_needed": needed_here(settings, counts, visitors.enrolment.archive, people),

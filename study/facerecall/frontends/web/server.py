@@ -120,7 +120,7 @@ def _announce(
         if not is_local(base):
             written.write(qr, qr_png(link))
             say(f"Its QR code, for a slide: {qr}")
-    if visitors.settings.protocol:
+    if visitors.settings.has_participants:
         enrolment = visitors.enrolment
         ids = (enrolment.station.id("online", number) for number in count(1))
         first = next(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from facerecall.design.steps.ending import is_debriefing
 from facerecall.frontends.web.arrivals import Arrivals
 from facerecall.frontends.web.endings import Endings
 from facerecall.frontends.web.keys import Keys
@@ -250,7 +251,7 @@ class Visitors:
     def _over(self, link: Link, message: Message, record: Record, kind: str) -> Reply:
         """A debriefing is shown as often as it is asked for."""
         text = self.settings.text["online_thanks" if kind == "end" else "online_done"]
-        if record.events[-1].label == "debrief":
+        if is_debriefing(record.events[-1]):
             text = record.manifest.during("").settings.text["debrief"]
         return self._endings(link, message).finished(record, kind, text)
 

@@ -5,9 +5,10 @@ import time
 from pathlib import Path
 from typing import Any
 
+from facerecall.design.kinds import kind_of
 from facerecall.design.screens import SKIP_WAIT, Response
+from facerecall.design.steps.consenting import AGREE, CONSENT
 from facerecall.design.study import Study
-from facerecall.design.timeline import usual_seconds
 from facerecall.frontends.web.captions import captions
 from facerecall.frontends.web.messages import (
     Answering,
@@ -65,7 +66,7 @@ class Visit:
         if self._has_left:
             patience = min(patience, _RELOAD_SECONDS)
         else:
-            patience += usual_seconds(self.session.screen)
+            patience += self.session.screen.usual_seconds
         return time.monotonic() - self._heard > patience
 
     def arrive(self, session: Session, message: Opening, *, was_open: bool) -> Reply:
@@ -100,9 +101,9 @@ class Visit:
     def _agree(self, session: Session, message: Opening) -> None:
         """Log the consent that let this session begin. Any other text is asked about again."""
         screen = session.screen
-        if screen.step == "consent" and sha256(screen.text.encode()) == message.consent_sha256:
+        if kind_of(screen) is CONSENT and sha256(screen.text.encode()) == message.consent_sha256:
             session.shown({"window": message.window})
-            session.respond(session.token, Response("agree", message.seconds), **_browser(message))
+            session.respond(session.token, Response(AGREE, message.seconds), **_browser(message))
 
     def load(self, session: Session, message: Loading) -> Reply:
         """Nothing is logged, since the page asks again before it plays it."""

@@ -27,7 +27,7 @@ def warm_up(enrolment: Enrolment) -> None:
 
 def _draw(manifest: Manifest, materials: Materials) -> None:
     run = Run(manifest.protocol, materials.conditions(manifest), manifest.person)
-    for screen in run.rehearse():
+    for screen, _ in run.rehearse():
         for faces in (screen.faces, [screen.reference] if screen.reference else []):
             addresses(
                 draw_faces(materials, manifest, screen, faces, screen.size), tallest_on(screen.kind)

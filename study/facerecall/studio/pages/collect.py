@@ -38,7 +38,7 @@ def view(workspace: Workspace) -> dict[str, Any]:
     return {
         "port": address.port,
         "is_on_network": address.host == _EVERY_ADDRESS,
-        "has_participants": bool(settings.protocol),
+        "has_participants": settings.has_participants,
         "has_judges": settings.has_judges,
         "panel_fields": _panel_fields(workspace, settings),
         "unfinished": [
@@ -55,7 +55,7 @@ def view(workspace: Workspace) -> dict[str, Any]:
 
 def _panel_fields(workspace: Workspace, settings: Settings) -> list[dict[str, Any]]:
     """The addresses that members of each panel are sent back to, for the roles that it has."""
-    roles = {"participants": bool(settings.protocol), "judges": settings.has_judges}
+    roles = {"participants": settings.has_participants, "judges": settings.has_judges}
     return [
         field
         for field in fields_of(settings, workspace.folder, [])

@@ -12,11 +12,12 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 
 from facerecall.authoring.examples import is_example
-from facerecall.authoring.rehearsal import rehearsed_screens
+from facerecall.authoring.rehearsal import rehearse, stand_ins
 from facerecall.design import audit
 from facerecall.design.sets import planned_judges
+from facerecall.design.steps.building import BUILDING_MINUTES, CONSTRUCT
 from facerecall.design.study import CATALOGUE, Study
-from facerecall.design.timeline import BUILDING_MINUTES, timeline
+from facerecall.design.timeline import timeline
 from facerecall.faces.attributes import questions_for
 from facerecall.faces.catalogue import person_key, read_catalogue
 from facerecall.plumbing.errors import UserError, collected
@@ -92,11 +93,13 @@ def view(workspace: Workspace) -> dict[str, Any]:
     ]
     names = dict.fromkeys([*bundled_text(*template.wording), *typed.get("text", ())])
     sheets = [
-        name for name in SHEETS if (settings.has_judges if "judge" in name else settings.protocol)
+        name
+        for name in SHEETS
+        if (settings.has_judges if "judge" in name else settings.has_participants)
     ]
-    kinds = ["between", "within"] * bool(settings.protocol) + ["between_judges"] * bool(
-        settings.judging.protocol
-    )
+    kinds = ["between", "within"] if settings.has_participants else []
+    if settings.judging.has_procedure:
+        kinds.append("between_judges")
     return {
         "fields": fields,
         "main": ["title", *template.main_settings],
@@ -226,18 +229,19 @@ def _outline(study: Study) -> dict[str, Any]:
     settings, rows = study.settings, audit.planned_rows(study, _MOST_SETS)
     timelines = {}
     for levels in cells(settings.between)[:_MOST_TIMELINES]:
-        for role, screens in rehearsed_screens(study, levels).items():
+        for person in stand_ins(study, levels):
+            role, steps = person.role, rehearse(study, person).record.steps
             name = f"{role}: {label(levels)}" if levels and role == "participant" else role
-            timelines[name] = [vars(stretch) for stretch in timeline(screens)]
+            timelines[name] = [vars(stretch) for stretch in timeline(steps)]
     columns = [
         *dict.fromkeys(name for row in rows for name, cell in row.items() if cell is not None)
     ]
     columns = [name for name in columns if not name.startswith("factor_")]  # condition has them
     return {
         "participants": settings.planned_participants,
-        "judges": planned_judges(settings, study.outside) if settings.judging.protocol else 0,
+        "judges": planned_judges(settings, study.outside) if settings.judging.has_procedure else 0,
         "timelines": sorted(timelines.items(), key=lambda pair: pair[0] == "judge"),
-        "building_minutes": BUILDING_MINUTES * study.shows("construction"),
+        "building_minutes": BUILDING_MINUTES if study.shows(CONSTRUCT) else 0,
         "columns": columns,
         "rows": [[row.get(name) for name in columns] for row in rows[:_MOST_PLAN_ROWS]],
         "is_cut": len(rows) > _MOST_PLAN_ROWS,

@@ -23,6 +23,7 @@ from facerecall.records.archive import Archive
 from facerecall.sessions.changes import earlier_lineups, refuse_other_targets
 from facerecall.settings.fillers import fillers_in_a_preview
 from facerecall.settings.models import TargetSettings
+from facerecall.settings.steps import memory_lineups
 from facerecall.studio.pictures import framed_alike
 from facerecall.studio.uploads import files_in, folder_for
 from facerecall.studio.workspace import Change, Workspace
@@ -94,7 +95,9 @@ def view(workspace: Workspace) -> dict[str, Any]:
         "lineup_size": 1 + fillers_in_a_preview(settings),
         "is_named": "naming" in settings.judging.tasks,
         "has_mock_witnesses": bool(settings.judging.mock_witnesses),
-        "may_lack_target": settings.judging.target_absent or settings.memory.target_absent,
+        "may_lack_target": any(
+            each.target_absent for each in (settings.judging, *memory_lineups(settings))
+        ),
         "takes_videos": "video" not in template.unused_settings,
         "composites": [
             {"path": f"composites/{row.image}", "target": row.target, "condition": row.condition}

@@ -17,7 +17,7 @@ def view(workspace: Workspace) -> dict[str, Any]:
     settings, pilot = workspace.settings(), workspace.folder / "results" / PILOT
     begun = [path.stat().st_mtime for path in pilot.glob(f"sessions/*/{MANIFEST}")]
     return {
-        "has_participants": bool(settings.protocol),
+        "has_participants": settings.has_participants,
         "has_judges": settings.has_judges,
         "piloted": len(begun),
         "has_report": (pilot / "report.html").is_file(),

@@ -4,7 +4,6 @@ import { make } from "./elements.js";
 import { act, hooks, isBusy, now, post } from "./session.js";
 import { button, capital, card, hint, image, labelled, link, messages, primary, row, table, tick, words } from "./widgets.js";
 
-const STEPS = { instruction: "Reading", questionnaire: "Questions", sound_check: "Sound check", exposure: "Sees the target", filler_task: "Arithmetic", construction: "Builds a composite", judgement: "Lineup", return_visit: "Away" };
 let known = { version: "", outline: undefined };
 let exported = {};
 let codes = true;
@@ -32,10 +31,10 @@ function duration(seconds) {
 const total = (stretches) => stretches.filter((each) => !each.is_away).reduce((sum, each) => sum + each.seconds, 0);
 
 function timeline([who, stretches]) {
-  const parts = stretches.map(({ step, seconds, is_away }) => {
-    const text = `${STEPS[step] ?? words(step)}, ${duration(seconds)}`;
+  const parts = stretches.map(({ title, kind, seconds, is_away }) => {
+    const text = `${title}, ${duration(seconds)}`;
     const isRoomy = is_away || seconds > 0.11 * total(stretches);
-    const part = make("li", { className: is_away ? "away" : step in STEPS ? step : "task", title: text }, make("span", { className: isRoomy ? "" : "unseen" }, text));
+    const part = make("li", { className: is_away ? "away" : `kind-${kind}`, title: text }, make("span", { className: isRoomy ? "" : "unseen" }, text));
     part.style.flexGrow = is_away ? 0 : seconds;
     return part;
   });

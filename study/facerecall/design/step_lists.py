@@ -1,0 +1,137 @@
+"""A procedure that study.toml gives as a list of steps: what each name means, and running it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+from pydantic import ValidationError
+
+from facerecall.design.context import Context
+from facerecall.design.kinds import Kind, Place, kinds, perform
+from facerecall.design.people import Participant
+from facerecall.design.steps import Procedure
+from facerecall.design.steps.instructions import INSTRUCT
+from facerecall.plumbing.errors import UserError, suggest
+from facerecall.settings.models import Loop, Settings
+from facerecall.settings.toml_files import explain
+
+OnlyIf = Mapping[str, Sequence[str]]
+"""By question, the answers of which one must have been given. A lineup's question is empty."""
+
+
+@dataclass(frozen=True)
+class ListedStep:
+    name: str
+    kind: Kind[Any]
+    own: Any
+    """Its kind's settings: the study's values, and over them those of its table."""
+    is_omitted: bool
+    only_if: OnlyIf
+
+
+def entries(settings: Settings, role: str) -> Sequence[str | Loop]:
+    return settings.procedure.steps if role == "participant" else settings.judging.steps
+
+
+def each_name(settings: Settings, role: str) -> Iterator[tuple[str, bool]]:
+    """With whether it is inside a loop."""
+    for entry in entries(settings, role):
+        if isinstance(entry, str):
+            yield entry, False
+        else:
+            yield from ((name, True) for name in entry.each_target)
+
+
+def ready_made() -> dict[str, Kind[Any]]:
+    """The names that need no table."""
+    listable = (kind for kind in kinds().values() if kind.roles)
+    return {name: kind for kind in listable for name in (kind.name, *kind.presets)}
+
+
+def listed_step(settings: Settings, name: str) -> ListedStep:
+    table, kind = settings.table_of(name), _kind(settings, name)
+    preset = kind.presets.get(name) or kind.presets.get(kind.name)
+    values = {**(preset(settings) if preset else {}), **(table.model_extra or {})}
+    is_omitted = bool(values.pop("omit", False)) or table.omit
+    try:
+        own = kind.settings.model_validate(values)
+    except ValidationError as error:
+        raise UserError(*explain(f"study.toml: steps.{name}.", error, kind.settings)) from None
+    only_if = table.only_if
+    if isinstance(only_if, str):
+        return ListedStep(name, kind, own, is_omitted, {"": [only_if]} if only_if else {})
+    return ListedStep(name, kind, own, is_omitted, only_if)
+
+
+def _kind(settings: Settings, name: str) -> Kind[Any]:
+    named, ready = settings.table_of(name).kind, ready_made()
+    if not named:
+        if name in ready or name in settings.text:
+            return ready.get(name, INSTRUCT)
+        if name in settings.steps:
+            raise UserError(
+                f'study.toml: steps.{name}: it has no kind. Add one, as in kind = "show".'
+            )
+        near = suggest(name, [*ready, *settings.steps])
+        raise UserError(
+            f'study.toml: there is no step "{name}". {near} A step of your own needs a table '
+            f"[steps.{name}] with its kind."
+        )
+    listable = {kind.name: kind for kind in ready.values()}
+    if named not in listable:
+        remedy = suggest(named, listable)
+        raise UserError(f'study.toml: steps.{name}.kind: there is no kind "{named}". {remedy}')
+    if name in ready and ready[name] is not listable[named]:
+        raise UserError(
+            f'study.toml: steps.{name}: a step of that name is of the kind "{ready[name].name}". '
+            "Give yours another name."
+        )
+    return listable[named]
+
+
+def run_list(study: Context, *, takes_every_branch: bool) -> Procedure:
+    """A rehearsal takes every branch, so that it comes to the steps that have `only_if`."""
+    for trial, name in _in_order(study):
+        step = listed_step(trial.settings, name)
+        if step.kind.place is Place.WITH_THE_FAMILIAR:
+            trial = study.during(cast(Participant, study.person).familiar)
+            step = listed_step(trial.settings, name)
+            if trial.target.famous:
+                continue
+        if step.is_omitted or trial.skips() or not (takes_every_branch or _holds(trial, step)):
+            continue
+        try:
+            if step.kind.introduction:
+                yield from step.kind.introduction(trial, step.own)
+            ending = yield from perform(trial, step.kind, step.own, name=name)
+        except ValueError as error:
+            if trial.engine:  # whose own script will be named
+                raise
+            raise UserError(f'study.toml: the step "{name}" cannot run: {error}.') from error
+        if ending:
+            return ending
+    return None
+
+
+def _in_order(study: Context) -> Iterator[tuple[Context, str]]:
+    loops = 0
+    for entry in entries(study.settings, study.person.role):
+        if isinstance(entry, str):
+            study.progress.part = 2 * loops
+            yield study, entry
+        else:
+            loops += 1
+            study.progress.part = 2 * loops - 1
+            for trial in map(study.during, study.person.targets):
+                yield from ((trial, name) for name in entry.each_target)
+
+
+def _holds(study: Context, step: ListedStep) -> bool:
+    """Inside a loop, an answer about another target does not count."""
+    for question, wanted in step.only_if.items():
+        given = [each for each in study.progress.answers if each.question == question]
+        if study.about:
+            given = [each for each in given if each.target in ("", study.about.person)]
+        if not given or given[-1].words.isdisjoint(each.strip().casefold() for each in wanted):
+            return False
+    return True

@@ -1,0 +1,44 @@
+"""What the plan must know of a list's steps, before any of them runs."""
+
+from pydantic import ValidationError
+
+from facerecall.plumbing.errors import UserError
+from facerecall.settings.factors import dotted, in_condition
+from facerecall.settings.models import LineupSettings, Settings
+from facerecall.settings.toml_files import explain
+
+
+def lineup_steps(settings: Settings) -> list[str]:
+    """The names of the participants' lineups in any group's list, even where they are left out."""
+    lists = [settings]
+    for factor, levels in settings.between.items():
+        changing = (name for name, own in levels.items() if "procedure.steps" in dotted(own))
+        lists += (in_condition(settings, {factor: name}) for name in changing)
+    return [*dict.fromkeys(name for each in lists for name in each.steps_of_kind("lineup"))]
+
+
+def lineup_of(settings: Settings, step: str) -> LineupSettings:
+    """The values of [memory], and over them those of that step's table."""
+    table = settings.table_of(step).model_extra or {}
+    own = {name: table[name] for name in LineupSettings.model_fields if name in table}
+    try:
+        return LineupSettings.model_validate(settings.memory.model_dump() | own)
+    except ValidationError as error:
+        raise UserError(*explain(f"study.toml: steps.{step}.", error, LineupSettings)) from None
+
+
+def memory_lineups(settings: Settings) -> list[LineupSettings]:
+    """Those that a participant can have in this condition. A script's are all alike."""
+    steps = settings.steps_of_kind("lineup")
+    return [lineup_of(settings, step) for step in steps] or [settings.memory]
+
+
+def has_return_visit(settings: Settings) -> bool:
+    if settings.protocol:
+        return settings.timing.delay_hours > 0
+    tables = map(settings.table_of, settings.steps_of_kind("return_visit"))
+    return any(
+        float((table.model_extra or {}).get("hours", settings.timing.delay_hours)) > 0
+        for table in tables
+        if not table.omit
+    )
