@@ -16,6 +16,7 @@ nav:
   - How to:
       - photographs.md
       - design.md
+      - steps.md
       - power.md
       - sessions.md
       - online.md
@@ -30,4 +31,4 @@ nav:
       - lab.md
       - identify.md
   - References: [settings.md, columns.md, data.md, statistics.md, engines.md, method.md, benchmarks.md]
-  - For contributors: [contributing.md, architecture.md, tasks.md]
+  - For contributors: [contributing.md, architecture.md, kinds.md]

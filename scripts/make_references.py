@@ -6,8 +6,10 @@ import tomlkit
 from pydantic import BaseModel
 
 from facerecall.analysis.tidy.codebook import COLUMNS, meaning, row_of
+from facerecall.design.kinds import kinds
+from facerecall.design.steps.instructions import INSTRUCT
 from facerecall.settings.analysis import Contrast
-from facerecall.settings.models import Question, Settings, TargetSettings
+from facerecall.settings.models import Question, Settings, StepTable, TargetSettings
 from facerecall.settings.online import Endings
 
 SETTINGS = """# Settings
@@ -41,7 +43,7 @@ def section(title, model):
     rows = []
     for name, field in model.model_fields.items():
         if field.description:
-            is_bare = field.is_required() or field.default is None
+            is_bare = field.is_required() or field.default in (None, {})
             default = "" if is_bare else f"`{tomlkit.item(field.default).as_string()}`"
             rows.append([f"`{name}`", default, field.description])
     return f"\n## {title}\n" + table(["Setting", "Default", "Meaning"], rows)
@@ -55,6 +57,10 @@ def settings_page():
     }
     sections |= {"`[online.prolific.judges]`, and likewise `sona` and `participants`": Endings}
     sections |= {"`[[targets]]`": TargetSettings, "`[questions.NAME]`": Question}
+    sections |= {"`[steps.NAME]`": StepTable}
+    for kind in kinds().values():
+        if kind.roles and kind.settings.model_fields and kind is not INSTRUCT:
+            sections[f"A step of the kind `{kind.name}`"] = kind.settings
     sections |= {"Each line under `[analysis.contrasts]`": Contrast}
     return SETTINGS + "".join(section(*each) for each in sections.items())
 

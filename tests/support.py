@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -19,6 +20,7 @@ from facerecall.cli.app import main
 from facerecall.design.screens import FACE, TIMEOUT, Response
 from facerecall.frontends.simulated.pilot import SimulatedClock
 from facerecall.sessions.enrolment import Enrolment
+from facerecall.settings.editing import inline
 
 REPOSITORY = Path(__file__).parents[1]
 SHARED = REPOSITORY.parent / "shared"
@@ -231,3 +233,22 @@ def traces(folder, *words):
     """The files whose name or content has any of them."""
     texts = texts_in(folder).items()
     return [name for name, text in texts if any(word in name or word in text for word in words)]
+
+
+def as_a_script(study, template):
+    """A study as `init` made it when that template was a script. Returns the script's path."""
+    name = f"protocols/{template}.py"
+    shutil.copy(REPOSITORY / f"tests/stored/scripts/{template}.py", study / name)
+    document = tomlkit.parse((path := study / "study.toml").read_text(encoding="utf-8"))
+    del document["procedure"]["steps"]
+    path.write_text(f'protocol = "{name}"\n{tomlkit.dumps(document)}', encoding="utf-8")
+    return study / name
+
+
+def with_steps(study, *steps, tables=""):
+    """A list among the steps is a loop over the targets."""
+    loops = ({"each_target": each} if isinstance(each, list) else each for each in steps)
+    line = inline({"steps": [*loops]}).strip("{ }")
+    text = (path := study / "study.toml").read_text(encoding="utf-8")
+    text = re.sub(r"(?ms)^steps = \[(\n.*?^\]|[^\n]*)$", lambda _: line, text, count=1)
+    path.write_text(f"{text}\n{tables}\n", encoding="utf-8")

@@ -1,14 +1,18 @@
 import re
 import runpy
 import shutil
+import tomllib
+from dataclasses import fields
 
 from facerecall.design import steps
+from facerecall.design.kinds import Task
+from facerecall.design.step_lists import ready_made
 from facerecall.lab import plan, sweep
 from facerecall.records import log
 from facerecall.search import ENGINES
 from facerecall.settings.models import Controls
 from facerecall.settings.study_toml import read_settings
-from support import REPOSITORY, append, facerecall
+from support import REPOSITORY, append, facerecall, replace_in, set_in, with_steps
 
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "CHANGELOG.md", *REPOSITORY.glob("docs/*.md")]
 
@@ -73,3 +77,27 @@ def test_the_python_example_runs(pristine, orl, tmp_path, monkeypatch):
     names = {}
     exec(re.search(r"```python\n(.*?)```", page("method.md"), re.DOTALL)[1], names)
     assert names["image"].shape == (128, 96)
+
+
+def test_the_page_on_kinds_explains_every_field():
+    assert not {each.name for each in fields(Task) if f"`{each.name}`" not in page("kinds.md")}
+
+
+def test_the_page_on_steps_has_every_ready_made_step_and_its_examples_run(lineup, experiment2):
+    assert not {
+        name for name in ready_made() if f"`{name}`" not in page("steps.md").replace('"', "`")
+    } - {"instruct"}
+    listed, *tables, second, judges = re.findall(r"```toml\n(.*?)```", page("steps.md"), re.DOTALL)
+    steps = tomllib.loads(listed)["procedure"]["steps"]
+    steps = [each if isinstance(each, str) else each["each_target"] for each in steps]
+    with_steps(lineup, *steps, tables="\n".join(tables))
+    assert "story varies between" in facerecall("check", lineup)
+    set_in(experiment2, "judging", **tomllib.loads(judges)["judging"])
+    replace_in(experiment2 / "study.toml", 'protocol = "protocols/experiment2.py"', "")
+    set_in(
+        experiment2,
+        "procedure",
+        steps=[{"each_target": ["expose", "construct", "lineup", "second"]}],
+    )
+    append(experiment2, second)
+    facerecall("check", experiment2)

@@ -34,6 +34,7 @@ from facerecall.settings.study_toml import read_settings
 from support import (
     REPOSITORY,
     append,
+    as_a_script,
     configure,
     facerecall,
     ffmpeg,
@@ -113,7 +114,7 @@ def marked(orl, tmp_path_factory):
     set_in(study, "judging", tasks=["naming", "lineup", "sorting"], sees="condition")
     configure(study, participants=1, judges_per_participant=1)
     append(study, f'# {MARK}\n[online.prolific.judges]\nfinished = "https://x.test/{MARK}"')
-    protocol = study / "protocols/composite.py"
+    protocol = as_a_script(study, "composite")
     replace_in(protocol, "\n    return debrief(study)\n", OWN_STEP)
     replace_in(protocol, "\n\ndef proc", "from facerecall.design.screens import *\n\ndef proc")
     face = next(

@@ -14,6 +14,7 @@ from facerecall.faces.catalogue import edit_catalogue, read_catalogue
 from facerecall.settings.toml_files import read_toml
 from support import (
     append,
+    as_a_script,
     configure,
     facerecall,
     replace_in,
@@ -110,10 +111,11 @@ def test_a_design_holds_no_picture_secret_address_or_data(lineup, tmp_path):
 
 
 def test_the_report_says_which_sessions_left_the_design(lineup, tmp_path):
+    script = as_a_script(lineup, "lineup")
     take_part(lineup, "early")
     export(lineup, tmp_path / "design.zip")
     configure(lineup, exposure_seconds=3)
-    replace_in(lineup / "protocols/lineup.py", '"""\n', '"""\n# Changed.\n')
+    replace_in(script, '"""\n', '"""\n# Changed.\n')
     take_part(lineup, "late")
     report(lineup)
     page = (lineup / "results/report.html").read_text()
@@ -125,7 +127,7 @@ def test_the_report_says_which_sessions_left_the_design(lineup, tmp_path):
 def test_other_photographs_and_scripts_are_pointed_out_and_nothing_is_run(lineup, orl, tmp_path):
     (lineup / "protocols/helper.py").write_text("")
     sign = tmp_path / "it ran"
-    with (lineup / "protocols/lineup.py").open("a") as script:
+    with as_a_script(lineup, "lineup").open("a") as script:
         script.write(f"\nopen({str(sign)!r}, 'w').close()\ndef later():\n    import helper\n")
     export(lineup, design := tmp_path / "design.zip")
     sign.unlink()

@@ -16,7 +16,17 @@ from facerecall.design.screens import FACE, Response
 from facerecall.plumbing.errors import UserError
 from facerecall.settings.toml_files import read_toml
 from serving import Server, Visitor
-from support import append, configure, events, facerecall, rows, set_in, take_part, usual
+from support import (
+    append,
+    configure,
+    events,
+    facerecall,
+    replace_in,
+    rows,
+    set_in,
+    take_part,
+    usual,
+)
 
 
 def test_it_needs_no_training_faces_and_has_no_judges(orl, tmp_path):
@@ -50,8 +60,9 @@ def test_it_runs_in_a_browser(lineup):
         assert (server.judge, server.look()["participants_finished"]) == (None, 1)
 
 
-def test_a_step_that_needs_a_face_space_is_refused(lineup, composite):
-    shutil.copy(composite / "protocols/composite.py", lineup / "protocols/lineup.py")
+def test_a_step_that_needs_a_face_space_is_refused(lineup):
+    replace_in(lineup / "study.toml", '    "lineup",', '    "construct",')
+    configure(lineup, builds="true")
     assert 'face_model: it is "none"' in facerecall("check", lineup, code=1)
 
 

@@ -121,10 +121,7 @@ def short_composite(study, **settings):
     configure(
         study, exposure_seconds=0.2, filler_minutes=0, exposure_tolerance_seconds=2, **settings
     )
-    protocol = study / "protocols/composite.py"
-    protocol.write_text(
-        protocol.read_text().replace("participant.targets,", "participant.targets[:1],")
-    )
+    configure(study, targets_per_participant=1)
 
 
 def build(tab, actions):

@@ -4,6 +4,7 @@ import math
 import os
 import re
 import shutil
+import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -35,7 +36,7 @@ from facerecall.faces.photographs import OVERLAY_FOLDER
 from facerecall.faces.sets import FaceSet, obtain, only_group, read_folder, usable_faces
 from facerecall.faces.survey import Surveyed, remember, without_copies
 from facerecall.plumbing.errors import UserError, suggest
-from facerecall.plumbing.files import BUNDLED, write_whole
+from facerecall.plumbing.files import BUNDLED, read_typed_text, write_whole
 from facerecall.plumbing.spreadsheets import tidy
 from facerecall.settings.models import (
     FILLERS,
@@ -50,6 +51,9 @@ from facerecall.settings.writing import write_settings
 LEFT_OUT = "stimuli/left_out.txt"
 _CREDIT_THE_TARGETS = " [Credit the targets' photographs here.]"
 _DESCRIBING = ("sex", "gender", "age", "age_group", "ethnicity")
+
+_SCREENING = {"questions_before": ["adult"]}
+"""Every template takes adults only. One that asks for the age screens by that."""
 
 
 def create_study(
@@ -136,7 +140,7 @@ def create_study(
             template,
             casting,
             fillers,
-            protocol=f"protocols/{protocol}.py" if template.has_participants else "",
+            **_procedure(protocol, template),
             seed=seed,
             credit=face_set.credit + _CREDIT_THE_TARGETS * bool(face_set.credit and target_faces),
             controls=controls,
@@ -168,14 +172,21 @@ def _usual_count(template: Template, groups: int) -> int:
     return groups * max(TARGETS_IN_A_GROUP, math.ceil(count / groups)) if groups else count
 
 
-def _settings(template: Template, casting: Casting, fillers: int, **more: Any) -> Settings:
+def _procedure(name: str, template: Template) -> dict[str, Any]:
+    """The settings that give it. The thesis's experiments are scripts, and the others are lists."""
+    if not template.has_participants:
+        return {"template": name}
+    procedure = _SCREENING | template.more.get("procedure", {})
+    if (BUNDLED / (script := f"protocols/{name}.py")).exists():
+        return {"template": name, "procedure": procedure, "protocol": script}
+    steps = tomllib.loads(read_typed_text(BUNDLED / f"protocols/{name}.toml"))
+    return {"template": name, "procedure": procedure | steps}
+
+
+def _settings(template: Template, casting: Casting, fillers: int, /, **more: Any) -> Settings:
     memory = template.more.get("memory", {})
     size = fillers + 1 - memory.get("target_absent", False)
-    # Every template takes adults only. One that asks for the age screens by that.
-    screening = {"questions_before": ["adult"]}
-    judging = screening | template.more.get("judging", {}) | {"lineup_size": fillers + 1}
-    if template.has_participants:
-        more["procedure"] = screening | template.more.get("procedure", {})
+    judging = _SCREENING | template.more.get("judging", {}) | {"lineup_size": fillers + 1}
     is_named = "naming" in judging.get("tasks", ())
     return Settings(
         **{**template.more, "memory": memory | {"lineup_size": size}, "judging": judging, **more},
@@ -193,7 +204,8 @@ def _settings(template: Template, casting: Casting, fillers: int, **more: Any) -
 def _write_files(
     draft: Path, template: Template, settings: Settings, source: FaceSet, faces: Sequence[Surveyed]
 ) -> None:
-    unused = (*template.unused_settings, "third_fillers")
+    unused = (*template.unused_settings, "third_fillers", "judging.steps")
+    unused += ("procedure.steps",) if settings.protocol else (".protocol",)
     write_settings(draft / "study.toml", settings, template.wording, unused, template.main_settings)
     write_catalogue(draft / CATALOGUE, [face.entry for face in faces])
     for notebook in (BUNDLED / "analysis").glob("*.ipynb"):

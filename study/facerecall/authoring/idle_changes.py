@@ -86,6 +86,6 @@ def _screens(
     """A fault is a difference too."""
     screens = []
     for person in stand_ins(study, levels):
-        with suppress(UserError, StopIteration):
+        with suppress(UserError):
             screens += screens_under(study, person, conditions)
     return screens

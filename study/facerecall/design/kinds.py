@@ -133,8 +133,8 @@ class Kind(Generic[Own]):
     """Its faults, for the Method: "A trial was left out if ..."."""
     person_rules: Callable[[Occurrence], Iterable[str]] = _nothing
     """Its exclusions, for the Method: "A person was left out if they ..."."""
-    allowance: Callable[[Occurrence], float] | None = None
-    """The seconds that it rightly adds to a delay. Without it, only long reading does."""
+    allowance: Callable[[Occurrence], float | None] = lambda _: None
+    """The seconds that it rightly adds to a delay. With None, only long reading does."""
     planned_seconds: float | None = None
     """If a rehearsal's screens cannot tell how long it takes."""
 

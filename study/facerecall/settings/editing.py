@@ -26,10 +26,18 @@ def with_changes(text: str, changes: Iterable[tuple[Place, Any]]) -> str:
 def inline(changes: dict[str, Any]) -> str:
     """A level's settings, on one line."""
     pairs = [
-        f"{tomlkit.key(name.split('.')).as_string()} = {tomlkit.item(value).as_string()}"
+        f"{tomlkit.key(name.split('.')).as_string()} = {_on_one_line(value)}"
         for name, value in dotted(changes).items()
     ]
     return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
+
+
+def _on_one_line(value: Any) -> str:
+    """A list of steps can hold loops, which would otherwise be written as tables of their own."""
+    if isinstance(value, list | tuple):
+        own = (inline(each) if isinstance(each, dict) else _on_one_line(each) for each in value)
+        return f"[{', '.join(own)}]"
+    return str(tomlkit.item(value).as_string())
 
 
 def _set(document: tomlkit.TOMLDocument, place: Place, value: Any) -> None:

@@ -292,7 +292,7 @@ class Timing(Section):
     delay_tolerance_minutes: float = Field(
         default=5,
         gt=0,
-        description="Likewise if the delay after it exceeds the filler task by more.",
+        description="Likewise if the delay after it exceeds the steps in between by more.",
     )
 
 

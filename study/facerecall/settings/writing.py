@@ -6,13 +6,13 @@ from typing import Any
 
 import tomlkit
 from pydantic import BaseModel
-from tomlkit.items import Table
+from tomlkit.items import Item, Table
 
 from facerecall.plumbing.files import BUNDLED, read_typed_text, write_whole
 from facerecall.search import ENGINES
 from facerecall.settings.editing import inline, with_changes
 from facerecall.settings.factors import KINDS_OF_FACTOR, dotted
-from facerecall.settings.models import EngineSettings, Settings, TargetSettings
+from facerecall.settings.models import EngineSettings, Loop, Settings, TargetSettings
 from facerecall.settings.study_toml import WORDING
 
 _HEAD = """# The study's settings. You can change them here, or in: facerecall studio FOLDER
@@ -24,7 +24,7 @@ _TEXTS = "\n# All the wording. A \\ joins two lines, and words in {braces} are f
 _SELDOM = ("engine", "controls", "display", "simulation", "analysis", "online")
 _APART = (
     *KINDS_OF_FACTOR,
-    *("sources", "training_group", "questions", "text", "prolific", "sona", "contrasts"),
+    *(".steps", "sources", "training_group", "questions", "text", "prolific", "sona", "contrasts"),
 )
 _FACTORS = """
 # Conditions. Each line of a factor is a level, with the settings that differ in it. For example:
@@ -37,6 +37,13 @@ _FACTORS = """
 """
 
 
+_STEPS = """
+# A step of your own has a name in the list of steps, and a table. For example:
+# [steps.story]
+# kind = "show"
+# text = "Another witness says that the man had a moustache."
+# seconds = 20
+"""
 _PANELS = """
 # Where a panel's members go at the end. XXXX becomes their panel ID. For example:
 # [online.sona.judges]
@@ -102,7 +109,10 @@ def _tables(settings: Settings, omit: Collection[str], main: Sequence[str]) -> s
         conditions += f"\n[analysis.contrasts]\n{contrasts}"
     first = part(*(name for name in Settings.model_fields if name not in _SELDOM))
     rest = "\n".join(filter(None, map(part, _SELDOM)))
-    return f"{first}{_FACTORS}{conditions}{_RARELY}{rest}{_PANELS}"
+    steps = _STEPS if settings.procedure.steps else ""
+    if tables := {n: own.model_dump(exclude_defaults=True) for n, own in settings.steps.items()}:
+        steps += "\n" + tomlkit.dumps({"steps": tables})
+    return f"{first}{steps}{_FACTORS}{conditions}{_RARELY}{rest}{_PANELS}"
 
 
 def _fill(
@@ -135,5 +145,19 @@ def _fill(
         else:
             if has_comments and name in fields:
                 table.add(tomlkit.comment(fields[name].description or ""))
+            if name == "steps" and value:
+                value = _one_on_a_line(value)
             table.add(name, list(value) if isinstance(value, tuple) else value)
     return table
+
+
+def _one_on_a_line(steps: Sequence[str | Loop]) -> Item:
+    """So that a step is easy to add or to move."""
+    lines = []
+    for each in steps:
+        if isinstance(each, str):
+            lines.append(f"  {tomlkit.item(each).as_string()},")
+        else:
+            inner = (f"    {tomlkit.item(name).as_string()}," for name in each.each_target)
+            lines += ["  { each_target = [", *inner, "  ] },"]
+    return tomlkit.value("\n".join(["[", *lines, "]"]))

@@ -33,9 +33,9 @@ def filler_task(study: Context, *, minutes: float) -> Step[None]:
 
 
 def _run(study: Context, own: Arithmetic) -> Step[None]:
-    occasion, left = study.count(_SUM), 60.0 * own.minutes
-    if left <= 0:
+    if (left := 60.0 * own.minutes) <= 0:
         return
+    occasion = study.count(_SUM)
     for number in itertools.count(1):
         random = np.random.default_rng(study.seed(_SUM, occasion, number))
         text, result = _a_sum(random)

@@ -42,8 +42,8 @@ def between(first: Occurrence, last: Occurrence) -> list[Occurrence]:
 
 
 def _allowance(step: Occurrence, test: Occurrence) -> float:
-    if step.kind.allowance:
-        return step.kind.allowance(step)
+    if (own := step.kind.allowance(step)) is not None:
+        return own
     usual = 0.0
     for details in (answer.shown.details for answer in step.answers):
         usual += SECONDS_PER_WORD * len(details.get("text", "").split())

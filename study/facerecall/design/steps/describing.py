@@ -21,7 +21,7 @@ FREELY, FEATURE = "free_description", "feature: "
 """The label of one question, and the start of the others'."""
 
 
-class Describing(Section):
+class DescribeSettings(Section):
     free_description: bool = Field(description="Type a description of the target.")
     feature_description: bool = Field(description="Then describe it feature by feature.")
 
@@ -30,26 +30,26 @@ def describe(study: Context, target: Target, *, when: When) -> Step[None]:
     """Any descriptions that the settings ask for, if this is when they ask for them."""
     if when == study.procedure.describe_when and not study.skips(target):
         study.require(target)
-        yield from perform(study, DESCRIBE, Describing(**_values(study.settings)), target)
+        yield from perform(study, DESCRIBE, DescribeSettings(**_values(study.settings)), target)
 
 
 def describe_freely(study: Context, target: Target) -> Step[None]:
     """Type a description of the target, if the settings ask for one."""
     study.require(target)
     if not study.skips(target):
-        own = Describing(**_values(study.settings) | {"feature_description": False})
+        own = DescribeSettings(**_values(study.settings) | {"feature_description": False})
         yield from perform(study, DESCRIBE, own, target)
 
 
 def _values(settings: Settings) -> dict[str, Any]:
-    return settings.procedure.model_dump(include={*Describing.model_fields})
+    return settings.procedure.model_dump(include={*DescribeSettings.model_fields})
 
 
 def _values_if(settings: Settings, when: When) -> dict[str, Any]:
     return _values(settings) | {"omit": settings.procedure.describe_when != when}
 
 
-def _run(study: Context, own: Describing) -> Step[None]:
+def _run(study: Context, own: DescribeSettings) -> Step[None]:
     if own.free_description:
         yield from put(study, FREELY, Question(text=study.text(FREELY)))
     features = study.text("features").splitlines() if own.feature_description else []
@@ -88,10 +88,10 @@ def _is_described_early(settings: Settings, screens: Sequence[Screen]) -> bool:
     return first == DESCRIBE.name and bool(delays.intersection(order))
 
 
-DESCRIBE: Kind[Describing] = Kind(
+DESCRIBE: Kind[DescribeSettings] = Kind(
     name="describe",
     title="Describes the target",
-    settings=Describing,
+    settings=DescribeSettings,
     run=_run,
     sentence=_sentence,
     place=Place.IN_A_LOOP,

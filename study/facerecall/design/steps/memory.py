@@ -33,7 +33,7 @@ ANSWERS = {
 """What a later step's `only_if` can say of a lineup, and how the Method says it."""
 
 
-class Memory(LineupSettings):
+class MemoryLineup(LineupSettings):
     label: Annotated[Label, LowerCase] = Field(
         default="later",
         description='Its text is lineup_"before", lineup_"after" or lineup_"later".',
@@ -46,7 +46,7 @@ def lineup(study: Context, target: Target, *, label: Label) -> Step[None]:
     if label not in get_args(Label):
         raise ValueError(f'label must be "before", "after" or "later", not "{label}"')
     if not study.skips(target):
-        own = Memory(**study.settings.memory.model_dump(), label=label)
+        own = MemoryLineup(**study.settings.memory.model_dump(), label=label)
         yield from perform(study, LINEUP, own, target)
 
 
@@ -65,7 +65,7 @@ def too_many_lineups(person: str, count: int) -> UserError:
     )
 
 
-def _planned(study: Context, own: Memory) -> PlannedLineup:
+def _planned(study: Context, own: MemoryLineup) -> PlannedLineup:
     target = study.target
     if study.step in target.lineups:
         return target.lineups[study.step]
@@ -84,7 +84,7 @@ def numbered(name: str, number: int) -> str:
     return name if number == 1 else f"{name} {number}"
 
 
-def _run(study: Context, own: Memory) -> Step[None]:
+def _run(study: Context, own: MemoryLineup) -> Step[None]:
     person, exposed, plan = study.target.person, study.progress.exposed, _planned(study, own)
     text = study.text("lineup_one" if own.is_one_at_a_time else f"lineup_{own.label}")
     if own.label == "later" and len(exposed) > 1 and person in exposed:
@@ -144,10 +144,10 @@ def _unheeded(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
         yield "memory"
 
 
-LINEUP: Kind[Memory] = Kind(
+LINEUP: Kind[MemoryLineup] = Kind(
     name="lineup",
     title="Lineup",
-    settings=Memory,
+    settings=MemoryLineup,
     run=_run,
     sentence=_sentence,
     place=Place.IN_A_LOOP,

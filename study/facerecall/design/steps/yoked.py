@@ -25,7 +25,7 @@ class Viewing(Section):
 def view_composite(study: Context, participant: Participant, target: Target) -> Step[None]:
     """Only a yoked group has this step."""
     study.require(target)
-    if participant.composites and study.settings.sees_composite and not study.skips(target):
+    if participant.composites and study.procedure.sees_composite and not study.skips(target):
         own = Viewing(seconds=study.timing.viewing_seconds)
         yield from perform(study, VIEW_COMPOSITE, own, target)
 
@@ -33,11 +33,13 @@ def view_composite(study: Context, participant: Participant, target: Target) -> 
 def _run(study: Context, own: Viewing) -> Step[None]:
     """A showing that is cut short is given again."""
     person = study.target.person
-    face = next(each.face for each in study.person.composites if each.target.person == person)
+    given = [each.face for each in study.person.composites if each.target.person == person]
+    if not given:  # only a yoked group has any
+        return
     screen = Screen(
         "exposure",
         _SHOWING,
-        faces=(face,),
+        faces=(given[0],),
         size="large",
         seconds=own.seconds,
         once=True,
