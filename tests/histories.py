@@ -22,7 +22,7 @@ from facerecall.analysis.report.flow import flows
 from facerecall.analysis.report.overview import opening
 from facerecall.analysis.results import Results
 from facerecall.authoring.creation import create_study
-from facerecall.design import audit
+from facerecall.design.planning import audit
 from facerecall.design.screens import FACE, Response
 from facerecall.faces.catalogue import edit_catalogue, read_catalogue
 from facerecall.frontends.checking import check_study

@@ -6,7 +6,7 @@ from dataclasses import fields
 
 from facerecall.design import steps
 from facerecall.design.kinds import Task
-from facerecall.design.step_lists import ready_made
+from facerecall.design.running.step_lists import ready_made
 from facerecall.lab import plan, sweep
 from facerecall.records import log
 from facerecall.search import ENGINES

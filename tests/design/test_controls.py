@@ -9,7 +9,7 @@ from PIL import Image
 
 from facerecall.analysis.results import open_results
 from facerecall.design.construction.keeping import Keeping
-from facerecall.design.context import Condition, Context
+from facerecall.design.running.context import Condition, Context
 from facerecall.design.screens import FACE, SLIDER_POSITIONS, Response, Screen
 from facerecall.faces.appearance.geometry import INDICES
 from facerecall.faces.recipe import FEATURES, Look, Recipe

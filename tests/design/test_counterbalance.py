@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facerecall.authoring.loading import load_study
-from facerecall.design.assignment import assign_judge, assign_participant
-from facerecall.design.counterbalance import orders
 from facerecall.design.people import Composite
-from facerecall.design.sets import JudgedSet
+from facerecall.design.planning.assignment import assign_judge, assign_participant
+from facerecall.design.planning.counterbalance import orders
+from facerecall.design.planning.judged_sets import JudgedSet
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import pytest
 from facerecall.analysis import effects
 from facerecall.analysis.results import open_results
 from facerecall.authoring.loading import load_study
-from facerecall.design.assignment import assign_participant
+from facerecall.design.planning.assignment import assign_participant
 from support import (
     REPOSITORY,
     append,

@@ -8,7 +8,7 @@ import pytest
 import tomlkit
 
 from facerecall.analysis.results import open_results
-from facerecall.design.names import name_key
+from facerecall.design.reading.names import name_key
 from facerecall.design.screens import Response
 from facerecall.faces.sets import ORL_CREDIT
 from facerecall.plumbing.errors import UserError

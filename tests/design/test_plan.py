@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facerecall.analysis.results import open_results
-from facerecall.design.plan import group_of, judge_trials, participant_trials
-from facerecall.design.seating import Seating
-from facerecall.design.sets import Made, planned_composites, sets_of
+from facerecall.design.planning.judged_sets import Made, planned_composites, sets_of
+from facerecall.design.planning.plan import group_of, judge_trials, participant_trials
+from facerecall.design.planning.seating import Seating
 from facerecall.settings.models import Settings
 from support import append, configure, facerecall, rows, set_in
 

@@ -6,7 +6,7 @@ import tomlkit
 from facerecall.analysis import effects
 from facerecall.analysis.report.flow import flows
 from facerecall.analysis.results import open_results
-from facerecall.design.decisions import decision_in
+from facerecall.design.reading.decisions import decision_in
 from facerecall.design.screens import FACE, Response
 from facerecall.design.steps.identification import JUDGEMENT
 from facerecall.frontends.simulated.pilot import SimulatedClock

@@ -9,7 +9,7 @@ import pytest
 from distributed import LocalCluster
 
 from facerecall import create_engine
-from facerecall.design.counterbalance import derive_seed
+from facerecall.design.planning.counterbalance import derive_seed
 from facerecall.faces.recipe import Recipe
 from facerecall.lab import thesis
 from facerecall.lab.folds import Fold

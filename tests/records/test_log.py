@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facerecall.design.logged import Event
+from facerecall.design.reading.logged import Event
 from facerecall.plumbing.errors import UserError
 from facerecall.records.log import LogWriter, create_log, read_log
 

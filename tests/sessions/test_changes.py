@@ -11,8 +11,8 @@ import tomlkit
 
 from facerecall.analysis.method.paragraphs import method
 from facerecall.analysis.results import open_results
-from facerecall.design.plan import group_of
-from facerecall.design.stations import Share, Station
+from facerecall.design.planning.plan import group_of
+from facerecall.design.planning.stations import Share, Station
 from facerecall.faces.catalogue import edit_catalogue, read_catalogue
 from facerecall.plumbing.errors import NoPlaceError
 from facerecall.sessions.enrolment import Enrolment

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facerecall.analysis.results import open_results
-from facerecall.design.plan import group_of
+from facerecall.design.planning.plan import group_of
+from facerecall.design.planning.stations import Share, Station
 from facerecall.design.screens import Response
-from facerecall.design.stations import Share, Station
 from facerecall.records.visitors import Arrival, write_arrivals
 from facerecall.sessions.enrolment import Enrolment
 from facerecall.settings.models import Settings

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from facerecall.design.construction.flow import build_composite
-from facerecall.design.context import Context, Step
-from facerecall.design.logged import Answered, Event
+from facerecall.design.construction.stages import build_composite
+from facerecall.design.reading.logged import Answered, Event
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Response, Screen
 from facerecall.design.steps.building import CONSTRUCT
 from facerecall.faces.recipe import Recipe

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from facerecall.authoring.rehearsal import rehearsed_cells, screens_under, stand_ins
-from facerecall.design.context import Condition
+from facerecall.design.running.context import Condition
 from facerecall.design.screens import Screen
 from facerecall.design.steps.building import PRACTISE
 from facerecall.design.study import Study

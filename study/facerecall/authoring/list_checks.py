@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from facerecall.design.kinds import Place
 from facerecall.design.people import Target
-from facerecall.design.step_lists import ListedStep, each_name, listed_step
+from facerecall.design.running.step_lists import ListedStep, each_name, listed_step
 from facerecall.design.steps.memory import LINEUP, too_many_lineups
 from facerecall.design.steps.yoked import VIEW_COMPOSITE
 from facerecall.plumbing.errors import collected, suggest

@@ -14,10 +14,10 @@ from facerecall.authoring.procedure_checks import rehearsed
 from facerecall.authoring.roles import role_conflicts, too_few_training
 from facerecall.authoring.targets import Lineups
 from facerecall.authoring.videos import read_video
-from facerecall.design.engines import engine_class, read_engine, try_out
 from facerecall.design.people import Composite, Photograph, Target
-from facerecall.design.protocol import read_script
-from facerecall.design.scripts import Script
+from facerecall.design.running.engines import engine_class, read_engine, try_out
+from facerecall.design.running.protocol import read_script
+from facerecall.design.running.scripts import Script
 from facerecall.design.study import CATALOGUE, DEMONSTRATION, MOCK_PROTOCOL, Study, StudyCondition
 from facerecall.faces.catalogue import Entry, by_person, read_catalogue
 from facerecall.faces.columns import identifying

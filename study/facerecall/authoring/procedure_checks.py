@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from facerecall.authoring.idle_changes import idle_changes
 from facerecall.authoring.rehearsal import ID, Rehearsal, rehearse, rehearsed_cells, stand_ins
-from facerecall.design.assignment import assign_baseline
 from facerecall.design.kinds import kind_of, kinds, tasks
 from facerecall.design.people import Judge, Participant
+from facerecall.design.planning.assignment import assign_baseline
+from facerecall.design.running.step_lists import each_name, listed_step
 from facerecall.design.screens import Screen
-from facerecall.design.step_lists import each_name, listed_step
 from facerecall.design.steps.asking import not_asked
 from facerecall.design.steps.delays import TOO_LONG
 from facerecall.design.steps.judging import JUDGING_TASKS

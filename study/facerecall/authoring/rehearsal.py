@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from facerecall.design.assignment import assign_judge, participant_with
-from facerecall.design.context import Condition
-from facerecall.design.logged import Event
 from facerecall.design.people import Composite, Judge, Participant, Target
-from facerecall.design.plan import participant_trials
-from facerecall.design.protocol import Run
+from facerecall.design.planning.assignment import assign_judge, participant_with
+from facerecall.design.planning.judged_sets import JudgedSet
+from facerecall.design.planning.plan import participant_trials
+from facerecall.design.reading.logged import Event
+from facerecall.design.running.context import Condition
+from facerecall.design.running.protocol import Run
 from facerecall.design.screens import Screen
-from facerecall.design.sets import JudgedSet
 from facerecall.design.study import Study
 from facerecall.records.new_manifests import manifest_of, script_for
 from facerecall.records.record import Record

@@ -8,8 +8,8 @@ from facerecall.authoring.matching import description, differences
 from facerecall.authoring.prepared import REBUILD, Prepared
 from facerecall.authoring.roles import best_first, exposure_and_lineup
 from facerecall.authoring.target_groups import levels_of_target
-from facerecall.design.names import name_key
 from facerecall.design.people import Photograph, Target, too_few_fillers
+from facerecall.design.reading.names import name_key
 from facerecall.faces.attributes import numeric_columns
 from facerecall.faces.catalogue import Entry, by_person, person_key
 from facerecall.plumbing.errors import collected, suggest

@@ -129,7 +129,7 @@ def plan(
 ) -> None:
     """Show who will see what, and how evenly the design is crossed."""
     from facerecall.authoring.loading import load_study
-    from facerecall.design import audit
+    from facerecall.design.planning import audit
     from facerecall.plumbing.written import write_named
 
     study = load_study(folder)

@@ -18,7 +18,7 @@ def station(
     of: Annotated[int, typer.Option(metavar="N", help="How many copies will run.")],
 ) -> None:
     """Give this copy its own IDs and share of the plan."""
-    from facerecall.design.stations import MOST_STATIONS, Share, Station
+    from facerecall.design.planning.stations import MOST_STATIONS, Share, Station
     from facerecall.records.archive import Archive
     from facerecall.records.station_file import read_station, write_station
     from facerecall.settings.study_toml import read_settings

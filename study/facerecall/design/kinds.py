@@ -13,9 +13,9 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from numpy.random import Generator
 
-from facerecall.design.context import Context, Step
-from facerecall.design.occurrences import Fault, Occurrence, Span
 from facerecall.design.people import Composite, Photograph, Target
+from facerecall.design.reading.occurrences import Fault, Occurrence, Span
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import UNSTAMPED, Response, Screen, Stamp
 from facerecall.settings.models import Settings
 from facerecall.settings.section import Section

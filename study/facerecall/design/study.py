@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from facerecall.design.context import Condition
 from facerecall.design.kinds import Kind
 from facerecall.design.people import Composite, OutsidePicture, Photograph, Target
-from facerecall.design.scripts import Script
+from facerecall.design.running.context import Condition
+from facerecall.design.running.scripts import Script
 from facerecall.faces.catalogue import Entry, by_person
 from facerecall.faces.recipe import Recipe
 from facerecall.settings.factors import Key, Levels, in_condition, key

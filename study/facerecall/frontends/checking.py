@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from facerecall.authoring.panel_addresses import address_problems
-from facerecall.design.audit import confounds
+from facerecall.design.planning.audit import confounds
 from facerecall.design.study import Study
 from facerecall.frontends.psychopy.readiness import text_problems
 from facerecall.plumbing.errors import UserError

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from facerecall.design.counterbalance import derive_seed
-from facerecall.design.engines import engine_class
-from facerecall.design.scripts import Script, faults_explained
+from facerecall.design.planning.counterbalance import derive_seed
+from facerecall.design.running.engines import engine_class
+from facerecall.design.running.scripts import Script, faults_explained
 from facerecall.lab.folds import Fold, open_fold
 from facerecall.lab.perception import embedder, look
 from facerecall.lab.plan import EngineChoice

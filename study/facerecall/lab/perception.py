@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from facerecall.design.scripts import Script, faults_explained
+from facerecall.design.running.scripts import Script, faults_explained
 from facerecall.faces.recipe import Look, Recipe
 from facerecall.faces.space import FaceSpace
 from facerecall.faces.standardise import Picture, face_length

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from facerecall.design.engines import engine_class, read_engine
-from facerecall.design.scripts import Script
+from facerecall.design.running.engines import engine_class, read_engine
+from facerecall.design.running.scripts import Script
 from facerecall.faces.space import Model
 from facerecall.lab.witnesses import WitnessSettings
 from facerecall.plumbing.errors import UserError, suggest

@@ -13,7 +13,7 @@ import pandas as pd
 from facerecall.analysis.page import figure_png, note_html, page_html
 from facerecall.analysis.report.writing import run_notebooks
 from facerecall.analysis.tidy.frames import csv_bytes
-from facerecall.design.engines import try_out
+from facerecall.design.running.engines import try_out
 from facerecall.faces.sets import obtain
 from facerecall.lab.folds import open_fold, prepare_folds
 from facerecall.lab.jobs import MEASURES, Runs, Sample, stand_in

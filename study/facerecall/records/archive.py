@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
-from facerecall.design.names import accepted_codes
+from facerecall.design.reading.names import accepted_codes
 from facerecall.plumbing.errors import UserError, collected
 from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.spreadsheets import read_table, tidy

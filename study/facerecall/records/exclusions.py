@@ -1,9 +1,9 @@
 """The rules that leave a person out."""
 
 from facerecall.design.kinds import kinds
-from facerecall.design.logged import Answered
-from facerecall.design.occurrences import History
-from facerecall.design.screening import is_excluding
+from facerecall.design.reading.logged import Answered
+from facerecall.design.reading.occurrences import History
+from facerecall.design.running.screening import is_excluding
 from facerecall.settings.models import Exclusions
 
 AUTOMATED, PASTED = "used a browser that a program drove", "pasted an answer"

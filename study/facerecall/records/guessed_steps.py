@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from facerecall.design.logged import Answered, Event
+from facerecall.design.reading.logged import Answered, Event
 from facerecall.design.screens import UNSTAMPED, Stamp
 
 FIRST_STAMPED_FORMAT = 7

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from facerecall.design.kinds import kinds
-from facerecall.design.logged import Answered, Event
-from facerecall.design.occurrences import History, Occurrence
 from facerecall.design.people import Composite, Judge
+from facerecall.design.reading.logged import Answered, Event
+from facerecall.design.reading.occurrences import History, Occurrence
 from facerecall.design.screens import Stamp
 from facerecall.design.steps.own_screens import OWN
 from facerecall.records.guessed_steps import FIRST_STAMPED_FORMAT, guessed_stamps

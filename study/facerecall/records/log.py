@@ -16,7 +16,7 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-from facerecall.design.logged import Event
+from facerecall.design.reading.logged import Event
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
 from facerecall.records.places import SPARE_LOG

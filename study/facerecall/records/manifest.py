@@ -8,8 +8,8 @@ from typing import Any, Literal
 from pydantic import Field
 
 from facerecall.design.people import Composite, Judge, Participant, given_to
+from facerecall.design.running.scripts import Script
 from facerecall.design.screens import Face
-from facerecall.design.scripts import Script
 from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.frozen import Frozen
 from facerecall.settings.factors import Levels

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from facerecall.design.context import Condition
 from facerecall.design.people import (
     Composite,
     Judge,
@@ -17,6 +16,7 @@ from facerecall.design.people import (
     Photograph,
     given_to,
 )
+from facerecall.design.running.context import Condition
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.recipe import Recipe
 from facerecall.faces.space import FaceSpace

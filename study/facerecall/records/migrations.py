@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from facerecall.design.logged import Event
 from facerecall.design.people import Composite
-from facerecall.design.sets import baseline_id
+from facerecall.design.planning.judged_sets import baseline_id
+from facerecall.design.reading.logged import Event
 from facerecall.faces.recipe import Recipe
 from facerecall.plumbing.files import sha256
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from facerecall.design.names import DONT_KNOW, RIGHT, WRONG, answer_key, name_key
+from facerecall.design.reading.names import DONT_KNOW, RIGHT, WRONG, answer_key, name_key
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import (
     as_text,

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from facerecall.design.people import File, Judge, OutsidePicture, Participant, Photograph
-from facerecall.design.scripts import Script
-from facerecall.design.step_lists import entries
+from facerecall.design.running.scripts import Script
+from facerecall.design.running.step_lists import entries
 from facerecall.design.study import Study
 from facerecall.plumbing.errors import UserError
 from facerecall.records.manifest import Manifest, Medium, StoredCondition

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from facerecall.design.people import Judge
-from facerecall.design.scripts import Script
+from facerecall.design.running.scripts import Script
 from facerecall.plumbing.files import read_stored
 from facerecall.plumbing.frozen import Frozen
 from facerecall.records.archive import Archive

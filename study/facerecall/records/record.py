@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
-from facerecall.design.logged import Answered, Event, answered
-from facerecall.design.occurrences import History, Occurrence
 from facerecall.design.people import Composite, Judge, Participant
+from facerecall.design.reading.logged import Answered, Event, answered
+from facerecall.design.reading.occurrences import History, Occurrence
 from facerecall.design.steps.consenting import lacks_consent
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.recipe import Recipe

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from facerecall.design.screening import SCREENED_OUT
+from facerecall.design.running.screening import SCREENED_OUT
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
 from facerecall.records.log import create_log

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from facerecall.design.logged import Event
 from facerecall.design.people import Photograph
+from facerecall.design.reading.logged import Event
 from facerecall.design.screens import FACE, INTERRUPTED, Face, Response, Screen
 from facerecall.faces.recipe import Recipe
 from facerecall.records.manifest import Manifest

@@ -1,6 +1,6 @@
 """private/station.json: which of several copies of a study this one is."""
 
-from facerecall.design.stations import Station
+from facerecall.design.planning.stations import Station
 from facerecall.plumbing.files import read_stored, write_whole
 from facerecall.records.archive import Archive
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from facerecall.design.construction import reading
+from facerecall.design.construction import logged_picks
 from facerecall.design.kinds import kinds
-from facerecall.design.logged import Answered, Event
-from facerecall.design.occurrences import Fault, History, Occurrence, Span
 from facerecall.design.people import Participant, Target
+from facerecall.design.reading.logged import Answered, Event
+from facerecall.design.reading.occurrences import Fault, History, Occurrence, Span
 from facerecall.design.steps.building import is_built
 from facerecall.design.steps.exposure import EXPOSE, exposure_before, was_interrupted
 from facerecall.design.steps.learning import LEARN
@@ -33,7 +33,7 @@ class Trial:
 
     @property
     def in_view(self) -> bool:
-        return any(reading.is_in_view(step.answers) for step in self.steps)
+        return any(logged_picks.is_in_view(step.answers) for step in self.steps)
 
     @property
     def exposure_seconds(self) -> float | None:
@@ -48,7 +48,7 @@ class Trial:
 class Construction(Trial):
     step: Occurrence
     """With every screen of it, from the description to the composite."""
-    picks: list[reading.Move]
+    picks: list[logged_picks.Move]
     """Those that were not undone."""
     best_choice: int
     """From 1. The engine's estimate draws on every pick, and so counts as the last."""
@@ -121,8 +121,8 @@ def _trial(
 
 def _construction(target: Target, steps: Sequence[Occurrence]) -> Construction:
     step = next(filter(is_built, steps))
-    grids, best = reading.grids(step.answers), reading.best_choice(step.answers)
-    picks, notes = reading.kept_picks(step.answers), best.shown.details
+    grids, best = logged_picks.grids(step.answers), logged_picks.best_choice(step.answers)
+    picks, notes = logged_picks.kept_picks(step.answers), best.shown.details
     is_estimate = notes.get("variations", False) or best.response.position == notes.get("estimate")
     number = notes.get("first_pick", 1) + (best.response.position or 0) - 1
     total, away = _minutes(step.history.events, step.first.shown, step.last.response)

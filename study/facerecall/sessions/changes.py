@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from facerecall.design.people import Photograph, Target
-from facerecall.design.seating import outline
-from facerecall.design.sets import assigned_levels, built_cells
+from facerecall.design.planning.judged_sets import assigned_levels, built_cells
+from facerecall.design.planning.seating import outline
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import person_key, person_meant, read_catalogue
 from facerecall.plumbing.english import counted, listed, some_of

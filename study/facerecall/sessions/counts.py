@@ -7,8 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple, cast
 
 from facerecall.design.people import Composite, Judge, Participant
-from facerecall.design.seating import Seating
-from facerecall.design.sets import (
+from facerecall.design.planning.judged_sets import (
     JudgedSet,
     Made,
     Need,
@@ -20,6 +19,7 @@ from facerecall.design.sets import (
     places_of,
     sets_of,
 )
+from facerecall.design.planning.seating import Seating
 from facerecall.plumbing.english import listed
 from facerecall.records.record import Record
 from facerecall.sessions.holdings import JudgesSlots

@@ -12,15 +12,15 @@ from typing import cast
 
 from facerecall.authoring.confirmation import refuse_unconfirmed
 from facerecall.authoring.loading import load_study
-from facerecall.design.assignment import (
+from facerecall.design.people import Composite, Judge, Participant, Target
+from facerecall.design.planning.assignment import (
     assign_baseline,
     assign_judge,
     mock_version,
 )
-from facerecall.design.people import Composite, Judge, Participant, Target
-from facerecall.design.screening import SCREENED_OUT
-from facerecall.design.sets import JudgedSet
-from facerecall.design.stations import Station
+from facerecall.design.planning.judged_sets import JudgedSet
+from facerecall.design.planning.stations import Station
+from facerecall.design.running.screening import SCREENED_OUT
 from facerecall.design.steps.identification import JUDGEMENT
 from facerecall.design.steps.yoked import VIEW_COMPOSITE, was_seen
 from facerecall.design.study import Study

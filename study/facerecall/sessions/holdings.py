@@ -5,7 +5,7 @@ from collections.abc import Collection, Container
 from datetime import UTC, datetime
 
 from facerecall.design.people import Judge
-from facerecall.design.sets import Place, places_of
+from facerecall.design.planning.judged_sets import Place, places_of
 from facerecall.records.record import Record
 
 

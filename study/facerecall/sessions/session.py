@@ -13,9 +13,9 @@ from typing import Any, Self
 from filelock import BaseFileLock
 
 from facerecall.design.kinds import kind_of
-from facerecall.design.logged import Event
 from facerecall.design.people import Photograph, Target
-from facerecall.design.protocol import Run
+from facerecall.design.reading.logged import Event
+from facerecall.design.running.protocol import Run
 from facerecall.design.screens import (
     INTERRUPTED,
     RETURNED,

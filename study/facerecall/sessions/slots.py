@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from facerecall.design.assignment import assign_participant
 from facerecall.design.people import Participant
+from facerecall.design.planning.assignment import assign_participant
 from facerecall.design.study import Study
 from facerecall.plumbing.errors import NoPlaceError
 from facerecall.records.roster import Roster

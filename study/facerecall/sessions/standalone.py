@@ -9,7 +9,7 @@ from PIL import Image
 from facerecall.authoring.mugshots import open_mugshots
 from facerecall.authoring.templates import FACES_PER_SCREEN
 from facerecall.design.people import Participant
-from facerecall.design.protocol import read_script
+from facerecall.design.running.protocol import read_script
 from facerecall.faces.averaging import average_face
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.recipe import Outer

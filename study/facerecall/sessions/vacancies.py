@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Container, Iterable, Iterator
 
-from facerecall.design.sets import assigned_levels, needs_met
-from facerecall.design.stations import Share, Station
+from facerecall.design.planning.judged_sets import assigned_levels, needs_met
+from facerecall.design.planning.stations import Share, Station
 from facerecall.faces.catalogue import person_key
 from facerecall.records.archive import Archive
 from facerecall.records.record import Record

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import nbformat
 
-from facerecall.design.logged import Answered
+from facerecall.design.reading.logged import Answered
 from facerecall.plumbing.english import counted
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole

@@ -16,11 +16,11 @@ from facerecall.authoring.rehearsal import (
     stand_ins,
     with_composites_to_see,
 )
-from facerecall.design.assignment import assign_participant
 from facerecall.design.kinds import Kind
-from facerecall.design.occurrences import Occurrence
 from facerecall.design.people import Participant
-from facerecall.design.plan import planned_trials
+from facerecall.design.planning.assignment import assign_participant
+from facerecall.design.planning.plan import planned_trials
+from facerecall.design.reading.occurrences import Occurrence
 from facerecall.design.study import Study
 from facerecall.faces.space import FaceSpace
 from facerecall.records.record import Record

@@ -12,7 +12,7 @@ from facerecall.analysis.method.stories import story_of, told
 from facerecall.analysis.method.words import spread, times
 from facerecall.analysis.results import Results
 from facerecall.analysis.tidy.codebook import FACTOR, JUDGED_TABLES
-from facerecall.design.sets import planned_composites
+from facerecall.design.planning.judged_sets import planned_composites
 from facerecall.design.steps.identification import JUDGEMENT
 from facerecall.design.steps.naming import NAMING
 from facerecall.design.steps.photograph_naming import PHOTOGRAPH_NAMING

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from facerecall.analysis.method.basis import Basis
-from facerecall.design.decisions import CONFIDENCE
 from facerecall.design.kinds import Kind
-from facerecall.design.occurrences import Occurrence
+from facerecall.design.reading.decisions import CONFIDENCE
+from facerecall.design.reading.occurrences import Occurrence
 from facerecall.design.steps.instructions import INSTRUCT
 from facerecall.design.steps.memory import LINEUP
 from facerecall.plumbing.english import counted, listed, quoted, quoted_wording

@@ -10,7 +10,7 @@ from facerecall.analysis.method.words import spread
 from facerecall.analysis.report.flow import ANALYSED, BEGAN, TRIALS, flows, left_out_by_condition
 from facerecall.analysis.results import Results
 from facerecall.design.kinds import kinds
-from facerecall.design.sets import planned_judges
+from facerecall.design.planning.judged_sets import planned_judges
 from facerecall.design.study import Study
 from facerecall.plumbing.english import counted, either, listed, quoted
 from facerecall.records.exclusions import AUTOMATED, PASTED

@@ -8,7 +8,7 @@ from facerecall.analysis.method.lineups import lineups
 from facerecall.analysis.method.stories import Clause, Story, story_of, told
 from facerecall.analysis.method.words import lasting, spread
 from facerecall.analysis.results import Results
-from facerecall.design.occurrences import Occurrence
+from facerecall.design.reading.occurrences import Occurrence
 from facerecall.design.steps.ending import DEBRIEFED, is_debriefing
 from facerecall.design.steps.exposure import EXPOSE, planned_seconds
 from facerecall.design.steps.learning import LEARN

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from facerecall.design.occurrences import Occurrence
-from facerecall.design.step_lists import listed_step
+from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.step_lists import listed_step
 from facerecall.design.steps.memory import ANSWERS
 from facerecall.design.steps.own_screens import OWN
 from facerecall.plumbing.english import counted, either, listed, quoted, quoted_wording

@@ -15,8 +15,8 @@ from facerecall.analysis.tables import Table
 from facerecall.analysis.tidy.codebook import JUDGED_TABLES
 from facerecall.analysis.tidy.setups import stimuli
 from facerecall.design.kinds import tasks
-from facerecall.design.screening import SCREENED_OUT
-from facerecall.design.sets import built_cells
+from facerecall.design.planning.judged_sets import built_cells
+from facerecall.design.running.screening import SCREENED_OUT
 from facerecall.design.study import DEMONSTRATION
 from facerecall.plumbing.english import counted, listed
 from facerecall.plumbing.files import sha256

@@ -26,7 +26,7 @@ from facerecall.analysis.results import REPORT_VARIABLE, Reporting, Results
 from facerecall.analysis.tidy.design import DESIGN_FILE
 from facerecall.analysis.tidy.frames import csv_bytes
 from facerecall.analysis.tidy.wide import wide_tables
-from facerecall.design.names import RIGHT
+from facerecall.design.reading.names import RIGHT
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import read_typed_text
 from facerecall.plumbing.libraries import missing_library

@@ -18,7 +18,7 @@ from facerecall.authoring import design_file, outside
 from facerecall.authoring.design_file import ABOUT, About, Stimulus
 from facerecall.authoring.loading import load_study
 from facerecall.authoring.prepared import read_prepared
-from facerecall.design import audit
+from facerecall.design.planning import audit
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import write_catalogue
 from facerecall.faces.landmarks import tem_beside

@@ -13,8 +13,8 @@ from facerecall.analysis.sharing.face_codes import FaceCodes
 from facerecall.analysis.tidy.codebook import FACTOR, private_columns
 from facerecall.design import screens
 from facerecall.design.attributes import may_be_named
-from facerecall.design.decisions import LINEUP_COLUMNS
 from facerecall.design.kinds import kinds, tasks
+from facerecall.design.reading.decisions import LINEUP_COLUMNS
 
 NUMBERS = {
     *("trial", "simulated", "seconds", "position", "correct", "rating", "choice", "screen", "rank"),

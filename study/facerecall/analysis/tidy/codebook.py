@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from facerecall.design.decisions import LINEUP_COLUMNS
 from facerecall.design.kinds import kinds, tasks
+from facerecall.design.reading.decisions import LINEUP_COLUMNS
 
 FACTOR = "factor_"
 """Each factor has a column, named by this and the factor."""

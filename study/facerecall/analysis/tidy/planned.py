@@ -7,8 +7,8 @@ import pandas as pd
 from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.design.kinds import Row
 from facerecall.design.people import Composite
-from facerecall.design.plan import judge_trials, planned_trials
-from facerecall.design.sets import planned_composites, sets_of
+from facerecall.design.planning.judged_sets import planned_composites, sets_of
+from facerecall.design.planning.plan import judge_trials, planned_trials
 from facerecall.faces.catalogue import person_key
 from facerecall.settings.factors import Levels
 from facerecall.settings.models import BUILT, SOURCE, Settings

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Iterator
 
 from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.design.kinds import Row
-from facerecall.design.occurrences import Occurrence
+from facerecall.design.reading.occurrences import Occurrence
 from facerecall.design.steps.exposure import EXPOSE
 from facerecall.design.steps.identification import JUDGEMENT
 from facerecall.design.steps.memory import LINEUP

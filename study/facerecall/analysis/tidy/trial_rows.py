@@ -7,9 +7,9 @@ import numpy as np
 
 from facerecall.analysis.tidy.baselines import Baselines
 from facerecall.analysis.tidy.session_rows import levels_row
-from facerecall.design.construction.reading import Move, control_used
+from facerecall.design.construction.logged_picks import Move, control_used
 from facerecall.design.kinds import Row
-from facerecall.design.logged import Answered
+from facerecall.design.reading.logged import Answered
 from facerecall.faces.recipe import SIDES
 from facerecall.records.archive import Archive
 from facerecall.records.record import Record, composite_name

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from facerecall.design.construction.draft import Draft
-from facerecall.design.context import Context, Step
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import SLIDER_POSITIONS, Screen, Slider, Widgets
 from facerecall.faces.recipe import DETAILS, EIGENFEATURES, MOVES, NOTCHES, PAIRED, SIDES, Recipe
 

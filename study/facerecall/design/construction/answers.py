@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from facerecall.design.context import Context
+from facerecall.design.running.context import Context
 from facerecall.design.screens import FACE, RATED, Screen
 
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from facerecall.design.context import Context, Step
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen, Widgets
 from facerecall.faces.recipe import Recipe
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from facerecall.design.construction.adjusting import side_buttons
 from facerecall.design.construction.draft import Draft
 from facerecall.design.construction.galleries import gallery
-from facerecall.design.context import Context, Step
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import FACE, Screen, Widgets
 from facerecall.faces.recipe import COLOURED, SIDES, Recipe
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from facerecall.design.context import Context, Step
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen, Widgets
 from facerecall.faces.attributes import BAND
 

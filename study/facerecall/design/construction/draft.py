@@ -1,6 +1,6 @@
 """Changes to a face that can be undone, cancelled or kept."""
 
-from facerecall.design.context import Context
+from facerecall.design.running.context import Context
 from facerecall.faces.recipe import Recipe
 
 

@@ -6,7 +6,7 @@ from facerecall.design.construction.adjusting import adjust
 from facerecall.design.construction.colouring import choose_colours
 from facerecall.design.construction.galleries import choose_extras, choose_hair
 from facerecall.design.construction.marking import place_marks
-from facerecall.design.context import Context, Step
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen
 from facerecall.faces.recipe import Recipe
 from facerecall.settings.models import Controls

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from facerecall.design.construction.draft import Draft
-from facerecall.design.context import Context, Step
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import FACE, Screen, Widgets
 from facerecall.faces.recipe import OVERLAYS, Recipe
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from facerecall.design.context import Context, Step
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen, Widgets
 from facerecall.faces.recipe import FEATURES, PARTS, WEIGHT_DECIMALS, Look, Recipe, Weights
 from facerecall.plumbing.arrays import FloatArray

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from facerecall.design.construction.draft import Draft
-from facerecall.design.context import Context, Step
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import PLACE, PLACES, Screen, Widgets
 from facerecall.faces.recipe import MARKS, Mark, Recipe
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from facerecall.design.context import Context
+from facerecall.design.running.context import Context
 from facerecall.design.screens import Widgets
 
 MENUS = {

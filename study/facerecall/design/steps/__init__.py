@@ -1,6 +1,6 @@
 """The kinds of step, and the functions by which a script runs them."""
 
-from facerecall.design.context import Context, Step
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen
 from facerecall.design.steps.arithmetic import filler_task
 from facerecall.design.steps.asking import questionnaire

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 from pydantic import Field
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import EVERYONE, Kind, Row, TidyTable, perform
-from facerecall.design.logged import Answered
-from facerecall.design.occurrences import Fault, Occurrence, Span
+from facerecall.design.reading.logged import Answered
+from facerecall.design.reading.occurrences import Fault, Occurrence, Span
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import TIMEOUT, Screen, Widgets
 from facerecall.design.steps.instructions import instruct, instruction
 from facerecall.plumbing.english import duration

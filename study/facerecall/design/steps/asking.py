@@ -6,11 +6,11 @@ from itertools import zip_longest
 
 from pydantic import Field
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import EVERYONE, Kind, Row, TidyTable, perform
-from facerecall.design.occurrences import Occurrence
 from facerecall.design.people import Target
-from facerecall.design.screening import number_notes, typed_number
+from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.context import Context, Step
+from facerecall.design.running.screening import number_notes, typed_number
 from facerecall.design.screens import TYPED, Screen, Widgets
 from facerecall.plumbing.english import either, listed, quoted, quoted_wording
 from facerecall.plumbing.errors import UserError, suggest

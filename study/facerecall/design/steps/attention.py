@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import Kind, NoSettings, perform
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Face, Screen
 from facerecall.faces.recipe import Recipe
 from facerecall.settings.models import FILLERS, Settings

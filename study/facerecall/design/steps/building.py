@@ -7,13 +7,13 @@ from typing import cast
 
 from pydantic import Field
 
-from facerecall.design.construction import reading
+from facerecall.design.construction import logged_picks
 from facerecall.design.construction.editing import editors
-from facerecall.design.construction.flow import build_composite
-from facerecall.design.context import Context, Step
+from facerecall.design.construction.stages import build_composite
 from facerecall.design.kinds import Kind, NoSettings, Place, perform
-from facerecall.design.occurrences import Fault, Occurrence, Span
 from facerecall.design.people import Participant, Photograph, Target
+from facerecall.design.reading.occurrences import Fault, Occurrence, Span
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen
 from facerecall.design.steps.delays import delay_faults
 from facerecall.design.steps.instructions import instruct, instruction
@@ -130,16 +130,16 @@ def _way_of_answering(engine: Engine) -> tuple[str, str]:
 
 def is_built(step: Occurrence) -> bool:
     """Whether it is a construction that reached its composite."""
-    return step.kind is CONSTRUCT and reading.is_complete(step.answers)
+    return step.kind is CONSTRUCT and logged_picks.is_complete(step.answers)
 
 
 def _faults(trial: Span) -> Iterator[Fault]:
     least = trial.settings.exclusions.least_picks
     for step in filter(is_built, trial.own):
         yield from delay_faults(trial, step, "construction")
-        if least and (picks := len(reading.kept_picks(step.answers))) < least:
+        if least and (picks := len(logged_picks.kept_picks(step.answers))) < least:
             yield Fault("too few picks", f"it had {picks} picks, not {least} or more")
-        if fault := reading.best_choice(step.answers).shown.details.get("engine_fault"):
+        if fault := logged_picks.best_choice(step.answers).shown.details.get("engine_fault"):
             yield Fault("engine failed", f"its engine failed, and cut the search short ({fault})")
 
 
@@ -149,7 +149,7 @@ def _rules(settings: Settings) -> Iterator[str]:
 
 
 def _sentence(step: Occurrence) -> str:
-    how = "with the target in view" if reading.is_in_view(step.answers) else "from memory"
+    how = "with the target in view" if logged_picks.is_in_view(step.answers) else "from memory"
     return f"built a composite {how}"
 
 

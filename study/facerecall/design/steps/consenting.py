@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import EVERYONE, Kind, NoSettings, Place, perform
-from facerecall.design.logged import Event
+from facerecall.design.reading.logged import Event
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen, Widgets
 from facerecall.design.steps.ending import goodbye
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from facerecall.design.logged import Event
-from facerecall.design.occurrences import Fault, Occurrence, Span
+from facerecall.design.reading.logged import Event
+from facerecall.design.reading.occurrences import Fault, Occurrence, Span
 from facerecall.design.screens import CHOOSING_SECONDS, SECONDS_PER_WORD
 from facerecall.design.steps.exposure import exposure_before, was_interrupted
 

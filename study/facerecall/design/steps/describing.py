@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import Field
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import Kind, Place, perform
-from facerecall.design.occurrences import Occurrence
 from facerecall.design.people import Target
+from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen
 from facerecall.design.steps.arithmetic import FILLER_TASK
 from facerecall.design.steps.asking import ANSWERS, answer_rows, put

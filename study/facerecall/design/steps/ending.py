@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import Kind, NoSettings, Place
-from facerecall.design.logged import Event
+from facerecall.design.reading.logged import Event
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen, Stamp, Widgets
 from facerecall.settings.models import Settings
 

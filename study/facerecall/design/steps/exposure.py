@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import Kind, Place, perform
-from facerecall.design.occurrences import Fault, Occurrence, Span
 from facerecall.design.people import Target
+from facerecall.design.reading.occurrences import Fault, Occurrence, Span
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import INTERRUPTED, Response, Screen
 from facerecall.design.steps.instructions import instruct, instruction
 from facerecall.plumbing.english import duration

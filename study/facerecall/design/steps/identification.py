@@ -4,11 +4,11 @@ import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from facerecall.design.context import Context, Step
-from facerecall.design.decisions import LINEUP_COLUMNS, decision_in, lineup_row
 from facerecall.design.kinds import NoSettings, Row, Task, TidyTable, perform
-from facerecall.design.occurrences import Occurrence
 from facerecall.design.people import Composite
+from facerecall.design.reading.decisions import LINEUP_COLUMNS, decision_in, lineup_row
+from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen
 from facerecall.design.steps.attention import check_attention
 from facerecall.design.steps.judging import screen_about

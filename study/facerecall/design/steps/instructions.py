@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import EVERYONE, Kind, perform
-from facerecall.design.occurrences import Occurrence
+from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen, Widgets
 from facerecall.plumbing.english import quoted_wording
 from facerecall.settings.section import Section

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import Kind, NoSettings, perform, tasks
 from facerecall.design.people import Judge, target_photographs
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen
 from facerecall.design.steps.attention import check_attention
 from facerecall.design.steps.instructions import instruct

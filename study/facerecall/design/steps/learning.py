@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import Kind, Place, Row, TidyTable, perform
-from facerecall.design.occurrences import Occurrence
 from facerecall.design.people import Target
+from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen, Widgets
 from facerecall.design.steps.exposure import was_cut_short
 from facerecall.design.steps.instructions import instruct, instruction

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import NoSettings, Row, Simulated, Task, TidyTable, perform
-from facerecall.design.occurrences import Occurrence
 from facerecall.design.people import Composite
+from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Response
 from facerecall.design.steps.judging import screen_about
 from facerecall.design.steps.lineups import scale_of

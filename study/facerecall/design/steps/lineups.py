@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from facerecall.design.context import Context, Step
-from facerecall.design.decisions import CONFIDENCE
 from facerecall.design.kinds import Simulated
 from facerecall.design.people import PlannedLineup, too_few_fillers
+from facerecall.design.reading.decisions import CONFIDENCE
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import NOT_THERE, Face, Response, Screen, Widgets
 from facerecall.design.steps.instructions import instruction
 from facerecall.plumbing.errors import UserError

@@ -5,11 +5,11 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from facerecall.design.context import Context, Step
-from facerecall.design.decisions import LINEUP_COLUMNS, decision_in, lineup_row
 from facerecall.design.kinds import Kind, Place, Row, TidyTable, perform
-from facerecall.design.occurrences import Fault, Occurrence, Span
 from facerecall.design.people import PlannedLineup, Target
+from facerecall.design.reading.decisions import LINEUP_COLUMNS, decision_in, lineup_row
+from facerecall.design.reading.occurrences import Fault, Occurrence, Span
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen
 from facerecall.design.steps.building import is_built
 from facerecall.design.steps.delays import between, delay_faults

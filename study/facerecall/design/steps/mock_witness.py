@@ -1,8 +1,8 @@
 """Someone who never saw a target guesses, to test whether its lineup is fair."""
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import Kind, NoSettings, perform
 from facerecall.design.people import Composite
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen
 from facerecall.design.steps.identification import (
     JUDGEMENT,

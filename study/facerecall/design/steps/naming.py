@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import NoSettings, Row, Simulated, Task, TidyTable, perform
-from facerecall.design.names import DONT_KNOW, RIGHT, WRONG
-from facerecall.design.occurrences import Occurrence
 from facerecall.design.people import Composite
+from facerecall.design.reading.names import DONT_KNOW, RIGHT, WRONG
+from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import TYPED, Response, Widgets
 from facerecall.design.steps.judging import screen_about
 from facerecall.design.steps.photograph_naming import PHOTOGRAPH_NAMING

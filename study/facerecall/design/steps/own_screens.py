@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import Kind, NoSettings, Row, TidyTable, next_stamp
-from facerecall.design.logged import Answered
-from facerecall.design.occurrences import Occurrence
 from facerecall.design.people import Photograph
+from facerecall.design.reading.logged import Answered
+from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import FACE, TYPED, UNSTAMPED, Screen
 from facerecall.plumbing.english import counted, duration, quoted, quoted_wording
 

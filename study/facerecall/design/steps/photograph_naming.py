@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import NoSettings, Simulated, Task, TidyTable
-from facerecall.design.occurrences import Occurrence
+from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import TYPED, Response, Screen, Widgets
 from facerecall.design.steps.judging import screen_about
 from facerecall.design.steps.typed_names import correctness, name_row, score_of, simulated_name

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import Kind, perform
-from facerecall.design.occurrences import Fault, Occurrence, Span
+from facerecall.design.reading.occurrences import Fault, Occurrence, Span
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen, Widgets
 from facerecall.design.steps.delays import clock_faults
 from facerecall.design.steps.exposure import was_interrupted

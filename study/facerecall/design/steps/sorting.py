@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import NoSettings, Row, Task, TidyTable
-from facerecall.design.occurrences import Occurrence
 from facerecall.design.people import target_photographs
+from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.context import Context, Step
 from facerecall.design.steps.judging import screen_about
 
 

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import Kind, NoSettings
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Response, Screen, Widgets
 
 _TRIES = ("sound_check", "sound_check_again", "sound_check_last")

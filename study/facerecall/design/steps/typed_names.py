@@ -1,8 +1,8 @@
 """What the two tasks in which a judge types a name have in common."""
 
 from facerecall.design.kinds import Row, Simulated
-from facerecall.design.names import RIGHT, score
-from facerecall.design.occurrences import Occurrence
+from facerecall.design.reading.names import RIGHT, score
+from facerecall.design.reading.occurrences import Occurrence
 from facerecall.design.screens import TYPED, Response
 
 _GUESSES = 0.25  # how often a simulated judge who does not know gives another target's name

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import Kind, NoSettings, Place, Row, perform
-from facerecall.design.occurrences import Occurrence
 from facerecall.design.people import Target
+from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen, Widgets
 from facerecall.design.steps.ending import goodbye
 from facerecall.design.steps.own_screens import OWN_STEPS, response_row

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
-from facerecall.design.context import Context, Step
 from facerecall.design.kinds import Kind, Place, perform
-from facerecall.design.logged import Answered
-from facerecall.design.occurrences import Occurrence
 from facerecall.design.people import Participant, Target
+from facerecall.design.reading.logged import Answered
+from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import INTERRUPTED, Screen
 from facerecall.design.steps.instructions import instruction
 from facerecall.plumbing.english import duration

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import cast
 
 from facerecall.design.people import Judge
-from facerecall.design.protocol import Run, read_script
+from facerecall.design.planning.judged_sets import Place, places_of
+from facerecall.design.running.protocol import Run, read_script
 from facerecall.design.screens import FACE, Response, Screen
-from facerecall.design.sets import Place, places_of
 from facerecall.plumbing.errors import NoPlaceError, UserError
 from facerecall.plumbing.files import BUNDLED
 from facerecall.records.materials import Materials

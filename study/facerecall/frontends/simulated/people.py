@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from facerecall.design.construction.flow import ASIDE
-from facerecall.design.counterbalance import derive_seed
+from facerecall.design.construction.stages import ASIDE
 from facerecall.design.kinds import kind_of
 from facerecall.design.people import Composite, Photograph
+from facerecall.design.planning.counterbalance import derive_seed
 from facerecall.design.screens import (
     FACE,
     NOT_THERE,

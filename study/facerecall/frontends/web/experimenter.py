@@ -11,8 +11,8 @@ from typing import Any
 
 import segno
 
-from facerecall.design.screening import SCREENED_OUT
-from facerecall.design.sets import built_cells
+from facerecall.design.planning.judged_sets import built_cells
+from facerecall.design.running.screening import SCREENED_OUT
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.standardise import Picture
 from facerecall.frontends.web.addresses import is_local

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from facerecall.design.protocol import Run
+from facerecall.design.running.protocol import Run
 from facerecall.frontends.web.pictures import addresses, tallest_on
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.progress import track

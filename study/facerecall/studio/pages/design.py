@@ -13,11 +13,11 @@ from pydantic import Field, ValidationError
 
 from facerecall.authoring.examples import is_example
 from facerecall.authoring.rehearsal import rehearse, stand_ins
-from facerecall.design import audit
-from facerecall.design.sets import planned_judges
+from facerecall.design.planning import audit
+from facerecall.design.planning.judged_sets import planned_judges
+from facerecall.design.reading.timeline import timeline
 from facerecall.design.steps.building import BUILDING_MINUTES, CONSTRUCT
 from facerecall.design.study import CATALOGUE, Study
-from facerecall.design.timeline import timeline
 from facerecall.faces.attributes import questions_for
 from facerecall.faces.catalogue import person_key, read_catalogue
 from facerecall.plumbing.errors import UserError, collected

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from facerecall.authoring.design_file import packed
-from facerecall.design.names import DONT_KNOW, RIGHT, answer_key
+from facerecall.design.reading.names import DONT_KNOW, RIGHT, answer_key
 from facerecall.design.study import CATALOGUE
 from facerecall.faces.catalogue import by_person, person_key, read_catalogue
 from facerecall.plumbing.errors import UserError

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from facerecall.design.logged import Answered, Event
 from facerecall.design.people import Composite, Target
+from facerecall.design.reading.logged import Answered, Event
 from facerecall.design.screens import Stamp
 from facerecall.settings.models import Settings
 

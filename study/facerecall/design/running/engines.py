@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from facerecall.design.scripts import Script, faults_explained
+from facerecall.design.running.scripts import Script, faults_explained
 from facerecall.plumbing.errors import UserError
 from facerecall.search import ENGINES
 from facerecall.search.engine import Engine, Space

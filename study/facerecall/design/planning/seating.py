@@ -9,8 +9,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import count, islice
 
 from facerecall.design.people import Participant, Target
-from facerecall.design.plan import Trial, group_of, participant_trials, planned_trials, slot_of
-from facerecall.design.sets import Need, needs_met
+from facerecall.design.planning.judged_sets import Need, needs_met
+from facerecall.design.planning.plan import (
+    Trial,
+    group_of,
+    participant_trials,
+    planned_trials,
+    slot_of,
+)
 from facerecall.faces.catalogue import person_key
 from facerecall.settings.factors import cells
 from facerecall.settings.models import Settings

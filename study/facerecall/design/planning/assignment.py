@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from facerecall.design.counterbalance import derive_seed, in_blocks
 from facerecall.design.people import Composite, Judge, Participant, Photograph, Target
-from facerecall.design.plan import Trial, group_of, judge_trials, participant_trials
-from facerecall.design.sets import JudgedSet, baseline_id
+from facerecall.design.planning.counterbalance import derive_seed, in_blocks
+from facerecall.design.planning.judged_sets import JudgedSet, baseline_id
+from facerecall.design.planning.plan import Trial, group_of, judge_trials, participant_trials
 from facerecall.design.study import Study
 from facerecall.faces.catalogue import person_key
 from facerecall.settings.factors import Levels, cells

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from facerecall.design.occurrences import Occurrence
+from facerecall.design.reading.occurrences import Occurrence
 
 
 @dataclass(frozen=True)

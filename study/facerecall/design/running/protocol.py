@@ -6,13 +6,13 @@ from inspect import isgeneratorfunction
 from pathlib import Path
 
 from facerecall.design import steps
-from facerecall.design.context import Condition, Context, Progress
 from facerecall.design.kinds import NoSettings, kind_of, perform
 from facerecall.design.people import Judge, Participant
-from facerecall.design.screening import is_excluding
+from facerecall.design.running.context import Condition, Context, Progress
+from facerecall.design.running.screening import is_excluding
+from facerecall.design.running.scripts import Script, faults_explained
+from facerecall.design.running.step_lists import run_list
 from facerecall.design.screens import FACE, RATED, RETURNED, TIMEOUT, TYPED, Response, Screen
-from facerecall.design.scripts import Script, faults_explained
-from facerecall.design.step_lists import run_list
 from facerecall.design.steps import Procedure, goodbye
 from facerecall.design.steps.consenting import AGREE, CONSENT
 from facerecall.design.steps.own_screens import stamped

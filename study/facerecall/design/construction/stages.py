@@ -15,7 +15,7 @@ from facerecall.design.construction.galleries import choose_hair
 from facerecall.design.construction.keeping import Keeping
 from facerecall.design.construction.search import Search
 from facerecall.design.construction.toolbar import CLOSE, MENUS, toolbar
-from facerecall.design.context import Context, Step
+from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import FACE, Screen, Widgets
 from facerecall.faces.recipe import WEIGHT_DECIMALS, Coloured, Look, Recipe
 from facerecall.gallery.texture import texture

@@ -6,11 +6,11 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
-from facerecall.design.counterbalance import derive_seed
-from facerecall.design.engines import engine_class
 from facerecall.design.people import Composite, Judge, Participant, Target
+from facerecall.design.planning.counterbalance import derive_seed
+from facerecall.design.running.engines import engine_class
+from facerecall.design.running.scripts import Script
 from facerecall.design.screens import Response, Screen
-from facerecall.design.scripts import Script
 from facerecall.faces.space import FaceSpace
 from facerecall.gallery.index import Gallery
 from facerecall.plumbing.errors import UserError, suggest

@@ -5,11 +5,16 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from facerecall.design.assignment import placed
 from facerecall.design.kinds import Row
 from facerecall.design.people import Target
-from facerecall.design.plan import Trial, judge_trials, planned_trials
-from facerecall.design.sets import built_cells, planned_composites, planned_judges, sets_of
+from facerecall.design.planning.assignment import placed
+from facerecall.design.planning.judged_sets import (
+    built_cells,
+    planned_composites,
+    planned_judges,
+    sets_of,
+)
+from facerecall.design.planning.plan import Trial, judge_trials, planned_trials
 from facerecall.design.steps.identification import JUDGEMENT
 from facerecall.design.steps.learning import LEARN
 from facerecall.design.steps.memory import first_choice

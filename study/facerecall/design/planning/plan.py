@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from facerecall.design.balancing import NONE, Deal
-from facerecall.design.counterbalance import derive_seed, in_blocks, orders
 from facerecall.design.people import PlannedLineup
+from facerecall.design.planning.balancing import NONE, Deal
+from facerecall.design.planning.counterbalance import derive_seed, in_blocks, orders
 from facerecall.plumbing.arrays import BoolArray, IntArray
 from facerecall.settings.factors import Levels, cells, in_condition, key
 from facerecall.settings.fillers import Whose, fillers_in_use, largest_lineup, takes_turns

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from facerecall.design.people import Composite, Judge, JudgeKind, Target
-from facerecall.design.plan import planned_trials
+from facerecall.design.planning.plan import planned_trials
 from facerecall.faces.catalogue import person_key
 from facerecall.plumbing.files import sha256
 from facerecall.settings.factors import Key, Levels, cells, in_condition, key

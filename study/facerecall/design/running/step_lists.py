@@ -6,9 +6,9 @@ from typing import Any, cast
 
 from pydantic import ValidationError
 
-from facerecall.design.context import Context
 from facerecall.design.kinds import Kind, Place, kinds, perform
 from facerecall.design.people import Participant
+from facerecall.design.running.context import Context
 from facerecall.design.steps import Procedure
 from facerecall.design.steps.instructions import INSTRUCT
 from facerecall.plumbing.errors import UserError, suggest

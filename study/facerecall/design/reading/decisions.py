@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from facerecall.design.logged import Answered, Event
 from facerecall.design.people import Target
+from facerecall.design.reading.logged import Answered, Event
 from facerecall.design.screens import NOT_THERE
 
 CONFIDENCE = "confidence"

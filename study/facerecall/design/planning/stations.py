@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from facerecall.design.counterbalance import in_blocks
+from facerecall.design.planning.counterbalance import in_blocks
 from facerecall.plumbing.frozen import Frozen
 from facerecall.settings.factors import cells
 from facerecall.settings.models import Settings

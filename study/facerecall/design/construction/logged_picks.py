@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from facerecall.design.construction.answers import Answer
-from facerecall.design.logged import Answered
+from facerecall.design.reading.logged import Answered
 from facerecall.design.screens import FACE, RATED
 from facerecall.faces.recipe import Recipe
 

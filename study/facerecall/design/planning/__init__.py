@@ -1,0 +1,1 @@
+"""Who sees what. Nothing here reads a file or a log."""

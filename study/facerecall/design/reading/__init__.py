@@ -1,0 +1,1 @@
+"""What a log says: its answers, its steps, and what they come to."""

@@ -1,0 +1,1 @@
+"""Taking one person through a script or a list of steps."""
