@@ -14,7 +14,7 @@ from facerecall.analysis.results import open_results
 from facerecall.analysis.sharing.design_export import present_design
 from facerecall.analysis.tidy import design as designs
 from facerecall.analysis.tidy.frames import csv_bytes
-from facerecall.authoring.loading import load_study
+from facerecall.loading.study_folder import load_study
 from facerecall.settings.analysis import Analysis
 from facerecall.settings.study_toml import read_settings
 from made_up import (

@@ -21,11 +21,11 @@ from facerecall.analysis.results import open_results
 from facerecall.analysis.sharing.age_bands import bands
 from facerecall.analysis.sharing.public_settings import public_settings
 from facerecall.analysis.tidy.codebook import COLUMNS, private_columns
-from facerecall.authoring.loading import load_study
 from facerecall.design.screens import TYPED, Response
 from facerecall.faces.catalogue import edit_catalogue, read_catalogue
 from facerecall.faces.columns import identifying
 from facerecall.faces.sets import LONDON_CREDIT, ORL_CREDIT, published_as
+from facerecall.loading.study_folder import load_study
 from facerecall.plumbing.files import sha256
 from facerecall.records.visitors import Arrival, write_arrivals
 from facerecall.settings.factors import dotted

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from facerecall.authoring.loading import load_study
+from facerecall.loading.study_folder import load_study
 from support import configure, facerecall, replace_in, rows, set_in
 
 

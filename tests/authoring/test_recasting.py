@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facerecall.authoring.loading import load_study
 from facerecall.faces import findings
+from facerecall.loading.study_folder import load_study
 from facerecall.settings.editing import with_changes
 from support import facerecall, replace_in, rows, take_part
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facerecall.authoring.loading import load_study
 from facerecall.design.people import Composite
 from facerecall.design.planning.assignment import assign_judge, assign_participant
 from facerecall.design.planning.counterbalance import orders
 from facerecall.design.planning.judged_sets import JudgedSet
+from facerecall.loading.study_folder import load_study
 
 
 @pytest.fixture(scope="module")

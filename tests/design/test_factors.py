@@ -5,8 +5,8 @@ import pytest
 
 from facerecall.analysis import effects
 from facerecall.analysis.results import open_results
-from facerecall.authoring.loading import load_study
 from facerecall.design.planning.assignment import assign_participant
+from facerecall.loading.study_folder import load_study
 from support import (
     REPOSITORY,
     append,

@@ -10,9 +10,9 @@ from bs4 import BeautifulSoup
 
 from facerecall.analysis.method.paragraphs import planned_method
 from facerecall.analysis.results import open_results
-from facerecall.authoring.loading import load_study
 from facerecall.design.planning.assignment import assign_participant
 from facerecall.design.screens import FACE, Response
+from facerecall.loading.study_folder import load_study
 from facerecall.plumbing.errors import UserError
 from facerecall.settings.toml_files import read_toml
 from serving import Server, Visitor

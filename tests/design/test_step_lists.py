@@ -8,9 +8,9 @@ import pytest
 
 from facerecall.analysis.method.paragraphs import method, planned_method
 from facerecall.analysis.results import open_results
-from facerecall.authoring.loading import load_study
 from facerecall.design.planning.plan import planned_trials
 from facerecall.design.screens import FACE, Response
+from facerecall.loading.study_folder import load_study
 from facerecall.settings.study_toml import read_settings
 from support import (
     append,

@@ -7,7 +7,7 @@ import pytest
 
 from facerecall import FaceSpace
 from facerecall.analysis.results import open_results
-from facerecall.authoring.loading import load_study
+from facerecall.loading.study_folder import load_study
 from facerecall.plumbing.files import sha256
 from support import append, configure, facerecall, replace_in, report, rows, take_part
 

@@ -1,1 +1,1 @@
-"""Making a study and checking it: init, casting, rebuild and check."""
+"""Making a study and changing its cast: init, casting, rebuild and designs."""

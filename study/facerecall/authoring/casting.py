@@ -7,8 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from facerecall.authoring.matching import MISMATCH, match
-from facerecall.authoring.roles import (
+from facerecall.faces.attributes import numeric_columns
+from facerecall.faces.catalogue import Entry, by_person, person_key
+from facerecall.faces.survey import Surveyed
+from facerecall.loading.matching import MISMATCH, match
+from facerecall.loading.roles import (
     LEAST_TRAINING_PEOPLE,
     best_first,
     exposure_and_lineup,
@@ -16,9 +19,6 @@ from facerecall.authoring.roles import (
     is_apart,
     is_from_target_folder,
 )
-from facerecall.faces.attributes import numeric_columns
-from facerecall.faces.catalogue import Entry, by_person, person_key
-from facerecall.faces.survey import Surveyed
 from facerecall.plumbing.arrays import FloatArray
 from facerecall.plumbing.english import counted, listed
 from facerecall.plumbing.errors import UserError, suggest

@@ -12,19 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from facerecall.authoring import outside
 from facerecall.authoring.casting import Casting, TooFewPeopleError, cast
 from facerecall.authoring.drafts import drafting, refuse_if_in_use
-from facerecall.authoring.examples import examples_for
 from facerecall.authoring.identities import draw_pairs, set_aside_lookalikes
-from facerecall.authoring.loading import load_study
 from facerecall.authoring.rebuilding import build, fillers_of
-from facerecall.authoring.roles import (
-    TARGET_FOLDER,
-    is_from_target_folder,
-    role_conflicts,
-)
-from facerecall.authoring.target_groups import TARGETS_IN_A_GROUP, asked_for, people_in
 from facerecall.authoring.templates import TEMPLATES, Template
 from facerecall.design.construction.describing import answer_words
 from facerecall.design.study import CATALOGUE, MOCK_PROTOCOL, Study
@@ -35,6 +26,15 @@ from facerecall.faces.landmarks import tem_beside
 from facerecall.faces.photographs import OVERLAY_FOLDER
 from facerecall.faces.sets import FaceSet, obtain, only_group, read_folder, usable_faces
 from facerecall.faces.survey import Surveyed, remember, without_copies
+from facerecall.loading import outside
+from facerecall.loading.examples import examples_for
+from facerecall.loading.roles import (
+    TARGET_FOLDER,
+    is_from_target_folder,
+    role_conflicts,
+)
+from facerecall.loading.study_folder import load_study
+from facerecall.loading.target_groups import TARGETS_IN_A_GROUP, asked_for, people_in
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.files import BUNDLED, read_typed_text, write_whole
 from facerecall.plumbing.spreadsheets import tidy

@@ -8,8 +8,6 @@ from pathlib import Path
 
 from PIL import Image
 
-from facerecall.authoring.prepared import REBUILD
-from facerecall.authoring.roles import is_apart
 from facerecall.faces.catalogue import by_person, person_key, write_catalogue
 from facerecall.faces.file_names import kinds_named
 from facerecall.faces.photographs import sheet_bytes
@@ -17,6 +15,8 @@ from facerecall.faces.sets import FaceSet
 from facerecall.faces.sheets import sheet_of_groups
 from facerecall.faces.survey import Surveyed
 from facerecall.gallery.resemblance import Resemblance
+from facerecall.loading.prepared import REBUILD
+from facerecall.loading.roles import is_apart
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.written import Written

@@ -11,7 +11,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from facerecall.authoring.identities import set_aside_lookalikes
-from facerecall.authoring.roles import TARGET_FOLDER
 from facerecall.faces import findings
 from facerecall.faces.catalogue import (
     Entry,
@@ -28,6 +27,7 @@ from facerecall.faces.landmarks import tem_beside
 from facerecall.faces.photographs import OVERLAY_FOLDER, list_photographs
 from facerecall.faces.sets import FaceSet, read_folder
 from facerecall.faces.survey import Surveyed, find_copies, remember, survey, survey_each
+from facerecall.loading.roles import TARGET_FOLDER
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import write_whole
 from facerecall.plumbing.progress import track

@@ -6,14 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from facerecall.authoring import outside
 from facerecall.authoring.identities import refuse_lookalikes, set_aside_lookalikes
-from facerecall.authoring.loading import load_study
-from facerecall.authoring.prepared import Measured, Prepared, overlays_sha256, read_prepared
 from facerecall.authoring.previews import draw_lineups, draw_outside_composites
-from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE, role_conflicts, too_few_training
-from facerecall.authoring.target_groups import training_group
-from facerecall.authoring.targets import Lineups
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import ROLES, Entry, by_person, person_key, read_catalogue
 from facerecall.faces.landmarks import Landmarks
@@ -25,6 +19,12 @@ from facerecall.faces.sheets import contact_sheet
 from facerecall.faces.space import FaceSpace, Model
 from facerecall.faces.standardise import Picture
 from facerecall.faces.survey import Surveyed, find_copies, remember, survey
+from facerecall.loading import outside
+from facerecall.loading.prepared import Measured, Prepared, overlays_sha256, read_prepared
+from facerecall.loading.roles import LEAST_TRAINING_PEOPLE, role_conflicts, too_few_training
+from facerecall.loading.study_folder import load_study
+from facerecall.loading.target_groups import training_group
+from facerecall.loading.targets import Lineups
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256, write_whole
 from facerecall.plumbing.written import Written, write_named

@@ -9,9 +9,7 @@ import numpy as np
 
 from facerecall.authoring.casting import Needs, cast
 from facerecall.authoring.creation import with_name
-from facerecall.authoring.matching import differences, match
 from facerecall.authoring.rebuilding import build, fillers_of, survey_again
-from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE, best_first, is_apart
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.attributes import numeric_columns
 from facerecall.faces.catalogue import (
@@ -23,6 +21,8 @@ from facerecall.faces.catalogue import (
     read_catalogue,
 )
 from facerecall.faces.survey import Surveyed, remember, survey
+from facerecall.loading.matching import differences, match
+from facerecall.loading.roles import LEAST_TRAINING_PEOPLE, best_first, is_apart
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.files import put_back_on_failure, read_typed_text, write_whole
 from facerecall.settings.editing import Place, with_changes

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from facerecall.authoring.roles import is_apart
 from facerecall.faces.catalogue import Entry, by_person, person_key, plain_name
+from facerecall.loading.roles import is_apart
 from facerecall.plumbing.errors import UserError
 
 Cells = dict[str, dict[str, str]]

@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from facerecall.authoring import outside
 from facerecall.authoring.creation import with_name
-from facerecall.authoring.loading import load_study
-from facerecall.authoring.prepared import read_prepared
 from facerecall.authoring.rebuilding import build
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import (
@@ -18,6 +15,9 @@ from facerecall.faces.catalogue import (
     read_catalogue,
 )
 from facerecall.faces.survey import survey
+from facerecall.loading import outside
+from facerecall.loading.prepared import read_prepared
+from facerecall.loading.study_folder import load_study
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.plumbing.files import put_back_on_failure, read_typed_text, write_whole
 from facerecall.settings.editing import Place, with_changes

@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 
 
 def describe(study: "Study") -> None:
-    from facerecall.authoring.confirmation import refuse_unconfirmed
     from facerecall.authoring.previews import COMPOSITE_SHEET, LINEUP_SHEET
     from facerecall.authoring.rebuilding import CONTACT_SHEET
-    from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE
     from facerecall.design.study import CATALOGUE
+    from facerecall.loading.confirmation import refuse_unconfirmed
+    from facerecall.loading.roles import LEAST_TRAINING_PEOPLE
     from facerecall.plumbing.errors import NoPlaceError
     from facerecall.settings.models import SOURCE
 

@@ -65,7 +65,8 @@ def rebuild(
     ] = False,
 ) -> None:
     """Change the targets or fillers, or apply your changes to faces.csv."""
-    from facerecall.authoring import outside, rebuilding, recasting, renaming
+    from facerecall.authoring import rebuilding, recasting, renaming
+    from facerecall.loading import outside
     from facerecall.sessions.changes import refuse_other_targets, refuse_renaming
 
     recasts = bool(recast or lineups or target)
@@ -93,10 +94,10 @@ def check(
     ] = False,
 ) -> None:
     """Say whether the study is ready to run, and list any problems."""
-    from facerecall.authoring.examples import example_notes
     from facerecall.authoring.previews import draw_lineups
     from facerecall.frontends.checking import check_study
     from facerecall.frontends.psychopy.readiness import screen_notes
+    from facerecall.loading.examples import example_notes
     from facerecall.sessions.changes import notes_on_changes
 
     study, problems, counts = check_study(folder)
@@ -128,8 +129,8 @@ def plan(
     ] = None,
 ) -> None:
     """Show who will see what, and how evenly the design is crossed."""
-    from facerecall.authoring.loading import load_study
     from facerecall.design.planning import audit
+    from facerecall.loading.study_folder import load_study
     from facerecall.plumbing.written import write_named
 
     study = load_study(folder)
@@ -146,8 +147,8 @@ def plan(
 
 def confirm(folder: Folder) -> None:
     """Say that you have looked at the lineups, and nobody stands out."""
-    from facerecall.authoring import confirmation
-    from facerecall.authoring.loading import load_study
+    from facerecall.loading import confirmation
+    from facerecall.loading.study_folder import load_study
 
     lineups = confirmation.confirm(load_study(folder))
     for lineup in lineups:

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from facerecall.authoring.panel_addresses import address_problems
 from facerecall.design.planning.audit import confounds
 from facerecall.design.study import Study
 from facerecall.frontends.psychopy.readiness import text_problems
+from facerecall.loading.panel_addresses import address_problems
 from facerecall.plumbing.errors import UserError
 from facerecall.sessions.counts import Counts
 from facerecall.sessions.enrolment import Enrolment

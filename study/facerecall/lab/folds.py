@@ -10,12 +10,6 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from facerecall.authoring.identities import set_aside_lookalikes
-from facerecall.authoring.roles import (
-    LEAST_TRAINING_PEOPLE,
-    best_first,
-    exposure_and_lineup,
-    for_training,
-)
 from facerecall.faces.attributes import sex_of
 from facerecall.faces.catalogue import Entry, by_person
 from facerecall.faces.landmarks import tem_beside
@@ -26,6 +20,12 @@ from facerecall.faces.standardise import Picture
 from facerecall.faces.survey import Surveyed
 from facerecall.lab.perception import squares
 from facerecall.lab.plan import Settings
+from facerecall.loading.roles import (
+    LEAST_TRAINING_PEOPLE,
+    best_first,
+    exposure_and_lineup,
+    for_training,
+)
 from facerecall.plumbing.archives import archive_bytes
 from facerecall.plumbing.arrays import FloatArray, Pixels
 from facerecall.plumbing.errors import UserError

@@ -10,8 +10,6 @@ from itertools import count
 from pathlib import Path
 from typing import cast
 
-from facerecall.authoring.confirmation import refuse_unconfirmed
-from facerecall.authoring.loading import load_study
 from facerecall.design.people import Composite, Judge, Participant, Target
 from facerecall.design.planning.assignment import (
     assign_baseline,
@@ -26,6 +24,8 @@ from facerecall.design.steps.yoked import VIEW_COMPOSITE, was_seen
 from facerecall.design.study import Study
 from facerecall.faces.averaging import average_face
 from facerecall.faces.recipe import Recipe
+from facerecall.loading.confirmation import refuse_unconfirmed
+from facerecall.loading.study_folder import load_study
 from facerecall.plumbing.clock import Clock
 from facerecall.plumbing.errors import NoPlaceError, UserError, collected
 from facerecall.plumbing.spreadsheets import tidy

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from facerecall.authoring.outside import FOLDER, TABLE
 from facerecall.design.people import OutsidePicture
 from facerecall.design.study import Study
+from facerecall.loading.outside import FOLDER, TABLE
 from facerecall.plumbing.errors import NoPlaceError
 from facerecall.records.materials import Materials
 from facerecall.records.record import Record

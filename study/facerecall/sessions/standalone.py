@@ -6,7 +6,6 @@ from pathlib import Path
 
 from PIL import Image
 
-from facerecall.authoring.mugshots import open_mugshots
 from facerecall.authoring.templates import FACES_PER_SCREEN
 from facerecall.design.people import Participant
 from facerecall.design.running.protocol import read_script
@@ -14,6 +13,7 @@ from facerecall.faces.averaging import average_face
 from facerecall.faces.catalogue import person_key
 from facerecall.faces.recipe import Outer
 from facerecall.faces.space import FaceSpace
+from facerecall.loading.mugshots import open_mugshots
 from facerecall.plumbing.clock import Clock
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import BUNDLED, sha256

@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from facerecall.authoring.loading import load_study
-from facerecall.authoring.outside import has_outside_composites
 from facerecall.design.planning.assignment import mock_version
 from facerecall.design.running.screening import SCREENED_OUT
+from facerecall.loading.outside import has_outside_composites
+from facerecall.loading.study_folder import load_study
 from facerecall.plumbing.english import counted
 from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running

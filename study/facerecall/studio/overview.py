@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from facerecall.authoring import confirmation
-from facerecall.authoring.examples import example_notes
 from facerecall.authoring.incoming import TABLE
-from facerecall.authoring.loading import needs_rebuilding
+from facerecall.loading import confirmation
+from facerecall.loading.examples import example_notes
+from facerecall.loading.study_folder import needs_rebuilding
 from facerecall.studio.jobs import Job
 from facerecall.studio.workspace import Workspace
 

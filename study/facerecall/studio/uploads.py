@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from uuid import uuid4
 
-from facerecall.authoring import videos
 from facerecall.faces.photographs import MOST_PHOTOGRAPHS, READABLE, UNREADABLE, photograph_sha256
+from facerecall.loading import videos
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import tidy
 from facerecall.studio.workspace import Workspace

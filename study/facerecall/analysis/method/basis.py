@@ -9,13 +9,6 @@ import pandas as pd
 
 from facerecall.analysis.report.flow import people_left_out
 from facerecall.analysis.results import Results
-from facerecall.authoring.rehearsal import (
-    ID,
-    rehearse,
-    rehearsed_cells,
-    stand_ins,
-    with_composites_to_see,
-)
 from facerecall.design.kinds import Kind
 from facerecall.design.people import Participant
 from facerecall.design.planning.assignment import assign_participant
@@ -23,6 +16,13 @@ from facerecall.design.planning.plan import planned_trials
 from facerecall.design.reading.occurrences import Occurrence
 from facerecall.design.study import Study
 from facerecall.faces.space import FaceSpace
+from facerecall.loading.rehearsal import (
+    ID,
+    rehearse,
+    rehearsed_cells,
+    stand_ins,
+    with_composites_to_see,
+)
 from facerecall.records.record import Record
 from facerecall.records.trials import Trial
 from facerecall.settings.factors import key

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from facerecall.analysis.results import Results
 from facerecall.analysis.sharing.design_export import without_addresses
-from facerecall.authoring import outside
 from facerecall.authoring.design_file import About, code_in, kept_designs, unpacked
 from facerecall.design.study import CATALOGUE
 from facerecall.faces.catalogue import read_catalogue
+from facerecall.loading import outside
 from facerecall.plumbing.english import counted, some_of
 from facerecall.plumbing.spreadsheets import read_table
 from facerecall.records.record import Record

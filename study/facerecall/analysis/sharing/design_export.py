@@ -14,15 +14,16 @@ from facerecall.analysis.method.paragraphs import planned_method
 from facerecall.analysis.sharing.face_codes import FaceCodes
 from facerecall.analysis.sharing.public_code import public_code
 from facerecall.analysis.sharing.public_design import README, PublicDesign
-from facerecall.authoring import design_file, outside
+from facerecall.authoring import design_file
 from facerecall.authoring.design_file import ABOUT, About, Stimulus
-from facerecall.authoring.loading import load_study
-from facerecall.authoring.prepared import read_prepared
 from facerecall.design.planning import audit
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import write_catalogue
 from facerecall.faces.landmarks import tem_beside
 from facerecall.faces.photographs import OVERLAY_FOLDER
+from facerecall.loading import outside
+from facerecall.loading.prepared import read_prepared
+from facerecall.loading.study_folder import load_study
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import file_sha256, read_typed_text, write_whole
 from facerecall.plumbing.spreadsheets import write_table

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from math import isfinite
 
-from facerecall.authoring.matching import description
-from facerecall.authoring.target_groups import levels_of_target
 from facerecall.design.attributes import named_columns
 from facerecall.faces.attributes import LEAST_IN_GROUP, number, numeric_columns, sex_of
 from facerecall.faces.catalogue import Entry, by_person, keyword, person_key
 from facerecall.faces.columns import is_about_looks
+from facerecall.loading.matching import description
+from facerecall.loading.target_groups import levels_of_target
 from facerecall.settings.factors import in_each_cell
 from facerecall.settings.models import Settings
 

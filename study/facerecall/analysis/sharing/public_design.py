@@ -9,13 +9,13 @@ from facerecall.analysis.sharing.face_codes import FaceCodes, Seen
 from facerecall.analysis.sharing.public_catalogue import public_entries, unshared_scales
 from facerecall.analysis.sharing.public_code import public_code
 from facerecall.analysis.sharing.public_settings import public_settings
-from facerecall.authoring import outside
 from facerecall.authoring.design_file import ABOUT, About
-from facerecall.authoring.roles import TARGET_FOLDER
 from facerecall.design.study import CATALOGUE
 from facerecall.faces.catalogue import catalogue_bytes, person_key, read_catalogue
 from facerecall.faces.landmarks import read_tem, tem_bytes
 from facerecall.faces.photographs import OVERLAY_FOLDER
+from facerecall.loading import outside
+from facerecall.loading.roles import TARGET_FOLDER
 from facerecall.plumbing.english import listed
 from facerecall.plumbing.files import BUNDLED
 from facerecall.plumbing.spreadsheets import read_table, table_bytes

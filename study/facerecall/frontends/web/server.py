@@ -14,14 +14,14 @@ import cv2
 import uvicorn
 from threadpoolctl import threadpool_limits
 
-from facerecall.authoring.examples import example_notes
-from facerecall.authoring.panel_addresses import address_problems
 from facerecall.frontends.web.addresses import base_of, is_local
 from facerecall.frontends.web.app import create_app
 from facerecall.frontends.web.experimenter import qr_png
 from facerecall.frontends.web.links import common_path, personal_path
 from facerecall.frontends.web.visitors import Visitors
 from facerecall.frontends.web.warming import warm_up
+from facerecall.loading.examples import example_notes
+from facerecall.loading.panel_addresses import address_problems
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.sockets import listen
 from facerecall.plumbing.written import Written

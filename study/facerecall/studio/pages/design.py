@@ -11,8 +11,6 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationError
 
-from facerecall.authoring.examples import is_example
-from facerecall.authoring.rehearsal import rehearse, stand_ins
 from facerecall.design.planning import audit
 from facerecall.design.planning.judged_sets import planned_judges
 from facerecall.design.reading.timeline import timeline
@@ -20,6 +18,8 @@ from facerecall.design.steps.building import BUILDING_MINUTES, CONSTRUCT
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.attributes import questions_for
 from facerecall.faces.catalogue import person_key, read_catalogue
+from facerecall.loading.examples import is_example
+from facerecall.loading.rehearsal import rehearse, stand_ins
 from facerecall.plumbing.errors import UserError, collected
 from facerecall.plumbing.files import read_typed_text, write_whole
 from facerecall.plumbing.written import Written

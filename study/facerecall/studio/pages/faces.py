@@ -11,7 +11,6 @@ from pydantic import Field
 from facerecall.authoring import incoming, regrouping
 from facerecall.authoring.creation import LEFT_OUT
 from facerecall.authoring.identities import doubtful_pairs
-from facerecall.authoring.matching import description
 from facerecall.faces.catalogue import (
     Entry,
     by_person,
@@ -25,6 +24,7 @@ from facerecall.faces.findings import key_of, read_findings
 from facerecall.faces.landmarks import MARK_BY_HAND, Points, find_landmarks, tem_beside, write_tem
 from facerecall.faces.photographs import open_photograph, photograph_sha256
 from facerecall.faces.survey import Surveyed
+from facerecall.loading.matching import description
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import column_key, tidy
 from facerecall.studio.pictures import inside

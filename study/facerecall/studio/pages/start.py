@@ -7,11 +7,11 @@ from typing import Any, Literal
 from pydantic import Field
 
 from facerecall.authoring import incoming
-from facerecall.authoring.outside import TABLE
-from facerecall.authoring.roles import TARGET_FOLDER
 from facerecall.authoring.templates import TEMPLATES
 from facerecall.faces.photographs import list_photographs
 from facerecall.faces.sets import read_folder
+from facerecall.loading.outside import TABLE
+from facerecall.loading.roles import TARGET_FOLDER
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import tables_named
 from facerecall.studio.uploads import files_in

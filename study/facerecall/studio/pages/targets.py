@@ -8,15 +8,16 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from facerecall.authoring import confirmation, incoming, outside
-from facerecall.authoring.matching import description, differences
-from facerecall.authoring.prepared import read_prepared
+from facerecall.authoring import incoming
 from facerecall.authoring.recasting import suggested_fillers
-from facerecall.authoring.roles import is_from_target_folder
-from facerecall.authoring.targets import Lineups
 from facerecall.design.people import Photograph, Target
 from facerecall.faces.attributes import numeric_columns
 from facerecall.faces.catalogue import Entry, by_person, person_key, read_catalogue
+from facerecall.loading import confirmation, outside
+from facerecall.loading.matching import description, differences
+from facerecall.loading.prepared import read_prepared
+from facerecall.loading.roles import is_from_target_folder
+from facerecall.loading.targets import Lineups
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.spreadsheets import read_table, tables_named, write_table
 from facerecall.records.archive import Archive

@@ -4,13 +4,13 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from facerecall.authoring.prepared import Prepared
 from facerecall.design.people import Target
 from facerecall.faces.catalogue import Entry, person_key
 from facerecall.faces.photographs import open_photograph
 from facerecall.faces.standardise import Picture
 from facerecall.gallery.index import Gallery, Member
 from facerecall.gallery.reading import read_picture
+from facerecall.loading.prepared import Prepared
 from facerecall.plumbing.errors import UserError
 from facerecall.plumbing.files import sha256, write_whole
 from facerecall.plumbing.progress import track

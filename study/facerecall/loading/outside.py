@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from facerecall.authoring.prepared import REBUILD, Placed
 from facerecall.design.people import Composite, OutsidePicture, Target
 from facerecall.faces.catalogue import Entry, by_person, person_key, person_meant, plain_name
 from facerecall.faces.landmarks import NoFaceError, find_landmarks, tem_beside
 from facerecall.faces.photographs import list_photographs, open_photograph, png_bytes
 from facerecall.faces.placing import placed
 from facerecall.faces.standardise import Picture
+from facerecall.loading.prepared import REBUILD, Placed
 from facerecall.plumbing.english import listed
 from facerecall.plumbing.errors import UserError, collected, suggest
 from facerecall.plumbing.files import sha256, write_whole

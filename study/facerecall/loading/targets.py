@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from facerecall.authoring.matching import description, differences
-from facerecall.authoring.prepared import REBUILD, Prepared
-from facerecall.authoring.roles import best_first, exposure_and_lineup
-from facerecall.authoring.target_groups import levels_of_target
 from facerecall.design.people import Photograph, Target, too_few_fillers
 from facerecall.design.reading.names import name_key
 from facerecall.faces.attributes import numeric_columns
 from facerecall.faces.catalogue import Entry, by_person, person_key
+from facerecall.loading.matching import description, differences
+from facerecall.loading.prepared import REBUILD, Prepared
+from facerecall.loading.roles import best_first, exposure_and_lineup
+from facerecall.loading.target_groups import levels_of_target
 from facerecall.plumbing.errors import collected, suggest
 from facerecall.settings.models import Settings, TargetSettings
 

@@ -31,7 +31,7 @@ CONVERTED = "converted"
 def read_video(stimuli: Path, name: str) -> Video:
     import av  # most studies have no video, and it is slow to import
 
-    from facerecall.authoring.converting import convert
+    from facerecall.loading.converting import convert
 
     path = stimuli / name
     if not (path.is_file() and path.resolve().is_relative_to(stimuli.resolve())):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import get_args
 
-from facerecall.authoring.rehearsal import rehearse, stand_ins
 from facerecall.design.study import Study
+from facerecall.loading.rehearsal import rehearse, stand_ins
 from facerecall.plumbing.english import counted
 from facerecall.settings.factors import cells
 from facerecall.settings.online import PLACE_FOR_THE_ID, Endings, PanelName

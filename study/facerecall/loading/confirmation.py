@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from facerecall.authoring.matching import description
 from facerecall.design.study import CATALOGUE, Study
 from facerecall.faces.catalogue import by_person, person_key
+from facerecall.loading.matching import description
 from facerecall.plumbing.errors import NoPlaceError
 from facerecall.plumbing.files import sha256
 from facerecall.plumbing.spreadsheets import append_row, read_table

@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from facerecall.authoring.idle_changes import idle_changes
-from facerecall.authoring.rehearsal import ID, Rehearsal, rehearse, rehearsed_cells, stand_ins
 from facerecall.design.kinds import kind_of, kinds, tasks
 from facerecall.design.people import Judge, Participant
 from facerecall.design.planning.assignment import assign_baseline
@@ -16,6 +14,8 @@ from facerecall.design.steps.delays import TOO_LONG
 from facerecall.design.steps.judging import JUDGING_TASKS
 from facerecall.design.steps.memory import LINEUP
 from facerecall.design.study import Study
+from facerecall.loading.idle_changes import idle_changes
+from facerecall.loading.rehearsal import ID, Rehearsal, rehearse, rehearsed_cells, stand_ins
 from facerecall.plumbing.errors import collected, suggest
 from facerecall.settings.factors import key
 from facerecall.settings.models import Judging, Settings

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from facerecall.authoring.matching import description
-from facerecall.authoring.roles import LEAST_TRAINING_PEOPLE
 from facerecall.faces.attributes import fits, numeric_columns
 from facerecall.faces.catalogue import Entry, by_person, keyword
+from facerecall.loading.matching import description
+from facerecall.loading.roles import LEAST_TRAINING_PEOPLE
 from facerecall.plumbing.errors import UserError, suggest
 from facerecall.settings.factors import Levels
 from facerecall.settings.models import Factors

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from facerecall.authoring.rehearsal import rehearsed_cells, screens_under, stand_ins
 from facerecall.design.running.context import Condition
 from facerecall.design.screens import Screen
 from facerecall.design.steps.building import PRACTISE
 from facerecall.design.study import Study
+from facerecall.loading.rehearsal import rehearsed_cells, screens_under, stand_ins
 from facerecall.plumbing.errors import UserError
 from facerecall.settings.factors import Levels, dotted
 from facerecall.settings.study_toml import bundled_text

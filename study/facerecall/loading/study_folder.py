@@ -6,14 +6,6 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from facerecall.authoring import outside
-from facerecall.authoring.list_checks import list_problems, whole_study_problems
-from facerecall.authoring.mugshots import contamination, gallery_file, open_mugshots
-from facerecall.authoring.prepared import REBUILD, Prepared, read_prepared
-from facerecall.authoring.procedure_checks import rehearsed
-from facerecall.authoring.roles import role_conflicts, too_few_training
-from facerecall.authoring.targets import Lineups
-from facerecall.authoring.videos import read_video
 from facerecall.design.people import Composite, Photograph, Target
 from facerecall.design.running.engines import engine_class, read_engine, try_out
 from facerecall.design.running.protocol import read_script
@@ -23,6 +15,14 @@ from facerecall.faces.catalogue import Entry, by_person, read_catalogue
 from facerecall.faces.columns import identifying
 from facerecall.faces.landmarks import read_tem, tem_beside
 from facerecall.faces.space import FaceSpace
+from facerecall.loading import outside
+from facerecall.loading.list_checks import list_problems, whole_study_problems
+from facerecall.loading.mugshots import contamination, gallery_file, open_mugshots
+from facerecall.loading.prepared import REBUILD, Prepared, read_prepared
+from facerecall.loading.procedure_checks import rehearsed
+from facerecall.loading.roles import role_conflicts, too_few_training
+from facerecall.loading.targets import Lineups
+from facerecall.loading.videos import read_video
 from facerecall.plumbing.errors import UserError, collected, suggest
 from facerecall.plumbing.files import sha256
 from facerecall.search import ENGINES
