@@ -13,7 +13,7 @@ from common import REPOSITORY, record
 # isort: split
 import numpy as np
 
-from facerecall.analysis.verify import verify
+from facerecall.analysis.verifying.verify import verify
 from facerecall.authoring.creation import create_study
 from facerecall.plumbing.progress import track
 from facerecall.records.archive import Archive

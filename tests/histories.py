@@ -18,7 +18,7 @@ from hypothesis import event, note
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from facerecall.analysis.report.flow import flows
+from facerecall.analysis.report.attrition import flows
 from facerecall.analysis.report.overview import opening
 from facerecall.analysis.results import Results
 from facerecall.authoring.creation import create_study

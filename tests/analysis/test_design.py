@@ -8,8 +8,8 @@ from scipy.special import logit
 
 from facerecall.analysis import effects
 from facerecall.analysis.method.paragraphs import planned_method
-from facerecall.analysis.r_script import r_script
-from facerecall.analysis.report.flow import left_out_by_condition
+from facerecall.analysis.other_tools.r_script import r_script
+from facerecall.analysis.report.attrition import left_out_by_condition
 from facerecall.analysis.results import open_results
 from facerecall.analysis.sharing.design_export import present_design
 from facerecall.analysis.tidy import design as designs

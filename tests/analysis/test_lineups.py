@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from facerecall.analysis.pywitness import for_pywitness
+from facerecall.analysis.other_tools.pywitness import for_pywitness
 from facerecall.analysis.stats.detection import diagnosticity
 from support import facerecall, replace_in, rows
 

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from facerecall.analysis import effects
+from facerecall.analysis.report.thesis import reanalysis
 from facerecall.analysis.stats.comparisons import Measure
 from facerecall.analysis.stats.equations import Equations, Predictors
 from facerecall.analysis.stats.hypotheses import holm
@@ -13,7 +14,6 @@ from facerecall.analysis.stats.linear import LinearFit
 from facerecall.analysis.stats.logistic import LogisticFit
 from facerecall.analysis.stats.rates import rate_of
 from facerecall.analysis.stats.specification import UnfitError, specify
-from facerecall.analysis.thesis import reanalysis
 from facerecall.analysis.tidy.design import Design
 from made_up import design_of, drawn, in_r, judged, named, said, table, varying, with_conditions
 from support import REPOSITORY

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from facerecall.analysis import verify
+from facerecall.analysis.verifying import verify
 from facerecall.records.log import LogWriter, create_log, read_log
 from support import facerecall, replace_in
 

@@ -4,7 +4,7 @@ import pytest
 import tomlkit
 
 from facerecall.analysis import effects
-from facerecall.analysis.report.flow import flows
+from facerecall.analysis.report.attrition import flows
 from facerecall.analysis.results import open_results
 from facerecall.design.reading.decisions import decision_in
 from facerecall.design.screens import FACE, Response

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from facerecall.analysis import findings, lineups
-from facerecall.analysis.by_means import by_target_and_by_judge
-from facerecall.analysis.discrimination import discrimination
-from facerecall.analysis.findings import ALL, DIFFERENCE, TIMES
-from facerecall.analysis.lineups import Choosers
-from facerecall.analysis.models import (
+from facerecall.analysis.outcomes import lineups
+from facerecall.analysis.outcomes import values_in_words as findings
+from facerecall.analysis.outcomes.by_means import by_target_and_by_judge
+from facerecall.analysis.outcomes.discrimination import discrimination
+from facerecall.analysis.outcomes.lineups import Choosers
+from facerecall.analysis.outcomes.models import (
     Outcome,
     amounts,
     conditions,
@@ -21,6 +21,7 @@ from facerecall.analysis.models import (
     right_or_wrong,
     with_a_condition_for_each_cell,
 )
+from facerecall.analysis.outcomes.values_in_words import ALL, DIFFERENCE, TIMES
 from facerecall.analysis.parts import Finding, Heading, Part
 from facerecall.analysis.results import Results
 from facerecall.analysis.stats.outcomes import across_sources, factors_of

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from facerecall.analysis.findings import levels_sentences
+from facerecall.analysis.outcomes.values_in_words import levels_sentences
 from facerecall.analysis.parts import Finding
 from facerecall.analysis.tables import Table
 from facerecall.faces.catalogue import person_key

@@ -37,7 +37,7 @@ def verify(
     ] = False,
 ) -> None:
     """Check each log, and build and draw each composite again from it."""
-    from facerecall.analysis import verify as analysis
+    from facerecall.analysis.verifying import verify as analysis
     from facerecall.records.archive import Archive
     from facerecall.records.materials import MATERIALS
     from facerecall.records.places import MANIFEST
@@ -192,7 +192,7 @@ def lineups(
     ] = 1,
 ) -> None:
     """Analyse any table of lineups: the outcomes, d', the ROC and confidence."""
-    from facerecall.analysis.lineup_columns import Layout
+    from facerecall.analysis.other_tools.lineup_columns import Layout
     from facerecall.analysis.report.lineup_table import MEASURES, write_lineup_report
     from facerecall.settings.analysis import Analysis
 
@@ -205,7 +205,7 @@ def lineups(
 
 def thesis(out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")]) -> None:
     """Recompute the 1998 thesis's tables from its raw rows."""
-    from facerecall.analysis.thesis import write_thesis
+    from facerecall.analysis.report.thesis import write_thesis
 
     comparison = write_thesis(out)
     say(f"{comparison['agrees'].sum()} of {len(comparison)} printed cells agree. The others:")

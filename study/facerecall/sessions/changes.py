@@ -16,7 +16,7 @@ from facerecall.records.archive import Archive
 from facerecall.records.locks import is_running
 from facerecall.records.record import Record
 from facerecall.sessions.counts import Counts
-from facerecall.sessions.holdings import holds_its_slot
+from facerecall.sessions.held_slots import holds_its_slot
 from facerecall.settings.factors import for_real_people, key, label
 from facerecall.settings.models import Settings, TargetSettings
 from facerecall.settings.study_toml import read_settings

@@ -22,7 +22,7 @@ from facerecall.design.planning.judged_sets import (
 from facerecall.design.planning.seating import Seating
 from facerecall.plumbing.english import listed
 from facerecall.records.record import Record
-from facerecall.sessions.holdings import JudgesSlots
+from facerecall.sessions.held_slots import JudgesSlots
 from facerecall.settings.factors import cells
 from facerecall.settings.models import AVERAGE, SOURCE, Settings
 

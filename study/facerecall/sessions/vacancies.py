@@ -10,7 +10,7 @@ from facerecall.records.record import Record
 from facerecall.records.station_file import read_station
 from facerecall.records.withdrawals import read_departures
 from facerecall.sessions.counts import Counts
-from facerecall.sessions.holdings import holds_its_slot
+from facerecall.sessions.held_slots import holds_its_slot
 from facerecall.settings.models import Settings
 
 

@@ -8,7 +8,7 @@ from facerecall.design.people import Composite, Participant
 from facerecall.design.study import Study
 from facerecall.faces.catalogue import person_key
 from facerecall.records.record import Record
-from facerecall.sessions.holdings import holds_its_slot
+from facerecall.sessions.held_slots import holds_its_slot
 
 
 class Yoking:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
-from facerecall.analysis.findings import factor_words
+from facerecall.analysis.outcomes.values_in_words import factor_words
 from facerecall.analysis.stats.outcomes import SOURCE_COLUMN
 from facerecall.analysis.stats.rates import is_crossed
 from facerecall.analysis.stats.specification import COMPOSITE, PARTICIPANT, Specification

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from facerecall.analysis.report.flow import people_left_out
+from facerecall.analysis.report.attrition import people_left_out
 from facerecall.analysis.results import Results
 from facerecall.design.kinds import Kind
 from facerecall.design.people import Participant

@@ -7,7 +7,13 @@ import pandas as pd
 
 from facerecall.analysis.method.basis import Basis
 from facerecall.analysis.method.words import spread
-from facerecall.analysis.report.flow import ANALYSED, BEGAN, TRIALS, flows, left_out_by_condition
+from facerecall.analysis.report.attrition import (
+    ANALYSED,
+    BEGAN,
+    TRIALS,
+    flows,
+    left_out_by_condition,
+)
 from facerecall.analysis.results import Results
 from facerecall.design.kinds import kinds
 from facerecall.design.planning.judged_sets import planned_judges

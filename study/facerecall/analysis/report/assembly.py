@@ -7,8 +7,8 @@ from html import escape
 from bs4 import BeautifulSoup, Tag
 from pydantic import TypeAdapter
 
-from facerecall.analysis.findings import capitalised
 from facerecall.analysis.method.analysis import in_order
+from facerecall.analysis.outcomes.values_in_words import capitalised
 from facerecall.analysis.page import note_html
 from facerecall.analysis.parts import Finding, TestRow
 from facerecall.analysis.report.publication import SYMBOL

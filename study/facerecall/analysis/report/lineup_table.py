@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from facerecall.analysis import effects
-from facerecall.analysis.discrimination import Measures, counts_by_condition
-from facerecall.analysis.findings import ALL, factor_words
-from facerecall.analysis.lineup_columns import Layout
-from facerecall.analysis.lineups import Choosers, outcomes_table
+from facerecall.analysis.other_tools.lineup_columns import Layout
+from facerecall.analysis.other_tools.pywitness import read_lineups
+from facerecall.analysis.outcomes.discrimination import Measures, counts_by_condition
+from facerecall.analysis.outcomes.lineups import Choosers, outcomes_table
+from facerecall.analysis.outcomes.values_in_words import ALL, factor_words
 from facerecall.analysis.page import html_of, page_html
 from facerecall.analysis.parts import Finding, Heading
-from facerecall.analysis.pywitness import read_lineups
 from facerecall.analysis.report.assembly import Assembly, paragraphs_html
 from facerecall.analysis.report.overview import SIMULATED
 from facerecall.analysis.report.publication import save_parts, save_text

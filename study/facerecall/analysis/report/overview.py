@@ -7,8 +7,13 @@ from typing import Any
 import pandas as pd
 
 from facerecall.analysis.page import figure_html, note_html, table_html
+from facerecall.analysis.report.attrition import (
+    flow_figure,
+    flow_table,
+    flows,
+    left_out_by_condition,
+)
 from facerecall.analysis.report.design_check import conformity
-from facerecall.analysis.report.flow import flow_figure, flow_table, flows, left_out_by_condition
 from facerecall.analysis.results import Results
 from facerecall.analysis.stats.specification import LEAST_RANDOM_TARGETS
 from facerecall.analysis.tables import Table

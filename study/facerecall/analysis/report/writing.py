@@ -17,8 +17,8 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
 from facerecall.analysis.method.paragraphs import method
+from facerecall.analysis.other_tools.r_script import R_SCRIPT, r_script
 from facerecall.analysis.page import note_html, page_html
-from facerecall.analysis.r_script import R_SCRIPT, r_script
 from facerecall.analysis.report.assembly import Assembly, paragraphs_html
 from facerecall.analysis.report.overview import banners, opening, overview
 from facerecall.analysis.report.publication import save_text

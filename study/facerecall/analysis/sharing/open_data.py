@@ -8,10 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from facerecall.analysis.method.paragraphs import method
-from facerecall.analysis.pywitness import for_pywitness, obstacles
-from facerecall.analysis.r_script import R_SCRIPT, r_script
+from facerecall.analysis.other_tools.pywitness import for_pywitness, obstacles
+from facerecall.analysis.other_tools.r_script import R_SCRIPT, r_script
+from facerecall.analysis.report.attrition import flow_table, flows
 from facerecall.analysis.report.design_check import conformity
-from facerecall.analysis.report.flow import flow_table, flows
 from facerecall.analysis.results import Results
 from facerecall.analysis.sharing.age_bands import FEWEST
 from facerecall.analysis.sharing.design_export import present_design

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from facerecall.analysis import findings
-from facerecall.analysis.comparison_tables import comparisons_frame, term_name, tests_frame
 from facerecall.analysis.figures import intervals_chart
-from facerecall.analysis.findings import (
+from facerecall.analysis.method import analysis as method
+from facerecall.analysis.outcomes import values_in_words as findings
+from facerecall.analysis.outcomes.comparison_tables import comparisons_frame, term_name, tests_frame
+from facerecall.analysis.outcomes.prose import Prose, untested_sentence
+from facerecall.analysis.outcomes.values_in_words import (
     ALL,
     DIFFERENCE,
     MOST_IN_RESULTS,
@@ -23,9 +25,7 @@ from facerecall.analysis.findings import (
     for_condition,
     number,
 )
-from facerecall.analysis.method import analysis as method
 from facerecall.analysis.parts import Finding, Part, TestRow
-from facerecall.analysis.prose import Prose, untested_sentence
 from facerecall.analysis.stats.comparisons import Comparisons, Measure, compare
 from facerecall.analysis.stats.fits import Fit
 from facerecall.analysis.stats.linear import LinearFit

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from facerecall.analysis.findings import (
+from facerecall.analysis.outcomes.values_in_words import (
     MOST_IN_RESULTS,
     Scale,
     capitalised,

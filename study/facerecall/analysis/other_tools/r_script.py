@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from facerecall.analysis.findings import ALL, factor_words
+from facerecall.analysis.outcomes.values_in_words import ALL, factor_words
 from facerecall.analysis.stats.formula import random_terms
 from facerecall.analysis.stats.hypotheses import Grid
 from facerecall.analysis.stats.outcomes import (

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from facerecall.analysis import findings
-from facerecall.analysis.accuracy import by_confidence, by_response_time, calibrated
-from facerecall.analysis.comparison_tables import comparisons_frame, tests_frame
-from facerecall.analysis.findings import ALL, DIFFERENCE
-from facerecall.analysis.lineups import Choosers, innocent_person
 from facerecall.analysis.method import analysis as method
-from facerecall.analysis.models import Outcome, conditions, tested
+from facerecall.analysis.outcomes import values_in_words as findings
+from facerecall.analysis.outcomes.accuracy import by_confidence, by_response_time, calibrated
+from facerecall.analysis.outcomes.comparison_tables import comparisons_frame, tests_frame
+from facerecall.analysis.outcomes.lineups import Choosers, innocent_person
+from facerecall.analysis.outcomes.models import Outcome, conditions, tested
+from facerecall.analysis.outcomes.roc import roc
+from facerecall.analysis.outcomes.values_in_words import ALL, DIFFERENCE
 from facerecall.analysis.parts import Finding, Heading, Part
-from facerecall.analysis.roc import roc
 from facerecall.analysis.stats import detection, influence
 from facerecall.analysis.stats.comparisons import Comparisons, Measure, compare
 from facerecall.analysis.stats.detection import ABSENT, Counts

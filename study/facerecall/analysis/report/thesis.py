@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from facerecall.analysis import figures, tables
-from facerecall.analysis.models import Outcome, describe
+from facerecall.analysis.outcomes.models import Outcome, describe
 from facerecall.analysis.page import figure_html, html_of, note_html, page_html, table_html
 from facerecall.analysis.stats.comparisons import Measure, compare
 from facerecall.analysis.stats.logistic import LogisticFit

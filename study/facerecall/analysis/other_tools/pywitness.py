@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import mannwhitneyu
 
-from facerecall.analysis.findings import ALL
-from facerecall.analysis.lineup_columns import Columns, Layout, level, read_columns
+from facerecall.analysis.other_tools.lineup_columns import Columns, Layout, level, read_columns
+from facerecall.analysis.outcomes.values_in_words import ALL
 from facerecall.analysis.tidy.codebook import FACTOR
 from facerecall.analysis.tidy.design import Design
 from facerecall.faces.attributes import number

@@ -6,8 +6,14 @@ from functools import partial
 
 import pandas as pd
 
-from facerecall.analysis.findings import DIFFERENCE, TIMES
-from facerecall.analysis.models import Outcome, amounts, conditions, rates_table, right_or_wrong
+from facerecall.analysis.outcomes.models import (
+    Outcome,
+    amounts,
+    conditions,
+    rates_table,
+    right_or_wrong,
+)
+from facerecall.analysis.outcomes.values_in_words import DIFFERENCE, TIMES
 from facerecall.analysis.parts import Heading, Part
 from facerecall.analysis.tables import Table
 from facerecall.analysis.tidy.design import Design

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from facerecall.analysis.findings import Scale, factor_words
+from facerecall.analysis.outcomes.values_in_words import Scale, factor_words
 from facerecall.analysis.stats.comparisons import Comparison, Comparisons
 from facerecall.analysis.stats.hypotheses import Term
 

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from facerecall.analysis.findings import (
+from facerecall.analysis.method import analysis as method
+from facerecall.analysis.outcomes.values_in_words import (
     MOST_IN_RESULTS,
     factor_words,
     freedom_words,
     number,
     p_words,
 )
-from facerecall.analysis.method import analysis as method
 from facerecall.analysis.parts import Finding, Part
 from facerecall.analysis.stats.comparisons import ALPHA
 from facerecall.analysis.stats.hypotheses import holm

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from facerecall.analysis.rederiving import departures
+from facerecall.analysis.verifying.rederiving import departures
 from facerecall.design.people import Judge
 from facerecall.design.screens import FACE
 from facerecall.faces.averaging import average_face

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from facerecall.analysis.figures import axes_for, plain
-from facerecall.analysis.findings import levels_sentences
-from facerecall.analysis.lineups import Choosers
 from facerecall.analysis.method import analysis as method
+from facerecall.analysis.outcomes.lineups import Choosers
+from facerecall.analysis.outcomes.values_in_words import levels_sentences
 from facerecall.analysis.parts import Chart, Finding, Heading, Part
 from facerecall.analysis.stats.accuracy import calibration, suspect_accuracy
 from facerecall.analysis.stats.detection import identifications

@@ -1,0 +1,1 @@
+"""Each outcome as tables, figures and sentences, which `effects` puts together."""

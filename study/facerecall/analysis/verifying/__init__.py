@@ -1,0 +1,1 @@
+"""Checking logs and composites against each other."""
