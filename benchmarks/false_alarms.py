@@ -21,7 +21,7 @@ from scipy import stats
 from facerecall.analysis.stats import influence
 from facerecall.analysis.stats.accuracy import suspect_accuracy
 from facerecall.analysis.stats.comparisons import Measure
-from facerecall.analysis.stats.detection import Counts, shared_limit
+from facerecall.analysis.stats.detection import Identifications, shared_limit
 from facerecall.analysis.stats.linear import LinearFit
 from facerecall.analysis.stats.logistic import LogisticFit
 from facerecall.analysis.stats.rates import rate_of
@@ -86,7 +86,7 @@ def witnessed(study, studies, random, tally):
     """With no effect, all conditions have the values of all the studies together."""
     variation, is_present = Variation(study, IN_D_PRIME), study.rows["target_present"] == 1
     drawn = [lineups(study, variation, 0, random) for _ in range(studies)]
-    truth = Counts(pd.concat(drawn), CONFIDENCES)
+    truth = Identifications(pd.concat(drawn), CONFIDENCES)
     is_sure = np.array(CONFIDENCES) >= SURE
     hit, false = truth.rates[:, is_sure].sum(axis=1)
     of_present = specify(study.rows[is_present], study.factors, study.design)

@@ -11,7 +11,7 @@ from facerecall.gallery.index import Match
 from facerecall.settings.models import MOST_TEXT
 
 Face = Recipe | Photograph | OutsidePicture
-Layout = Literal["message", "exposure", "grid", "lineup", "pair", "panel", "away", "end"]
+ScreenKind = Literal["message", "exposure", "grid", "lineup", "pair", "panel", "away", "end"]
 
 # Responses other than the name of a button or slider.
 FACE, TIMEOUT, INTERRUPTED = "face", "timeout", "interrupted"
@@ -112,12 +112,12 @@ class Stamp:
 
 
 UNSTAMPED = Stamp(0, "", "")
-_LAYOUTS = get_args(Layout)
+_LAYOUTS = get_args(ScreenKind)
 
 
 @dataclass(frozen=True)
 class Screen:
-    kind: Layout
+    kind: ScreenKind
     """A grid has its reference on the left and a lineup has it above. A panel shows only it.
 
     A pair shows one of its faces, beside any reference.

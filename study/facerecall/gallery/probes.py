@@ -23,7 +23,7 @@ MOST_PICTURED = 200
 
 
 @dataclass(frozen=True)
-class Finding:
+class ProbeResult:
     probe: str
     verdict: str
     matches: list[Match] = field(default_factory=list)
@@ -44,17 +44,17 @@ def list_probes(paths: Sequence[Path]) -> list[Path]:
     ]
 
 
-def search(gallery: Gallery, probes: Sequence[Path], top: int) -> list[Finding]:
+def search(gallery: Gallery, probes: Sequence[Path], top: int) -> list[ProbeResult]:
     return [_find(gallery, path, top) for path in track(probes, "Matching")]
 
 
-def _find(gallery: Gallery, path: Path, top: int) -> Finding:
+def _find(gallery: Gallery, path: Path, top: int) -> ProbeResult:
     try:
         reading = read_face(path, gallery.metric.method)
     except NoFaceError:
-        return Finding(str(path), "no face")
+        return ProbeResult(str(path), "no face")
     except UserError as error:
-        return Finding(str(path), "unusable", problem=str(error))
+        return ProbeResult(str(path), "unusable", problem=str(error))
     matches = gallery.matches(reading.numbers, top)
     if math.isnan(gallery.threshold):
         verdict = "uncalibrated"
@@ -63,10 +63,10 @@ def _find(gallery: Gallery, path: Path, top: int) -> Finding:
             "probable match" if matches[0].distance < gallery.threshold else "no probable match"
         )
     label = " (simulated)" * (_comment(path) == "Simulated")
-    return Finding(f"{path}{label}", verdict, matches, reading.thumbnail)
+    return ProbeResult(f"{path}{label}", verdict, matches, reading.thumbnail)
 
 
-def write_csv(path: Path, findings: Sequence[Finding]) -> None:
+def write_csv(path: Path, findings: Sequence[ProbeResult]) -> None:
     rows: list[dict[str, object]] = []
     for each in findings:
         ranked = [
@@ -82,7 +82,7 @@ def write_csv(path: Path, findings: Sequence[Finding]) -> None:
     write_named(path, table_bytes(COLUMNS, rows))
 
 
-def write_picture(path: Path, gallery: Gallery, findings: Sequence[Finding]) -> None:
+def write_picture(path: Path, gallery: Gallery, findings: Sequence[ProbeResult]) -> None:
     rows = []
     for each in findings:
         tiles = [(each.thumbnail or Image.new("L", (3, 4), "lightgrey"), "probe")] + [

@@ -37,15 +37,15 @@ _SET_ASIDE, _DRAFT = "set_aside", ".merging"
 
 
 @dataclass
-class Outcome:
+class Merged:
     sessions: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
-def merge(study: Path, others: Sequence[Path]) -> Outcome:
+def merge(study: Path, others: Sequence[Path]) -> Merged:
     """Each of `others` is a study's folder, or any folder with sessions in it. None is changed."""
-    archive, outcome = Archive(study, pilot=False), Outcome()
+    archive, outcome = Archive(study, pilot=False), Merged()
     merges = [
         _Merge(archive, each, outcome) for other in others for each in _copies(archive, other)
     ]
@@ -77,7 +77,7 @@ def _copies(archive: Archive, other: Path) -> list[Origin]:
 
 
 class _Merge:
-    def __init__(self, archive: Archive, origin: Origin, outcome: Outcome) -> None:
+    def __init__(self, archive: Archive, origin: Origin, outcome: Merged) -> None:
         self._archive, self._origin, self._outcome = archive, origin, outcome
         self._records: list[Record] = []
         discarded = {id for id, each in read_discards(origin.results).items() if each.reason}

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from facerecall.design.screens import Layout, Screen, Widgets
+from facerecall.design.screens import Screen, ScreenKind, Widgets
 from facerecall.design.steps.sound import beeps_as_mp4
 from facerecall.faces.standardise import Picture, closeups
 from facerecall.records.drawing import draw_faces
@@ -19,7 +19,7 @@ class View:
     """What a front end gets of a screen. Nothing in it tells which face is the target."""
 
     token: int
-    kind: Layout
+    kind: ScreenKind
     step: str
     trial: int | None
     round: int | None

@@ -23,17 +23,17 @@ _UNFIT = re.compile(r"[\x00-\x1f]|^\.|\.$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)",
 
 
 @dataclass(frozen=True)
-class Kind:
+class FileKind:
     endings: frozenset[str]
     most_bytes: int
     most_files: int
 
 
 KINDS = {
-    "photographs": Kind(frozenset(_PICTURES), 60 * _MEGABYTE, MOST_PHOTOGRAPHS),
-    "targets": Kind(frozenset(_PICTURES), 60 * _MEGABYTE, MOST_PHOTOGRAPHS),
-    "composites": Kind(frozenset(_PICTURES), 60 * _MEGABYTE, 2000),
-    "videos": Kind(videos.ENDINGS, videos.MOST_BYTES, 200),
+    "photographs": FileKind(frozenset(_PICTURES), 60 * _MEGABYTE, MOST_PHOTOGRAPHS),
+    "targets": FileKind(frozenset(_PICTURES), 60 * _MEGABYTE, MOST_PHOTOGRAPHS),
+    "composites": FileKind(frozenset(_PICTURES), 60 * _MEGABYTE, 2000),
+    "videos": FileKind(videos.ENDINGS, videos.MOST_BYTES, 200),
 }
 
 
@@ -81,13 +81,13 @@ async def receive(workspace: Workspace, kind: str, name: str, chunks: AsyncItera
     return path.relative_to(folder).as_posix()
 
 
-def too_large(name: str, rule: Kind) -> UserError:
+def too_large(name: str, rule: FileKind) -> UserError:
     return UserError(
         f"{name}: it is over the limit of {rule.most_bytes // _MEGABYTE} MB. Save a smaller copy."
     )
 
 
-def _checked_name(name: str, rule: Kind) -> PurePosixPath:
+def _checked_name(name: str, rule: FileKind) -> PurePosixPath:
     parts = [_NOT_ON_WINDOWS.sub("_", tidy(part)) for part in name.split("/")]
     if (
         len(name) > _LONGEST_NAME

@@ -17,7 +17,7 @@ from facerecall.analysis.outcomes.values_in_words import ALL, DIFFERENCE
 from facerecall.analysis.parts import Finding, Heading, Part
 from facerecall.analysis.stats import detection, influence
 from facerecall.analysis.stats.comparisons import Comparisons, Measure, compare
-from facerecall.analysis.stats.detection import ABSENT, Counts
+from facerecall.analysis.stats.detection import ABSENT, Identifications
 from facerecall.analysis.stats.outcomes import factors_of
 from facerecall.analysis.stats.specification import TARGET, UnfitError
 from facerecall.analysis.tables import Table
@@ -61,14 +61,14 @@ def discrimination(rows: pd.DataFrame, design: Design, who: Choosers) -> list[Pa
 
 def counts_by_condition(
     rows: pd.DataFrame, design: Design, confidences: Sequence[float]
-) -> dict[str, Counts]:
+) -> dict[str, Identifications]:
     scale = confidences if rows["confidence"].notna().any() else ()
-    return {level: Counts(own, scale) for level, own in conditions(rows, design).items()}
+    return {level: Identifications(own, scale) for level, own in conditions(rows, design).items()}
 
 
 @dataclass(frozen=True)
 class Measures:
-    groups: dict[str, Counts]
+    groups: dict[str, Identifications]
     limit: float
     """The false rate up to which areas run."""
     fitted: dict[str, Measure]
@@ -78,7 +78,7 @@ class Measures:
 
     @classmethod
     def of(
-        cls, groups: dict[str, Counts], design: Design, confidences: Sequence[float]
+        cls, groups: dict[str, Identifications], design: Design, confidences: Sequence[float]
     ) -> "Measures":
         """Each of the `groups` has lineups with the target, and without."""
         limit = detection.shared_limit([*groups.values()])
@@ -233,7 +233,7 @@ def _method(measures: Measures) -> str:
     return " ".join(sentences)
 
 
-def _by_confidence(groups: dict[str, Counts], design: Design, who: Choosers) -> list[Part]:
+def _by_confidence(groups: dict[str, Identifications], design: Design, who: Choosers) -> list[Part]:
     """Showups that have a scale of their own get a chart of their own."""
     rows = {name: counts.rows for name, counts in groups.items()}
     if not who.showup_confidences:
@@ -245,7 +245,7 @@ def _by_confidence(groups: dict[str, Counts], design: Design, who: Choosers) -> 
     return [part for own, whose in kinds if own for part in by_confidence(own, design, whose)]
 
 
-def _lack_of_confidence(groups: dict[str, Counts]) -> str:
+def _lack_of_confidence(groups: dict[str, Identifications]) -> str:
     chosen = detection.identifications(pd.concat([counts.rows for counts in groups.values()]))
     words = f"There is no ROC{_where(groups)}, since some choices have no confidence."
     if "line" not in chosen:

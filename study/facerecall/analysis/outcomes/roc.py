@@ -6,12 +6,14 @@ import pandas as pd
 
 from facerecall.analysis.figures import axes_for, plain
 from facerecall.analysis.parts import Part
-from facerecall.analysis.stats.detection import Counts
+from facerecall.analysis.stats.detection import Identifications
 from facerecall.analysis.tables import Table
 from facerecall.plumbing.english import listed
 
 
-def roc(groups: Mapping[str, Counts], confidences: Sequence[float], name: str) -> list[Part]:
+def roc(
+    groups: Mapping[str, Identifications], confidences: Sequence[float], name: str
+) -> list[Part]:
     chart, axes = axes_for("Correct identification rate", f"{name}_roc")
     points, ends = [], []
     for level, counts in groups.items():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from facerecall.analysis.stats.detection import ABSENT, Counts, identifications
+from facerecall.analysis.stats.detection import ABSENT, Identifications, identifications
 from facerecall.analysis.stats.rates import Rate, effective_size, on_effective_size
 from facerecall.analysis.tidy.design import Design
 
@@ -20,7 +20,7 @@ def suspect_accuracy(rows: pd.DataFrame, is_counted: "pd.Series[bool]", design: 
     `rows` are all of a condition's lineups. The interval is Jeffreys's for the split of those
     choices between hits and false ones, so six right choices give no certainty.
     """
-    counts, chosen = Counts(rows, ()), identifications(rows[is_counted])
+    counts, chosen = Identifications(rows, ()), identifications(rows[is_counted])
     # Filler choices alone would make it 0%, with no suspect identification behind it.
     if not chosen["outcome"].isin(["target", "suspect"]).any():
         return Rate(math.nan, math.nan, math.nan, math.nan)

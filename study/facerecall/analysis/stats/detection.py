@@ -47,7 +47,7 @@ def identifications(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[(rows["outcome"] == "target").to_numpy() | (false_identifications(rows) > 0)]
 
 
-class Counts:
+class Identifications:
     """One condition's hits and false identifications, by confidence from the highest."""
 
     def __init__(self, rows: pd.DataFrame, confidences: Sequence[float]) -> None:
@@ -95,6 +95,6 @@ class Counts:
         return float(partial_area(self.rates, limit)) if self.has_curve else math.nan
 
 
-def shared_limit(conditions: Sequence[Counts]) -> float:
+def shared_limit(conditions: Sequence[Identifications]) -> float:
     """The highest false rate that every ROC reaches."""
     return min((float(c.rates[ABSENT].sum()) for c in conditions if c.has_curve), default=math.nan)

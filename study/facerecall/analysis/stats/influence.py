@@ -14,7 +14,7 @@ from scipy.special import expit, logit, ndtri
 from scipy.stats import norm
 
 from facerecall.analysis.stats.comparisons import Measure
-from facerecall.analysis.stats.detection import PRESENT, Counts, partial_area
+from facerecall.analysis.stats.detection import PRESENT, Identifications, partial_area
 from facerecall.analysis.stats.linear import LinearFit
 from facerecall.analysis.stats.specification import (
     LEAST_PEOPLE,
@@ -45,9 +45,9 @@ def specify_lineups(rows: pd.DataFrame, factors: Sequence[str], design: Design) 
     return specify(kept, [*factors, PRESENCE], design, targets_by=PRESENCE)
 
 
-def conditions_of(spec: Specification, confidences: Sequence[float]) -> list[Counts]:
+def conditions_of(spec: Specification, confidences: Sequence[float]) -> list[Identifications]:
     rows = spec.rows.astype({PRESENCE: int})
-    return [Counts(own, confidences) for _, own in rows.groupby(spec.cell // 2)]
+    return [Identifications(own, confidences) for _, own in rows.groupby(spec.cell // 2)]
 
 
 def d_prime_and_criterion(spec: Specification) -> tuple[Measure, Measure]:
@@ -66,12 +66,12 @@ def d_prime_and_criterion(spec: Specification) -> tuple[Measure, Measure]:
     return _measure(fit, present=1, absent=-1), _measure(fit, present=-0.5, absent=-0.5)
 
 
-def can_vary(counts: Counts, limit: float) -> bool:
+def can_vary(counts: Identifications, limit: float) -> bool:
     """An area that no lineup moves shows how few the answers are, and not that it is certain."""
     return counts.has_curve and bool(np.abs(_on_area(counts, limit)).max() > 1e-4 * limit)
 
 
-def _on_area(counts: Counts, limit: float) -> FloatArray:
+def _on_area(counts: Identifications, limit: float) -> FloatArray:
     """Each lineup's influence."""
     nudges = _STEP * np.eye(counts.rates.size).reshape(-1, *counts.rates.shape)
     slopes = (partial_area(counts.rates + nudges, limit) - counts.area(limit)) / _STEP

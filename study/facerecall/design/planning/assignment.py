@@ -6,7 +6,7 @@ from typing import Literal
 from facerecall.design.people import Composite, Judge, Participant, Photograph, Target
 from facerecall.design.planning.counterbalance import derive_seed, in_blocks
 from facerecall.design.planning.judged_sets import JudgedSet, baseline_id
-from facerecall.design.planning.plan import Trial, group_of, judge_trials, participant_trials
+from facerecall.design.planning.plan import PlannedTrial, group_of, judge_trials, participant_trials
 from facerecall.design.study import Study
 from facerecall.faces.catalogue import person_key
 from facerecall.settings.factors import Levels, cells
@@ -21,7 +21,7 @@ def assign_participant(study: Study, id: str, slot: int) -> Participant:
 
 
 def participant_with(
-    study: Study, id: str, slot: int, group: Levels, trials: Sequence[Trial]
+    study: Study, id: str, slot: int, group: Levels, trials: Sequence[PlannedTrial]
 ) -> Participant:
     trials = [t._replace(levels=t.levels | study.targets[t.item].levels) for t in trials]
     targets = tuple(placed(study.at(each.levels).targets[each.item], each) for each in trials)
@@ -110,7 +110,7 @@ def _arranged(
     return tuple(arranged)
 
 
-def placed(target: Target, trial: Trial) -> Target:
+def placed(target: Target, trial: PlannedTrial) -> Target:
     planned = {"levels": trial.levels, "absent": trial.is_absent, "positions": trial.positions}
     fillers = {"swap_fillers": trial.swaps_fillers, "filler_order": trial.filler_order}
     return target.model_copy(update=planned | fillers | {"lineups": dict(trial.lineups)})

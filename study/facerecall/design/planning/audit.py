@@ -14,7 +14,7 @@ from facerecall.design.planning.judged_sets import (
     planned_judges,
     sets_of,
 )
-from facerecall.design.planning.plan import Trial, judge_trials, planned_trials
+from facerecall.design.planning.plan import PlannedTrial, judge_trials, planned_trials
 from facerecall.design.steps.identification import JUDGEMENT
 from facerecall.design.steps.learning import LEARN
 from facerecall.design.steps.memory import first_choice
@@ -220,7 +220,7 @@ def _judges(study: Study, most_sets: int | None) -> Iterator[Row]:
                 yield row | {"set": number}
 
 
-def _row(role: str, slot: int, order: int, target: str, trial: Trial) -> Row:
+def _row(role: str, slot: int, order: int, target: str, trial: PlannedTrial) -> Row:
     own = {"role": role, "slot": slot, "order": order, "target": target}
     factors = {f"factor_{name}": level for name, level in trial.levels.items()}
     return dict.fromkeys(_COLUMNS) | own | {"condition": label(trial.levels) or None} | factors

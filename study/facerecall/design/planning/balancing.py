@@ -31,7 +31,7 @@ class Deal:
     """The other variables, each with how much it matters to be crossed with it."""
     where: BoolArray
     """The trials that get a value."""
-    hands: IntArray
+    strata: IntArray
     """A person's trials that have the same number here get the values in their shares."""
 
     def continued(self, earlier: IntArray, random: Generator) -> IntArray:
@@ -69,9 +69,9 @@ class Deal:
         due, unevenness = np.array(self.shares), 0.0
         gains, values = np.eye(len(due)) - due, np.full(self.where.shape, NONE)
         for person in range(start, len(values)):
-            hands = self.hands[person]
-            for hand in random.permutation(np.unique(hands[self.where[person]])):
-                trials = np.flatnonzero(self.where[person] & (hands == hand))
+            strata = self.strata[person]
+            for stratum in random.permutation(np.unique(strata[self.where[person]])):
+                trials = np.flatnonzero(self.where[person] & (strata == stratum))
                 own = rows[person, trials]
                 costs = ((excess[own] - due) * weights[own][..., None]).sum(axis=1)
                 chosen = _cheapest(costs + random.normal(0, noise, costs.shape), due)

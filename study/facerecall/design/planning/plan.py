@@ -24,7 +24,7 @@ Columns = dict[str, IntArray]
 Shape = TypeVar("Shape", bound=Hashable)
 
 
-class Trial(NamedTuple):
+class PlannedTrial(NamedTuple):
     item: int
     """Which of the study's targets, or of a set's composites."""
     levels: Levels
@@ -86,7 +86,7 @@ def slot_of(settings: Settings, group: Levels, turn: int) -> int:
 
 def participant_trials(
     settings: Settings, group: Levels, turns: range, famous: int | None = None
-) -> list[list[Trial]]:
+) -> list[list[PlannedTrial]]:
     """For each of those turns. Every group has the same ones, and so is crossed with all else.
 
     `famous` is the index of a target who is the familiar one wherever they appear.
@@ -99,7 +99,7 @@ def participant_trials(
     shape = _Group(settings.seed, targets, settings.targets_each, famous, lineups, (*kinds[1:],))
     return [
         [
-            Trial(
+            PlannedTrial(
                 own["target"],
                 levels[own["level"]],
                 own["absent"] == 1,
@@ -118,7 +118,7 @@ def participant_trials(
     ]
 
 
-def planned_trials(settings: Settings, famous: int | None = None) -> list[list[Trial]]:
+def planned_trials(settings: Settings, famous: int | None = None) -> list[list[PlannedTrial]]:
     """For each planned participant, in the order of their slots."""
     slots = [group_of(settings, slot) for slot in range(settings.planned_participants)]
     turns = range(max((turn for _, turn in slots), default=-1) + 1)
@@ -131,7 +131,7 @@ def planned_trials(settings: Settings, famous: int | None = None) -> list[list[T
 
 def judge_trials(
     settings: Settings, levels: Sequence[Levels], number: int, turns: range
-) -> list[list[Trial]]:
+) -> list[list[PlannedTrial]]:
     """For those turns at the set with that number, whose composites have `levels`."""
     judging = {cell: in_condition(settings, dict(cell)).judging for cell in {*map(key, levels)}}
     has_lineups = settings.judging.sees != "all" and any(t.fillers for t in settings.targets)
@@ -140,7 +140,7 @@ def judge_trials(
         lineups = _lineups(settings, "judging", [judging[key(each)] for each in levels])
     return [
         [
-            Trial(
+            PlannedTrial(
                 own["item"],
                 levels[own["item"]],
                 own["absent"] == 1,
@@ -241,15 +241,15 @@ class _Block:
         kinds: Sequence[_Lineup],
         which: IntArray,
         item: str,
-        hands: IntArray,
+        strata: IntArray,
         suffix: str = "",
     ) -> None:
-        """Each person has the target absent as often as present, in each of the `hands` too."""
+        """Each person has the target absent as often as present, in each of the `strata` too."""
         sizes, may_lack, has_suspects, _ = np.array(kinds)[which].transpose(2, 0, 1)
         weights = {item: _FIRST, "person": 4 * _FIRST, "place": 2.0, "level": _SECOND}
         weights |= {name: _FIRST for name in self.columns if name.startswith("absent")}
         absent = self.columns[f"absent{suffix}"] = self._dealt(
-            f"absent{suffix}", [0.5, 0.5], may_lack == 1, hands, weights
+            f"absent{suffix}", [0.5, 0.5], may_lack == 1, strata, weights
         )
         # With neither a target nor a suspect to place, the fillers are just shuffled.
         placed = {
@@ -275,8 +275,8 @@ class _Block:
             is_absent = self.columns[f"absent{suffix}"] == 1
             cases = {f"filler{suffix}": ~is_absent, f"filler in its place{suffix}": is_absent}
             for name, where in cases.items():
-                shares, hands = [1 / pool] * pool, self.columns["place"]
-                self.columns[name] = self._dealt(name, shares, where & (pools > 0), hands, weights)
+                shares, strata = [1 / pool] * pool, self.columns["place"]
+                self.columns[name] = self._dealt(name, shares, where & (pools > 0), strata, weights)
                 first = np.maximum(first, self.columns[name])
         self.columns[f"first_filler{suffix}"] = first
 
@@ -285,7 +285,7 @@ class _Block:
         name: str,
         shares: Sequence[float],
         where: BoolArray,
-        hands: IntArray,
+        strata: IntArray,
         weights: dict[str, float],
     ) -> IntArray:
         if len(shares) == 1 or not where.any():
@@ -294,7 +294,7 @@ class _Block:
         against += [(self._people, weights["person"])] if "person" in weights else []
         earlier = self._earlier.get(name, np.zeros((0, where.shape[1]), np.int64))
         random = np.random.default_rng(derive_seed(*self._seed, name))
-        return Deal(shares, against, where, hands).continued(earlier, random)
+        return Deal(shares, against, where, strata).continued(earlier, random)
 
 
 def _people(

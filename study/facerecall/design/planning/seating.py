@@ -11,7 +11,7 @@ from itertools import count, islice
 from facerecall.design.people import Participant, Target
 from facerecall.design.planning.judged_sets import Need, needs_met
 from facerecall.design.planning.plan import (
-    Trial,
+    PlannedTrial,
     group_of,
     participant_trials,
     planned_trials,
@@ -93,11 +93,11 @@ class Seating:
     def _group(self, slot: int) -> tuple[str, ...]:
         return tuple(group_of(self._settings, slot)[0].values())
 
-    def _trials(self, slot: int) -> list[Trial]:
+    def _trials(self, slot: int) -> list[PlannedTrial]:
         group, turn = group_of(self._settings, slot)
         return participant_trials(self._settings, group, range(turn, turn + 1))[0]
 
-    def _makes(self, trials: Iterable[Trial]) -> Counter[Need]:
+    def _makes(self, trials: Iterable[PlannedTrial]) -> Counter[Need]:
         targets = self._settings.targets
         made = ((each.levels, person_key(targets[each.item].person)) for each in trials)
         return needs_met(self._settings, made)

@@ -19,7 +19,7 @@ from facerecall.sessions.session import Session
 
 
 @dataclass
-class Outcome:
+class Imported:
     imported: int = 0
     already: int = 0
     blank: int = 0
@@ -28,9 +28,9 @@ class Outcome:
     problems: list[str] = field(default_factory=list)
 
 
-def import_answers(study: Path, table: Path) -> Outcome:
+def import_answers(study: Path, table: Path) -> Imported:
     """Every sound page goes in, whatever is wrong with the others."""
-    archive, outcome = Archive(study, pilot=False), Outcome()
+    archive, outcome = Archive(study, pilot=False), Imported()
     if not (batches := read_batches(archive)):
         raise UserError(f"{study}: it has no printed pages. Make them with facerecall sheets.")
     if not table.is_file():

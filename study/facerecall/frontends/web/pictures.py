@@ -10,7 +10,7 @@ from weakref import finalize
 import numpy as np
 from PIL import Image
 
-from facerecall.design.screens import PLACES, Layout
+from facerecall.design.screens import PLACES, ScreenKind
 from facerecall.faces.standardise import Picture
 from facerecall.sessions.views import View
 from facerecall.settings.models import MOST_TEXT
@@ -68,7 +68,7 @@ def for_browser(view: View) -> dict[str, Any]:
     }
 
 
-def tallest_on(kind: Layout) -> int:
+def tallest_on(kind: ScreenKind) -> int:
     return _LINEUP_HEIGHT if kind in ("lineup", "pair") else 10**6
 
 
