@@ -67,7 +67,7 @@ def test_a_server_that_keeps_its_counts_gives_the_slots_that_counting_afresh_wou
             take_part(experiment1, None, "judge")
         elif happening == "arrives" or not under_way:
             afresh = Enrolment(experiment1)
-            due = afresh.next_judge(afresh.counts(), "", {}, within_plan=False)[0]
+            due = afresh.allotter.next_judge(afresh.counts(), "", {}, within_plan=False)[0]
             under_way.append(server.open("judge", f"j{number}"))
             given = under_way[-1].manifest.person
             assert (given.slot, given.composites[0].id) == (due.slot, due.composites[0].id)

@@ -50,7 +50,7 @@ def plan_batch(enrolment: Enrolment, judges: int | None) -> Batch:
         if code in taken or code in pages:
             continue
         try:
-            newcomer = enrolment.next_judge(
+            newcomer = enrolment.allotter.next_judge(
                 counts, f"paper-{code}", promised, within_plan=not judges
             )
         except NoPlaceError:

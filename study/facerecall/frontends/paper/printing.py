@@ -41,7 +41,9 @@ def write_batch(study: Path, judges: int | None) -> tuple[Path, int]:
     enrolment = Enrolment(study)
     if problems := enrolment.obstacles():
         raise UserError(*problems)
-    enrolment.next_judge(enrolment.counts(), "", {}, within_plan=False)  # is there a whole set?
+    enrolment.allotter.next_judge(
+        enrolment.counts(), "", {}, within_plan=False
+    )  # is there a whole set?
     (paper := enrolment.archive.folder / "paper").mkdir(parents=True, exist_ok=True)
     with lock_on(paper):
         batch = plan_batch(enrolment, judges)

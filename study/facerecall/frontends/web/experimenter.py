@@ -101,9 +101,9 @@ def _personal(visitors: Visitors, states: dict[str, str], base: str) -> list[dic
     enrolment, unused = visitors.enrolment, visitors.settings.planned_participants
     rows, ids = [], (enrolment.station.id("online", number) for number in count(1))
     while unused:
-        if enrolment.is_withdrawn("id", id := next(ids)):
+        if enrolment.ids.is_withdrawn("id", id := next(ids)):
             rows.append({"id": id, "state": "withdrawn", "link": ""})
-        elif enrolment.was_screened_out(id):
+        elif enrolment.ids.was_screened_out(id):
             rows.append({"id": id, "state": SCREENED_OUT, "link": ""})
         else:
             link = base + personal_path(visitors.keys, id)

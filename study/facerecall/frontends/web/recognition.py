@@ -36,7 +36,7 @@ class Recognition:
         return is_in_browser and bool(message.panel or link.is_shared)
 
     def has_withdrawn(self, link: Link, message: Message, id: str) -> bool:
-        panel, is_withdrawn = message.panel, self._enrolment.is_withdrawn
+        panel, is_withdrawn = message.panel, self._enrolment.ids.is_withdrawn
         if panel or link.id:
             return is_withdrawn("id", id) or bool(
                 panel and is_withdrawn(panel.panel, panel.panel_id)

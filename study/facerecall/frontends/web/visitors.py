@@ -99,7 +99,7 @@ class Visitors:
 
     def _open(self, link: Link, message: Opening) -> Reply:
         endings, id = self._endings(link, message), self._recognition.who(link, message)
-        if self.enrolment.was_screened_out(id):
+        if self.enrolment.ids.was_screened_out(id):
             return self._screened_out(link, message, id)
         if self._recognition.has_withdrawn(link, message, id):
             return endings.took_part()
@@ -185,7 +185,7 @@ class Visitors:
 
     def _go_on(self, link: Link, message: Message, act: Callable[[Visit, Session], Reply]) -> Reply:
         id = self._recognition.who(link, message)
-        if self.enrolment.was_screened_out(id):
+        if self.enrolment.ids.was_screened_out(id):
             return self._screened_out(link, message, id)  # the last reply was lost
         if not self._recognition.is_known(link, message, id):
             return {"reload": True}
@@ -208,7 +208,7 @@ class Visitors:
             visit.hear(message)
             try:
                 if not visit.session:
-                    if self.enrolment.was_screened_out(id):  # in another tab, a moment ago
+                    if self.enrolment.ids.was_screened_out(id):  # in another tab, a moment ago
                         return self._screened_out(link, message, id)
                     if (record := self._record(id)) and record.finished:
                         return self._over(link, message, record, "notice")
@@ -230,7 +230,7 @@ class Visitors:
         return reply
 
     def _last_page(self, link: Link, message: Message, id: str, reply: Reply) -> Reply:
-        if self.enrolment.was_screened_out(id):
+        if self.enrolment.ids.was_screened_out(id):
             return self._screened_out(link, message, id)
         if "end" in reply and not message.panel:
             return reply

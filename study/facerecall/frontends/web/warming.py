@@ -20,8 +20,8 @@ def warm_up(enrolment: Enrolment) -> None:
         with suppress(UserError):  # it comes again, to be reported, when a judge does
             # Asking for the last judge works out the plan for all of them.
             last = min(max(counts.quota(each), 1), _MOST_PLANNED) - 1
-            enrolment.judge_of(counts, each, "", last)
-            manifest = enrolment.manifest(*enrolment.judge_of(counts, each, "", 0))
+            enrolment.allotter.judge_of(counts, each, "", last)
+            manifest = enrolment.manifest(*enrolment.allotter.judge_of(counts, each, "", 0))
             _draw(manifest, enrolment.archive.materials)
 
 

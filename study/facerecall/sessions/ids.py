@@ -1,0 +1,71 @@
+"""People's IDs: which can be typed, which comes next, and which can no longer be used."""
+
+import re
+from functools import cached_property
+from itertools import count
+
+from facerecall.design.planning.stations import Station
+from facerecall.design.running.screening import SCREENED_OUT
+from facerecall.plumbing.errors import UserError
+from facerecall.plumbing.spreadsheets import tidy
+from facerecall.records.archive import Archive
+from facerecall.records.marks import add_marks, mark, read_marks
+from facerecall.records.places import MANIFEST
+from facerecall.records.roster import Roster
+from facerecall.records.withdrawals import withdrawn
+
+_WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+class Ids:
+    def __init__(self, archive: Archive) -> None:
+        self.archive = archive
+
+    def is_withdrawn(self, kind: str, name: str) -> bool:
+        """A merge can bring the mark of an ID that someone else has here."""
+        is_marked = bool(self._marks) and mark(kind, name) in self._marks
+        is_here = kind == "id" and (self.archive.sessions / name / MANIFEST).is_file()
+        return is_marked and not is_here
+
+    def was_screened_out(self, id: str) -> bool:
+        """In a browser."""
+        is_marked = bool(self._marks) and mark(SCREENED_OUT, id) in self._marks
+        return is_marked and not (self.archive.sessions / id / MANIFEST).is_file()
+
+    def mark_as_screened_out(self, id: str) -> None:
+        add_marks(self.archive.make_private(), [own := mark(SCREENED_OUT, id)])
+        self._marks.add(own)
+
+    def refuse_withdrawn(self, id: str) -> None:
+        if self.is_withdrawn("id", id):
+            raise UserError(
+                f'{self.archive.sessions}: "{id}" took part and has withdrawn, so cannot take '
+                "part again. If this is someone else, use another ID."
+            )
+
+    def next_id(self, role: str, station: Station, roster: Roster) -> str:
+        # A withdrawn person's ID must not come to mean someone else.
+        kind = "try" if self.archive.try_out else role
+        begins = station.id(kind, 0).removesuffix("000")
+        used = sum(record.id.startswith(begins) for record in roster.records)
+        ids = (
+            station.id(kind, n)
+            for n in count(1 + used + withdrawn(self.archive.folder)[role].total())
+        )
+        return next(
+            id for id in ids if not (roster.folders_like(id) or self.is_withdrawn("id", id))
+        )
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        return {*read_marks(self.archive.private)}
+
+
+def checked_id(typed: str) -> str:
+    id = tidy(typed)
+    if not re.fullmatch(r"[^\W_]([\w.-]{0,38}\w)?", id) or _WINDOWS_DEVICES.fullmatch(id):
+        raise UserError(
+            f'"{typed[:60]}" cannot be an ID, since an ID names a folder. Use up to 40 letters and '
+            "digits, with - _ or . between them, and no name that Windows reserves, such as CON."
+        )
+    return id
