@@ -11,7 +11,7 @@ QUICK_TESTS := faces records search test_docs.py test_spreadsheets.py \
   sessions/test_replay.py sessions/test_try_outs.py
 
 .PHONY: setup tools system-packages demo test test-quick test-slow lint docs benchmarks
-.PHONY: test-histories test-mishaps test-browsers test-install test-windows
+.PHONY: test-histories test-procedures test-mishaps test-browsers test-install test-windows
 
 setup: system-packages .venv/installed
 tools: setup .venv/tools
@@ -49,6 +49,9 @@ test-quick: tools
 
 test-histories: tools
 	FACERECALL_HISTORIES=150 $(BIN)/pytest tests/sessions/test_histories.py
+
+test-procedures: tools
+	FACERECALL_PROCEDURES=150 $(BIN)/pytest --numprocesses 2 tests/design/test_drawn_procedures.py
 
 test-mishaps: tools
 	FACERECALL_MISHAPS=20 $(BIN)/pytest --numprocesses 2 tests/frontends/test_mishaps.py

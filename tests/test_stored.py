@@ -43,7 +43,7 @@ def stored(tmp_path):
 @pytest.mark.parametrize(
     ("format", "tables"), [(1, 8), (2, 16), (3, 16), (4, 20), ("4b", 20), (5, 20), (6, 20)]
 )
-def test_its_tables_come_out_as_they_did(stored, format, tables):
+def test_its_tables_come_out_as_they_did(stored, orl, format, tables):
     study = stored(format)
     then = {path: rows(path) for path in study.glob("results/tables/*.csv")}
     facerecall("verify", study)
@@ -54,6 +54,12 @@ def test_its_tables_come_out_as_they_did(stored, format, tables):
         now = rows(path)
         for column in old[0].keys() - {"setup"} if old else ():
             assert [row[column] for row in now] == [row[column] for row in old]
+    if format in (4, 5):  # which are stored without their photographs
+        shutil.copytree(orl, study / "stimuli/photographs", dirs_exist_ok=True)
+    away = (0, 0)
+    while away := take_part(study, "newcomer", away=away[0] + 1).views[-1].away:
+        pass
+    assert "expose" in {*open_results(study).tables["steps"].query("id == 'newcomer'")["kind"]}
 
 
 @pytest.mark.parametrize(("format", "id"), [(1, "p2"), (2, "p5")])

@@ -1,6 +1,7 @@
 """What a study's script adds reaches the tables and the Method as what it was."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -10,10 +11,12 @@ from facerecall.design.screens import Response
 from support import (
     REPOSITORY,
     as_a_script,
+    configure,
     events,
     facerecall,
     replace_in,
     rows,
+    set_in,
     take_part,
     usual,
 )
@@ -117,3 +120,50 @@ def test_the_manuals_script_runs_and_its_own_step_is_tabulated(lineup):
     table = rows(lineup / "results/pilot/tables/own_steps.csv")
     assert [row["step"] for row in table] == ["mugshot"] * 6
     assert all(row["shown"] and row["target"] for row in table)
+
+
+def test_a_log_with_no_stamps_is_read_as_the_same_steps(experiment2):
+    """Its "Don't know" is not scored, and its two lineups of one label are told apart."""
+    script = experiment2 / "protocols/experiment2.py"
+    add(
+        script,
+        '        yield from lineup(trial, target, label="after")\n',
+        "yield from filler_task(study, minutes=4)",
+        'yield Screen("lineup", "lineup", "own", "Who?", target.fillers[0][:3], answer=1, '
+        'target=target.person, widgets=Widgets({"dont_know": "Don\'t know"}))',
+    )
+    replace_in(script, 'label="before"', 'label="after"')
+    set_in(experiment2, "memory", confidence=True)
+    set_in(experiment2, "procedure", free_description=True, questions_after=["age", "gender"])
+    take_part(experiment2, "p1")
+    record = open_results(experiment2).records[0]
+    unnumbered = [replace(each, label=each.label.removesuffix(" 2")) for each in record.events]
+    old = replace(
+        record, manifest=record.manifest.model_copy(update={"format": 6}), events=unnumbered
+    )
+
+    def read(record):
+        return [
+            (s.stamp.step, s.kind.name, len(s.answers), [*s.kind.rows(s)]) for s in record.steps
+        ]
+
+    assert read(old) == read(record)
+    assert [step.kind.name for step in old.steps].count("own") == 2
+
+
+def test_one_filler_task_after_several_exposures_counts_for_each_of_them(experiment2):
+    (experiment2 / "protocols/experiment2.py").write_text(
+        "from facerecall.design.steps import *\n"
+        "def procedure(study, person):\n"
+        "    for target in person.targets:\n"
+        "        yield from expose(study, target, seconds=5)\n"
+        "    yield from filler_task(study, minutes=5)\n"
+        "    for target in person.targets:\n"
+        "        yield from construct(study, target, in_view=False)\n"
+    )
+    configure(experiment2, least_sums_percent=100)
+    take_part(experiment2, "p1")
+    trials = open_results(experiment2).records[0].trials
+    assert [[fault.rule for fault in each.faults] for each in trials] == [
+        ["too many wrong sums"]
+    ] * 2

@@ -3,11 +3,13 @@
 import json
 import shutil
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 from facerecall.analysis.method.paragraphs import method, planned_method
 from facerecall.analysis.results import open_results
+from facerecall.analysis.tidy.wide import wide_tables
 from facerecall.design.planning.plan import planned_trials
 from facerecall.design.screens import FACE, Response
 from facerecall.loading.study_folder import load_study
@@ -209,6 +211,12 @@ def test_judges_can_have_a_list_too(experiment2):
     for each in (experiment2, by_script):
         take_part(each, "j1", "judge")
     assert [*logged(experiment2, "j1")] == [*logged(by_script, "j1")]
+    assert facerecall("plan", experiment2) == facerecall("plan", by_script)
+    assert facerecall("status", experiment2).count("judge") == facerecall(
+        "status", by_script
+    ).count("judge")
+    set_in(experiment2, "judging", steps=[*steps, "judging_tasks"])
+    assert "every composite twice" in facerecall("check", experiment2, code=1)
     set_in(experiment2, "judging", steps=["hint", *steps])
     append(experiment2, '[steps.hint]\nkind = "show"\ntext = "Ignore the hair."')
     assert take_part(experiment2, "j2", "judge").views[0].text == "Ignore the hair."
@@ -279,3 +287,51 @@ def test_a_step_that_would_show_nothing_is_pointed_out(study):
     printed = facerecall("check", study)
     assert '"describe" shows nothing' in printed
     assert '"debrief" shows nothing' in printed
+
+
+@pytest.mark.parametrize(("hours", "left_out"), [(24.9, 0), (25.1, 2)])
+def test_only_lateness_counts_against_several_returns_and_a_task_after_them(study, hours, left_out):
+    with_steps(study, ["expose", "return_visit"], "filler_task", ["lineup"])
+    configure(study, targets_per_participant=2, delay_hours=24, return_window_hours=1)
+    configure(study, filler_minutes=15)
+    while take_part(study, "p1", away=3600 * hours).views[-1].away:
+        pass
+    assert (
+        open_results(study).tables["left_out"]["rule"].tolist().count("returned late") == left_out
+    )
+
+
+@pytest.mark.parametrize(
+    ("slow", "rules"), [("lineup", []), ("instruction", ["delay out of tolerance"])]
+)
+def test_another_targets_lineup_may_take_long_and_its_instructions_may_not(study, slow, rules):
+    with_steps(study, ["expose"], ["lineup"])
+    configure(study, targets_per_participant=2)
+    waits = iter([10, 900] if slow == "instruction" else [900])
+
+    def answer(view):
+        return replace(usual(view), seconds=next(waits, 10)) if view.step == slow else usual(view)
+
+    take_part(study, "p1", answer=answer)
+    assert open_results(study).tables["left_out"]["rule"].tolist() == rules
+
+
+def test_a_rating_stays_with_the_composite_before_it(composite):
+    tables = '[steps.rate]\nkind = "ask"\nquestions = ["own_likeness"]'
+    with_steps(composite, ["expose", "construct", "rate", "construct"], "debrief", tables=tables)
+    configure(composite, targets_per_participant=1, least_picks=3, faces_per_screen=4)
+    take_part(composite, "p1", answer=lambda view: usual(view, picks=1 if view.trial == 2 else 3))
+    tables = open_results(composite).tables
+    assert tables["left_out"]["rule"].tolist() == ["too few picks"]
+    assert tables["answers"]["question"].tolist() == ["own_likeness"]
+
+
+def test_an_answer_has_its_targets_column_and_is_in_no_second_table(study):
+    tables = '[steps.sure]\nkind = "ask"\nquestions = ["own_likeness"]\nonly_if = "chose"'
+    with_steps(study, ["expose", "lineup", "sure"], tables=tables)
+    configure(study, targets_per_participant=2)
+    take_part(study, "p1", answer=choosing(None, 2))
+    tables = open_results(study).tables
+    columns = wide_tables(tables)["participants"].columns
+    assert [name for name in columns if name.startswith("own")] == ["own_likeness_2"]
+    assert tables["steps"].query("step == 'sure'")["response"].isna().tolist() == [True]

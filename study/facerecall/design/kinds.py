@@ -212,6 +212,4 @@ def perform(
 def next_stamp(
     study: Context, name: str, kind: Kind[Any], target: str, settings: Mapping[str, Any]
 ) -> Stamp:
-    progress = study.progress
-    progress.latest_target = target or progress.latest_target
-    return Stamp(study.count("occurrence"), name, kind.name, target, settings, progress.part)
+    return Stamp(study.count("occurrence"), name, kind.name, target, settings, study.progress.part)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from facerecall.design.kinds import Place
 from facerecall.design.people import Target
 from facerecall.design.running.step_lists import ListedStep, each_name, listed_step
+from facerecall.design.steps.judging import JUDGING_TASKS
 from facerecall.design.steps.memory import LINEUP, too_many_lineups
 from facerecall.design.steps.yoked import VIEW_COMPOSITE
 from facerecall.plumbing.errors import collected, suggest
@@ -40,7 +41,7 @@ def list_problems(settings: Settings) -> list[str]:
 
 
 def _misplaced(steps: Sequence[tuple[ListedStep, bool]], role: str) -> Iterator[str]:
-    is_exposed, lineups = False, set[str]()
+    is_exposed, earlier = False, list[ListedStep]()
     for number, (step, is_in_a_loop) in enumerate(steps, 1):
         name, kind = step.name, step.kind
         is_in_place = {
@@ -53,7 +54,9 @@ def _misplaced(steps: Sequence[tuple[ListedStep, bool]], role: str) -> Iterator[
             yield f'"{name}" is no step for a {role}. Remove it.'
         elif not is_in_place:
             yield f'"{name}" must {kind.place.value}. Move it.'
-        elif kind is LINEUP and name in lineups:
+        elif kind is JUDGING_TASKS and any(each.kind is kind for each in earlier):
+            yield f'"{name}" would give a judge every composite twice. Remove it.'
+        elif kind is LINEUP and any(each.name == name for each in earlier):
             yield (
                 f'"{name}" is there twice, and the tables must tell lineups apart. Give the second '
                 'a name of its own, such as "second", with kind = "lineup" under [steps.second].'
@@ -61,7 +64,7 @@ def _misplaced(steps: Sequence[tuple[ListedStep, bool]], role: str) -> Iterator[
         elif kind.needs_exposure(step.own) and not (is_exposed or step.is_omitted):
             yield f'"{name}" comes before the target has been seen. Put "expose" before it.'
         is_exposed |= kind.shows_target and is_in_a_loop and not step.is_omitted
-        lineups |= {name} if kind is LINEUP else set()
+        earlier.append(step)
 
 
 def _unfit_conditions(

@@ -230,7 +230,7 @@ def unfit_settings(rows: Sequence[Listed], conditions: Sequence[Settings]) -> It
         yield f'study.toml: "{SOURCE}" says where a composite is from. Rename that factor.'
     if not (settings.has_participants or rows):
         yield f"{FOLDER}/{TABLE}: it is missing, so there is nothing to judge. Put it back."
-    if rows and not settings.judging.protocol:
+    if rows and not settings.judging.has_procedure:
         yield f"study.toml: judging.protocol: it is empty, so {FOLDER} has no judges. Name one."
     if rows and any(each.judging.caricature_percent for each in conditions):
         yield (

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from facerecall.design.kinds import kind_of, kinds, tasks
+from facerecall.design.kinds import EVERYONE, kind_of, kinds, tasks
 from facerecall.design.people import Judge, Participant
 from facerecall.design.planning.assignment import assign_baseline
 from facerecall.design.running.step_lists import each_name, listed_step
@@ -22,7 +22,6 @@ from facerecall.settings.models import Judging, Settings
 from facerecall.settings.steps import memory_lineups
 
 _TURNS = 4
-_ROLES = ("participant", "judge")
 
 
 def rehearsed(study: Study) -> tuple[Study, list[str]]:
@@ -104,7 +103,7 @@ def _of_a_judge(rehearsal: Rehearsal) -> Iterator[str]:
 def _unheeded(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
     """A step that is left out on purpose heeds its settings."""
     yield from _unfit_tasks(settings.judging)
-    names = [name for role in _ROLES for name, _ in each_name(settings, role)]
+    names = [name for role in EVERYONE for name, _ in each_name(settings, role)]
     omitted = {listed_step(settings, name).kind for name in names if settings.table_of(name).omit}
     for kind in (each for each in kinds().values() if each not in omitted):
         for setting in kind.unheeded(settings, screens):
@@ -148,7 +147,7 @@ def _idle_suspects(study: Study) -> Iterator[str]:
 
 def _idle_steps(settings: Settings, met: set[str]) -> Iterator[str]:
     """A ready-made variant, such as describe_after_delay, is there to wait for its setting."""
-    for role in _ROLES:
+    for role in EVERYONE:
         for name in dict.fromkeys(name for name, _ in each_name(settings, role)):
             kind = listed_step(settings, name).kind
             is_meant = settings.table_of(name).omit or name in {*kind.presets} - {kind.name}

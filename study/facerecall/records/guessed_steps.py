@@ -40,15 +40,13 @@ _INSTRUCTIONS_OF = {
 
 def guessed_stamps(answers: Sequence[Answered]) -> Iterator[tuple[Stamp, Answered]]:
     practice = {a.shown.trial for a in answers if a.shown.step in _PRACTISING}
-    stamp, previous, latest_target, lineups = UNSTAMPED, None, "", Counter[tuple[str, str]]()
+    stamp, previous, lineups = UNSTAMPED, None, Counter[tuple[str, str]]()
     for answer in answers:
         shown = answer.shown
         kind = _kind(shown, is_practice=not shown.target and shown.trial in practice)
-        latest_target = shown.target or latest_target
         if not (previous and _goes_on(stamp, kind, previous, answer)):
             names = {"instruct": shown.label, "yes_or_no": shown.label, "own": shown.step}
-            target = latest_target if kind == "filler_task" else shown.target
-            stamp = Stamp(stamp.number + 1, names.get(kind, kind), kind, target)
+            stamp = Stamp(stamp.number + 1, names.get(kind, kind), kind, shown.target)
             lineups[shown.target, shown.label] += kind == "lineup"
         previous = answer
         if kind == "lineup" and (number := lineups[shown.target, shown.label]) > 1:

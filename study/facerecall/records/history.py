@@ -1,6 +1,7 @@
 """Reading a log as the steps that a person went through."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from facerecall.design.kinds import kinds
@@ -8,6 +9,10 @@ from facerecall.design.people import Composite, Judge
 from facerecall.design.reading.logged import Answered, Event
 from facerecall.design.reading.occurrences import History, Occurrence
 from facerecall.design.screens import Stamp
+from facerecall.design.steps.arithmetic import FILLER_TASK
+from facerecall.design.steps.building import CONSTRUCT
+from facerecall.design.steps.exposure import EXPOSE
+from facerecall.design.steps.memory import LINEUP
 from facerecall.design.steps.own_screens import OWN
 from facerecall.records.guessed_steps import FIRST_STAMPED_FORMAT, guessed_stamps
 from facerecall.records.manifest import Manifest
@@ -25,6 +30,8 @@ def read_history(
     targets = {target.person: target for target in person.targets}
     judged = person.composites if isinstance(person, Judge) else ()
     for stamp, own in _by_stamp(answers, manifest.format):
+        if stamp.kind == FILLER_TASK.name and stamp.part is None and not stamp.target:
+            stamp = replace(stamp, target=_whose_filler_task(history.occurrences))
         composites = [each for each in judged if _is_about(own, each)]
         target = composites[0].target if len(composites) == 1 else targets.get(stamp.target)
         settings = manifest.at((target or person).levels).settings
@@ -33,6 +40,18 @@ def read_history(
         step = Occurrence(stamp, kind, own, target, composites, settings, history)
         history.occurrences.append(step)
     return history
+
+
+def _whose_filler_task(earlier: Sequence[Occurrence]) -> str:
+    """A script need not say. It is that of the steps before it, unless they showed several."""
+    exposed = set()
+    for step in reversed(earlier):
+        if step.kind is EXPOSE:
+            exposed.add(step.stamp.target)
+        elif step.kind in (FILLER_TASK, LINEUP, CONSTRUCT):
+            exposed = exposed or {step.stamp.target}
+            break
+    return exposed.pop() if len(exposed) == 1 else ""
 
 
 def _by_stamp(answers: Sequence[Answered], format: int) -> Iterator[tuple[Stamp, list[Answered]]]:

@@ -102,6 +102,11 @@ class Record:
             return []
         return trials(self.history, person, is_finished=self.finished)
 
+    @cached_property
+    def steps_left_out(self) -> set[Occurrence]:
+        """Those of the trials that have a fault."""
+        return {step for trial in self.trials if trial.faults for step in trial.steps}
+
     @property
     def constructions(self) -> list[Construction]:
         """Those that reached a composite, valid or not."""

@@ -9,10 +9,11 @@ from facerecall.design.kinds import kinds
 from facerecall.design.people import Participant, Target
 from facerecall.design.reading.logged import Answered, Event
 from facerecall.design.reading.occurrences import Fault, History, Occurrence, Span
+from facerecall.design.steps.asking import ASK
 from facerecall.design.steps.building import is_built
 from facerecall.design.steps.exposure import EXPOSE, exposure_before, was_interrupted
 from facerecall.design.steps.learning import LEARN
-from facerecall.design.steps.memory import LINEUP, name_of
+from facerecall.design.steps.memory import LINEUP, comes_before
 from facerecall.faces.recipe import Recipe
 
 _A_CUT = 3
@@ -86,11 +87,11 @@ def trials(history: History, participant: Participant, *, is_finished: bool) -> 
 
 
 def _for_each_composite(own: Sequence[Occurrence]) -> Iterator[Sequence[Occurrence]]:
-    """Of a target that is built again. The lineups after a construction stay with it."""
+    """Of a target that is built again. Lineups and questions after a construction stay with it."""
     start = 0
     for end, following in pairwise(at for at, each in enumerate(own) if is_built(each)):
         for at in takewhile(lambda at: not own[at].kind.shows_target, range(end, following)):
-            if own[at].kind is LINEUP and not name_of(own[at]).startswith("before"):
+            if own[at].kind is ASK or (own[at].kind is LINEUP and not comes_before(own[at])):
                 end = at
         yield own[start : end + 1]
         start = end + 1

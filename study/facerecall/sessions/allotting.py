@@ -71,7 +71,7 @@ class Allotter:
         return average.model_copy(update={"face": average_face(space, faces)})
 
     def _no_set(self, counts: Counts) -> NoPlaceError:
-        if not self.study.settings.judging.protocol:
+        if not self.study.settings.judging.has_procedure:
             return NoPlaceError("no_such_role", f"{self.archive.study}: this study has no judges.")
         if not counts.composites:
             remedy = "Run a participant to the end first."

@@ -73,7 +73,7 @@ def status(archive: Archive, settings: Settings) -> Status:
             + "; ".join(f"{n} in {name}" for name, n in sorted(groups.items()) if name)
             + "."
         )
-    if counts.waiting and settings.judging.protocol:
+    if counts.waiting and settings.judging.has_procedure:
         notes.append(
             f"Composites that wait until their set is whole: {counts.waiting}."
             if counts.participants_needed
@@ -91,7 +91,7 @@ def status(archive: Archive, settings: Settings) -> Status:
             f"This is station {station.number} of {station.of}. It knows of the others' people "
             "only as of the last merge."
         )
-        if counts.judges_needed and settings.judging.protocol:
+        if counts.judges_needed and settings.judging.has_procedure:
             notes.append("Any station that has these composites asks for the same judges.")
         if not here and counts.participants_needed:
             notes.append(

@@ -42,6 +42,7 @@ def fields_of(settings: Settings, folder: Path, columns: list[str]) -> list[dict
     return [
         field | ({"options": known[field["name"]]} if field["name"] in known else {})
         for field in _fields(settings, "")
+        if field["name"] != "protocol" or not settings.procedure.steps
     ]
 
 

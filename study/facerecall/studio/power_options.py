@@ -16,7 +16,7 @@ def own_size(settings: Settings, *, is_memory: bool) -> list[object]:
         return ",".join(str(min(most, max(_LEAST_SIZE, own) * times)) for times in (1, 2, 4))
 
     within = ["--within"] * bool(settings.within)
-    if is_memory or not judging.protocol:
+    if is_memory or not judging.has_procedure:
         return [
             "--participants",
             sizes(people, 20_000),

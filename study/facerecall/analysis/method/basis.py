@@ -76,9 +76,7 @@ class Basis:
 
     def steps_of(self, record: Record) -> list[Occurrence]:
         """Without those of a trial that is left out."""
-        lost = [] if self.plan else [trial for trial in record.trials if trial.faults]
-        passed_over = {step for trial in lost for step in trial.steps}
-        return [step for step in record.steps if step not in passed_over]
+        return [step for step in record.steps if self.plan or step not in record.steps_left_out]
 
     def steps(self, kind: Kind[Any]) -> list[Occurrence]:
         return [step for each in self.records for step in self.steps_of(each) if step.kind is kind]

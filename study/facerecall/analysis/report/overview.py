@@ -79,7 +79,7 @@ def overview(results: Results, settings: Settings) -> list[str]:
             f"{counted(len(counts.participants), 'participant')} "
             f"({settings.planned_participants} planned){made * bool(built_cells(settings))}"
         )
-    if settings.judging.protocol:
+    if settings.judging.has_procedure:
         held.append(
             f"{counted(len(counts.judges), 'judge')} ({settings.judging.judges_per_participant} "
             f"planned for each composite) with {counted(judged, 'judgement')}"

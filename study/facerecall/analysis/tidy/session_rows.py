@@ -71,16 +71,16 @@ def person_rows(record: Record, composites: Container[str]) -> Iterator[tuple[st
 
     A step is passed over if its trial is left out, or its composite is not among `composites`.
     """
-    trials = {step: trial for trial in record.trials for step in trial.steps}
+    in_trials = {step for trial in record.trials for step in trial.steps}
     for order, step in enumerate(record.steps, 1):
-        if step in trials and trials[step].faults:
+        if step in record.steps_left_out:
             continue
         is_judged = record.judge_kind == "composites"
         if is_judged and any(each.id not in composites for each in step.composites):
             continue
         names, table = _about_a_step(record, step), step.kind.table
         yield "steps", names | {"order": order} | _step_row(record, step)
-        if table and (table.of == "person" or (table.of == "trial" and step not in trials)):
+        if table and (table.of == "person" or (table.of == "trial" and step not in in_trials)):
             yield from ((table.name, names | row) for row in step.kind.rows(step))
 
 
@@ -94,10 +94,12 @@ def _about_a_step(record: Record, step: Occurrence) -> Row:
 
 def _step_row(record: Record, step: Occurrence) -> Row:
     seconds = round(step.last.ended - step.first.began, 3)
+    # A kind's own table may hide an answer from an export, as it does an exact age.
+    is_told_here = len(step.answers) == 1 and not any(step.kind.rows(step))
     return {
         "kind": step.stamp.kind,
         "responses": len(step.answers),
-        "response": step.first.response.response if len(step.answers) == 1 else None,
+        "response": step.first.response.response if is_told_here else None,
         "seconds": None if record.manifest.medium == "paper" else seconds,
     }
 

@@ -93,10 +93,20 @@ def _answers(tables: Tables, unit: str) -> Iterator["pd.Series"]:
     for question, asked in rows.groupby("question", sort=False):
         for step, own in asked.groupby("step", sort=False):
             name = f"{question}_{step}" if asked["step"].nunique() > 1 else str(question)
-            turns = own.groupby("id").cumcount() + 1
+            turns = _turns(own, tables.get("steps", own))
             for turn, part in own.groupby(turns):
                 column = f"{name}_{turn}" if turns.max() > 1 else name
                 yield part.set_index("id")["answer"].rename(column)
+
+
+def _turns(answers: pd.DataFrame, steps: pd.DataFrame) -> "pd.Series[int]":
+    """By its target's place, since someone may be asked about only some of their targets."""
+    about = ["id", "target"]
+    if (answers["target"].fillna("") == "").any() or answers.duplicated(about).any():
+        return answers.groupby("id").cumcount() + 1
+    met = steps[steps["target"].fillna("") != ""].drop_duplicates(about)
+    places = met[about].assign(place=met.groupby("id").cumcount() + 1)
+    return answers[about].merge(places, how="left")["place"].set_axis(answers.index)
 
 
 def _plain_names(names: list[str]) -> Iterator[str]:

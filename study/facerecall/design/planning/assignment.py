@@ -126,7 +126,7 @@ def _in_use(study: Study, target: Target) -> list[tuple[Photograph, ...]]:
     settings, judges, witnesses = study.settings, 0, 0
     for levels in cells(settings.between | settings.within | settings.between_judges):
         own = study.at(levels).settings
-        if own.judging.protocol:
+        if own.judging.has_procedure:
             judges = max(judges, own.judging.lineup_size - 1)
         if study.lineups_at(levels):
             witnesses = max(witnesses, *(each.lineup_size - 1 for each in memory_lineups(own)))

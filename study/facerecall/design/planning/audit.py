@@ -143,7 +143,7 @@ def summary(study: Study, rows: Sequence[Row]) -> Iterator[str]:
             f"{counted(people, 'participant')} {'each get' if people > 1 else 'gets'} "
             f"{settings.targets_each} of {counted(len(study.targets), 'target')}."
         )
-    if settings.judging.protocol:
+    if settings.judging.has_procedure:
         yield from _judges_summary(study, rows)
     for role in ("participant", "judge"):
         if found := [*crossings([row for row in rows if row["role"] == role])]:

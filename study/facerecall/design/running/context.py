@@ -63,7 +63,6 @@ class Progress:
     counts: Counter[str] = field(default_factory=Counter)
     latest: Screen | None = None
     """The last screen of a step, as its kind gave it."""
-    latest_target: str = ""
     part: int | None = None
     """Of a list of steps, for their stamps."""
 

@@ -25,11 +25,11 @@ class Arithmetic(Section):
 
 
 def filler_task(study: Context, *, minutes: float) -> Step[None]:
-    """In a script, it belongs to the target of the steps before it."""
-    if not study.skips():
-        latest = (t for t in study.person.targets if t.person == study.progress.latest_target)
-        target = study.about or next(latest, None)
-        yield from perform(study, FILLER_TASK, Arithmetic.model_construct(minutes=minutes), target)
+    if study.skips():
+        return
+    if minutes <= 0:
+        study.count(_SUM)  # so that a later task has the same sums in every condition
+    yield from perform(study, FILLER_TASK, Arithmetic.model_construct(minutes=minutes))
 
 
 def _run(study: Context, own: Arithmetic) -> Step[None]:

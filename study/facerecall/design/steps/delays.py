@@ -18,7 +18,7 @@ def delay_faults(trial: Span, test: Occurrence, what: str) -> Iterator[Fault]:
     if not exposure or was_interrupted(exposure):
         return
     start = next(answer for answer in test.answers if answer.shown.target)
-    allowed = sum(_allowance(step, test) for step in between(exposure, test)) / 60
+    allowed = allowed_between(exposure, test) / 60
     most = allowed + trial.settings.timing.delay_tolerance_minutes
     if (delay := (start.began - exposure.first.ended) / 60) > most:
         words = (
@@ -41,14 +41,18 @@ def between(first: Occurrence, last: Occurrence) -> list[Occurrence]:
     return [each for each in first.history.occurrences if each.stamp.number in numbers]
 
 
-def _allowance(step: Occurrence, test: Occurrence) -> float:
+def allowed_between(first: Occurrence, last: Occurrence) -> float:
+    """The seconds that the steps in between rightly take, in a trial of `last`'s target."""
+    return sum(_allowance(step, last.stamp.target) for step in between(first, last))
+
+
+def _allowance(step: Occurrence, target: str) -> float:
     if (own := step.kind.allowance(step)) is not None:
         return own
-    usual = 0.0
-    for details in (answer.shown.details for answer in step.answers):
-        usual += SECONDS_PER_WORD * len(details.get("text", "").split())
-        usual += CHOOSING_SECONDS if "faces" in details else 0
-    if step.stamp.target not in ("", test.stamp.target):
-        return _SLOWNESS * usual
-    # The tolerance is there for a trial's own short screens.
-    return 60 * (_SLOWNESS * usual // 60)
+    screens = [answer.shown.details for answer in step.answers]
+    words = sum(len(each.get("text", "").split()) for each in screens)
+    choices = sum("faces" in each for each in screens)
+    slowly = _SLOWNESS * (SECONDS_PER_WORD * words + CHOOSING_SECONDS * choices)
+    if step.stamp.target in ("", target):
+        return 60 * (slowly // 60)  # the tolerance is there for a trial's own short screens
+    return step.seconds_taken if choices else slowly

@@ -59,5 +59,6 @@ INSTRUCT = Kind(
     run=_run,
     sentence=_sentence,
     roles=EVERYONE,
+    shared=("values.*",),
     is_work=False,
 )

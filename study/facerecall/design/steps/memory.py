@@ -79,7 +79,7 @@ def _planned(study: Context, own: MemoryLineup) -> PlannedLineup:
     return target.nth_lineup(which)
 
 
-def numbered(name: str, number: int) -> str:
+def _numbered(name: str, number: int) -> str:
     """A target's lineups are told apart by these, in the column `lineup`."""
     return name if number == 1 else f"{name} {number}"
 
@@ -91,7 +91,7 @@ def _run(study: Context, own: MemoryLineup) -> Step[None]:
         whose = study.text("lineup_whose", number=exposed.index(person) + 1, total=len(exposed))
         text = f"{whose}\n{text}"
     name = own.label if study.step == LINEUP.name else study.step
-    label = numbered(name, study.count(f"{name} lineup of {person}"))
+    label = _numbered(name, study.count(f"{name} lineup of {person}"))
     faces = tuple(members(study, LINEUP.name, own, plan))
     screen = Screen("lineup", LINEUP.name, label, text, faces, target=person)
     chosen = yield from decide(study, screen, own, plan)
@@ -106,9 +106,14 @@ def _in_words(chosen: int | None, right: int | None) -> Iterator[str]:
         yield from ("chose", "chose_target" if chosen == right else "chose_another")
 
 
-def name_of(step: Occurrence) -> str:
+def _name_of(step: Occurrence) -> str:
     """As in the column `lineup`."""
     return next((each.shown.label for each in step.answers if "faces" in each.shown.details), "")
+
+
+def comes_before(step: Occurrence) -> bool:
+    """Whether its label says that a construction follows. An older log has it only as a name."""
+    return str(step.stamp.settings.get("label", _name_of(step))).startswith("before")
 
 
 def _rows(step: Occurrence) -> Iterator[Row]:
@@ -116,7 +121,7 @@ def _rows(step: Occurrence) -> Iterator[Row]:
         exposure, delay = exposure_before(step), None
         if exposure and not was_interrupted(exposure):
             delay = round((decision.began - exposure.first.ended) / 60, 4)
-        yield {"lineup": name_of(step), "delay_minutes": delay} | lineup_row(decision, step.target)
+        yield {"lineup": _name_of(step), "delay_minutes": delay} | lineup_row(decision, step.target)
 
 
 def _faults(trial: Span) -> Iterator[Fault]:

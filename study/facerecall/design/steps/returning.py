@@ -8,7 +8,7 @@ from facerecall.design.kinds import Kind, perform
 from facerecall.design.reading.occurrences import Fault, Occurrence, Span
 from facerecall.design.running.context import Context, Step
 from facerecall.design.screens import Screen, Widgets
-from facerecall.design.steps.delays import clock_faults
+from facerecall.design.steps.delays import allowed_between, clock_faults
 from facerecall.design.steps.exposure import was_interrupted
 from facerecall.design.steps.instructions import instruction
 from facerecall.settings.models import Settings
@@ -50,18 +50,26 @@ def _faults(trial: Span) -> Iterator[Fault]:
     if not visits or was_interrupted(exposure := trial.whole[0]):
         return
     tolerance = 60 * trial.settings.timing.delay_tolerance_minutes
-    about = [answer for step in trial.own for answer in step.answers if answer.shown.target]
     for visit in visits:
-        # Opening the session is not enough: a browser may do that by itself.
-        left, most = visit.first, _most_seconds(visit)
-        later = [answer for answer in about if answer.number > left.number]
-        at_work = later[0].response.elapsed - left.shown.elapsed if later else 0
+        left, most, at_work = visit.first, _most_seconds(visit), _back_at_work(visit, trial)
         away = left.response.seconds or 0
         if away > most or at_work > most + tolerance:
             hours = max(away, at_work) / 3600
             words = f"the return came after {hours:.1f} hours, not within {most / 3600:g}"
             yield Fault("returned late", words)
     yield from clock_faults(exposure, visits[-1].first.response)
+
+
+def _back_at_work(visit: Occurrence, trial: Span) -> float:
+    """Seconds from leaving until the next answer about the target, less the steps before that.
+
+    Opening the session is not enough: a browser may do that by itself.
+    """
+    for step in (each for each in trial.own if each.stamp.number > visit.stamp.number):
+        for answer in (each for each in step.answers if each.shown.target):
+            planned = allowed_between(visit, step) + answer.shown.details.get("seconds", 0)
+            return float(answer.response.elapsed - visit.first.shown.elapsed - planned)
+    return 0
 
 
 def _sentence(visit: Occurrence) -> str:
