@@ -10,6 +10,7 @@ from facerecall.analysis.report.thesis import reanalysis
 from facerecall.analysis.stats.comparisons import Measure
 from facerecall.analysis.stats.equations import Equations, Predictors
 from facerecall.analysis.stats.hypotheses import holm
+from facerecall.analysis.stats.laplace import is_separated
 from facerecall.analysis.stats.linear import LinearFit
 from facerecall.analysis.stats.logistic import LogisticFit
 from facerecall.analysis.stats.rates import rate_of
@@ -250,3 +251,13 @@ def test_a_two_by_twos_interaction_is_the_paired_t_test_over_its_targets():
         expected = stats.ttest_1samp(means @ [1, -1, -1, 1], 0).pvalue
         found = ratings(rows, ["factor_x", "factor_y"]).test(("factor_x", "factor_y"))
         assert found.p == pytest.approx(expected, rel=0.02)
+
+
+@pytest.mark.parametrize(("right", "is_infinite"), [([0, 1, 1, 2], True), ([1, 1, 1, 2], False)])
+def test_an_infinite_estimate_is_found_though_every_level_and_target_has_both_answers(
+    right, is_infinite
+):
+    """Two levels by two targets, with two answers in each. Only opposite corners can be pure."""
+    fixed = np.repeat([[1, 0, -1], [1, 0, 1], [0, 1, -1], [0, 1, 1]], 2, axis=0).astype(float)
+    answers = np.array([[count > 0, count > 1] for count in right], float).ravel()
+    assert is_separated(fixed, answers) == is_infinite

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.optimize import linprog
 
 from facerecall.analysis.stats.specification import RandomTerm
 from facerecall.plumbing.arrays import FloatArray
@@ -18,6 +19,16 @@ class Estimates(NamedTuple):
     coefficients: FloatArray
     sds: FloatArray
     """Of the random terms."""
+
+
+def is_separated(fixed: FloatArray, answers: FloatArray) -> bool:
+    """Whether some estimate is infinite, by Konis's (2007) linear programme.
+
+    It is if the coefficients can be moved so that no answer becomes less likely, and some more.
+    """
+    signed = np.unique(fixed * (2 * answers - 1)[:, None], axis=0)
+    best = linprog(-signed.sum(axis=0), A_ub=-signed, b_ub=np.zeros(len(signed)), bounds=(-1, 1))
+    return bool(best.fun < -1e-6)
 
 
 def maximum_likelihood(

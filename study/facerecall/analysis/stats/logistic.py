@@ -7,15 +7,14 @@ import math
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 from scipy import optimize
 from scipy.special import expit, logit
 
 from facerecall.analysis.stats.equations import Equations, Predictors
 from facerecall.analysis.stats.fits import Fit
-from facerecall.analysis.stats.laplace import Estimates, maximum_likelihood
+from facerecall.analysis.stats.laplace import Estimates, is_separated, maximum_likelihood
 from facerecall.analysis.stats.scoring import ROUNDS, scored, toward
-from facerecall.analysis.stats.specification import TARGET, Specification, UnfitError
+from facerecall.analysis.stats.specification import Specification, UnfitError
 from facerecall.plumbing.arrays import FloatArray
 
 _GREATEST_VARIANCE = 25
@@ -66,12 +65,8 @@ class LogisticFit(Fit):
     @cached_property
     def laplace(self) -> Estimates | None:
         """The maximum-likelihood estimates, unless they are infinite or have run away."""
-        groups = [self.spec.cell]
-        if self.spec.has_fixed_targets:
-            groups.append(pd.factorize(self.spec.rows[TARGET])[0])
-        for group in groups:
-            if np.isin(np.bincount(group, self._answers) / np.bincount(group), (0, 1)).any():
-                return None
+        if is_separated(self.spec.fixed, self._answers):
+            return None
         return maximum_likelihood(self._observed, self._sizes, self._fixed, self._terms)
 
     @cached_property
