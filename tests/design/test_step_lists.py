@@ -335,3 +335,19 @@ def test_an_answer_has_its_targets_column_and_is_in_no_second_table(study):
     columns = wide_tables(tables)["participants"].columns
     assert [name for name in columns if name.startswith("own")] == ["own_likeness_2"]
     assert tables["steps"].query("step == 'sure'")["response"].isna().tolist() == [True]
+
+
+def test_a_factor_within_participants_splits_every_column_of_their_row(study):
+    with_steps(study, ["expose", "lineup", "feedback", "certainty"], tables=FEEDBACK)
+    append(study, "[within.time]\nshort = { steps.expose.seconds = 2 }\nlong = {}")
+    configure(study, targets_per_participant=2)
+    facerecall("simulate", study, "--participants", 8)
+    tables = open_results(study, pilot=True).tables
+    wide, absent = (
+        wide_tables(tables)["participants"],
+        tables["lineups"].query("target_present == 0"),
+    )
+    assert "time" not in wide
+    assert {"own_likeness_short", "own_likeness_long"} <= {*wide}
+    for level, own in absent.groupby("factor_time"):
+        assert wide[f"chose_when_absent_{level}"].sum() == (own["outcome"] != "nobody").sum()

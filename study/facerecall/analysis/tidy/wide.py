@@ -57,10 +57,11 @@ def _columns(measures: Tables, unit: str) -> Iterator["pd.Series"]:
     own = {name: rows for name, rows in own.items() if len(rows)}
     levels: dict[str, pd.Series] = {}
     means: list[pd.Series] = []
+    varying = _varying(own, unit)
     for name, rows in own.items():
         within = []
         for factor in _factors(rows):
-            if rows.groupby(unit)[factor].nunique(dropna=False).max() > 1:
+            if factor in varying:
                 within.append(factor)
             else:
                 each = rows.groupby(unit)[factor].first().rename(factor.removeprefix(FACTOR))
@@ -78,6 +79,16 @@ def _columns(measures: Tables, unit: str) -> Iterator["pd.Series"]:
     yield from means
 
 
+def _varying(measures: Tables, unit: str) -> set[str]:
+    """The factors of which a unit can have several levels, though in one measure it has one."""
+    found = set()
+    for factor in {factor for rows in measures.values() for factor in _factors(rows)}:
+        pairs = pd.concat(rows[[unit, factor]] for rows in measures.values() if factor in rows)
+        if pairs.groupby(unit)[factor].nunique(dropna=False).max() > 1:
+            found.add(factor)
+    return found
+
+
 def _factors(rows: pd.DataFrame) -> list[str]:
     named = [
         name for name in rows if str(name).startswith(FACTOR) or name in ("familiarity", "lineup")
@@ -86,16 +97,22 @@ def _factors(rows: pd.DataFrame) -> list[str]:
 
 
 def _answers(tables: Tables, unit: str) -> Iterator["pd.Series"]:
-    """Without typed text. A question in several steps has their names, and repeats are numbered."""
+    """Without typed text. A question's column has any step, level and number that tell it apart."""
     if (answers := tables.get("answers")) is None:
         return
     rows = answers[(answers["role"] == unit) & (answers["is_free_text"] == 0)]
+    about_targets = rows[rows["target"].fillna("") != ""]
+    within = sorted(_varying({"": about_targets}, "id")) if len(about_targets) else []
     for question, asked in rows.groupby("question", sort=False):
-        for step, own in asked.groupby("step", sort=False):
-            name = f"{question}_{step}" if asked["step"].nunique() > 1 else str(question)
-            turns = _turns(own, tables.get("steps", own))
+        names = pd.Series(str(question), index=asked.index)
+        if asked["step"].nunique() > 1:
+            names += "_" + asked["step"]
+        for factor in within:
+            names += asked[factor].map(lambda level: "" if pd.isna(level) else f"_{level}")
+        for name, own in asked.groupby(names, sort=False):
+            turns = _turns(own, own if within else tables.get("steps", own))
             for turn, part in own.groupby(turns):
-                column = f"{name}_{turn}" if turns.max() > 1 else name
+                column = f"{name!s}_{turn}" if turns.max() > 1 else str(name)
                 yield part.set_index("id")["answer"].rename(column)
 
 
