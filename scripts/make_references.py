@@ -7,7 +7,6 @@ from pydantic import BaseModel
 
 from facerecall.analysis.tidy.codebook import COLUMNS, meaning, row_of
 from facerecall.design.kinds import kinds
-from facerecall.design.steps.instructions import INSTRUCT
 from facerecall.settings.analysis import Contrast
 from facerecall.settings.models import Question, Settings, StepTable, TargetSettings
 from facerecall.settings.online import Endings
@@ -39,12 +38,13 @@ def table(heads, rows):
     return "\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def section(title, model):
+def section(title, model, follows=()):
     rows = []
     for name, field in model.model_fields.items():
         if field.description:
             is_bare = field.is_required() or field.default in (None, {})
             default = "" if is_bare else f"`{tomlkit.item(field.default).as_string()}`"
+            default = "the study's" if name in follows else default
             rows.append([f"`{name}`", default, field.description])
     return f"\n## {title}\n" + table(["Setting", "Default", "Meaning"], rows)
 
@@ -58,11 +58,14 @@ def settings_page():
     sections |= {"`[online.prolific.judges]`, and likewise `sona` and `participants`": Endings}
     sections |= {"`[[targets]]`": TargetSettings, "`[questions.NAME]`": Question}
     sections |= {"`[steps.NAME]`": StepTable}
-    for kind in kinds().values():
-        if kind.roles and kind.settings.model_fields and kind is not INSTRUCT:
-            sections[f"A step of the kind `{kind.name}`"] = kind.settings
     sections |= {"Each line under `[analysis.contrasts]`": Contrast}
-    return SETTINGS + "".join(section(*each) for each in sections.items())
+    page = SETTINGS + "".join(section(*each) for each in sections.items())
+    study = Settings(format=1, title="", targets=())
+    for kind in kinds().values():
+        if kind.roles and kind.settings.model_fields:
+            follows = kind.presets[kind.name](study) if kind.name in kind.presets else ()
+            page += section(f"A step of the kind `{kind.name}`", kind.settings, follows)
+    return page
 
 
 def columns_page():

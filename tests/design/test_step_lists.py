@@ -9,6 +9,8 @@ import pytest
 
 from facerecall.analysis.method.paragraphs import method, planned_method
 from facerecall.analysis.results import open_results
+from facerecall.analysis.stats.outcomes import factors_of
+from facerecall.analysis.tables import questions
 from facerecall.analysis.tidy.wide import wide_tables
 from facerecall.design.planning.plan import planned_trials
 from facerecall.design.screens import FACE, Response
@@ -173,11 +175,11 @@ def test_two_lineups_are_shown_as_planned_and_compared_in_their_order(study):
     results = open_results(study, pilot=True)
     shown = results.lineups.pivot(index="participant", columns="lineup")
     planned = rows(study / "plan.csv")
-    for name, suffix, size in (("second", "", 3), ("later", "_later", 6)):
+    for name, suffix, size in (("second", "", 3), ("lineup", "_lineup", 6)):
         positions = shown["target_position"][name].fillna(0).tolist()
         assert positions == [int(row[f"position{suffix}"] or 0) for row in planned]
         assert {*shown["lineup_size"][name]} == {size}
-    assert results.design.levels_in(results.lineups, "lineup") == ["second", "later"]
+    assert results.design.levels_in(results.lineups, "lineup") == ["second", "lineup"]
     assert "The lineup “second” was 3 faces shown all at once." in " ".join(method(results))
 
 
@@ -241,7 +243,7 @@ def test_judges_can_have_a_list_too(experiment2):
         ([["expose", "lineup"], "consent"], "", '"consent" must come first'),
         (["debrief", ["expose", "lineup"]], "", '"debrief" must come last'),
         ([["expose", "lineup"], "took_part"], "", "is no step for a participant"),
-        ([["expose", "feedback", "lineup", "certainty"]], FEEDBACK, "before this one is a lineup"),
+        ([["expose", "feedback", "lineup", "certainty"]], FEEDBACK, "is a participant's lineup"),
         (
             [["expose", "lineup", "feedback", "certainty"]],
             FEEDBACK.replace('"chose"', '"chosen"'),
@@ -251,6 +253,16 @@ def test_judges_can_have_a_list_too(experiment2):
             [["expose", "lineup", "return_visit"]],
             '[steps.return_visit]\nonly_if = "chose"',
             "everyone must have it",
+        ),
+        (
+            ["consent", ["expose", "lineup"]],
+            "[steps.consent]\nomit = true",
+            "a browser always asks",
+        ),
+        (
+            [["expose", "lineup", "feedback", "certainty"]],
+            FEEDBACK.replace("chose", "chose_nobody") + "[steps.lineup]\ntarget_absent = false",
+            '"chose_nobody" is no answer that can be given there',
         ),
         (["lineup_purpose"], "", "no step shows a target"),
         ([["expose", *["lineup_purpose"] * 45, "lineup"]], "", "would be left out for their delay"),
@@ -351,3 +363,41 @@ def test_a_factor_within_participants_splits_every_column_of_their_row(study):
     assert {"own_likeness_short", "own_likeness_long"} <= {*wide}
     for level, own in absent.groupby("factor_time"):
         assert wide[f"chose_when_absent_{level}"].sum() == (own["outcome"] != "nobody").sum()
+
+
+def test_a_step_that_one_group_never_came_to_is_no_difference_in_the_method(study):
+    with_steps(study, ["expose", "lineup", "feedback", "certainty"], tables=FEEDBACK)
+    append(study, "[between.room]\nlight = {}\ndark = {}")
+    take_part(study, "p1", answer=choosing(2))
+    take_part(study, "p2", answer=choosing(None))
+    assert (
+        "Participants gave their consent on the first screen, saw the face in a photograph for 15 "
+        "seconds, tried to identify the target, read “Good. You identified the suspect.” (only if"
+    ) in " ".join(method(open_results(study)))
+
+
+def test_groups_with_different_lineup_steps_are_compared(study):
+    with_steps(study, ["expose", "lineup", "second"], tables=f"{SECOND}lineup_size = 1")
+    append(
+        study,
+        "[between.test]\nsix = { steps.second.omit = true }\none = { steps.lineup.omit = true }",
+    )
+    facerecall("simulate", study, "--participants", 4)
+    results = open_results(study, pilot=True)
+    assert factors_of(results.lineups, results.design) == ["factor_test"]
+
+
+def test_a_question_that_two_steps_ask_is_summarised_for_each(study):
+    again = '[steps.again]\nkind = "ask"\nquestions = ["own_likeness"]'
+    with_steps(
+        study, ["expose", "certainty", "lineup", "feedback", "again"], tables=FEEDBACK + again
+    )
+    ratings = iter([Response("choice.2", 1), Response("choice.6", 1)])
+    take_part(
+        study, "p1", answer=lambda v: next(ratings) if v.step == "questionnaire" else usual(v)
+    )
+    (numbers,) = questions(open_results(study).answers)
+    assert numbers.frame["mean"].to_dict() == {
+        "own_likeness in again (participants)": 6,
+        "own_likeness in certainty (participants)": 2,
+    }

@@ -271,6 +271,10 @@ def machine_ranks(baselines: pd.DataFrame) -> list[Table]:
 def questions(answers: pd.DataFrame) -> list[Table]:
     """From the tidy table of that name. Free text stays out of the report."""
     given = answers[answers["is_free_text"] == 0].fillna({"condition": "(all)"})
+    if "step" in given:  # a question that several steps ask is several measures
+        is_shared = given.groupby(["role", "question"])["step"].transform("nunique") > 1
+        own = given["question"].mask(is_shared, given["question"] + " in " + given["step"])
+        given = given.assign(question=own)
     numbers, choices = [], []
     for (role, question, condition), rows in given.groupby(["role", "question", "condition"]):
         names = {"question": f"{question} ({role}s)", "condition": condition}

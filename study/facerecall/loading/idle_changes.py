@@ -29,6 +29,8 @@ def idle_changes(study: Study) -> Iterator[str]:
             if not next(differences, True) and not any(differences):
                 is_within = factor in settings.within
                 remedy = "move the factor to [between]" if is_within else "use it in the protocol"
+                if any(table.model_extra for table in settings.steps.values()):
+                    remedy += ". A value in a step's own table outweighs the study's"
                 yield (
                     f'study.toml: the factor "{factor}" varies {name}, but that changes no screen '
                     f"of this protocol. Remove it, or {remedy}."

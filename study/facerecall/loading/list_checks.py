@@ -75,9 +75,11 @@ def _unfit_conditions(
         where = f"study.toml: steps.{step.name}.only_if:"
         if step.only_if and step.kind.is_planned:
             yield f"{where} the plan counts on this step, so everyone must have it. Remove only_if."
+        if step.kind.place is Place.FIRST and settings.table_of(step.name).omit:
+            yield f"study.toml: steps.{step.name}.omit: a browser always asks. Set consent = false."
         for question, answers in step.only_if.items():
             if question not in offered:
-                what = f'asks "{question}"' if question else "is a lineup"
+                what = f'asks "{question}"' if question else "is a participant's lineup"
                 yield f"{where} no step before this one {what}. Move it, or correct only_if."
             elif not offered[question]:
                 yield f'{where} "{question}" has a typed answer. Name a question with choices.'
@@ -85,8 +87,9 @@ def _unfit_conditions(
                 known = {each.casefold() for each in offered[question]}
                 for answer in (each for each in answers if each.strip().casefold() not in known):
                     remedy = suggest(answer, offered[question])
-                    yield f'{where} "{answer}" is not among the answers. {remedy}'
-        offered |= step.kind.offers(settings, step.own)
+                    yield f'{where} "{answer}" is no answer that can be given there. {remedy}'
+        own = dict(step.kind.offers(settings, step.own))
+        offered = own | offered if step.is_omitted else offered | own
 
 
 def whole_study_problems(
@@ -99,6 +102,11 @@ def whole_study_problems(
         yield f"study.toml: steps.{name}: no list of steps has it. {remedy}"
     yield from _unfit_factors(settings, conditions)
     steps = lineup_steps(settings)
+    if len(steps) > 1 and LINEUP.name in settings.factors:
+        yield (
+            'study.toml: the report calls which of several lineups it was "lineup", so no factor '
+            "can have that name. Rename the factor."
+        )
     at_most = max(
         sum(not own.table_of(s).omit for s in own.steps_of_kind(LINEUP.name)) for own in conditions
     )

@@ -170,6 +170,10 @@ def _clause(name: str, value: Any) -> str:
         step, setting = f"the step {quoted(way[0])}", way[1]
         if setting == "omit":
             return f"{step} was {'left out' if value else 'included'}"
+        if setting == "only_if":
+            return f"{step} depended on other answers"
+        if setting == "questions":
+            return f"{step} asked {listed(map(quoted, value)) or 'nothing'}"
         return f"{_of_a_setting(setting, value)} for {step}"
     if way == ["steps"]:
         return ""  # the procedure tells them

@@ -8,7 +8,7 @@ import pandas as pd
 
 from facerecall.analysis.method.basis import Basis
 from facerecall.analysis.method.lineups import lineups
-from facerecall.analysis.method.stories import story_of, told
+from facerecall.analysis.method.stories import Story, Teller, told
 from facerecall.analysis.method.words import spread, times
 from facerecall.analysis.results import Results
 from facerecall.analysis.tidy.codebook import FACTOR, JUDGED_TABLES
@@ -66,10 +66,8 @@ def judging(basis: Basis) -> Iterator[str]:
         groups.setdefault((settings.sees, settings.tasks), []).append(record)
     for (sees, _), records in groups.items():
         yield _what_they_saw(sees, records, basis)
-        stories = [
-            (label(record.manifest.person.levels), tuple(dict.fromkeys(story_of(record.steps))))
-            for record in records
-        ]
+        teller = Teller(records)
+        stories = [(label(each.manifest.person.levels), _story(each, teller)) for each in records]
         yield from told("They", stories, "" if basis.plan else "session")
     if groups:
         yield from _presentation([record for records in groups.values() for record in records])
@@ -80,6 +78,12 @@ def judging(basis: Basis) -> Iterator[str]:
         )
     yield from lineups(JUDGEMENT, basis, "that the composite's maker had studied")
     yield from _baselines(basis)
+
+
+def _story(judge: Record, teller: Teller) -> Story:
+    """A task is told once, for all its composites."""
+    settings = judge.manifest.during("").settings
+    return tuple(dict.fromkeys(teller.story(judge.steps, settings, settings.judging.steps)))
 
 
 def _what_they_saw(sees: str, records: Sequence[Record], basis: Basis) -> str:

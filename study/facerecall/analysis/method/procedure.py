@@ -3,21 +3,25 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+import pandas as pd
+
 from facerecall.analysis.method.basis import Basis
 from facerecall.analysis.method.lineups import lineups
-from facerecall.analysis.method.stories import Clause, Story, story_of, told
+from facerecall.analysis.method.stories import Story, Teller, told
 from facerecall.analysis.method.words import lasting, spread
 from facerecall.analysis.results import Results
 from facerecall.design.reading.occurrences import Occurrence
+from facerecall.design.running.step_lists import parts_of
 from facerecall.design.steps.ending import DEBRIEFED, is_debriefing
 from facerecall.design.steps.exposure import EXPOSE, planned_seconds
 from facerecall.design.steps.learning import LEARN
 from facerecall.design.steps.memory import LINEUP
 from facerecall.design.steps.returning import RETURN_VISIT
-from facerecall.plumbing.english import counted, quoted
+from facerecall.plumbing.english import counted, listed, quoted
 from facerecall.records.record import Record
 from facerecall.settings.factors import label
 
+_UNLIKE_DELAYS = 1.5
 _Parts = dict[tuple[int, str], list[Occurrence]]
 """By a part's number, as in a `Stamp`, and by the target if that is a loop."""
 
@@ -25,11 +29,12 @@ _Parts = dict[tuple[int, str], list[Occurrence]]
 def procedure(basis: Basis) -> Iterator[str]:
     if not basis.participants:
         return
+    teller = Teller(basis.participants)
     if any(len(record.manifest.person.targets) > 1 for record in basis.participants):
-        yield from _part_by_part(basis)
+        yield from _part_by_part(basis, teller)
     else:
         stories = [
-            (label(record.manifest.person.targets[0].levels), _whole_story(record, basis))
+            (label(record.manifest.person.targets[0].levels), _whole_story(record, basis, teller))
             for record in basis.participants
         ]
         yield from told("Participants", stories, "" if basis.plan else "session")
@@ -39,29 +44,36 @@ def procedure(basis: Basis) -> Iterator[str]:
     yield from lineups(LINEUP, basis, "that the participant had studied")
 
 
-def _whole_story(record: Record, basis: Basis) -> Story:
-    return story_of(basis.steps_of(record)) + _ending(record)
+def _whole_story(record: Record, basis: Basis, teller: Teller) -> Story:
+    settings = record.manifest.at(record.manifest.person.targets[0].levels).settings
+    return teller.story(basis.steps_of(record), settings, settings.step_names) + _ending(record)
 
 
 def _ending(record: Record) -> Story:
-    return (Clause(DEBRIEFED),) if is_debriefing(record.events[-1]) else ()
+    return (DEBRIEFED,) if is_debriefing(record.events[-1]) else ()
 
 
-def _part_by_part(basis: Basis) -> Iterator[str]:
+def _part_by_part(basis: Basis, teller: Teller) -> Iterator[str]:
     parts = {record: _parts(basis.steps_of(record)) for record in basis.participants}
     last = max((number for own in parts.values() for number, _ in own), default=0)
     last += last % 2
     for number in range(last + 1):
         stories = []
         for record, own in parts.items():
+            about = {"": record.manifest.person.levels}
             if number % 2:
-                targets = {trial.target.person: trial.target for trial in basis.trials_of(record)}
-                for person, target in targets.items():
-                    stories.append((label(target.levels), story_of(own.get((number, person), []))))
-            else:
-                story = story_of(own.get((number, ""), []))
-                story += _ending(record) if number == last else ()
-                stories.append((label(record.manifest.person.levels), story))
+                about = {each.target.person: each.target.levels for each in basis.trials_of(record)}
+            for target, levels in about.items():
+                settings = record.manifest.at(levels).settings
+                names = [
+                    n
+                    for part in parts_of(settings, "participant")[number : number + 1]
+                    for n in part
+                ]
+                story = teller.story(own.get((number, target), []), settings, names)
+                stories.append(
+                    (label(levels), story + _ending(record) if number == last else story)
+                )
         unit = "trial" if number % 2 else "session"
         yield from told(_opening(number, last), stories, "" if basis.plan else unit)
 
@@ -117,4 +129,14 @@ def _measured(basis: Basis, results: Results) -> Iterator[str]:
         which = "lineup" if timed["lineup"].nunique() == 1 else f"lineup {quoted(str(name))}"
         if name in ("before", "after") and rows["built"].all():
             which = f"lineup {name!s} construction"
-        yield f"The {which} followed the exposure by {lasting(60 * rows['delay_minutes'])}."
+        yield f"The {which} followed the exposure by {_delays(rows)}."
+
+
+def _delays(rows: pd.DataFrame) -> str:
+    """By condition, where one mean would describe nobody."""
+    seconds = 60 * rows["delay_minutes"]
+    means = seconds.groupby(rows["condition"]).mean()
+    if means.max() <= _UNLIKE_DELAYS * means.min():
+        return lasting(seconds)
+    parts = seconds.groupby(rows["condition"])
+    return listed(f"{lasting(own)} in {quoted(str(name))}" for name, own in parts)

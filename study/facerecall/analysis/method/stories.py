@@ -3,55 +3,73 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from facerecall.design.reading.occurrences import Occurrence
 from facerecall.design.running.step_lists import listed_step
 from facerecall.design.steps.memory import ANSWERS
 from facerecall.design.steps.own_screens import OWN
 from facerecall.plumbing.english import counted, either, listed, quoted, quoted_wording
+from facerecall.records.record import Record
+from facerecall.settings.models import Settings
+
+Story = tuple[str, ...]
 
 
-class Clause(NamedTuple):
-    words: str
-    is_conditional: bool = False
-    """If so, it says what it depended on, and is told of everyone."""
+class Teller:
+    """A step with `only_if` is told of all who could have had it, if anyone did."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        self._listed: dict[tuple[int, str], str] = {}
+        self._conditional = {
+            self._as_listed(step.settings, step.stamp.step): f"{words} (only if they {_if(step)})"
+            for record in records
+            for step in record.steps
+            if step.settings.table_of(step.stamp.step).only_if
+            and (words := step.kind.sentence(step))
+        }
+
+    def story(self, steps: Sequence[Occurrence], settings: Settings, names: Sequence[str]) -> Story:
+        """`names` are those that a list has for these steps, if there is one."""
+        said = [(step, words) for step in steps if (words := step.kind.sentence(step))]
+        repeats = Counter(words for step, words in said if step.kind is OWN)
+        story, coming = [], [*names]
+        for step, words in said:
+            if (name := step.stamp.step) in coming:
+                story += self._of_conditional(settings, coming[: coming.index(name)])
+                del coming[: coming.index(name) + 1]
+            if step.kind is not OWN:
+                story += self._of_conditional(settings, [name]) or [words]
+            elif times := repeats.pop(words, 0):  # a script's screen that comes again is told once
+                story.append(f"{words} on {times} screens" if times > 1 else words)
+        return (*story, *self._of_conditional(settings, coming))
+
+    def _of_conditional(self, settings: Settings, names: Sequence[str]) -> list[str]:
+        steps = (self._as_listed(settings, n) for n in names if settings.table_of(n).only_if)
+        return [self._conditional[each] for each in steps if each in self._conditional]
+
+    def _as_listed(self, settings: Settings, name: str) -> str:
+        """Equal in the conditions that have the step alike."""
+        if (key := (id(settings), name)) not in self._listed:
+            step = listed_step(settings, name)
+            self._listed[key] = repr((name, step.own, step.is_omitted, step.only_if))
+        return self._listed[key]
 
 
-Story = tuple[Clause, ...]
-
-
-def story_of(steps: Sequence[Occurrence]) -> Story:
-    """A script's own screen that comes again and again is told once."""
-    clauses = [(step, _clause(step)) for step in steps]
-    repeats = Counter(clause for step, clause in clauses if step.kind is OWN)
-    story = []
-    for step, clause in (pair for pair in clauses if pair[1].words):
-        if step.kind is not OWN:
-            story.append(clause)
-        elif times := repeats.pop(clause, 0):
-            story.append(Clause(f"{clause.words} on {times} screens") if times > 1 else clause)
-    return tuple(story)
-
-
-def _clause(step: Occurrence) -> Clause:
-    words, settings = step.kind.sentence(step), step.settings
-    if not (words and settings.table_of(step.stamp.step).only_if):
-        return Clause(words)
+def _if(step: Occurrence) -> str:
     conditions = []
-    for question, answers in listed_step(settings, step.stamp.step).only_if.items():
+    for question, answers in listed_step(step.settings, step.stamp.step).only_if.items():
         if question:
-            asked = quoted_wording(settings.questions[question].text)
+            asked = quoted_wording(step.settings.questions[question].text)
             conditions.append(f"had answered {either(map(quoted, answers))} to {asked}")
         else:
             conditions.append(either(ANSWERS[each] for each in answers))
-    return Clause(f"{words} (only if they {listed(conditions)})", is_conditional=True)
+    return listed(conditions)
 
 
 def told(opening: str, stories: Sequence[tuple[str, Story]], unit: str) -> Iterator[str]:
     """Each story comes with its condition. `unit` counts them, and is empty in a plan."""
-    groups = defaultdict[tuple[str, ...], list[str]](list)
-    for condition, words in _with_conditional_clauses(stories):
+    groups = defaultdict[Story, list[str]](list)
+    for condition, words in stories:
         groups[words].append(condition)
     start = _common_start([*groups])
     end = _common_start([words[len(start) :][::-1] for words in groups])[::-1]
@@ -70,30 +88,7 @@ def told(opening: str, stories: Sequence[tuple[str, Story]], unit: str) -> Itera
         yield f"In every condition, they then {_in_turn(end)}."
 
 
-def _with_conditional_clauses(
-    stories: Sequence[tuple[str, Story]],
-) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Stories of one condition that differ only in those clauses all get all of them."""
-    plain = [
-        (condition, tuple(each.words for each in story if not each.is_conditional))
-        for condition, story in stories
-    ]
-    optional = {key: defaultdict[int, dict[str, None]](dict) for key in plain}
-    for key, (_, story) in zip(plain, stories, strict=True):
-        place = 0
-        for clause in story:
-            if clause.is_conditional:
-                optional[key][place][clause.words] = None
-            else:
-                place += 1
-    for condition, words in plain:
-        own, whole = optional[condition, words], list[str]()
-        for place in range(len(words) + 1):
-            whole += [*own[place], *words[place : place + 1]]
-        yield condition, tuple(whole)
-
-
-def _common_start(stories: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
+def _common_start(stories: Sequence[Story]) -> Story:
     alike = takewhile(lambda clauses: len({*clauses}) == 1, zip(*stories, strict=False))
     return tuple(clauses[0] for clauses in alike)
 

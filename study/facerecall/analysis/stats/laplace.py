@@ -28,7 +28,7 @@ def is_separated(fixed: FloatArray, answers: FloatArray) -> bool:
     """
     signed = np.unique(fixed * (2 * answers - 1)[:, None], axis=0)
     best = linprog(-signed.sum(axis=0), A_ub=-signed, b_ub=np.zeros(len(signed)), bounds=(-1, 1))
-    return bool(best.fun < -1e-6)
+    return bool((best.fun or 0) < -1e-6)
 
 
 def maximum_likelihood(

@@ -22,6 +22,11 @@ def factors_of(rows: pd.DataFrame, design: Design) -> list[str]:
     own = [name for name in rows.columns if name.startswith(FACTOR)]
     names = dict.fromkeys([*design.levels, *own, "familiarity", LINEUP])
     found = [name for name in names if name in rows and rows[name].nunique(dropna=False) > 1]
+    if LINEUP in found and len(found) > 1:
+        # Where each condition has just one, which lineup it was is no factor of its own.
+        others = [name for name in found if name != LINEUP]
+        if rows.groupby(others, dropna=False)[LINEUP].nunique().max() == 1:
+            found = others
     if found or not {"condition", "target", "judge"} <= {*rows.columns}:
         return found
     is_few = 1 < rows["target"].nunique() < LEAST_RANDOM_TARGETS

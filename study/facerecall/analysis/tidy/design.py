@@ -77,9 +77,9 @@ class Design(Frozen):
 
 
 def _names(settings: Settings) -> list[str]:
-    """Of the lineups in a list of steps. The step "lineup" goes by its label."""
-    label = (settings.table_of(LINEUP).model_extra or {}).get("label", "later")
-    return [label.casefold() if step == LINEUP else step for step in lineup_steps(settings)]
+    """Of the lineups in a list of steps, if there are several."""
+    steps = lineup_steps(settings)
+    return steps if len(steps) > 1 else []
 
 
 _opened: dict[Path, Design] = {}

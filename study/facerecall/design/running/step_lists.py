@@ -33,13 +33,21 @@ def entries(settings: Settings, role: str) -> Sequence[str | Loop]:
     return settings.procedure.steps if role == "participant" else settings.judging.steps
 
 
-def each_name(settings: Settings, role: str) -> Iterator[tuple[str, bool]]:
-    """With whether it is inside a loop."""
+def parts_of(settings: Settings, role: str) -> list[list[str]]:
+    """The names before the first loop, those inside it, those after it, and so on."""
+    parts: list[list[str]] = [[]]
     for entry in entries(settings, role):
         if isinstance(entry, str):
-            yield entry, False
+            parts[-1].append(entry)
         else:
-            yield from ((name, True) for name in entry.each_target)
+            parts += [[*entry.each_target], []]
+    return parts
+
+
+def each_name(settings: Settings, role: str) -> Iterator[tuple[str, bool]]:
+    """With whether it is inside a loop."""
+    for part, names in enumerate(parts_of(settings, role)):
+        yield from ((name, part % 2 == 1) for name in names)
 
 
 def ready_made() -> dict[str, Kind[Any]]:
@@ -114,16 +122,10 @@ def run_list(study: Context, *, takes_every_branch: bool) -> Procedure:
 
 
 def _in_order(study: Context) -> Iterator[tuple[Context, str]]:
-    loops = 0
-    for entry in entries(study.settings, study.person.role):
-        if isinstance(entry, str):
-            study.progress.part = 2 * loops
-            yield study, entry
-        else:
-            loops += 1
-            study.progress.part = 2 * loops - 1
-            for trial in map(study.during, study.person.targets):
-                yield from ((trial, name) for name in entry.each_target)
+    for part, names in enumerate(parts_of(study.settings, study.person.role)):
+        study.progress.part = part
+        for trial in map(study.during, study.person.targets) if part % 2 else [study]:
+            yield from ((trial, name) for name in names)
 
 
 def _holds(study: Context, step: ListedStep) -> bool:

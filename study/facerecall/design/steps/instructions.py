@@ -14,7 +14,9 @@ _SCREEN = "instruction"
 
 
 class Instructions(Section):
-    values: dict[str, float | str] = Field(default={}, description="For the text's {braces}.")
+    values: dict[str, float | str] = Field(
+        default={}, description="For the {braces} in the text that has the step's name."
+    )
 
 
 def instruct(study: Context, name: str, **values: object) -> Step[None]:

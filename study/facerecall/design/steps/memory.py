@@ -36,7 +36,7 @@ ANSWERS = {
 class MemoryLineup(LineupSettings):
     label: Annotated[Label, LowerCase] = Field(
         default="later",
-        description='Its text is lineup_"before", lineup_"after" or lineup_"later".',
+        description='Its wording: that for "before" a construction, "after" one, or "later".',
     )
 
 
@@ -79,6 +79,11 @@ def _planned(study: Context, own: MemoryLineup) -> PlannedLineup:
     return target.nth_lineup(which)
 
 
+def _is_named(target: Target, step: str) -> bool:
+    """Whether it goes by its step's name. A script's and a list's only lineup go by the label."""
+    return step != LINEUP.name or len(target.lineups) > 1
+
+
 def _numbered(name: str, number: int) -> str:
     """A target's lineups are told apart by these, in the column `lineup`."""
     return name if number == 1 else f"{name} {number}"
@@ -90,7 +95,7 @@ def _run(study: Context, own: MemoryLineup) -> Step[None]:
     if own.label == "later" and len(exposed) > 1 and person in exposed:
         whose = study.text("lineup_whose", number=exposed.index(person) + 1, total=len(exposed))
         text = f"{whose}\n{text}"
-    name = own.label if study.step == LINEUP.name else study.step
+    name = study.step if _is_named(study.target, study.step) else own.label
     label = _numbered(name, study.count(f"{name} lineup of {person}"))
     faces = tuple(members(study, LINEUP.name, own, plan))
     screen = Screen("lineup", LINEUP.name, label, text, faces, target=person)
@@ -137,9 +142,14 @@ def _sentence(step: Occurrence) -> str:
     earlier = (each for each in step.history.of(LINEUP) if each.stamp.number < step.stamp.number)
     is_again = any(each.stamp.target == step.stamp.target for each in earlier)
     words = "tried to identify the target again" if is_again else "tried to identify the target"
-    if step.stamp.step != LINEUP.name:
+    if step.target and _is_named(step.target, step.stamp.step):
         words += f" (the lineup {quoted(step.stamp.step)})"
     return words
+
+
+def _offers(_: Settings, own: MemoryLineup) -> dict[str, list[str]]:
+    can_reject = own.target_absent or own.is_one_at_a_time
+    return {"": [each for each in ANSWERS if can_reject or each != "chose_nobody"]}
 
 
 def _unheeded(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
@@ -158,7 +168,7 @@ LINEUP: Kind[MemoryLineup] = Kind(
     place=Place.IN_A_LOOP,
     presets={"lineup": lambda study: study.memory.model_dump()},
     needs_exposure=lambda _: True,
-    offers=lambda *_: {"": [*ANSWERS]},
+    offers=_offers,
     unheeded=_unheeded,
     shared=("label",),
     table=TidyTable(

@@ -57,6 +57,8 @@ def _run_took_part(study: Context, _: NoSettings) -> Step[Screen | None]:
 
 
 def _run_knows_anyone(study: Context, _: NoSettings) -> Step[None]:
+    if "naming" in study.settings.judging.tasks:  # which needs judges who know the targets
+        return
     has_famous = any(target.famous for target in study.person.targets)
     yield from ask(study, "knows_anyone_not_famous" if has_famous else "knows_anyone")
 
