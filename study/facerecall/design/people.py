@@ -211,8 +211,8 @@ def too_few_fillers(person: str, count: int, lineup: LineupSettings, *, has_susp
             f'"{person}" has no fillers, which a lineup needs. Run facerecall rebuild --recast '
             "--lineups 1 on the study's folder."
         )
-    absent = " that may lack its target" * (needed == lineup.lineup_size)
-    besides = " besides the innocent suspect" * has_suspect
+    absent = " that may lack its target" if needed == lineup.lineup_size else ""
+    besides = " besides the innocent suspect" if has_suspect else ""
     return (
         f'"{person}" has a list of {count} fillers{besides}, and a lineup of '
         f"{lineup.lineup_size}{absent} needs {needed}. Choose the fillers again (in the studio, "

@@ -58,5 +58,5 @@ def example_notes(study: Study) -> Iterator[str]:
         if any(is_ours and (is_on or switch == "consent") for is_ours, is_on in states):
             yield f"text.{name} is still the example. Put your approved wording in its place."
         elif (False, False) in states:
-            where = " in the lab" * (switch == "consent")
+            where = " in the lab" if switch == "consent" else ""
             yield f"text.{name} is never shown{where}, since {section}.{switch} is off."

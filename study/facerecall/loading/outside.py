@@ -13,7 +13,7 @@ from facerecall.faces.photographs import list_photographs, open_photograph, png_
 from facerecall.faces.placing import placed
 from facerecall.faces.standardise import Picture
 from facerecall.loading.prepared import REBUILD, Placed
-from facerecall.plumbing.english import listed
+from facerecall.plumbing.english import listed, some_of
 from facerecall.plumbing.errors import UserError, collected, suggest
 from facerecall.plumbing.files import sha256, write_whole
 from facerecall.plumbing.progress import track
@@ -221,7 +221,9 @@ def composite_id(digest: str, target: str, condition: str) -> str:
 def unfit_settings(rows: Sequence[Listed], conditions: Sequence[Settings]) -> Iterator[str]:
     """`conditions` begins with the study's own settings."""
     settings, named = conditions[0], {row.condition for row in rows}
-    own = [BUILT] * settings.has_participants + [AVERAGE] * bool(settings.judging.average_of)
+    own = [BUILT] if settings.has_participants else []
+    if settings.judging.average_of:
+        own.append(AVERAGE)
     for row in {row.condition: row for row in rows if row.condition.casefold() in own}.values():
         yield f'{row.where}: "{row.condition}" names the study\'s own composites. Rename it.'
     for name in settings.sources.keys() - {*named, *own[1:]}:
@@ -242,7 +244,7 @@ def unfit_settings(rows: Sequence[Listed], conditions: Sequence[Settings]) -> It
 def notes_on(rows: Sequence[Listed], shown: Mapping[str, Placed]) -> Iterator[str]:
     if faceless := [row.image for row in rows if not shown[row.sha256].has_face]:
         yield (
-            f"No face was found in {listed(faceless[:5])}{' and others' * (len(faceless) > 5)}, so "
+            f"No face was found in {some_of(faceless)}, so "
             "the whole picture is fitted into the frame. To place one exactly, add a .tem file."
         )
     targets = defaultdict(set)

@@ -27,7 +27,9 @@ def role_conflicts(entries: Sequence[Entry], table: str) -> list[str]:
         roles = {row.role: row.photograph for row in rows if row.role not in ("", "unused")}
         if len(roles) > 1:
             parts = " and ".join(f"{role} ({photograph})" for role, photograph in roles.items())
-            why = ", so its composites would be too good" * ({"target", "training"} <= set(roles))
+            why = ""
+            if {"target", "training"} <= {*roles}:
+                why = ", so its composites would be too good"
             problems.append(
                 f'{table}: "{rows[0].person}" has the roles {parts}{why}. '
                 'Give all of this person\'s photographs one role, or "unused".'

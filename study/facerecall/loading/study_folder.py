@@ -1,6 +1,6 @@
 """Loading a study's folder, and finding everything in it that would spoil a session."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -77,7 +77,9 @@ def load_study(folder: Path) -> Study:
         )
     with collected(problems):
         composites = loader.outside([each.settings for each in conditions.values()], base.targets)
-    notes = (*dict.fromkeys(loader.notes), *[DEMONSTRATION] * settings.demonstration)
+    if settings.demonstration:
+        loader.notes.append(DEMONSTRATION)
+    notes = tuple(dict.fromkeys(loader.notes))
     study = Study(folder, conditions, loader.practice, loader.entries, mock, notes, composites)
     if not (problems and (settings.factors or len(base.targets) < len(settings.targets))):
         study, faults = rehearsed(study)
@@ -256,25 +258,18 @@ def _checked_engine(folder: Path, settings: Settings, space: FaceSpace) -> Scrip
     return script
 
 
-def _idle_controls(controls: Controls, engine: type[Engine], engine_name: str) -> list[str]:
-    reasons = {
-        "sides": controls.sides
-        and not controls.has_sides
-        and "no control of the eyes, eyebrows or ears is on",
-        "ask_colours": "hair" in controls.ask_colours
-        and not controls.hair
-        and "the hair is not shown",
-    }
-    ending = (
-        f'study.toml: controls.best_choice: with "{engine_name}", witnesses end by choosing among '
-        "their own picks, since that engine has no estimate to vary. To end every condition alike, "
-        'set it to "picks".'
-    )
-    return [ending] * (controls.best_choice == "variations" and not engine.offers_estimate) + [
-        f"study.toml: controls.{name}: some or all of it has no effect, as {why}."
-        for name, why in reasons.items()
-        if why
-    ]
+def _idle_controls(controls: Controls, engine: type[Engine], engine_name: str) -> Iterator[str]:
+    if controls.best_choice == "variations" and not engine.offers_estimate:
+        yield (
+            f'study.toml: controls.best_choice: with "{engine_name}", witnesses end by choosing '
+            "among their own picks, since that engine has no estimate to vary. To end every "
+            'condition alike, set it to "picks".'
+        )
+    idle = "some or all of it has no effect, as"
+    if controls.sides and not controls.has_sides:
+        yield f"study.toml: controls.sides: {idle} no control of the eyes, eyebrows or ears is on."
+    if "hair" in controls.ask_colours and not controls.hair:
+        yield f"study.toml: controls.ask_colours: {idle} the hair is not shown."
 
 
 def _unfit_for_space(settings: Settings, space: FaceSpace) -> list[str]:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -84,8 +83,12 @@ class EngineSettings(Section):
     def _with_defaults(self, info: ValidationInfo) -> "EngineSettings":
         # A session stores these, so that it does not depend on a later release's defaults.
         if self.name in ENGINES and self.model_extra is not None:
-            with suppress(*[ValidationError] * (info.context is STORED)):
+            try:
                 own = self.own(ENGINES[self.name])
+            except ValidationError:
+                if info.context is not STORED:
+                    raise
+            else:
                 self.model_extra.update({k: v for k, v in own.items() if k != "faces_per_screen"})
         return self
 

@@ -105,9 +105,10 @@ def _building(basis: Basis) -> Iterator[str]:
     drawn = []
     for digest, people in training_people.items():
         space = basis.space(digest)
+        of_whom = f" of {people} people" if people else ""
         drawn.append(
             f"{_MODELS[space.model]} with {space.dimensions} dimensions, fitted to "
-            f"{len(space.trained_on)} photographs" + f" of {people} people" * bool(people)
+            f"{len(space.trained_on)} photographs{of_whom}"
         )
     yield f"Composites were drawn by {', or by '.join(dict.fromkeys(drawn))}."
     yield "Nobody in those photographs was a target or a filler."
@@ -124,7 +125,7 @@ def _controls_and_endings(conditions: Collection[tuple[str, Settings]]) -> Itera
         offered = [own - {*names} for own in offered]
         if names:
             *first, last = (_CONTROLS[name] for name in names)
-            yield f"{words} {'; '.join(first)}{'; and ' * bool(first)}{last}."
+            yield f"{words} {'; '.join([*first, f'and {last}']) if first else last}."
     for sentence in dict.fromkeys(each for _, own in conditions for each in _steps(own)):
         having = [name for name, own in conditions if sentence in _steps(own)]
         names = [quoted(name) for name in sorted({*having}) if name] or ["some sessions"]
@@ -132,7 +133,7 @@ def _controls_and_endings(conditions: Collection[tuple[str, Settings]]) -> Itera
         yield f"{who} {sentence}."
     outers = {own.controls.outer_features for _, own in conditions}
     for outer in sorted(outers - {"shown"}):
-        where = " in some conditions" * (len(outers) > 1)
+        where = " in some conditions" if len(outers) > 1 else ""
         yield f"Hair, ears and neck were {outer} during the search{where}."
 
 
@@ -165,6 +166,5 @@ def _search(settings: Settings) -> str:
     own = engine.model_dump(exclude={"name", "faces_per_screen", *idle})
     facts = ", ".join(f"{name.replace('_', ' ')} = {value}" for name, value in own.items())
     screen = counted(engine.faces_per_screen, "face")
-    return f"the {quoted(engine.name)} engine with {screen} on a screen" + f" ({facts})" * bool(
-        facts
-    )
+    words = f"the {quoted(engine.name)} engine with {screen} on a screen"
+    return f"{words} ({facts})" if facts else words

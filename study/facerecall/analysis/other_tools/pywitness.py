@@ -56,10 +56,9 @@ def read_lineups(
         except ValueError as problem:
             first_lines.setdefault(str(problem), line)
     if problems := [f"{path}, line {line}: {problem}" for problem, line in first_lines.items()]:
-        more = [f"There are {len(problems) - _MOST_PROBLEMS} more such problems."] * (
-            len(problems) > _MOST_PROBLEMS
-        )
-        raise UserError(*problems[:_MOST_PROBLEMS], *more)
+        if (more := len(problems) - _MOST_PROBLEMS) > 0:
+            problems[_MOST_PROBLEMS:] = [f"There are {more} more such problems."]
+        raise UserError(*problems)
     frame = pd.DataFrame(found)
     if layout.surest == "lowest":
         sure = frame["confidence"]
@@ -76,7 +75,9 @@ def read_lineups(
     is_named |= (frame["lineup_size"] == 1) | (frame["outcome"] == "suspect")
     frame["has_innocent_suspect"] = (is_absent & is_named).astype(int)
     unusable = [name for name in ("judge", "target") if frame[name].isna().any()]
-    frame = frame.drop(columns=[*{*unusable, *["target"] * (FACTOR + "target" in frame)}])
+    if FACTOR + "target" in frame and "target" not in unusable:
+        unusable.append("target")
+    frame = frame.drop(columns=unusable)
     # As in a study, a factor of targets is tested against the differences between targets.
     of_targets = tuple(
         name

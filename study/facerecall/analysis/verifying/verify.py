@@ -106,7 +106,8 @@ def _verify_session(record: Record, materials: Materials, verdict: Verdict) -> N
     with collected(verdict.problems):
         found = found or list(_composite_mismatches(record, materials))
         if why := _why_not_rerun(record):
-            verdict.notes += [f"{log}: {why}."] * bool(record.composites)
+            if record.composites:
+                verdict.notes.append(f"{log}: {why}.")
         elif not found:
             found = list(departures(record, materials))
             now = current_versions()

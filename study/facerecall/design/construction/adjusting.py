@@ -64,7 +64,7 @@ def _screen(
         widgets=Widgets(
             top | sides | study.buttons("reset") | draft.buttons,
             draft.disabled | frozenset(() if has_sides else sides),
-            frozenset([f"tab.{tab}", *[f"side.{side}"] * has_sides]),
+            frozenset([f"tab.{tab}", *([f"side.{side}"] if has_sides else [])]),
             sliders,
             tabs=tuple(top),
             staying=frozenset(["reset"]),

@@ -34,7 +34,11 @@ def choose_pick(
     text = study.text(f"{'best_face' if offered else 'best_choice'}_{_where(base)}")
     while True:
         turning = study.text("page", number=page + 1, total=pages)
-        turns = ["earlier"] * (page > 0) + ["later"] * (page < pages - 1)
+        turns = []
+        if page > 0:
+            turns.append("earlier")
+        if page < pages - 1:
+            turns.append("later")
         faces = (*picks[page * size : (page + 1) * size], *offered)
         places = {"first_pick": page * size + 1, "estimate": len(faces) if offered else None}
         response = yield replace(

@@ -18,7 +18,7 @@ def place_marks(study: Context, base: Screen, face: Recipe) -> Step[Recipe]:
     while not draft.is_closed:
         marks = draft.face.look.marks
         is_full = len(marks) >= MOST_MARKS and tool != _ERASER
-        prompt = ("marks_remove" if tool == _ERASER else "marks") + "_missed" * missed
+        prompt = ("marks_remove" if tool == _ERASER else "marks") + ("_missed" if missed else "")
         response = yield replace(
             base,
             kind="panel",

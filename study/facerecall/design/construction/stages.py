@@ -256,7 +256,7 @@ class _Construction:
     def _best_choice(self) -> Step[Recipe | None]:
         """None if the witness would rather go on looking."""
         study, offered = self.study, self._estimate()
-        leave = ["search"] * (self.controls.go_back and not self.is_over)
+        leave = ["search"] if self.controls.go_back and not self.is_over else []
         base = replace(
             self.base,
             step="practice_best_choice" if self.is_practice else "best_choice",

@@ -66,9 +66,9 @@ def confounds(study: Study) -> list[str]:
     """Ways in which the planned people could not answer the study's question."""
     settings, rows = study.settings, planned_rows(study, _AUDITED_SETS)
     people, whole = settings.planned_participants, settings.one_round
-    more = f"Plan a multiple of {whole} participants" + f", and more than {people}" * (
-        people >= whole
-    )
+    more = f"Plan a multiple of {whole} participants"
+    if people >= whole:
+        more += f", and more than {people}"
     met = {label(each): set[str]() for each in cells(settings.between | settings.within)}
     for row in (row for row in rows if row["role"] == "participant"):
         met[row["condition"] or ""].add(row["target"])
