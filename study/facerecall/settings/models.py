@@ -24,7 +24,8 @@ from facerecall.search import ENGINES
 from facerecall.search.engine import Engine
 from facerecall.settings.analysis import Analysis
 from facerecall.settings.online import Online
-from facerecall.settings.section import LowerCase, Section
+from facerecall.settings.section import LowerCase, Names, Section
+from facerecall.settings.step_tables import StepList, StepTable
 
 FORMAT = 1
 FILLERS, MOST_FILLERS = 6, 12
@@ -103,64 +104,13 @@ class EngineSettings(Section):
         return [name for name in self.model_extra or () if name in others]
 
 
-Names = tuple[Annotated[str, LowerCase], ...]
-
-
-class Loop(Section):
-    each_target: Names
-
-
-def _steps_and_loops(typed: object) -> object:
-    def is_names(value: object) -> bool:
-        return isinstance(value, list | tuple) and all(isinstance(each, str) for each in value)
-
-    def is_loop(entry: object) -> bool:
-        entry = entry.model_dump() if isinstance(entry, Loop) else entry
-        return isinstance(entry, dict) and [*entry] == ["each_target"] and is_names(*entry.values())
-
-    if not isinstance(typed, list | tuple) or not all(
-        isinstance(each, str) or is_loop(each) for each in typed
-    ):
-        raise ValueError(
-            'It must list names in quotes, and loops such as { each_target = ["expose", "lineup"] }'
-            " with no loop inside them"
-        )
-    return typed
-
-
-def _condition(typed: object) -> object:
-    """Each question's answers become a list."""
-    if isinstance(typed, str):
-        return typed.strip().casefold()
-    if isinstance(typed, dict):
-        lists = {q: own if isinstance(own, list | tuple) else [own] for q, own in typed.items()}
-        if all(own and all(isinstance(a, str | int) for a in own) for own in lists.values()):
-            return {question.casefold(): [*map(str, own)] for question, own in lists.items()}
-    raise ValueError('It must be such as "chose", or such as { question = "Its answer" }')
-
-
-class StepTable(Section):
-    """It also holds the settings of the step's kind, where they differ from the study's."""
-
-    model_config = ConfigDict(extra="allow")
-
-    kind: Annotated[str, LowerCase] = Field(
-        default="", description="What the step does. A step with a ready-made name needs none."
-    )
-    omit: bool = Field(default=False, description="Leave the step out, as in one condition.")
-    only_if: Annotated[str | dict[str, tuple[str, ...]], BeforeValidator(_condition)] = Field(
-        default={},
-        description="Run it only after that answer to the last lineup, or to a question.",
-    )
-
-
 When = Literal["after_exposure", "after_delay"]
 
 
 class ProcedureSettings(Section):
-    steps: Annotated[
-        tuple[Annotated[str, LowerCase] | Loop, ...], BeforeValidator(_steps_and_loops)
-    ] = Field(default=(), description="What a participant does, in order. A script may do instead.")
+    steps: StepList = Field(
+        default=(), description="What a participant does, in order. A script may do instead."
+    )
     consent: bool = Field(
         default=False, description="Begin with participant_consent. A browser always does."
     )

@@ -1,8 +1,11 @@
 """What every table of study.toml has in common."""
 
+from typing import Annotated
+
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 LowerCase = BeforeValidator(lambda value: value.casefold() if isinstance(value, str) else value)
+Names = tuple[Annotated[str, LowerCase], ...]
 
 
 class Section(BaseModel):

@@ -12,7 +12,8 @@ from facerecall.plumbing.files import BUNDLED, read_typed_text, write_whole
 from facerecall.search import ENGINES
 from facerecall.settings.editing import inline, with_changes
 from facerecall.settings.factors import KINDS_OF_FACTOR, dotted
-from facerecall.settings.models import EngineSettings, Loop, Settings, TargetSettings
+from facerecall.settings.models import EngineSettings, Settings, TargetSettings
+from facerecall.settings.step_tables import Loop
 from facerecall.settings.study_toml import WORDING
 
 _HEAD = """# The study's settings. You can change them here, or in: facerecall studio FOLDER

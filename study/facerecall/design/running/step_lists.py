@@ -12,7 +12,8 @@ from facerecall.design.running.context import Context
 from facerecall.design.steps import Procedure
 from facerecall.design.steps.instructions import INSTRUCT
 from facerecall.plumbing.errors import UserError, suggest
-from facerecall.settings.models import Loop, Settings
+from facerecall.settings.models import Settings
+from facerecall.settings.step_tables import Loop
 from facerecall.settings.toml_files import explain
 
 OnlyIf = Mapping[str, Sequence[str]]

@@ -14,8 +14,8 @@ from facerecall.design.running.screening import number_notes, typed_number
 from facerecall.design.screens import TYPED, Screen, Widgets
 from facerecall.plumbing.english import either, listed, quoted, quoted_wording
 from facerecall.plumbing.errors import UserError, suggest
-from facerecall.settings.models import Names, Question, Settings
-from facerecall.settings.section import Section
+from facerecall.settings.models import Question, Settings
+from facerecall.settings.section import Names, Section
 
 QUESTION = "questionnaire"
 """The `step` of a question's screen. Its label is the question's name."""
