@@ -43,6 +43,7 @@ def stored(tmp_path):
 @pytest.mark.parametrize(
     ("format", "tables"), [(1, 8), (2, 16), (3, 16), (4, 20), ("4b", 20), (5, 20), (6, 20)]
 )
+@pytest.mark.slow
 def test_its_tables_come_out_as_they_did(stored, orl, format, tables):
     study = stored(format)
     then = {path: rows(path) for path in study.glob("results/tables/*.csv")}

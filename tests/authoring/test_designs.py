@@ -176,6 +176,7 @@ def faces(orl, tmp_path):
     return tmp_path / "faces"
 
 
+@pytest.mark.slow
 def test_a_design_with_codes_names_nobody_and_gives_the_same_pilot(faces, tmp_path):
     command = ("--protocol", "naming", "--targets", 3, "--faces", faces)
     facerecall("init", study := tmp_path / "study", *command)

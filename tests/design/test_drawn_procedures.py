@@ -56,7 +56,9 @@ def due_in_tables(given):
     return due
 
 
-@pytest.mark.parametrize("seed", range(DRAWS))
+@pytest.mark.parametrize(
+    "seed", [*range(3), *(pytest.param(each, marks=pytest.mark.slow) for each in range(3, DRAWS))]
+)
 def test_a_drawn_procedure_reaches_the_tables_and_the_method(blank, tmp_path, seed):
     study, draws = shutil.copytree(blank, tmp_path / "study"), random.Random(seed)
     for _ in range(40):

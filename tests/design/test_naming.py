@@ -71,6 +71,7 @@ def judge(study, id, composites, photographs):
     return take_part(study, id, "judge", answer=answer)
 
 
+@pytest.mark.slow
 def test_ten_targets_by_three_conditions_are_piloted_and_the_planted_effect_is_found(naming):
     append(
         naming,

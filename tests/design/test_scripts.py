@@ -110,6 +110,7 @@ def test_a_screen_that_could_not_be_shown_or_scored_is_refused(lineup, lines, wo
     assert words in printed
 
 
+@pytest.mark.slow
 def test_the_manuals_script_runs_and_its_own_step_is_tabulated(lineup):
     page = (REPOSITORY / "docs/protocols.md").read_text(encoding="utf-8")
     as_a_script(lineup, "lineup").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])

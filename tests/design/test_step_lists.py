@@ -60,7 +60,7 @@ def logged(study, id):
         yield details, stamp.get("number"), stamp.get("kind")
 
 
-@pytest.mark.parametrize("is_varied", [False, True])
+@pytest.mark.parametrize("is_varied", [pytest.param(False, marks=pytest.mark.slow), True])
 @pytest.mark.parametrize("template", ["composite", "naming", "lineup", "delayed"])
 def test_a_templates_list_gives_the_log_that_its_script_did(
     pristine, tmp_path, template, is_varied

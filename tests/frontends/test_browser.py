@@ -49,6 +49,7 @@ def judge(tab, hitch=lambda tab: None):
     expect(tab.page.locator("h1")).to_contain_text("Your answers are saved")
 
 
+@pytest.mark.slow
 def test_judging_on_a_phone_survives_a_reload_a_lost_connection_and_a_restart(browser, experiment2):
     configure(experiment2, judgement='"Who is <b>most</b> like & why?"')
     take_part(experiment2, "p1")

@@ -43,6 +43,7 @@ def fits_a_finger(tab):
     assert all(min(box["width"], box["height"]) >= 44 for box in boxes), boxes
 
 
+@pytest.mark.slow
 def test_a_whole_lineup_study_with_a_video_on_a_small_phone(browser, lineup):
     add_video(lineup, sound="sine")
     configure(lineup, filler_minutes=0.04, exposure_tolerance_seconds=5)

@@ -105,6 +105,8 @@ class Kind(Generic[Own]):
     """By each name that needs no table, its values. The kind's own name gives every step's."""
     introduction: Callable[[Context, Own], Step[None]] | None = None
     """The instructions that a list shows before it. A script shows its own."""
+    when_skipped: Callable[[Context], object] = _nothing
+    """What must still happen if its trial is lost."""
     is_planned: bool = False
     """Whether the plan counts on it, so that it cannot have `only_if`."""
     shows_target: bool = False

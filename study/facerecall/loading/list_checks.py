@@ -9,7 +9,7 @@ from facerecall.design.steps.judging import JUDGING_TASKS
 from facerecall.design.steps.memory import LINEUP, too_many_lineups
 from facerecall.design.steps.yoked import VIEW_COMPOSITE
 from facerecall.plumbing.errors import collected, suggest
-from facerecall.settings.factors import dotted
+from facerecall.settings.factors import dotted, in_each_cell
 from facerecall.settings.models import FILLER_LISTS, Settings
 from facerecall.settings.steps import lineup_steps
 
@@ -107,13 +107,15 @@ def whole_study_problems(
             'study.toml: the report calls which of several lineups it was "lineup", so no factor '
             "can have that name. Rename the factor."
         )
-    at_most = max(
-        sum(not own.table_of(s).omit for s in own.steps_of_kind(LINEUP.name)) for own in conditions
-    )
+    at_most = max(map(_lineups_shown, in_each_cell(settings)))
     needed = len(steps) if at_most > 1 or len(steps) > len(FILLER_LISTS) else at_most
     for target in (each for each in targets if len(each.fillers) < needed):
         yield from too_many_lineups(target.person, needed).problems
         break
+
+
+def _lineups_shown(condition: Settings) -> int:
+    return sum(not condition.table_of(name).omit for name in condition.steps_of_kind(LINEUP.name))
 
 
 def _unfit_factors(settings: Settings, conditions: Sequence[Settings]) -> Iterator[str]:

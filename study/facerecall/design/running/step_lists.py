@@ -107,7 +107,10 @@ def run_list(study: Context, *, takes_every_branch: bool) -> Procedure:
             step = listed_step(trial.settings, name)
             if trial.target.famous:
                 continue
-        if step.is_omitted or trial.skips() or not (takes_every_branch or _holds(trial, step)):
+        if step.is_omitted or not (takes_every_branch or _holds(trial, step)):
+            continue
+        if trial.skips():
+            step.kind.when_skipped(trial)
             continue
         try:
             if step.kind.introduction:

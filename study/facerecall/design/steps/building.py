@@ -47,7 +47,7 @@ def construct(study: Context, target: Target | None, *, in_view: bool) -> Step[N
     if target and not (in_view or target.famous or target.person in study.progress.seen):
         raise ValueError("the target is built from memory before expose or learn has shown it")
     if study.skips(target):
-        study.count("construction")  # so that the later trials keep their numbers
+        CONSTRUCT.when_skipped(study)
     else:
         yield from perform(study, CONSTRUCT, Building.model_construct(in_view=in_view), target)
 
@@ -168,6 +168,7 @@ CONSTRUCT: Kind[Building] = Kind(
     place=Place.IN_A_LOOP,
     presets={"construct": lambda study: {"omit": not study.procedure.builds}},
     introduction=lambda study, _: explain_building(study),
+    when_skipped=lambda study: study.count("construction"),  # later ones keep their numbers
     is_planned=True,
     needs_exposure=lambda own: not own.in_view,
     idle_because="procedure.builds is false",
