@@ -14,6 +14,7 @@ person has finished on a phone, after a reload before the video. One was screene
 stopped at the check of the sound.
 Format 6 is a lineup study of three sizes, with a declared contrast and `study_design.json`. p7
 stopped at a showup, whose filler is the fifth of the list.
+Format 7 is a list of steps with two lineups, and feedback for one group. p5 stopped at the second.
 """
 
 import json
@@ -41,7 +42,7 @@ def stored(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("format", "tables"), [(1, 8), (2, 16), (3, 16), (4, 20), ("4b", 20), (5, 20), (6, 20)]
+    ("format", "tables"), [(1, 8), (2, 16), (3, 16), (4, 20), ("4b", 20), (5, 20), (6, 20), (7, 22)]
 )
 @pytest.mark.slow
 def test_its_tables_come_out_as_they_did(stored, orl, format, tables):
@@ -55,7 +56,7 @@ def test_its_tables_come_out_as_they_did(stored, orl, format, tables):
         now = rows(path)
         for column in old[0].keys() - {"setup"} if old else ():
             assert [row[column] for row in now] == [row[column] for row in old]
-    if format in (4, 5):  # which are stored without their photographs
+    if format in (4, 5, 7):  # which are stored without their photographs
         shutil.copytree(orl, study / "stimuli/photographs", dirs_exist_ok=True)
     away = (0, 0)
     while away := take_part(study, "newcomer", away=away[0] + 1).views[-1].away:
@@ -152,6 +153,12 @@ def test_format_6_resumes_at_its_rotated_fillers_and_its_saved_design_opens(stor
     assert take_part(study, "p7").views[0].step == "lineup"
     facerecall("verify", study)
     assert read_design(study / "results/tables/study_design.json") == open_results(study).design
+
+
+def test_format_7_resumes_at_the_second_lineup_of_its_list(stored):
+    study = stored(7)
+    assert len(take_part(study, "p5").views[0].pictures) == 3
+    assert open_results(study).lineups["step"].tolist() == ["lineup", "second"] * 5
 
 
 @pytest.mark.parametrize("format", [1, 2, 3, 4])
