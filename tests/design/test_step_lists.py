@@ -138,7 +138,7 @@ def test_the_method_quotes_wording_that_varies_and_the_lineups_instructions(line
     take_part(lineup, "p1")
     take_part(lineup, "p2")
     for text in (" ".join(method(open_results(lineup))), planned_method(load_study(lineup))):
-        assert f"In “biased”, the text “lineup_instructions” read “{biased}”." in text
+        assert f"In “biased”, the text “lineup_instructions” read “{biased}” " in text
         assert "In “fair”, the text “lineup_instructions” read “Now you will be asked to" in text
         assert (
             "The instructions for a lineup read “Click anyone here whom you were asked to "

@@ -1,6 +1,7 @@
 """The Method's paragraphs, in order. One writer serves a report and a plan."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from facerecall.analysis.method.basis import Basis
 from facerecall.analysis.method.factors import design
@@ -46,4 +47,11 @@ def _paragraphs(basis: Basis) -> Iterator[tuple[str, str]]:
         "Judges": [*people("judge", basis), *judging(basis)],
         "Exclusions": [*exclusions(basis)],
     }
-    return ((heading, " ".join(own)) for heading, own in sentences.items() if own)
+    return ((heading, _joined(own)) for heading, own in sentences.items() if own)
+
+
+def _joined(sentences: Sequence[str]) -> str:
+    """A quotation that ends with a full stop ends its sentence too."""
+    return " ".join(
+        re.sub(r"(?<=[.?!]\N{RIGHT DOUBLE QUOTATION MARK})\.$", "", each) for each in sentences
+    )

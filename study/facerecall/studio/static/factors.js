@@ -29,7 +29,12 @@ function everyField(data) {
   return [...data.fields, ...texts];
 }
 
-const fullLabel = (name) => (name.includes(".") ? `${words(name.split(".")[0])}: ${labelOf(name).toLowerCase()}` : labelOf(name));
+function fullLabel(name) {
+  const [section, step] = name.split(".");
+  if (!step) return labelOf(name);
+  const owner = section === "steps" ? `Step \u201c${step}\u201d` : words(section);
+  return `${owner}: ${labelOf(name).toLowerCase()}`;
+}
 
 function settingChooser(fields, kind, onchange = () => {}) {
   const fit = fields.filter(({ varies }) => varies.includes(kind));
