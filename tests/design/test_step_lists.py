@@ -171,7 +171,8 @@ def test_two_lineups_are_shown_as_planned_and_compared_in_their_order(study):
     facerecall("rebuild", study, "--recast", "--lineups", 2)
     configure(study, participants=16)
     facerecall("simulate", study)
-    facerecall("plan", study, "--csv", study / "plan.csv")
+    printed = facerecall("plan", study, "--csv", study / "plan.csv")
+    assert "target_present by target_present_lineup 4\n" in printed
     results = open_results(study, pilot=True)
     shown = results.lineups.pivot(index="participant", columns="lineup")
     planned = rows(study / "plan.csv")

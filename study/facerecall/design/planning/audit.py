@@ -48,7 +48,7 @@ def planned_rows(study: Study, most_sets: int | None = None) -> list[Row]:
 
 def crossings(rows: Sequence[Row]) -> Iterator[Crossing]:
     """For each two variables that both vary."""
-    for one, other in combinations(VARIABLES, 2):
+    for one, other in combinations(_variables(rows), 2):
         pairs = _pairs(rows, one, other)
         ones, others = Counter[object](), Counter[object]()
         for (a, b), count in pairs.items():
@@ -89,7 +89,7 @@ def confounds(study: Study) -> list[str]:
         alike = [row for row in own if row["condition"] == own[0]["condition"]]
         tied = {
             frozenset(pair): pair
-            for pair in permutations(VARIABLES, 2)
+            for pair in permutations(_variables(own), 2)
             if _decides(alike if "position" in pair else own, *pair)
         }
         problems += [
@@ -150,7 +150,7 @@ def summary(study: Study, rows: Sequence[Row]) -> Iterator[str]:
             yield f"\n{role.capitalize() + 's':<38}trials in each combination"
         for each in found:
             counts = f"{each.least} to {each.most}" if each.least < each.most else str(each.most)
-            yield f"  {f'{each.one} by {each.other}':<36}{counts}"
+            yield f"  {f'{each.one} by {each.other}':<35} {counts}"
 
 
 def _judges_summary(study: Study, rows: Sequence[Row]) -> Iterator[str]:
@@ -233,8 +233,15 @@ def _lineup(is_absent: bool, position: int, settings: LineupSettings) -> Row:
     }
 
 
+def _variables(rows: Sequence[Row]) -> list[str]:
+    """With whether each of a list's later lineups has its target."""
+    later = (name for row in rows for name in row if name.startswith("target_present_"))
+    return [*VARIABLES, *dict.fromkeys(later)]
+
+
 def _pairs(rows: Sequence[Row], one: str, other: str) -> Counter[tuple[object, object]]:
-    return Counter((row[one], row[other]) for row in rows if None not in (row[one], row[other]))
+    pairs = ((row.get(one), row.get(other)) for row in rows)
+    return Counter(pair for pair in pairs if None not in pair)
 
 
 def _decides(rows: Sequence[Row], one: str, other: str) -> bool:
