@@ -84,6 +84,8 @@ def draw(study, random):
     document["procedure"]["steps"] = entries
     document["steps"] = {name: steps[name][0] for name in names if steps[name][0]}
     document["targets_per_participant"] = random.choice([1, 2, 2])
+    if "construct" not in names or random.random() < 0.7:
+        document["judging"]["protocol"] = ""
     varied = random.sample(sorted({*names} - {"consent", "debrief"}), 2)
     for kind, name in zip(("between", "within"), varied, strict=True):
         if random.random() < 0.5:

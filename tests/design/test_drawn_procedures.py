@@ -12,7 +12,7 @@ from drawn_procedures import draw
 from facerecall.analysis.method.paragraphs import method, planned_method
 from facerecall.analysis.results import open_results
 from facerecall.frontends.checking import check_study
-from support import configure, facerecall, replace_in, rows, set_in
+from support import configure, facerecall, replace_in, rows, set_in, take_part
 
 DRAWS = int(os.environ.get("FACERECALL_PROCEDURES", "10"))
 
@@ -25,7 +25,7 @@ def blank(once, pristine):
         replace_in(path / "study.toml", 'protocol = "protocols/experiment2.py"', "")
         configure(path, faces_per_screen=4, participants=8)
         set_in(path, "procedure", consent=True, debrief=True)
-        set_in(path, "judging", protocol="")
+        set_in(path, "judging", judges_per_participant=7)
 
     return once("blank", build)
 
@@ -72,7 +72,8 @@ def test_a_drawn_procedure_reaches_the_tables_and_the_method(blank, tmp_path, se
     results = open_results(study, pilot=True)
     tables = results.tables
     assert tables["left_out"].empty
-    assert tables["sessions"]["counted"].tolist() == [1] * 8
+    assert tables["sessions"]["counted"].all()
+    assert (tables["sessions"]["role"] == "participant").sum() == 8
 
     given = [each for own in study.glob("results/pilot/sessions/*") for each in responses(own)]
     counted = tables["steps"].groupby("step")["responses"].sum().to_dict()
@@ -89,3 +90,24 @@ def test_a_drawn_procedure_reaches_the_tables_and_the_method(blank, tmp_path, se
     planned, written = planned_method(checked.study), " ".join(method(results))
     assert [name for name in words if words[name] not in planned] == []
     assert [name for name in words if name in counted and words[name] not in written] == []
+
+    # Someone is cut off once, which loses a trial only if that was during its exposure.
+    stop = draws.randint(2, 6)
+    last = take_part(study, "p1", until=lambda view: view.token == stop).views[-1]
+    is_over = False
+    while not is_over:
+        session = take_part(study, "p1", away=last.away[0] + 1 if last.away else 0)
+        was, last = last, session.views[-1]
+        is_over = not last.away
+        if was.token == stop and was.kind != "exposure" and not was.away:
+            assert (session.views[0].token, session.views[0].text) == (stop, was.text)
+    real = open_results(study).tables
+    lost = {*real["left_out"]["target"]}
+    given = responses(study / "results/sessions/p1")
+    kept = [
+        each
+        for each in given
+        if "" not in lost and each["shown"]["occurrence"]["target"] not in lost
+    ]
+    assert real["steps"]["responses"].sum() == len(kept)
+    assert all("exposure interrupted" in rule for rule in real["left_out"]["rule"])

@@ -1,6 +1,7 @@
 """Procedures that are lists of steps."""
 
 import json
+import re
 import shutil
 from collections import Counter
 from dataclasses import replace
@@ -315,18 +316,41 @@ def test_only_lateness_counts_against_several_returns_and_a_task_after_them(stud
 
 
 @pytest.mark.parametrize(
-    ("slow", "rules"), [("lineup", []), ("instruction", ["delay out of tolerance"])]
+    ("slow", "waits", "is_left_out"),
+    [
+        ("lineup", [500], False),
+        ("lineup", [5 * 3600], True),
+        ("instruction", [10, 900], True),
+        ("questionnaire", [1500], False),
+        ("questionnaire", [5 * 3600], True),
+    ],
 )
-def test_another_targets_lineup_may_take_long_and_its_instructions_may_not(study, slow, rules):
-    with_steps(study, ["expose"], ["lineup"])
+def test_other_work_may_take_long_within_a_delay_but_not_for_ever(study, slow, waits, is_left_out):
+    with_steps(study, ["expose"], "certainty", ["lineup", "feedback"], tables=FEEDBACK)
     configure(study, targets_per_participant=2)
-    waits = iter([10, 900] if slow == "instruction" else [900])
+    waits = iter(waits)
 
     def answer(view):
         return replace(usual(view), seconds=next(waits, 10)) if view.step == slow else usual(view)
 
     take_part(study, "p1", answer=answer)
-    assert open_results(study).tables["left_out"]["rule"].tolist() == rules
+    rules = open_results(study).tables["left_out"]["rule"].tolist()
+    assert ("delay out of tolerance" in rules) == is_left_out
+
+
+def test_each_group_is_told_with_its_own_wording_and_only_what_it_could_have_had(study):
+    tables = '[steps.praise]\nonly_if = "chose"\n[between.f]\nright = {}\n'
+    tables += 'wrong = { text.praise = "Wrong." }\nnone = { steps.lineup.omit = true }'
+    with_steps(study, ["expose", "lineup", "praise"], tables=tables)
+    replace_in(study / "study.toml", "\n[text]\n", '\n[text]\npraise = "Right."\n')
+    for id in ("p1", "p2", "p3"):
+        take_part(study, id, answer=choosing(2))
+    results = open_results(study)
+    for text in (" ".join(method(results)), planned_method(load_study(study))):
+        told = re.findall(r"In “(\w+)”, they then [^.]*read “(\w+).” \(only if", text)
+        assert sorted(told) == [("right", "Right"), ("wrong", "Wrong")]
+        assert text.count("(only if") == 2
+    assert {*wide_tables(results.tables)["participants"]["f"]} == {"right", "wrong", "none"}
 
 
 def test_a_rating_stays_with_the_composite_before_it(composite):

@@ -28,7 +28,10 @@ def read_toml(path: Path, supported_format: int) -> dict[str, Any]:
 
 def explain(prefix: str, error: ValidationError, model: type[BaseModel]) -> list[str]:
     """A problem for each setting that `model` refused."""
-    return [prefix + _explain(each, model) for each in error.errors()]
+    return [
+        (prefix if each["loc"] else prefix.removesuffix(".")) + _explain(each, model)
+        for each in error.errors()
+    ]
 
 
 def _explain(error: ErrorDetails, model: Any) -> str:

@@ -115,8 +115,14 @@ def _measured(basis: Basis, results: Results) -> Iterator[str]:
     if errors and not results.simulated:
         most = max(0.01, *errors)
         yield f"Every exposure was measured to be within {most:.2f} seconds of its plan."
-    if visits := [step.first.response.seconds or 0 for step in basis.steps(RETURN_VISIT)]:
-        yield f"The time away was {lasting(visits)}."
+    visits = pd.DataFrame(
+        (step.first.response.seconds or 0, label((step.target or record.manifest.person).levels))
+        for record in basis.participants
+        for step in basis.steps_of(record)
+        if step.kind is RETURN_VISIT
+    )
+    if len(visits):
+        yield f"The time away was {_delays(visits[0], visits[1])}."
     if len(made := results.constructions):
         yield (
             f"They built {counted(len(made), 'composite')}, "
@@ -129,14 +135,13 @@ def _measured(basis: Basis, results: Results) -> Iterator[str]:
         which = "lineup" if timed["lineup"].nunique() == 1 else f"lineup {quoted(str(name))}"
         if name in ("before", "after") and rows["built"].all():
             which = f"lineup {name!s} construction"
-        yield f"The {which} followed the exposure by {_delays(rows)}."
+        delays = _delays(60 * rows["delay_minutes"], rows["condition"])
+        yield f"The {which} followed the exposure by {delays}."
 
 
-def _delays(rows: pd.DataFrame) -> str:
+def _delays(seconds: "pd.Series[float]", conditions: "pd.Series[str]") -> str:
     """By condition, where one mean would describe nobody."""
-    seconds = 60 * rows["delay_minutes"]
-    means = seconds.groupby(rows["condition"]).mean()
-    if means.max() <= _UNLIKE_DELAYS * means.min():
+    parts = seconds.groupby(conditions)
+    if parts.mean().max() <= _UNLIKE_DELAYS * parts.mean().min():
         return lasting(seconds)
-    parts = seconds.groupby(rows["condition"])
     return listed(f"{lasting(own)} in {quoted(str(name))}" for name, own in parts)

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from facerecall.design.kinds import EVERYONE
 from facerecall.design.reading.occurrences import Occurrence
-from facerecall.design.running.step_lists import listed_step
+from facerecall.design.running.step_lists import each_name, listed_step
 from facerecall.design.steps.memory import ANSWERS
 from facerecall.design.steps.own_screens import OWN
 from facerecall.plumbing.english import counted, either, listed, quoted, quoted_wording
@@ -51,7 +52,13 @@ class Teller:
         """Equal in the conditions that have the step alike."""
         if (key := (id(settings), name)) not in self._listed:
             step = listed_step(settings, name)
-            self._listed[key] = repr((name, step.own, step.is_omitted, step.only_if))
+            others = (
+                listed_step(settings, n) for role in EVERYONE for n, _ in each_name(settings, role)
+            )
+            asked = {q for s in others if not s.is_omitted for q in s.kind.offers(settings, s.own)}
+            can_run = not step.is_omitted and asked.issuperset(step.only_if)
+            wording = (settings.text.get(name), settings.questions)
+            self._listed[key] = repr((name, step.own, step.only_if, can_run, wording))
         return self._listed[key]
 
 

@@ -16,7 +16,7 @@ def wide_tables(tables: Tables) -> dict[str, pd.DataFrame]:
     """From the tidy tables. A measure gets a column for each condition that one unit can have."""
     measures, found = dict(_measures(tables)), {}
     for unit in ("participant", "judge", "target"):
-        columns = [*_answers(tables, unit), *_columns(measures, unit)]
+        columns = [*_answers(tables, unit), *_columns(measures, unit, _groups(tables, unit))]
         if columns:
             frame = pd.concat(columns, axis=1).sort_index().rename_axis(unit).reset_index()
             simulated = int(any(own["simulated"].any() for own in tables.values()))
@@ -51,21 +51,28 @@ def _measures(tables: Tables) -> Iterator[tuple[str, pd.DataFrame]]:
             yield name, rows.assign(value=rows[column])
 
 
-def _columns(measures: Tables, unit: str) -> Iterator["pd.Series"]:
+def _groups(tables: Tables, unit: str) -> dict[str, "pd.Series"]:
+    """Each participant's levels, which they have even if their group has no measure."""
+    if unit != "participant" or (sessions := tables.get("sessions")) is None:
+        return {}
+    own = sessions[(sessions["role"] == unit) & (sessions["counted"] == 1)].set_index("id")
+    return {name: own[name].rename(name.removeprefix(FACTOR)) for name in _factors(own)}
+
+
+def _columns(
+    measures: Tables, unit: str, groups: Mapping[str, "pd.Series"]
+) -> Iterator["pd.Series"]:
     """First each factor that a unit has one level of, and then each measure's mean and count."""
     own = {name: rows.dropna(subset="value") for name, rows in measures.items() if unit in rows}
     own = {name: rows for name, rows in own.items() if len(rows)}
-    levels: dict[str, pd.Series] = {}
+    levels = dict(groups)
     means: list[pd.Series] = []
     varying = _varying(own, unit)
     for name, rows in own.items():
-        within = []
-        for factor in _factors(rows):
-            if factor in varying:
-                within.append(factor)
-            else:
-                each = rows.groupby(unit)[factor].first().rename(factor.removeprefix(FACTOR))
-                levels[factor] = levels.get(factor, each).combine_first(each)
+        within = [name for name in map(str, rows.columns) if name in varying]
+        for factor in (each for each in _factors(rows) if each not in varying):
+            each = rows.groupby(unit)[factor].first().rename(factor.removeprefix(FACTOR))
+            levels[factor] = levels.get(factor, each).combine_first(each)
         suffix = pd.Series("", index=rows.index)
         for factor in within:
             suffix += rows[factor].map(lambda level: f"_{'none' if pd.isna(level) else level}")
@@ -101,8 +108,9 @@ def _answers(tables: Tables, unit: str) -> Iterator["pd.Series"]:
     if (answers := tables.get("answers")) is None:
         return
     rows = answers[(answers["role"] == unit) & (answers["is_free_text"] == 0)]
-    about_targets = rows[rows["target"].fillna("") != ""]
-    within = sorted(_varying({"": about_targets}, "id")) if len(about_targets) else []
+    steps = tables.get("steps", rows)
+    trials = steps[(steps["role"] == unit) & (steps["target"].fillna("") != "")]
+    within = sorted(_varying({"": trials}, "id"))
     for question, asked in rows.groupby("question", sort=False):
         names = pd.Series(str(question), index=asked.index)
         if asked["step"].nunique() > 1:
@@ -110,19 +118,19 @@ def _answers(tables: Tables, unit: str) -> Iterator["pd.Series"]:
         for factor in within:
             names += asked[factor].map(lambda level: "" if pd.isna(level) else f"_{level}")
         for name, own in asked.groupby(names, sort=False):
-            turns = _turns(own, own if within else tables.get("steps", own))
+            turns = _turns(own, trials, within)
             for turn, part in own.groupby(turns):
                 column = f"{name!s}_{turn}" if turns.max() > 1 else str(name)
                 yield part.set_index("id")["answer"].rename(column)
 
 
-def _turns(answers: pd.DataFrame, steps: pd.DataFrame) -> "pd.Series[int]":
-    """By its target's place, since someone may be asked about only some of their targets."""
+def _turns(answers: pd.DataFrame, trials: pd.DataFrame, within: list[str]) -> "pd.Series[int]":
+    """By its target's place in its condition, since only some targets may be asked about."""
     about = ["id", "target"]
     if (answers["target"].fillna("") == "").any() or answers.duplicated(about).any():
         return answers.groupby("id").cumcount() + 1
-    met = steps[steps["target"].fillna("") != ""].drop_duplicates(about)
-    places = met[about].assign(place=met.groupby("id").cumcount() + 1)
+    met = trials.drop_duplicates(about)
+    places = met[about].assign(place=met.groupby(["id", *within], dropna=False).cumcount() + 1)
     return answers[about].merge(places, how="left")["place"].set_axis(answers.index)
 
 

@@ -247,7 +247,9 @@ class _Block:
         """Each person has the target absent as often as present, in each of the `strata` too."""
         sizes, may_lack, has_suspects, _ = np.array(kinds)[which].transpose(2, 0, 1)
         weights = {item: _FIRST, "person": 4 * _FIRST, "place": 2.0, "level": _SECOND}
-        weights |= {name: _FIRST for name in self.columns if name.startswith("absent")}
+        if suffix:
+            earlier = (name for name in self.columns if name.startswith("absent"))
+            weights |= dict.fromkeys(earlier, _FIRST) | {"all": 4 * _FIRST}
         absent = self.columns[f"absent{suffix}"] = self._dealt(
             f"absent{suffix}", [0.5, 0.5], may_lack == 1, strata, weights
         )

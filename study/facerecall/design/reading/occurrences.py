@@ -12,7 +12,7 @@ from facerecall.settings.models import Settings
 if TYPE_CHECKING:
     from facerecall.design.kinds import Kind
 
-_MOST_BEFORE_A_RELOAD = 30 * 60
+_MOST_ON_A_SCREEN = 30 * 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +57,13 @@ class Occurrence:
 
     @property
     def seconds_taken(self) -> float:
-        """After a reload, a response's own time covers only the last showing."""
+        """At work on it. Whoever stays much longer on one untimed screen has gone away."""
         total = 0.0
         for answer in self.answers:
-            own = answer.response.seconds or 0
-            if answer.seconds is None:
-                whole = answer.response.elapsed - answer.shown.elapsed
-                own = min(whole, own + _MOST_BEFORE_A_RELOAD)
-            total += own
+            seconds = answer.seconds
+            if seconds is None:  # after a reload, a response's time covers only the last showing
+                seconds = answer.response.elapsed - answer.shown.elapsed
+            total += min(seconds, answer.shown.details.get("seconds", _MOST_ON_A_SCREEN))
         return total
 
 

@@ -107,7 +107,7 @@ def run_list(study: Context, *, takes_every_branch: bool) -> Procedure:
             step = listed_step(trial.settings, name)
             if trial.target.famous:
                 continue
-        if step.is_omitted or not (takes_every_branch or _holds(trial, step)):
+        if step.is_omitted or not _holds(trial, step, whatever_the_answer=takes_every_branch):
             continue
         if trial.skips():
             step.kind.when_skipped(trial)
@@ -132,12 +132,13 @@ def _in_order(study: Context) -> Iterator[tuple[Context, str]]:
             yield from ((trial, name) for name in names)
 
 
-def _holds(study: Context, step: ListedStep) -> bool:
+def _holds(study: Context, step: ListedStep, *, whatever_the_answer: bool) -> bool:
     """Inside a loop, an answer about another target does not count."""
     for question, wanted in step.only_if.items():
         given = [each for each in study.progress.answers if each.question == question]
         if study.about:
             given = [each for each in given if each.target in ("", study.about.person)]
-        if not given or given[-1].words.isdisjoint(each.strip().casefold() for each in wanted):
+        answers = {each.strip().casefold() for each in wanted}
+        if not (given and (whatever_the_answer or answers & given[-1].words)):
             return False
     return True

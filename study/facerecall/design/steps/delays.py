@@ -8,6 +8,7 @@ from facerecall.design.screens import CHOOSING_SECONDS, SECONDS_PER_WORD
 from facerecall.design.steps.exposure import exposure_before, was_interrupted
 
 TOO_LONG = "delay out of tolerance"
+_MOST_FOR_A_LINEUP = 5 * 60
 _SLOWNESS = 2
 """Someone may take this many times the usual time to read and choose."""
 
@@ -55,4 +56,4 @@ def _allowance(step: Occurrence, target: str) -> float:
     slowly = _SLOWNESS * (SECONDS_PER_WORD * words + CHOOSING_SECONDS * choices)
     if step.stamp.target in ("", target):
         return 60 * (slowly // 60)  # the tolerance is there for a trial's own short screens
-    return step.seconds_taken if choices else slowly
+    return min(step.seconds_taken, _MOST_FOR_A_LINEUP) if choices else slowly

@@ -54,7 +54,7 @@ def _faults(trial: Span) -> Iterator[Fault]:
         left, most, at_work = visit.first, _most_seconds(visit), _back_at_work(visit, trial)
         away = left.response.seconds or 0
         if away > most or at_work > most + tolerance:
-            hours = max(away, at_work) / 3600
+            hours = (away if away > most else at_work) / 3600
             words = f"the return came after {hours:.1f} hours, not within {most / 3600:g}"
             yield Fault("returned late", words)
     yield from clock_faults(exposure, visits[-1].first.response)
