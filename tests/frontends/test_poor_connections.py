@@ -67,6 +67,7 @@ def test_no_foreign_reply_ends_a_session_or_loses_an_answer(browser, brief):
 @pytest.mark.parametrize(("cut", "tolerance"), [("held up", 5), ("reply lost", 0.05)])
 def test_a_cut_after_an_exposure_is_part_of_the_delay(browser, brief, cut, tolerance):
     configure(brief, delay_tolerance_minutes=tolerance)
+    set_in(brief, "text", lineup_instructions="Ready?")  # which can be read within the tolerance
     with Server(brief) as server, Tunnel(server) as tunnel:
         go_to(tab := Tab(browser, tunnel.to(server.participant), **PHONE), "about to see")
         tab.choose("continue")
@@ -90,7 +91,8 @@ def test_a_cut_after_an_exposure_is_part_of_the_delay(browser, brief, cut, toler
         tab.wait()
     (trial,) = open_results(brief).records[0].trials
     assert seen > 4
-    assert 60 * trial.minutes_until(trial.lineups[0].began) == pytest.approx(seen, abs=1)
+    (lineup,) = (row for step in trial.steps for row in step.kind.rows(step))
+    assert 60 * lineup["delay_minutes"] == pytest.approx(seen, abs=1)
     assert [fault.rule for fault in trial.faults] == ["delay out of tolerance"] * (tolerance < 1)
 
 
