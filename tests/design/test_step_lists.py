@@ -145,6 +145,7 @@ def test_the_method_quotes_wording_that_varies_and_the_lineups_instructions(line
             "The instructions for a lineup read “Click anyone here whom you were asked to "
             "remember. The person may or may not be here.”"
         ) in text
+        assert f"In “biased”, the screen before a lineup read “{biased}”" in text
         assert "construction" not in text
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -36,7 +36,10 @@ def lineups(kind: Kind[Any], basis: Basis, studied: str) -> Iterator[str]:
     if (rated := rows["confidence"].notna()).any():
         which = "Each answer was" if rated.all() else "Some answers were"
         yield f"{which} followed by a confidence rating from 0 to 100."
-    yield from _instructions(basis.steps(kind))
+    steps = basis.steps(kind)
+    if kind is LINEUP:
+        yield from _wording(steps, _text_before, "the screen before a lineup")
+    yield from _wording(steps, _own_texts, "the instructions for a lineup")
 
 
 def _formats(rows: pd.DataFrame) -> Iterator[str]:
@@ -72,34 +75,35 @@ def _absences(rows: pd.DataFrame, *, is_planned: bool) -> str:
     return f"In {where}, {other} took the target's place."
 
 
-def _instructions(steps: Sequence[Occurrence]) -> Iterator[str]:
-    having = defaultdict[str, set[str]](set)
+def _wording(
+    steps: Sequence[Occurrence], texts_of: Callable[[Occurrence], Iterator[str]], subject: str
+) -> Iterator[str]:
+    """What every condition had comes first."""
+    having, everyone = defaultdict[str, set[str]](set), set()
     for step in steps:
-        for text in _texts(step):
-            having[text].add(label(step.target.levels) if step.target else "")
-    everyone = set[str]().union(*having.values())
-    common = [quoted_wording(text) for text, own in having.items() if own == everyone]
-    if common:
-        yield f"The instructions for a lineup read {listed(common)}."
+        everyone.add(condition := label(step.target.levels) if step.target else "")
+        for text in texts_of(step):
+            having[quoted_wording(text)].add(condition)
+    if common := [text for text, own in having.items() if own == everyone]:
+        yield f"{subject.capitalize()} read {listed(common)}."
     others = defaultdict[str, list[str]](list)
     for text, own in having.items():
         if own != everyone:
-            others[listed(map(quoted, sorted(own)))].append(quoted_wording(text))
+            others[listed(map(quoted, sorted(own)))].append(text)
     for where, texts in others.items():
-        subject = "they also" if common else "the instructions for a lineup"
-        yield f"In {where}, {subject} read {listed(texts)}."
+        yield f"In {where}, {subject} {'also read' if common else 'read'} {listed(texts)}."
 
 
-def _texts(step: Occurrence) -> Iterator[str]:
-    """Those of a participant's lineup begin with any instructions just before it."""
+def _text_before(step: Occurrence) -> Iterator[str]:
+    """Instructions that the procedure has not quoted already."""
     steps = step.history.occurrences
-    before = steps[: steps.index(step)][-1:] if step.kind is LINEUP else []
-    shown = [
-        a.shown
-        for own in (*before, step)
-        if own is step or own.kind is INSTRUCT
-        for a in own.answers
-    ]
+    for before in steps[: steps.index(step)][-1:]:
+        if before.kind is INSTRUCT and not before.kind.sentence(before):
+            yield before.first.shown.details["text"]
+
+
+def _own_texts(step: Occurrence) -> Iterator[str]:
+    """Without the line that says whose lineup it is."""
     whose = re.sub(r"\\{\w+\\}", r"\\d+", re.escape(step.settings.text.get("lineup_whose", "")))
-    for each in (each for each in shown if each.step != CONFIDENCE):
-        yield re.sub(f"^{whose}\n", "", each.details.get("text", ""))
+    for shown in (answer.shown for answer in step.answers if answer.shown.step != CONFIDENCE):
+        yield re.sub(f"^{whose}\n", "", shown.details.get("text", ""))
