@@ -145,6 +145,9 @@ class Kind(Generic[Own]):
     simulated_seconds: Mapping[str, float] = field(default_factory=dict)
     """By a screen's `step`, where it takes longer than reading it does."""
 
+    def screens_among(self, screens: Iterable[Screen]) -> list[Screen]:
+        return [each for each in screens if each.stamp.kind == self.name]
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Task(Kind[NoSettings]):

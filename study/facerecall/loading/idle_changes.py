@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from facerecall.design.running.context import Condition
-from facerecall.design.screens import Screen
+from facerecall.design.screens import Screen, Stamp
 from facerecall.design.steps.building import PRACTISE
 from facerecall.design.study import Study
 from facerecall.loading.rehearsal import rehearsed_cells, screens_under, stand_ins
@@ -67,13 +67,13 @@ def _differences(study: Study, factor: str, name: str) -> Iterator[bool]:
                 changed = condition.settings.model_copy(update={section: new})
                 return replace(condition, settings=changed) if factor in own else condition
 
-            usual = _screens(study, here, study.at)
-            practice = [each.stamp for each in usual if each.stamp.kind == PRACTISE.name]
-            other = _screens(study, here, swapped)
-            # Its time limit is on no screen.
-            yield usual != other or practice != [
-                s.stamp for s in other if s.stamp.kind == PRACTISE.name
-            ]
+            usual, other = _screens(study, here, study.at), _screens(study, here, swapped)
+            yield usual != other or _practice(usual) != _practice(other)
+
+
+def _practice(screens: list[Screen]) -> list[Stamp]:
+    """Its time limit is on no screen, and shows only in its stamps."""
+    return [each.stamp for each in PRACTISE.screens_among(screens)]
 
 
 def _with(section: Any, name: str, value: Any) -> Any:

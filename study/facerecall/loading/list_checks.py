@@ -101,7 +101,8 @@ def whole_study_problems(
         remedy = suggest(name, listed) if listed else "A script takes no such table. Remove it."
         yield f"study.toml: steps.{name}: no list of steps has it. {remedy}"
     yield from _unfit_factors(settings, conditions)
-    steps = lineup_steps(settings)
+    if not (steps := lineup_steps(settings)):
+        return
     if len(steps) > 1 and LINEUP.name in settings.factors:
         yield (
             'study.toml: the report calls which of several lineups it was "lineup", so no factor '
@@ -109,9 +110,8 @@ def whole_study_problems(
         )
     at_most = max(map(_lineups_shown, in_each_cell(settings)))
     needed = len(steps) if at_most > 1 or len(steps) > len(FILLER_LISTS) else at_most
-    for target in (each for each in targets if len(each.fillers) < needed):
-        yield from too_many_lineups(target.person, needed).problems
-        break
+    if short := [each for each in targets if len(each.fillers) < needed]:
+        yield from too_many_lineups(short[0].person, needed).problems
 
 
 def _lineups_shown(condition: Settings) -> int:

@@ -87,7 +87,7 @@ def script_for(study: Study, person: Participant | Judge) -> Script | None:
     script = own.protocol
     if isinstance(person, Judge):
         script = study.mock if person.kind == "mock_witness" and study.mock else own.judging
-    if not (script or entries(in_condition(study.settings, person.levels), person.role)):
+    if not (script or entries(own.settings, person.role)):
         raise UserError(
             f"study.toml: this {person.role}'s group has neither steps nor a protocol. Give one."
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, cast
 
 from pydantic import ValidationError
@@ -51,6 +52,7 @@ def each_name(settings: Settings, role: str) -> Iterator[tuple[str, bool]]:
         yield from ((name, part % 2 == 1) for name in names)
 
 
+@cache
 def ready_made() -> dict[str, Kind[Any]]:
     """The names that need no table."""
     listable = (kind for kind in kinds().values() if kind.roles)

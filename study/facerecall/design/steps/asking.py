@@ -128,7 +128,7 @@ def _rules(step: Occurrence) -> Iterator[str]:
 
 
 def not_asked(names: Sequence[str], screens: Sequence[Screen]) -> bool:
-    return not {*names} <= {each.label for each in screens if each.stamp.kind == ASK.name}
+    return not {*names} <= {each.label for each in ASK.screens_among(screens)}
 
 
 def _unheeded(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:

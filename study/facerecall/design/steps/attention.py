@@ -45,8 +45,7 @@ def _run(study: Context, _: NoSettings, just_seen: Sequence[Face] = ()) -> Step[
 
 
 def _unheeded(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
-    is_shown = any(each.stamp.kind == ATTENTION_CHECK.name for each in screens)
-    if settings.judging.attention_checks and not is_shown:
+    if settings.judging.attention_checks and not ATTENTION_CHECK.screens_among(screens):
         yield "judging.attention_checks"
 
 

@@ -154,8 +154,7 @@ def _sentence(step: Occurrence) -> str:
 
 
 def _unheeded(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
-    is_shown = any(each.stamp.kind == CONSTRUCT.name for each in screens)
-    if is_shown and not settings.procedure.builds:
+    if CONSTRUCT.screens_among(screens) and not settings.procedure.builds:
         yield "procedure.builds"
 
 

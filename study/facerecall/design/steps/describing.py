@@ -68,7 +68,7 @@ def _sentence(step: Occurrence) -> str:
 
 def _unheeded(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
     procedure = settings.procedure
-    labels = {each.label for each in screens if each.stamp.kind == DESCRIBE.name}
+    labels = {each.label for each in DESCRIBE.screens_among(screens)}
     if procedure.free_description and FREELY not in labels:
         yield "procedure.free_description"
     if procedure.feature_description and not labels - {FREELY}:

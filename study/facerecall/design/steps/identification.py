@@ -53,7 +53,7 @@ def rule_of_speed(step: Occurrence) -> Iterator[str]:
 
 
 def _unheeded(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
-    if any(each.stamp.kind == JUDGEMENT.name for each in screens):
+    if JUDGEMENT.screens_among(screens):
         return
     judging = settings.judging
     if judging.sequential or judging.target_absent or judging.confidence:

@@ -155,7 +155,7 @@ def _offers(_: Settings, own: MemoryLineup) -> dict[str, list[str]]:
 def _unheeded(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
     memory = settings.memory
     is_set = memory.sequential or memory.target_absent or memory.confidence
-    if is_set and not any(each.stamp.kind == LINEUP.name for each in screens):
+    if is_set and not LINEUP.screens_among(screens):
         yield "memory"
 
 

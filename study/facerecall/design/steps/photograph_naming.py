@@ -42,8 +42,7 @@ def _rules(step: Occurrence) -> Iterator[str]:
 
 
 def _unheeded(settings: Settings, screens: Sequence[Screen]) -> Iterator[str]:
-    is_shown = any(each.stamp.kind == _NAME for each in screens)
-    if settings.exclusions.least_known_percent and not is_shown:
+    if settings.exclusions.least_known_percent and not PHOTOGRAPH_NAMING.screens_among(screens):
         yield "exclusions.least_known_percent"
 
 
@@ -52,7 +51,7 @@ def _simulate(judge: Simulated) -> Response:
     return simulated_name(judge, is_right=is_known)
 
 
-PHOTOGRAPH_NAMING = Task(
+PHOTOGRAPH_NAMING: Task = Task(
     name=_NAME,
     task=_NAME,
     title="Names the photographs",

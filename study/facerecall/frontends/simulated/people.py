@@ -14,6 +14,7 @@ from facerecall.design.screens import (
     NOT_THERE,
     RATED,
     RETURNED,
+    SECONDS_PER_WORD,
     TIMEOUT,
     TYPED,
     Response,
@@ -30,7 +31,7 @@ from facerecall.settings.models import Simulation
 _IN_VIEW, _FROM_MEMORY = (15.0, 6.4, 44.0), (20.6, 6.1, 35.0)
 _FEWEST_PICKS, _MOST_PICKS = 6, 30
 # The thesis has no times for these, so they are assumptions.
-_OTHER_SECONDS, _SECONDS_PER_WORD = 3.0, 0.3
+_OTHER_SECONDS = 3.0
 _FURTHER_SECONDS = 5.0  # a later pick on the same screen, or a rating
 _LOG_SD_SCREEN, _LOG_SD_PERSON = 0.4, 0.3
 _CRITERION, _CORRELATION_SD = 0.8, 0.15
@@ -105,7 +106,7 @@ class SimulatedPerson:
         )
 
     def _seconds(self, screen: Screen, view: View, random: np.random.Generator) -> float:
-        reading = _OTHER_SECONDS + _SECONDS_PER_WORD * len(view.text.split())
+        reading = _OTHER_SECONDS + SECONDS_PER_WORD * len(view.text.split())
         usual = kind_of(screen).simulated_seconds.get(screen.step, reading)
         if view.kind == "grid":
             is_further = view.widgets.marks or view.widgets.scale
